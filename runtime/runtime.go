@@ -1,0 +1,45 @@
+// Package runtime is everything that cindex does against a database once the
+// migrations are installed: refreshing indexes, reporting on them and serving
+// them. It also owns the local store that stands in for PQS. It reads only the
+// catalog, never a filter file.
+package runtime
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/cindex-project/cindex/runtime/internal/connect"
+)
+
+// Options says how to reach the PQS database.
+type Options struct {
+	// URL is a PostgreSQL connection string. When it is empty the PG* variables apply.
+	URL string
+	// PQSSchema is the schema that PQS lives in. When it is empty the database must have exactly one.
+	PQSSchema string
+	// Logger receives structured logs. Nil discards them.
+	Logger *slog.Logger
+}
+
+// Database is a pool of connections to a PQS database. It is safe for concurrent use.
+type Database struct {
+	pool    *pgxpool.Pool
+	options Options
+}
+
+// Open connects to the database. It needs no migration to be installed.
+func Open(ctx context.Context, options Options) (*Database, error) {
+	if options.Logger == nil {
+		options.Logger = slog.New(slog.DiscardHandler)
+	}
+	pool, err := connect.Pool(ctx, options.URL)
+	if err != nil {
+		return nil, err
+	}
+	return &Database{pool: pool, options: options}, nil
+}
+
+// Close waits for work in progress and closes the connections.
+func (d *Database) Close() { d.pool.Close() }

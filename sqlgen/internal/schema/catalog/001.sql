@@ -1,0 +1,124 @@
+-- The catalog, version 1: everything that the runtime knows about the indexes.
+-- Nothing here or in any routine has a catalog dependency on a PQS object.
+
+CREATE SCHEMA IF NOT EXISTS cindex;
+CREATE SCHEMA IF NOT EXISTS cindex_internal;
+
+CREATE TABLE IF NOT EXISTS cindex_internal.catalog (
+  only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+  version  integer NOT NULL
+);
+INSERT INTO cindex_internal.catalog (version) VALUES (1) ON CONFLICT DO NOTHING;
+
+CREATE TABLE IF NOT EXISTS cindex_internal.migrations (
+  number     integer PRIMARY KEY,
+  hash       text NOT NULL,
+  applied_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- A source is a schema with PQS's public functions.
+CREATE TABLE IF NOT EXISTS cindex_internal.sources (
+  name         text PRIMARY KEY,
+  -- NULL: the only such schema of the database.
+  schema_name  text,
+  -- The OID of its type "contract", which changes when the schema is dropped and made again.
+  type_oid     oid,
+  -- The highest offset known to be pruned when the history was last found intact.
+  lost_through bigint,
+  resets       integer NOT NULL DEFAULT 0,
+  -- Why no index can follow the source until an operator decides.
+  trouble      text
+);
+
+-- A thinned log of the transactions read, to find the last common point after a reset.
+CREATE TABLE IF NOT EXISTS cindex_internal.checkpoints (
+  source         text NOT NULL REFERENCES cindex_internal.sources,
+  "offset"       bigint NOT NULL,
+  ix             bigint NOT NULL,
+  transaction_id text,
+  PRIMARY KEY (source, "offset")
+);
+
+-- A definition is one compiled version of a filter. Its id names its table, and
+-- prefixes its view (_rows) and its refresh function (_refresh).
+CREATE TABLE IF NOT EXISTS cindex_internal.definitions (
+  id           text PRIMARY KEY,
+  index_name   text NOT NULL,
+  source       text NOT NULL REFERENCES cindex_internal.sources,
+  -- The filter's "source" key: lifecycle, exercises and so on.
+  kind         text NOT NULL,
+  on_error     text NOT NULL,
+  start_offset bigint,
+  -- The template or choice names read. NULL: all of them.
+  names        text[],
+  plan         jsonb NOT NULL
+);
+
+-- A generation is one filling of a definition's table, in a partition of its own.
+-- It builds beside the one that serves, takes its place, and is retired in turn.
+CREATE TABLE IF NOT EXISTS cindex_internal.generations (
+  id               integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  index_name       text NOT NULL,
+  definition       text NOT NULL REFERENCES cindex_internal.definitions,
+  role             text NOT NULL CHECK (role IN ('building', 'serving', 'retired')),
+  state            text NOT NULL DEFAULT 'backfilling',
+  message          text,
+  -- The cursor: every record up to this offset is stored, and none after it.
+  "offset"         bigint,
+  ix               bigint,
+  effective_at     timestamptz,
+  -- The source was already pruned up to here when the generation began, or an operator accepted that it was.
+  incomplete_through bigint,
+  names_known      boolean NOT NULL DEFAULT false,
+  window_size      integer NOT NULL DEFAULT 1000,
+  documents        bigint NOT NULL DEFAULT 0,
+  rejected         bigint NOT NULL DEFAULT 0,
+  fallback_records bigint NOT NULL DEFAULT 0,
+  created_at       timestamptz NOT NULL DEFAULT now(),
+  attempted_at     timestamptz,
+  matched_at       timestamptz
+) WITH (fillfactor = 30);
+CREATE UNIQUE INDEX IF NOT EXISTS generations_role
+  ON cindex_internal.generations (index_name, role) WHERE role <> 'retired';
+
+-- Records dropped under on_error = "skip".
+CREATE TABLE IF NOT EXISTS cindex_internal.rejects (
+  generation   integer NOT NULL REFERENCES cindex_internal.generations ON DELETE CASCADE,
+  "offset"     bigint NOT NULL,
+  node_id      integer NOT NULL,
+  contract_id  text COLLATE "C" NOT NULL,
+  template_fqn text NOT NULL,
+  event_type   text NOT NULL,
+  readers      text[] NOT NULL,
+  -- NULL: the "where" failed.
+  column_name  text,
+  error        text NOT NULL,
+  PRIMARY KEY (generation, "offset", node_id, contract_id)
+);
+
+-- The next two tables are scratch space: a window empties them before it commits.
+
+-- The records of a window that failed or have no SQL form.
+CREATE UNLOGGED TABLE IF NOT EXISTS cindex_internal.problems (
+  generation   integer NOT NULL,
+  "offset"     bigint NOT NULL,
+  node_id      integer NOT NULL,
+  contract_id  text COLLATE "C" NOT NULL,
+  template_fqn text NOT NULL,
+  event_type   text NOT NULL,
+  readers      text[] NOT NULL,
+  failure      jsonb NOT NULL,
+  -- The fields that gojq needs, when the failure is a deferral.
+  record       jsonb
+);
+CREATE INDEX IF NOT EXISTS problems_position ON cindex_internal.problems (generation, "offset", node_id, contract_id);
+
+-- What gojq made of deferred records: an array with {"value"} or {"error"} at each column's place.
+CREATE UNLOGGED TABLE IF NOT EXISTS cindex_internal.answers (
+  generation  integer NOT NULL,
+  "offset"    bigint NOT NULL,
+  node_id     integer NOT NULL,
+  contract_id text COLLATE "C" NOT NULL,
+  columns     jsonb NOT NULL,
+  PRIMARY KEY (generation, "offset", node_id, contract_id)
+);
