@@ -1,0 +1,39 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+)
+
+// ErrPublicAddress means that Serve was asked to answer other machines with no authentication.
+var ErrPublicAddress = errors.New("anyone who can reach it could read every index: listen on 127.0.0.1, or pass --no-auth to accept that")
+
+// ServeOptions configures Serve. The zero value serves this machine only.
+type ServeOptions struct {
+	// NoAuth allows an address that is not loopback, although no caller is authenticated.
+	NoAuth bool
+}
+
+// CheckAddress returns an error that wraps ErrPublicAddress if Serve would refuse a listener on address.
+func (o ServeOptions) CheckAddress(address net.Addr) error {
+	if o.NoAuth || isLoopback(address) {
+		return nil
+	}
+	return fmt.Errorf("refusing to serve on %s: %w", address, ErrPublicAddress)
+}
+
+func isLoopback(address net.Addr) bool {
+	tcp, ok := address.(*net.TCPAddr)
+	return ok && tcp.IP.IsLoopback()
+}
+
+// Serve answers the HTTP API on listener until ctx ends.
+func (d *Database) Serve(ctx context.Context, listener net.Listener, options ServeOptions) error {
+	defer listener.Close()
+	if err := options.CheckAddress(listener.Addr()); err != nil {
+		return err
+	}
+	return errors.ErrUnsupported
+}
