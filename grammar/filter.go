@@ -3,6 +3,23 @@
 // and evaluates the expressions that have no SQL form.
 package grammar
 
+import "github.com/cindex-project/cindex/grammar/internal/syntax"
+
+// Limits on a filter. Past any of them it does not load.
+const (
+	// MaxFileBytes is the size of a filter file.
+	MaxFileBytes = 1 << 20
+	// MaxColumns is the number of entries in [select].
+	MaxColumns = 500
+	// MaxExpressionBytes is the length of one expression.
+	MaxExpressionBytes = syntax.MaxLength
+	// MaxExpressionNesting counts brackets, calls, if and try inside one another.
+	MaxExpressionNesting = syntax.MaxNesting
+	// MaxExpressionDepth is the height of a tree, to which each link of a chain
+	// of operators and each step of a path adds one.
+	MaxExpressionDepth = syntax.MaxDepth
+)
+
 // OnError says what a failing record does to its index.
 type OnError string
 
@@ -26,16 +43,14 @@ type Filter struct {
 	OnError OnError
 	// StartOffset is nil when the index starts at the oldest offset.
 	StartOffset *int64
+	// Warnings are about things that are valid but probably not meant.
+	Warnings Diagnostics
+
+	file *document
 }
 
 // Column is one entry of [select].
 type Column struct {
 	Name       string
 	Expression Expression
-}
-
-// Expression is a valid expression: its text as written, and its tree.
-type Expression struct {
-	Text string
-	Tree Node
 }

@@ -1,5 +1,5 @@
 // Package syntax owns the expression tree: parsing with jaq 3's precedence,
-// the dictionary of builtins, walking, and the canonical text of a tree.
+// walking, and the canonical text of a tree.
 package syntax
 
 // Pos is a byte offset into the text of an expression.

@@ -1,0 +1,72 @@
+package grammar
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/cindex-project/cindex/grammar/internal/diagnostic"
+	"github.com/cindex-project/cindex/grammar/internal/tomlmap"
+)
+
+// absent is the offset of something that a file does not hold.
+const absent = -1
+
+// document is the text of a filter file and the places of its keys.
+type document struct {
+	path   string
+	text   string
+	places tomlmap.Map
+}
+
+// decodeDocument drops a byte-order mark and carriage returns first, so that
+// the editor that saved a file has no effect on its expressions.
+func decodeDocument(path string, data []byte) (*document, map[string]any, Diagnostics) {
+	d := &document{path: path}
+	if len(data) > MaxFileBytes {
+		return d.refuse(absent, fmt.Sprintf("the file is larger than %d bytes", MaxFileBytes), "Split it into several filters.")
+	}
+	d.text = strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
+	if !utf8.ValidString(d.text) {
+		return d.refuse(absent, "the file is not UTF-8 text", "Save it with the encoding UTF-8.")
+	}
+	if strings.HasPrefix(d.text, "\ufeff") {
+		return d.refuse(0, "the file has a second byte-order mark", "Remove it.")
+	}
+	places, stoppedAt, ok := tomlmap.Scan(d.text)
+	d.places = places
+	if !ok {
+		return d.refuse(stoppedAt, fmt.Sprintf("the TOML nests more than %d levels deep, or has a key of more than %d bytes",
+			tomlmap.MaxDepth, tomlmap.MaxPathBytes), "A filter is a few `key = value` lines and a [select] table.")
+	}
+	var values map[string]any
+	if _, err := toml.Decode(d.text, &values); err != nil {
+		invalid := toml.ParseError{Message: err.Error()}
+		errors.As(err, &invalid)
+		return d.refuse(invalid.Position.Start, "invalid TOML: "+invalid.Message,
+			"Write each key once, as `key = 'value'`, with expressions in single quotes.")
+	}
+	return d, values, nil
+}
+
+func (d *document) refuse(offset int, message, suggestion string) (*document, map[string]any, Diagnostics) {
+	return d, nil, Diagnostics{d.errorAt(offset, message).Suggest(suggestion)}
+}
+
+func (d *document) place(path ...string) tomlmap.Place {
+	if place, ok := d.places.Find(path...); ok {
+		return place
+	}
+	return tomlmap.Place{Key: absent, Value: absent}
+}
+
+func (d *document) errorAt(offset int, message string) Diagnostic {
+	whole := diagnostic.New(d.path, message, "")
+	if offset == absent {
+		return whole
+	}
+	return diagnostic.At(whole, d.text, offset)
+}

@@ -1,0 +1,183 @@
+package grammar
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cindex-project/cindex/grammar/internal/diagnostic"
+	"github.com/cindex-project/cindex/grammar/internal/schema"
+	"github.com/cindex-project/cindex/grammar/internal/syntax"
+)
+
+// key is a top-level key of a filter file.
+type key struct {
+	name     string
+	required bool
+	example  string
+	// read stores the value, and reports false if it has the wrong TOML type.
+	read func(*reader, any) bool
+}
+
+// keys are read in this order, because expressions are checked against the source.
+var keys = []key{
+	{"version", true, "version = 1", typed((*reader).version)},
+	{"name", true, `name = "holdings"`, typed((*reader).name)},
+	{"source", true, `source = "lifecycle"`, typed((*reader).source)},
+	{"where", false, `where = '.template_fqn == "package:Module:Entity"'`, typed((*reader).where)},
+	{"select", true, "[select]", typed((*reader).columns)},
+	{"on_error", false, `on_error = "halt"`, typed((*reader).onError)},
+	{"start_offset", false, "start_offset = 1000", typed((*reader).startOffset)},
+}
+
+func typed[T any](read func(*reader, T)) func(*reader, any) bool {
+	return func(r *reader, value any) bool {
+		converted, ok := value.(T)
+		if ok {
+			read(r, converted)
+		}
+		return ok
+	}
+}
+
+// maxDiagnostics is where the report on one file ends.
+const maxDiagnostics = 1000
+
+// reader fills a filter from a decoded file and gathers what is wrong with it.
+type reader struct {
+	filter *Filter
+	file   *document
+	found  Diagnostics
+}
+
+// readFilter returns as much of the filter as is valid.
+func readFilter(path string, data []byte) (*Filter, Diagnostics) {
+	file, values, found := decodeDocument(path, data)
+	always := Expression{Text: "true", Tree: &Literal{Kind: LiteralTrue, Value: "true"}, file: file, offset: absent}
+	r := reader{filter: &Filter{Path: path, Where: always, OnError: OnErrorHalt, file: file}, file: file}
+	if len(found) > 0 {
+		return r.filter, found
+	}
+	for _, key := range keys {
+		r.key(key, values)
+	}
+	r.unknownKeys(values)
+	r.warnOfUnknownFields()
+	slices.SortStableFunc(r.found, func(a, b Diagnostic) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	r.filter.Warnings = r.found
+	return r.filter, r.found
+}
+
+func (r *reader) full() bool { return len(r.found) >= maxDiagnostics }
+
+func (r *reader) report(offset int, message, suggestion string) {
+	if !r.full() {
+		r.found = append(r.found, r.file.errorAt(offset, message).Suggest(suggestion))
+	}
+}
+
+func (r *reader) badValue(key, message, suggestion string) {
+	r.report(r.file.place(key).Value, message, suggestion)
+}
+
+func (r *reader) key(key key, values map[string]any) {
+	value, present := values[key.name]
+	switch misplaced := r.file.place("select", key.name).Key; {
+	case present && !key.read(r, value):
+		r.badValue(key.name, fmt.Sprintf("`%s` has the wrong type", key.name), "Write it like this: "+key.example)
+	case present || !key.required:
+	case misplaced != absent:
+		r.report(misplaced, fmt.Sprintf("the key `%s` is missing: this line is a column", key.name), "Move it above [select].")
+	default:
+		r.report(0, fmt.Sprintf("the key `%s` is missing", key.name), "Add a line such as: "+key.example)
+	}
+}
+
+func (r *reader) unknownKeys(values map[string]any) {
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = key.name
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if !slices.Contains(names, name) && !r.full() {
+			r.report(r.file.place(name).Key, fmt.Sprintf("unknown key `%s`", name), chooseFrom(name, names))
+		}
+	}
+}
+
+// chooseFrom advises on a word that is none of the choices.
+func chooseFrom[T ~string](word string, choices []T) string {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	return diagnostic.DidYouMean(word, names, "Use one of: "+strings.Join(names, ", ")+".")
+}
+
+func (r *reader) version(version int64) {
+	if version != 1 {
+		r.badValue("version", fmt.Sprintf("version %d is not supported", version), "Write version = 1.")
+	}
+	r.filter.Version = int(version)
+}
+
+var namePattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,62}$`)
+
+func (r *reader) name(name string) {
+	if !namePattern.MatchString(name) {
+		r.badValue("name", fmt.Sprintf("%q is not a valid name", name),
+			"Start with a lower-case letter, go on with lower-case letters, digits and `_`, and use at most 63 bytes.")
+		return
+	}
+	r.filter.Name = name
+}
+
+func (r *reader) source(name string) { r.filter.Source = choice(r, "source", name, schema.Sources()) }
+
+func (r *reader) onError(name string) {
+	r.filter.OnError = choice(r, "on_error", name, []OnError{OnErrorHalt, OnErrorSkip})
+}
+
+// choice returns word if it is one of the choices, and "" after reporting it if not.
+func choice[T ~string](r *reader, key, word string, choices []T) T {
+	if !slices.Contains(choices, T(word)) {
+		r.badValue(key, fmt.Sprintf("unknown %s %q", key, word), chooseFrom(word, choices))
+		return ""
+	}
+	return T(word)
+}
+
+func (r *reader) startOffset(offset int64) {
+	if offset < 0 {
+		r.badValue("start_offset", "`start_offset` cannot be negative", "Leave it out to start at the oldest offset.")
+	}
+	r.filter.StartOffset = &offset
+}
+
+func (r *reader) where(text string) {
+	r.filter.Where = r.expression(text, whereRules(r.filter.Source), "where")
+}
+
+// expression parses the string at path. Its Tree is nil if it is invalid.
+func (r *reader) expression(text string, validate rules, path ...string) Expression {
+	expression := Expression{Text: text, file: r.file, offset: r.file.place(path...).Value}
+	if problems := expression.parse(validate); len(problems) > 0 {
+		expression.Tree = nil
+		r.problems(expression, problems, SeverityError)
+	}
+	return expression
+}
+
+func (r *reader) problems(expression Expression, problems []syntax.Problem, severity Severity) {
+	for _, problem := range problems {
+		if r.full() {
+			return
+		}
+		found := expression.diagnose(problem)
+		found.Severity = severity
+		r.found = append(r.found, found)
+	}
+}
