@@ -1,0 +1,28 @@
+# Without a C compiler the build leaves out pg_query_go, which only checks SQL.
+ifeq ($(shell command -v $(firstword $(shell go env CC))),)
+export CGO_ENABLED := 0
+endif
+
+# Finds or installs PostgreSQL for the command that follows.
+WITH_POSTGRES = CINDEX_PG_BIN="$$(.ci/postgres)" && export CINDEX_PG_BIN &&
+
+PACKAGES ?= ./...
+
+.PHONY: build test demo lint clean
+
+build:
+	go build -o bin/cindex ./cmd/cindex
+
+# Building tern first keeps its compile time out of the tests' deadlines.
+test: build
+	go tool tern version
+	$(WITH_POSTGRES) go test $(TESTFLAGS) $(PACKAGES)
+
+demo: build
+	@$(WITH_POSTGRES) exec bin/cindex demo
+
+lint:
+	.ci/lint
+
+clean:
+	rm -rf bin .tools

@@ -1,0 +1,92 @@
+// Package config merges flags, CINDEX_* variables and the configuration file,
+// in that order of precedence. Its errors never quote a value, since any value
+// may hold a password.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Config is the merged configuration. Its toml tags are the file's keys.
+type Config struct {
+	PQSURL    string `toml:"pqs_url"`
+	PQSSchema string `toml:"pqs_schema"`
+	Log       Log    `toml:"log"`
+}
+
+// Setting is a value that a flag, a variable or the file can give.
+type Setting struct {
+	// Key is its dotted name in the file.
+	Key string
+	// Usage describes it in --help, with its placeholder in backquotes.
+	Usage string
+	// choices are its allowed values, the default first. Nil allows any.
+	choices []string
+	field   func(*Config) *string
+}
+
+// Settings lists every Setting.
+var Settings = []Setting{
+	{"pqs_url", "connect to the PQS database at `URL`", nil, func(c *Config) *string { return &c.PQSURL }},
+	{"pqs_schema", "read PQS from `SCHEMA`", nil, func(c *Config) *string { return &c.PQSSchema }},
+	{"log.format", "log as `FORMAT`: text or json", []string{"text", "json"}, func(c *Config) *string { return &c.Log.Format }},
+	{"log.level", "log from `LEVEL` up: debug, info, warn or error", []string{"info", "debug", "warn", "error"}, func(c *Config) *string { return &c.Log.Level }},
+}
+
+// Flag is the name of the setting's flag, without dashes in front.
+func (s Setting) Flag() string { return strings.NewReplacer("_", "-", ".", "-").Replace(s.Key) }
+
+// Variable is the name of the setting's environment variable.
+func (s Setting) Variable() string {
+	return "CINDEX_" + strings.ToUpper(strings.ReplaceAll(s.Key, ".", "_"))
+}
+
+// Check fails if the setting cannot have the value. Empty means not given.
+func (s Setting) Check(value string) error {
+	if value == "" || s.choices == nil || slices.Contains(s.choices, value) {
+		return nil
+	}
+	return fmt.Errorf("must be one of %s", strings.Join(s.choices, ", "))
+}
+
+// Load merges the configuration. flag returns a flag's value by name, or "" when
+// it was not given; the flag "config" names the file.
+func Load(flag func(name string) string) (Config, error) {
+	var config Config
+	if path := cmp.Or(flag("config"), search()); path != "" {
+		if err := readFile(path, &config); err != nil {
+			return Config{}, err
+		}
+	}
+	for _, setting := range Settings {
+		value := setting.field(&config)
+		source, override := "--"+setting.Flag(), flag(setting.Flag())
+		if override == "" {
+			source, override = setting.Variable(), os.Getenv(setting.Variable())
+		}
+		if err := setting.Check(override); err != nil {
+			return Config{}, fmt.Errorf("%s %w", source, err)
+		}
+		*value = cmp.Or(override, *value)
+		if *value == "" && setting.choices != nil {
+			*value = setting.choices[0]
+		}
+	}
+	return config, nil
+}
+
+// DatabaseURL returns the connection string. It is empty when the PG* variables
+// name the database. With neither it fails, where libpq would guess a local one.
+func (c Config) DatabaseURL() (string, error) {
+	isSet := func(name string) bool { return os.Getenv(name) != "" }
+	if c.PQSURL != "" || slices.ContainsFunc([]string{"PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}, isSet) {
+		return c.PQSURL, nil
+	}
+	return "", errors.New("no PQS database is configured: pass --pqs-url, set CINDEX_PQS_URL or the PG* variables, " +
+		`or put pqs_url = "postgres://…" in cindex.toml`)
+}

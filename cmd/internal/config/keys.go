@@ -1,0 +1,87 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/cindex-project/cindex/cmd/internal/spelling"
+)
+
+// maxProblems bounds the report on a file that is not a configuration at all.
+const maxProblems = 20
+
+// source is a configuration file that is known to be valid TOML.
+type source struct{ path, text string }
+
+// check reports unknown keys and disallowed values, all in one error.
+func (s source) check(config *Config, unknown []toml.Key) error {
+	var problems []error
+	var table toml.Key
+	for _, key := range unknown {
+		if table != nil && len(key) >= len(table) && slices.Equal(key[:len(table)], table) {
+			continue // An unknown table is one mistake, whatever it holds.
+		}
+		table = key
+		hint := spelling.Hint(key.String(), knownKeys(reflect.TypeFor[Config](), ""))
+		if problems = append(problems, fmt.Errorf("%s: unknown key `%s`%s", s.position(key), key, hint)); len(problems) == maxProblems {
+			break
+		}
+	}
+	for _, setting := range Settings {
+		if err := setting.Check(*setting.field(config)); err != nil {
+			problems = append(problems, fmt.Errorf("%s: `%s` %w", s.position(strings.Split(setting.Key, ".")), setting.Key, err))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func knownKeys(table reflect.Type, prefix string) (keys []string) {
+	for field := range table.Fields() {
+		key := prefix + field.Tag.Get("toml")
+		keys = append(keys, key)
+		if field.Type.Kind() == reflect.Struct {
+			keys = append(keys, knownKeys(field.Type, key+".")...)
+		}
+	}
+	return keys
+}
+
+// position returns "path:line:column" for a key, or the path alone.
+func (s source) position(key toml.Key) string {
+	lines, line := strings.Split(s.text, "\n"), s.line(key)
+	if line < 1 || line > len(lines) {
+		return s.path
+	}
+	text := lines[line-1]
+	before := text[:max(0, strings.Index(text, key[len(key)-1]))]
+	return fmt.Sprintf("%s:%d:%d", s.path, line, utf8.RuneCountInString(before)+1)
+}
+
+// line returns the key's line, or 0. The TOML library reveals positions only in
+// errors, so the key's value is decoded into a type that refuses everything.
+func (s source) line(key toml.Key) int {
+	var value toml.Primitive
+	meta, err := toml.Decode(s.text, &value)
+	if err != nil {
+		return 0
+	}
+	for _, name := range key {
+		var table map[string]toml.Primitive
+		if meta.PrimitiveDecode(value, &table) != nil {
+			return 0
+		}
+		value = table[name]
+	}
+	refused, _ := errors.AsType[toml.ParseError](meta.PrimitiveDecode(value, &refusal{}))
+	return refused.Position.Line
+}
+
+type refusal struct{}
+
+func (*refusal) UnmarshalTOML(any) error { return errors.ErrUnsupported }
