@@ -1,0 +1,98 @@
+package harness
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/cindex-project/cindex/runtime"
+)
+
+func (kind storeKind) open(ctx context.Context, url string) (*runtime.Store, error) {
+	options := runtime.StoreOptions{URL: url, Schema: Schema}
+	if kind.dialect34 {
+		options.Dialect = "3.4"
+	}
+	return runtime.OpenStore(ctx, options)
+}
+
+func createStore(url string, kind storeKind) error {
+	store, err := kind.open(context.Background(), url)
+	if err == nil {
+		store.Close()
+	}
+	return err
+}
+
+func (p *Project) openStore() (*runtime.Store, error) {
+	store, err := p.kind.open(p.t.Context(), p.Owner.URL)
+	if err == nil {
+		p.t.Cleanup(store.Close)
+	}
+	return store, err
+}
+
+// Store returns the local store, opened as its owner, for its test controls.
+func (p *Project) Store() *runtime.Store {
+	p.t.Helper()
+	store, err := p.store()
+	must(p.t, err)
+	return store
+}
+
+// GrantReading lets cindex's role read a store that was created after New.
+func (p *Project) GrantReading() {
+	p.t.Helper()
+	p.Owner.Exec(grantReading)
+}
+
+// Ingest appends transactions to the store.
+func (p *Project) Ingest(transactions ...Transaction) {
+	p.t.Helper()
+	p.IngestLines(Lines(p.t, transactions...))
+}
+
+// IngestWith is Ingest with options, such as seeding or holding the watermark.
+func (p *Project) IngestWith(options runtime.IngestOptions, transactions ...Transaction) {
+	p.t.Helper()
+	must(p.t, p.TryIngestLines(options, Lines(p.t, transactions...)))
+}
+
+// IngestRecording appends a recorded ledger, such as "iou".
+func (p *Project) IngestRecording(name string) {
+	p.t.Helper()
+	p.IngestLines(ReadFile(p.t, RecordingPath(p.t, name)))
+}
+
+// IngestLines appends the text of a ledger file.
+func (p *Project) IngestLines(lines string) {
+	p.t.Helper()
+	must(p.t, p.TryIngestLines(runtime.IngestOptions{}, lines))
+}
+
+// TryIngestLines is IngestLines that takes options and returns the error.
+func (p *Project) TryIngestLines(options runtime.IngestOptions, lines string) error {
+	store, err := p.store()
+	if err == nil {
+		_, err = store.IngestFile(p.t.Context(), strings.NewReader(lines), options)
+	}
+	return err
+}
+
+// PublishWatermark moves the watermark past the transactions ingested with HoldWatermark.
+func (p *Project) PublishWatermark() {
+	p.t.Helper()
+	must(p.t, p.Store().PublishWatermark(p.t.Context()))
+}
+
+// Lines returns transactions as the text of a ledger file.
+func Lines(t testing.TB, transactions ...Transaction) string {
+	t.Helper()
+	var lines strings.Builder
+	encoder := json.NewEncoder(&lines)
+	for _, transaction := range transactions {
+		must(t, encoder.Encode(transaction))
+	}
+	return lines.String()
+}
