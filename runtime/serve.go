@@ -5,6 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net"
+
+	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/httpapi"
 )
 
 // ErrPublicAddress means that Serve was asked to answer other machines with no authentication.
@@ -29,11 +32,16 @@ func isLoopback(address net.Addr) bool {
 	return ok && tcp.IP.IsLoopback()
 }
 
-// Serve answers the HTTP API on listener until ctx ends.
+// Serve answers the HTTP API on listener until ctx ends, lets the requests in
+// progress finish, and returns nil. It always closes listener. A migration must
+// be installed; later ones are followed with no restart.
 func (d *Database) Serve(ctx context.Context, listener net.Listener, options ServeOptions) error {
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 	if err := options.CheckAddress(listener.Addr()); err != nil {
 		return err
 	}
-	return errors.ErrUnsupported
+	if err := connect.CheckCatalog(ctx, d.pool); err != nil && ctx.Err() == nil {
+		return err
+	}
+	return httpapi.Serve(ctx, listener, d.pool, httpapi.Options{Logger: d.options.Logger, AnyHost: !isLoopback(listener.Addr())})
 }

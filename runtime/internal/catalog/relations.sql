@@ -1,0 +1,5 @@
+-- The served indexes: the one named $1, or all of them when it is NULL.
+SELECT name, kind, generation, view_name, columns, key, revision, "offset"
+FROM cindex_internal.relations
+WHERE $1::text IS NULL OR name = $1
+ORDER BY name COLLATE "C"

@@ -1,0 +1,93 @@
+package httpapi
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"net/http"
+
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
+)
+
+// fixedOpenAPI is the part of the document that no index changes.
+//
+//go:embed openapi.json
+var fixedOpenAPI []byte
+
+type object = map[string]any
+
+func (a *api) openAPI(ctx context.Context, _ *http.Request) ([]byte, error) {
+	indexes, err := catalog.All(ctx, a.pool)
+	if err != nil {
+		return nil, err
+	}
+	var document object
+	if err := json.Unmarshal(fixedOpenAPI, &document); err != nil {
+		return nil, err
+	}
+	paths := document["paths"].(object)
+	schemas := document["components"].(object)["schemas"].(object)
+	for _, index := range indexes {
+		paths["/query/"+index.Name] = object{"post": queryOperation(index)}
+		// An index's name is in lower case, so it cannot be that of a fixed schema.
+		schemas[index.Name] = documentSchema(index)
+	}
+	return json.MarshalIndent(document, "", "  ")
+}
+
+func schemaNamed(name string) object { return object{"$ref": "#/components/schemas/" + name} }
+
+func jsonContent(schema object) object { return object{"application/json": object{"schema": schema}} }
+
+func queryOperation(index *catalog.Index) object {
+	page := object{
+		"type":     "object",
+		"required": []string{"documents", "next", "offset"},
+		"properties": object{
+			"documents": object{"type": "array", "items": schemaNamed(index.Name)},
+			"next":      object{"type": "string", "nullable": true},
+			"offset":    object{"type": "integer", "format": "int64", "nullable": true},
+			"count":     object{"type": "integer", "format": "int64"},
+		},
+	}
+	return object{
+		"operationId": "query_" + index.Name,
+		"summary":     "Query the " + index.Kind + " index " + index.Name,
+		"requestBody": object{"content": jsonContent(schemaNamed("Request"))},
+		"responses": object{
+			"200":     object{"description": "One page", "content": jsonContent(page)},
+			"default": object{"$ref": "#/components/responses/Problem"},
+		},
+	}
+}
+
+// documentSchema requires no property, since a request's fields can leave any out.
+func documentSchema(index *catalog.Index) object {
+	properties := object{}
+	for _, column := range index.Columns {
+		schema := valueSchema(column.Type)
+		schema["nullable"] = !column.NotNull
+		properties[column.Name] = schema
+	}
+	return object{"type": "object", "properties": properties}
+}
+
+func valueSchema(kind catalog.Type) object {
+	switch kind {
+	case catalog.Numeric:
+		return object{"type": "string", "format": "decimal", "pattern": `^-?[0-9]+(\.[0-9]+)?$`}
+	case catalog.Bigint:
+		return object{"type": "integer", "format": "int64"}
+	case catalog.Integer:
+		return object{"type": "integer", "format": "int32"}
+	case catalog.Time:
+		return object{"type": "string", "format": "date-time"}
+	case catalog.Text:
+		return object{"type": "string"}
+	case catalog.Boolean:
+		return object{"type": "boolean"}
+	case catalog.TextArray:
+		return object{"type": "array", "items": object{"type": "string"}}
+	}
+	return object{"description": "Any JSON value"}
+}

@@ -1,0 +1,43 @@
+package httpapi
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const shutdownGrace = 10 * time.Second
+
+// Serve answers on listener until ctx ends. It then lets requests in progress
+// finish, for shutdownGrace at most, and returns nil.
+func Serve(ctx context.Context, listener net.Listener, pool *pgxpool.Pool, options Options) error {
+	server := &http.Server{
+		Handler:           newHandler(pool, options),
+		ErrorLog:          slog.NewLogLogger(options.Logger.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 5 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    64 << 10,
+	}
+	stopped := make(chan error, 1)
+	go func() { stopped <- server.Serve(listener) }()
+	select {
+	case err := <-stopped:
+		_ = server.Close()
+		return err
+	case <-ctx.Done():
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownGrace)
+	defer cancel()
+	if server.Shutdown(grace) != nil {
+		options.Logger.Warn("closing connections that did not finish in time", "grace", shutdownGrace)
+		_ = server.Close()
+	}
+	<-stopped
+	return nil
+}

@@ -1,0 +1,204 @@
+package query
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
+)
+
+// where returns the condition on the rows that a request is about, on every page.
+func (b *builder) where(scope Scope, request Request) (string, error) {
+	// The generation is a literal so that the other partitions are pruned when planning.
+	parts := []string{fmt.Sprintf("d._generation = %d", b.index.Generation), b.visible(scope)}
+	if request.Live {
+		if _, ok := b.index.Column("_archived_at_offset"); !ok {
+			return "", refuse(InvalidRequest, "live needs an index of contracts, and %s is one of %s", b.index.Name, b.index.Kind)
+		}
+		parts = append(parts, "d._archived_at_offset IS NULL AND NOT d._divulged_only")
+	}
+	if request.Filter != nil {
+		filter, err := b.condition(request.Filter, 0)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, filter)
+	}
+	return allOf(parts...), nil
+}
+
+func (b *builder) visible(scope Scope) string {
+	if scope.everything {
+		return "true"
+	}
+	readers, ok := b.index.Column("_readers")
+	if !ok || len(scope.parties) == 0 {
+		return "false"
+	}
+	return columnSQL(readers) + " && " + b.bind(arrayLiteral(scope.parties, catalog.Text))
+}
+
+func allOf(parts ...string) string { return join(parts, " AND ", "true") }
+func anyOf(parts ...string) string { return join(parts, " OR ", "false") }
+
+func join(parts []string, connective, empty string) string {
+	if len(parts) == 0 {
+		return empty
+	}
+	return "(" + strings.Join(parts, connective) + ")"
+}
+
+func (b *builder) condition(condition Condition, depth int) (string, error) {
+	if b.conditions++; b.conditions > maxConditions {
+		return "", refuse(LimitExceeded, "the filter has more than %d conditions: use $in for a list of values", maxConditions)
+	}
+	switch condition := condition.(type) {
+	case All:
+		return b.group(allOf, condition, depth+1)
+	case Any:
+		return b.group(anyOf, condition, depth+1)
+	}
+	return b.test(condition.(Test))
+}
+
+func (b *builder) group(connect func(...string) string, conditions []Condition, depth int) (string, error) {
+	if depth > maxFilterDepth {
+		return "", refuse(LimitExceeded, "the filter is nested more than %d deep", maxFilterDepth)
+	}
+	parts := make([]string, len(conditions))
+	for i, condition := range conditions {
+		var err error
+		if parts[i], err = b.condition(condition, depth); err != nil {
+			return "", err
+		}
+	}
+	return connect(parts...), nil
+}
+
+func (b *builder) test(test Test) (string, error) {
+	target, err := b.resolve(test.Field)
+	if err != nil {
+		return "", err
+	}
+	sql, err := b.compare(target, test.Operator, test.Operand)
+	if _, worded := errors.AsType[*Refusal](err); err != nil && !worded {
+		err = refuse(InvalidOperand, "the operand of %s on %s %v", test.Operator, shown(test.Field), err)
+	}
+	return sql, err
+}
+
+var orderings = map[Operator]string{Greater: " > ", GreaterOrEqual: " >= ", Less: " < ", LessOrEqual: " <= "}
+
+func (b *builder) compare(target field, operator Operator, operand any) (string, error) {
+	switch operator {
+	case Equal:
+		return b.equalsAny(target, []any{operand})
+	case NotEqual:
+		if operand == nil {
+			return b.exists(target, true)
+		}
+		equal, err := b.equalsAny(target, []any{operand})
+		return equal + " IS NOT TRUE", err
+	case In:
+		return b.in(target, operand)
+	case Exists:
+		return b.exists(target, operand)
+	}
+	if sign, ok := orderings[operator]; ok {
+		return b.ordered(target, sign, operand)
+	}
+	return "", unknownOperator(string(operator))
+}
+
+func (b *builder) exists(target field, operand any) (string, error) {
+	wanted, ok := operand.(bool)
+	switch {
+	case !ok:
+		return "", mustBe("true or false", operand)
+	case wanted:
+		return b.value(target) + " IS NOT NULL", nil
+	}
+	return b.value(target) + " IS NULL", nil
+}
+
+func (b *builder) ordered(target field, sign string, operand any) (string, error) {
+	switch target.column.Type {
+	case catalog.TextArray:
+		return "", refuse(InvalidOperand, "%s is a list, which has no order: use $eq or $in to test what it holds", shown(target.column.Name))
+	case catalog.JSON:
+		bound, err := jsonBound(operand)
+		return jsonAs(bound.kind, b.value(target)) + sign + b.bind(bound), err
+	}
+	bound, err := literalFor(target.column.Type, operand)
+	return b.value(target) + sign + b.bind(bound), err
+}
+
+func (b *builder) in(target field, operand any) (string, error) {
+	operands, ok := operand.([]any)
+	switch {
+	case !ok:
+		return "", mustBe("an array", operand)
+	case len(operands) > maxInLength:
+		return "", refuse(LimitExceeded, "$in on %s has %d values, and the most is %d", shown(target.column.Name), len(operands), maxInLength)
+	case len(operands) == 0:
+		return "false", nil
+	case target.column.Type == catalog.TextArray && slices.ContainsFunc(operands, isArray):
+		return "", errors.New("must hold strings, not arrays")
+	}
+	return b.equalsAny(target, operands)
+}
+
+func isArray(value any) bool {
+	_, ok := value.([]any)
+	return ok
+}
+
+// equalsAny makes one comparison for each type among the operands, however many they are.
+func (b *builder) equalsAny(target field, operands []any) (string, error) {
+	value, byType := b.value(target), map[catalog.Type][]string{}
+	var parts []string
+	if slices.Contains(operands, nil) {
+		parts = append(parts, value+" IS NULL")
+	}
+	for _, operand := range operands {
+		if operand == nil {
+			continue
+		}
+		wanted, err := equalLiteral(target.column.Type, operand)
+		if err != nil {
+			return "", err
+		}
+		byType[wanted.kind] = append(byType[wanted.kind], wanted.text)
+	}
+	for _, kind := range slices.Sorted(maps.Keys(byType)) {
+		parts = append(parts, b.among(target.column.Type, value, kind, byType[kind]))
+	}
+	return anyOf(parts...), nil
+}
+
+func equalLiteral(column catalog.Type, operand any) (literal, error) {
+	if column == catalog.JSON {
+		return jsonLiteral(operand)
+	}
+	if texts, ok := stringsOf(operand); ok && column == catalog.TextArray {
+		return arrayLiteral(texts, catalog.Text), nil
+	}
+	return literalFor(column, operand)
+}
+
+func (b *builder) among(column catalog.Type, value string, kind catalog.Type, texts []string) string {
+	if column == catalog.JSON {
+		value = jsonAs(kind, value)
+	}
+	switch {
+	case column == catalog.TextArray && kind == catalog.Text:
+		return value + " && " + b.bind(arrayLiteral(texts, kind))
+	case len(texts) == 1:
+		// Plain equality lets an index on (this, that) deliver rows in the order of that.
+		return value + " = " + b.bind(literal{texts[0], kind})
+	}
+	return value + " = ANY (" + b.bind(arrayLiteral(texts, kind)) + ")"
+}

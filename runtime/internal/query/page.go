@@ -1,0 +1,133 @@
+package query
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// Page is the answer to a request. All of it comes from one snapshot.
+type Page struct {
+	Documents []json.RawMessage
+	// Next is the After of the following page, or empty on the last.
+	Next string
+	// Offset is the index's cursor: nil before its first refresh.
+	Offset *int64
+	// Count is the number of matching documents on all pages, if it was asked for.
+	Count *int64
+}
+
+// JSON returns the page as the HTTP API sends it.
+func (p *Page) JSON() []byte {
+	size := len(p.Next) + 128
+	for _, document := range p.Documents {
+		size += len(document) + 1
+	}
+	out := append(make([]byte, 0, size), `{"documents":[`...)
+	for i, document := range p.Documents {
+		out = append(appendComma(out, i), document...)
+	}
+	next, offset := "null", "null"
+	if p.Next != "" {
+		next = `"` + p.Next + `"`
+	}
+	if p.Offset != nil {
+		offset = strconv.FormatInt(*p.Offset, 10)
+	}
+	out = append(out, `],"next":`+next+`,"offset":`+offset...)
+	if p.Count != nil {
+		out = strconv.AppendInt(append(out, `,"count":`...), *p.Count, 10)
+	}
+	return append(out, "}\n"...)
+}
+
+// errOutdated means that the statement was written for a revision of the index that is no longer served.
+var errOutdated = errors.New("the index keeps changing")
+
+// scanner turns the rows of a statement into a page.
+type scanner struct {
+	offset, count pgtype.Int8
+	resets        int
+	found         pgtype.Bool
+	// targets points at the fields above and at the cells, in the order of statement.sql.
+	targets        []any
+	outputs, terms []*cell
+	keys           [][]byte
+	scratch        []byte
+}
+
+func newScanner(s *statement) *scanner {
+	r := &scanner{}
+	r.targets = []any{&r.offset, &r.resets, &r.count, &r.found}
+	for i, o := range s.outputs {
+		r.outputs = append(r.outputs, &cell{kind: o.kind})
+		r.keys = append(r.keys, append(appendString(appendComma(nil, i), o.name), ':'))
+	}
+	for _, t := range s.terms {
+		r.terms = append(r.terms, &cell{kind: t.kind})
+	}
+	for _, c := range slices.Concat(r.outputs, r.terms) {
+		r.targets = append(r.targets, c.target())
+	}
+	return r
+}
+
+func (r *scanner) document() json.RawMessage {
+	r.scratch = append(r.scratch[:0], '{')
+	for i, c := range r.outputs {
+		r.scratch = c.appendJSON(append(r.scratch, r.keys[i]...))
+	}
+	r.scratch = append(r.scratch, '}')
+	return bytes.Clone(r.scratch)
+}
+
+// cursor returns the position of the row scanned last.
+func (r *scanner) cursor(s *statement) string {
+	next := cursor{Index: s.index.Name, Generation: s.index.Generation, Resets: r.resets, Sort: sortDigest(s.request.Sort)}
+	for _, c := range r.terms {
+		next.Position = append(next.Position, c.position())
+	}
+	return next.encode()
+}
+
+// collect ends the page at the limit, or sooner once it has grown past maxPageBytes.
+func (s *statement) collect(rows pgx.Rows) (*Page, error) {
+	defer rows.Close()
+	r, page := newScanner(s), &Page{}
+	current, size := false, 0
+	for rows.Next() {
+		if len(page.Documents) == s.request.Limit || size >= maxPageBytes {
+			page.Next = r.cursor(s)
+			break
+		}
+		if err := rows.Scan(r.targets...); err != nil {
+			return nil, err
+		}
+		if current = true; r.found.Valid {
+			page.Documents = append(page.Documents, r.document())
+			size += len(r.scratch)
+		}
+	}
+	switch {
+	case rows.Err() != nil:
+		return nil, rows.Err()
+	case !current:
+		return nil, errOutdated
+	case s.after != nil && s.after.Resets != r.resets:
+		return nil, staleCursor("the source of index " + s.index.Name + " was reset")
+	}
+	page.Offset, page.Count = optional(r.offset), optional(r.count)
+	return page, nil
+}
+
+func optional(value pgtype.Int8) *int64 {
+	if !value.Valid {
+		return nil
+	}
+	return &value.Int64
+}

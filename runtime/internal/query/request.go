@@ -1,0 +1,97 @@
+// Package query is the one read path. A Request says what is wanted, whatever
+// protocol it came by, and a Scope says what the caller may see. A Reader turns
+// the two into one SQL statement, and its rows into documents.
+package query
+
+import "time"
+
+// The limits on a request. docs/http-api.md states them.
+const (
+	DefaultLimit = 100
+	MaxLimit     = 1000
+	// Timeout bounds a request, waiting included.
+	Timeout = 15 * time.Second
+
+	maxWait        = 5 * time.Second
+	maxPageBytes   = 16 << 20
+	maxFilterDepth = 16
+	maxConditions  = 256
+	maxInLength    = 1000
+	maxSortFields  = 8
+	maxFields      = 1000
+	maxNesting     = 64
+	maxDigits      = 1000
+	maxExponent    = 1000
+)
+
+// Request asks for one page of an index.
+type Request struct {
+	// Filter is nil for every document.
+	Filter Condition
+	Sort   []Order
+	// Limit is from 1 to MaxLimit.
+	Limit int
+	// After is the Next of the page before, or empty.
+	After string
+	// Fields is nil for every column.
+	Fields []string
+	Count  bool
+	// Live keeps only active contracts.
+	Live bool
+	// MinOffset is an offset that the index must have reached.
+	MinOffset *int64
+}
+
+// Order is one field to sort by. Nulls are last in both directions.
+type Order struct {
+	Field      string
+	Descending bool
+}
+
+// Condition is All, Any or Test.
+type Condition interface{ condition() }
+
+// All holds when each of its conditions does.
+type All []Condition
+
+// Any holds when one of its conditions does.
+type Any []Condition
+
+// Test compares a column, or a dotted path into one, with an operand.
+type Test struct {
+	Field    string
+	Operator Operator
+	// Operand is nil, a bool, a json.Number, a string, a []any or an Object.
+	Operand any
+}
+
+func (All) condition()  {}
+func (Any) condition()  {}
+func (Test) condition() {}
+
+// Operator is the comparison that a Test makes.
+type Operator string
+
+// The operators.
+const (
+	Equal          Operator = "$eq"
+	NotEqual       Operator = "$ne"
+	Greater        Operator = "$gt"
+	GreaterOrEqual Operator = "$gte"
+	Less           Operator = "$lt"
+	LessOrEqual    Operator = "$lte"
+	In             Operator = "$in"
+	Exists         Operator = "$exists"
+)
+
+// Scope is the set of rows that a caller may see. The zero value sees nothing.
+type Scope struct {
+	everything bool
+	parties    []string
+}
+
+// Everything is the scope of a caller who may see every row.
+func Everything() Scope { return Scope{everything: true} }
+
+// Parties is the scope of the rows that have one of the parties among their readers.
+func Parties(parties ...string) Scope { return Scope{parties: parties} }
