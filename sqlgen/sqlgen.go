@@ -64,6 +64,25 @@ type (
 	Update = tree.Update
 )
 
+// Definitions of database objects.
+type (
+	// Definition declares a column, a parameter or a variable.
+	Definition = tree.Definition
+	// Table creates a table.
+	Table = tree.Table
+	// View creates a view.
+	View = tree.View
+	// Function creates a PL/pgSQL function.
+	Function = tree.Function
+	// Step is a statement of a Function.
+	Step = tree.Step
+	// Command is a fixed statement.
+	Command = tree.Command
+)
+
+// Script returns statements as the text of a file.
+func Script(statements ...Statement) string { return tree.Script(statements...) }
+
 // Print returns a statement's text, without a closing semicolon.
 func Print(s Statement) string { return tree.Print(s) }
 

@@ -51,7 +51,11 @@ CREATE TABLE IF NOT EXISTS cindex_internal.definitions (
   start_offset bigint,
   -- The template or choice names read. NULL: all of them.
   names        text[],
-  plan         jsonb NOT NULL
+  -- The columns of its view, reserved ones first.
+  columns      jsonb NOT NULL,
+  plan         jsonb NOT NULL,
+  -- Counts the migrations that changed the plan and kept the rows.
+  revision     integer NOT NULL DEFAULT 0
 );
 
 -- A generation is one filling of a definition's table, in a partition of its own.

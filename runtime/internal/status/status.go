@@ -1,0 +1,61 @@
+// Package status reads how each index stands.
+package status
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/cindex-project/cindex/runtime/internal/connect"
+)
+
+// Report is the state of every index.
+type Report struct {
+	Indexes []Index `json:"indexes"`
+}
+
+// Index is one row of the view cindex._status.
+type Index struct {
+	Name   string `json:"name"`
+	Source string `json:"source"`
+	State  string `json:"state"`
+	// Offset is the cursor. It is nil until the first window.
+	Offset *int64 `json:"offset"`
+	// Lag is how many offsets PQS is ahead, and LagSeconds how much ledger time.
+	// They are nil when that cannot be known.
+	Lag        *int64   `json:"lag"`
+	LagSeconds *float64 `json:"lag_seconds"`
+	// Progress is the share of PQS's transactions behind the cursor, from 0 to 1.
+	Progress        float64 `json:"progress"`
+	Documents       int64   `json:"documents"`
+	Rejected        int64   `json:"rejected"`
+	FallbackRecords int64   `json:"fallback_records"`
+	// Message says why the index is in its state, and what to do about it.
+	Message string `json:"message,omitempty"`
+	// Next is the version that is being built to replace this one.
+	Next *Successor `json:"next,omitempty"`
+}
+
+// Successor is a version of an index that does not serve yet.
+type Successor struct {
+	State     string  `json:"state"`
+	Offset    *int64  `json:"offset"`
+	Progress  float64 `json:"progress"`
+	Documents int64   `json:"documents"`
+	Message   string  `json:"message,omitempty"`
+}
+
+// Read returns the indexes in name order.
+func Read(ctx context.Context, db connect.Querier) (Report, error) {
+	if err := connect.CheckCatalog(ctx, db); err != nil {
+		return Report{}, err
+	}
+	var rows []byte
+	err := db.QueryRow(ctx, `SELECT coalesce(json_agg(s ORDER BY s.name COLLATE "C"), '[]') FROM cindex._status AS s`).Scan(&rows)
+	if err != nil {
+		return Report{}, fmt.Errorf("reading the status: %w", err)
+	}
+	var report Report
+	err = json.Unmarshal(rows, &report.Indexes)
+	return report, err
+}

@@ -1,0 +1,79 @@
+-- Reaching a source: a schema with PQS's public functions.
+
+-- The lock that every writer of cindex holds. Windows share it; whatever
+-- changes definitions or history takes it alone.
+CREATE OR REPLACE FUNCTION cindex_internal.lock_catalog(alone boolean) RETURNS void
+LANGUAGE sql AS $$
+  SELECT CASE WHEN alone THEN pg_advisory_xact_lock(1667853924, 1) ELSE pg_advisory_xact_lock_shared(1667853924, 1) END
+$$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.source_schema(source text) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  wanted CONSTANT text := (SELECT s.schema_name FROM cindex_internal.sources AS s WHERE s.name = source);
+  schemas CONSTANT text[] := ARRAY(
+    SELECT n.nspname::text
+    FROM pg_proc AS p JOIN pg_namespace AS n ON n.oid = p.pronamespace
+    WHERE p.proname = 'latest_checkpoint' AND (wanted IS NULL OR n.nspname = wanted)
+    ORDER BY 1);
+BEGIN
+  IF cardinality(schemas) = 0 THEN
+    RAISE 'no PQS found in %', coalesce('schema ' || quote_ident(wanted), 'this database')
+      USING ERRCODE = 'CX001', HINT = 'Start PQS, or check pqs_url and pqs_schema.';
+  ELSIF cardinality(schemas) > 1 THEN
+    RAISE 'several schemas hold a PQS: %', array_to_string(schemas, ', ')
+      USING ERRCODE = 'CX001', HINT = 'Name one with pqs_schema.';
+  ELSIF NOT has_schema_privilege(schemas[1], 'USAGE') THEN
+    RAISE 'role % may not use the PQS schema %', current_user, quote_ident(schemas[1])
+      USING ERRCODE = 'CX001', HINT = '`cindex doctor` prints the grants that it needs.';
+  END IF;
+  RETURN schemas[1];
+END $$;
+
+-- Points the rest of the transaction at a source. PQS's functions use unqualified
+-- names, and obey session offsets that another user of a pooled connection may have left.
+CREATE OR REPLACE FUNCTION cindex_internal.open_source(source text) RETURNS void
+LANGUAGE sql AS $$
+  SELECT
+    set_config('search_path', quote_ident(cindex_internal.source_schema(source)) || ', pg_temp', true),
+    set_config('pqs.session_offset_oldest', '', true),
+    set_config('pqs.session_offset_latest', '', true),
+    -- Under the default deadlock_timeout, so that we give way to PQS's writer and not it to us.
+    set_config('lock_timeout', '500ms', true),
+    set_config('jit', 'off', true)
+$$;
+
+-- Those of the names that the open source knows. PQS learns a name with its
+-- package, and until then raises on it while planning.
+CREATE OR REPLACE FUNCTION cindex_internal.known_names(kind text, names text[]) RETURNS text[]
+LANGUAGE plpgsql AS $$
+DECLARE
+  known text[] := ARRAY[]::text[];
+  name text;
+BEGIN
+  FOREACH name IN ARRAY names LOOP
+    BEGIN
+      EXECUTE format('SELECT FROM %I(%L, NULL, NULL) LIMIT 0',
+        CASE kind WHEN 'exercises' THEN 'exercises' ELSE 'creates' END, name);
+      known := known || name;
+    EXCEPTION WHEN raise_exception THEN
+      IF SQLERRM NOT LIKE 'Identifier not found%' THEN
+        RAISE;
+      END IF;
+    END;
+  END LOOP;
+  RETURN known;
+END $$;
+
+-- Where a source stands, for status. All NULL when it is empty or out of reach.
+CREATE OR REPLACE FUNCTION cindex_internal.source_position(
+  source text, OUT "offset" bigint, OUT ix bigint, OUT effective_at timestamptz, OUT oldest_ix bigint)
+LANGUAGE plpgsql SET search_path = pg_catalog SET lock_timeout = '500ms' AS $$
+BEGIN
+  PERFORM cindex_internal.open_source(source);
+  SELECT c."offset", c.ix INTO "offset", ix FROM latest_checkpoint() AS c;
+  effective_at := (SELECT t.effective_at FROM transactions AS t WHERE t.ix = source_position.ix);
+  oldest_ix := (SELECT c.ix FROM oldest_checkpoint() AS c);
+EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR lock_not_available OR undefined_table THEN
+  RETURN;
+END $$;

@@ -1,0 +1,178 @@
+-- Moving cursors forward, a window of whole transactions at a time.
+
+CREATE OR REPLACE FUNCTION cindex_internal.set_state(generation integer, state text, message text) RETURNS void
+LANGUAGE sql AS $$
+  UPDATE cindex_internal.generations
+  SET state = set_state.state, message = set_state.message, attempted_at = clock_timestamp()
+  WHERE id = generation
+$$;
+
+-- The transactions of the open source between two offsets, with their ids by ix.
+CREATE OR REPLACE FUNCTION cindex_internal.measure(
+  lowest bigint, highest bigint, OUT from_offset bigint, OUT first_ix bigint, OUT size bigint, OUT ids jsonb)
+LANGUAGE plpgsql AS $$
+BEGIN
+  SELECT min(t."offset"), min(t.ix), count(*), jsonb_object_agg(t.ix, t.transaction_id)
+  INTO from_offset, first_ix, size, ids
+  FROM transactions AS t WHERE t."offset" BETWEEN lowest AND highest;
+END $$;
+
+-- Puts the cursor on the last transaction before stop_offset, and keeps the rejects up to there.
+CREATE OR REPLACE FUNCTION cindex_internal.move_cursor(generation_id integer, stop_offset bigint, added bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  WITH last AS (
+    SELECT t."offset", t.ix, t.effective_at FROM transactions AS t
+    WHERE t."offset" < stop_offset ORDER BY t."offset" DESC LIMIT 1
+  ), passed AS (
+    DELETE FROM cindex_internal.problems WHERE generation = generation_id AND "offset" < stop_offset RETURNING *
+  ), skipped AS (
+    INSERT INTO cindex_internal.rejects
+    SELECT generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure ->> 'column', failure ->> 'error'
+    FROM passed ON CONFLICT DO NOTHING RETURNING 1
+  ), answered AS (
+    DELETE FROM cindex_internal.answers WHERE generation = generation_id AND "offset" < stop_offset RETURNING 1
+  )
+  UPDATE cindex_internal.generations AS g
+  SET "offset" = last."offset", ix = last.ix, effective_at = last.effective_at,
+    documents = g.documents + added,
+    rejected = g.rejected + (SELECT count(*) FROM skipped),
+    fallback_records = g.fallback_records + (SELECT count(*) FROM answered),
+    matched_at = CASE WHEN added <> 0 THEN clock_timestamp() ELSE g.matched_at END
+  FROM last WHERE g.id = generation_id AND (g."offset" IS NULL OR g."offset" < last."offset");
+END $$;
+
+-- Deals with the record that a window stopped at. True: it waits for gojq's answers.
+CREATE OR REPLACE FUNCTION cindex_internal.stop_at_problem(generation_id integer, halt boolean, attended boolean) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  p cindex_internal.problems;
+  place text;
+BEGIN
+  SELECT * INTO STRICT p FROM cindex_internal.problems
+  WHERE generation = generation_id AND (halt OR failure ? 'deferred')
+  ORDER BY "offset", node_id, contract_id LIMIT 1;
+  place := format('the %s record of contract %s (offset %s, node %s)', p.event_type, p.contract_id, p."offset", p.node_id);
+  IF NOT p.failure ? 'deferred' THEN
+    PERFORM cindex_internal.set_state(generation_id, 'halted', format('%s failed on %s: %s',
+      coalesce('column ' || (p.failure -> 'column')::text, '`where`'), place, p.failure ->> 'error'));
+  ELSIF NOT attended THEN
+    PERFORM cindex_internal.set_state(generation_id, 'needs_runtime', format('%s needs gojq: run `cindex refresh`', place));
+  ELSIF EXISTS (SELECT FROM cindex_internal.answers WHERE generation = generation_id) THEN
+    RAISE 'gojq answered and % is still open', place;
+  ELSE
+    RETURN true;
+  END IF;
+  DELETE FROM cindex_internal.problems WHERE generation = generation_id;
+  DELETE FROM cindex_internal.answers WHERE generation = generation_id;
+  RETURN false;
+END $$;
+
+-- An archive that found no stored create made its own row, which lacks the id of an earlier transaction.
+CREATE OR REPLACE FUNCTION cindex_internal.complete_orphans(g cindex_internal.generations, from_offset bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format($q$
+    UPDATE cindex_internal.%I AS stored
+    SET _created_transaction_id = (SELECT t.transaction_id FROM transactions AS t WHERE t."offset" = stored._created_at_offset)
+    WHERE _offset >= $1 AND NOT _create_kept AND _created_transaction_id IS NULL
+  $q$, cindex_internal.partition_name(g)) USING from_offset;
+END $$;
+
+-- Takes one generation to to_offset, or as near as it can get. True: it waits for gojq's answers.
+CREATE OR REPLACE FUNCTION cindex_internal.run_window(
+  g cindex_internal.generations, d cindex_internal.definitions,
+  from_offset bigint, to_offset bigint, ids jsonb, caught_up boolean, attended boolean) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  known text[] := d.names;
+  stop_offset bigint := to_offset + 1;
+  added bigint := 0;
+  orphans bigint := 0;
+  note text;
+BEGIN
+  IF d.names IS NOT NULL AND NOT g.names_known THEN
+    known := cindex_internal.known_names(d.kind, d.names);
+    note := (SELECT 'PQS does not know ' || string_agg(name, ', ') || ' yet' FROM unnest(d.names) AS name WHERE name <> ALL (known));
+    IF cardinality(known) = 0 THEN
+      PERFORM cindex_internal.set_state(g.id, 'waiting', note || '; check the name, or upload its package');
+      RETURN false;
+    END IF;
+    UPDATE cindex_internal.generations SET names_known = true WHERE id = g.id AND note IS NULL;
+  END IF;
+
+  IF from_offset IS NOT NULL THEN
+    DELETE FROM cindex_internal.problems WHERE generation = g.id;
+    EXECUTE format('SELECT * FROM cindex_internal.%I($1, $2, $3, $4, $5, $6)', d.id || '_refresh')
+    INTO stop_offset, added, orphans USING g.id, from_offset, to_offset, ids, d.on_error = 'halt', known;
+  END IF;
+  IF orphans > 0 THEN
+    PERFORM cindex_internal.complete_orphans(g, from_offset);
+  END IF;
+  PERFORM cindex_internal.move_cursor(g.id, stop_offset, added);
+  IF stop_offset <= to_offset THEN
+    RETURN cindex_internal.stop_at_problem(g.id, d.on_error = 'halt', attended);
+  END IF;
+  PERFORM cindex_internal.set_state(g.id, CASE WHEN caught_up OR g.state = 'live' THEN 'live' ELSE 'backfilling' END, note);
+  RETURN false;
+END $$;
+
+-- Sizes the next window so that its transaction takes about half a second.
+CREATE OR REPLACE FUNCTION cindex_internal.pace(batch integer[], size bigint) RETURNS void
+LANGUAGE sql AS $$
+  UPDATE cindex_internal.generations SET window_size = next.size
+  FROM (SELECT greatest(extract(epoch FROM clock_timestamp() - now()), 0.001) AS seconds) AS took,
+    LATERAL (SELECT greatest(50, least(pace.size * 0.5 / took.seconds, pace.size * 4, 50000))::integer AS size) AS next
+  WHERE id = ANY (batch) AND (next.size > window_size OR took.seconds > 1)
+$$;
+
+-- Takes a batch of generations of one source to the same offset, in the caller's
+-- transaction. It returns those that wait for gojq: the caller answers their
+-- problems and calls again for them. Without a caller that can (attended), they stop.
+CREATE OR REPLACE FUNCTION cindex_internal.advance(
+  source text, batch integer[], to_offset bigint, caught_up boolean, attended boolean) RETURNS integer[]
+LANGUAGE plpgsql AS $$
+DECLARE
+  g cindex_internal.generations;
+  d cindex_internal.definitions;
+  lowest bigint;
+  measured_from bigint;
+  span record;
+  largest bigint := 0;
+  asking integer[] := ARRAY[]::integer[];
+BEGIN
+  PERFORM cindex_internal.lock_catalog(false);
+  PERFORM FROM cindex_internal.generations WHERE id = ANY (batch) ORDER BY id FOR NO KEY UPDATE;
+  PERFORM cindex_internal.open_source(source);
+  FOR g IN
+    SELECT * FROM cindex_internal.generations
+    WHERE id = ANY (batch) AND role <> 'retired' AND state <> 'removed' AND coalesce("offset" < to_offset, true)
+    ORDER BY "offset", id
+  LOOP
+    SELECT * INTO STRICT d FROM cindex_internal.definitions WHERE id = g.definition;
+    lowest := greatest(g."offset" + 1, d.start_offset, 0);
+    IF lowest IS DISTINCT FROM measured_from THEN
+      span := cindex_internal.measure(lowest, to_offset);
+      measured_from := lowest;
+      largest := greatest(largest, span.size);
+    END IF;
+    BEGIN
+      IF cindex_internal.run_window(g, d, span.from_offset, to_offset, span.ids, caught_up, attended) THEN
+        asking := asking || g.id;
+      END IF;
+    EXCEPTION
+      WHEN transaction_rollback OR lock_not_available THEN
+        RAISE;
+      WHEN OTHERS THEN
+        -- One index's trouble must not hold the others back.
+        DELETE FROM cindex_internal.problems WHERE generation = g.id;
+        DELETE FROM cindex_internal.answers WHERE generation = g.id;
+        UPDATE cindex_internal.generations SET names_known = false WHERE id = g.id;
+        PERFORM cindex_internal.set_state(g.id, 'failed', SQLERRM);
+    END;
+  END LOOP;
+  IF cardinality(asking) = 0 THEN
+    PERFORM cindex_internal.pace(batch, largest);
+  END IF;
+  RETURN asking;
+END $$;

@@ -1,0 +1,143 @@
+-- Deciding what to do next. `cindex refresh` and CALL cindex.refresh() both loop over survey, due and advance.
+
+-- Looks at each source and brings the catalog in line with it. Returns the latest offset of each, by name.
+CREATE OR REPLACE FUNCTION cindex_internal.survey() RETURNS jsonb
+LANGUAGE plpgsql AS $$
+DECLARE
+  s cindex_internal.sources;
+  latest bigint;
+  targets jsonb := jsonb_build_object();
+BEGIN
+  FOR s IN SELECT * FROM cindex_internal.sources ORDER BY name LOOP
+    PERFORM cindex_internal.open_source(s.name);
+    latest := latest_offset();
+    IF latest IS NULL THEN
+      PERFORM cindex_internal.set_state(g.id, 'waiting', 'PQS has no transaction yet')
+      FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
+      WHERE d.source = s.name AND g.state = 'backfilling' AND g."offset" IS NULL;
+    ELSE
+      targets := targets || jsonb_build_object(s.name, latest);
+    END IF;
+  END LOOP;
+  PERFORM cindex_internal.publish(g) FROM cindex_internal.generations AS g WHERE g.role = 'building' AND g.state = 'live';
+  RETURN targets;
+END $$;
+
+-- The next window of everything that is behind its target. Generations that have
+-- caught up, or are about to, form one batch, so that their tables show one offset.
+-- One that stopped is tried again if it was last tried before retry_before.
+CREATE OR REPLACE FUNCTION cindex_internal.due(
+  targets jsonb, only_names text[], fixed_size integer, retry_before timestamptz, attended boolean)
+RETURNS TABLE (source text, batch integer[], to_offset bigint, caught_up boolean, together boolean)
+LANGUAGE plpgsql AS $$
+DECLARE
+  target record;
+BEGIN
+  FOR target IN SELECT key AS source, value::bigint AS "offset", NULL::bigint AS ix FROM jsonb_each(targets) LOOP
+    PERFORM cindex_internal.open_source(target.source);
+    SELECT t."offset", t.ix INTO target."offset", target.ix
+    FROM transactions AS t WHERE t."offset" <= target."offset" ORDER BY t."offset" DESC LIMIT 1;
+    RETURN QUERY
+    WITH behind AS (
+      SELECT g.id, g.state,
+        -- A halted index has its bad record in the very next transaction.
+        CASE g.state WHEN 'halted' THEN 1 ELSE coalesce(fixed_size, g.window_size) END AS size,
+        coalesce(
+          CASE WHEN coalesce(d.start_offset, 0) <= g."offset" THEN g.ix + 1 END,
+          (SELECT t.ix FROM transactions AS t
+           WHERE t."offset" >= greatest(g."offset" + 1, d.start_offset, 0) ORDER BY t."offset" LIMIT 1),
+          target.ix) AS next_ix
+      FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
+      WHERE d.source = target.source AND target.ix IS NOT NULL AND g.role <> 'retired'
+        AND coalesce(g."offset" < target."offset", true) AND coalesce(g.index_name = ANY (only_names), true)
+        AND CASE
+          WHEN g.state IN ('backfilling', 'live') THEN true
+          WHEN g.state = 'needs_runtime' THEN attended
+          WHEN g.state IN ('waiting', 'halted', 'failed') THEN coalesce(g.attempted_at < retry_before, true)
+        END
+    ), batches AS (
+      SELECT array_agg(b.id ORDER BY b.id) AS ids, min(b.next_ix) + min(b.size) - 1 AS last_ix, key.alone
+      FROM behind AS b, LATERAL (
+        SELECT CASE WHEN b.state <> 'live' AND (b.state <> 'backfilling' OR b.next_ix + b.size <= target.ix) THEN b.id END AS alone
+      ) AS key
+      GROUP BY key.alone
+    )
+    SELECT target.source, b.ids, last."offset", last."offset" = target."offset", b.alone IS NULL
+    FROM batches AS b, LATERAL (
+      SELECT t."offset" FROM transactions AS t WHERE t.ix >= least(b.last_ix, target.ix) ORDER BY t.ix LIMIT 1
+    ) AS last
+    ORDER BY b.alone IS NOT NULL, b.last_ix, b.alone;
+  END LOOP;
+END $$;
+
+-- Brings every index, or the named ones, to the source's latest offset, committing
+-- window by window. Call it outside a transaction block.
+CREATE OR REPLACE PROCEDURE cindex.refresh(names text[] DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+  started CONSTANT timestamptz := clock_timestamp();
+  targets jsonb;
+  step record;
+  stopped record;
+  busy boolean;
+  setbacks integer := 0;
+BEGIN
+  PERFORM cindex_internal.check_names(names);
+  LOOP
+    COMMIT;
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    BEGIN
+      targets := cindex_internal.survey() || coalesce(targets, jsonb_build_object());
+      SELECT * INTO step FROM cindex_internal.due(targets, names, NULL, started, false) LIMIT 1;
+      busy := FOUND;
+    EXCEPTION WHEN transaction_rollback OR lock_not_available THEN
+      setbacks := cindex_internal.back_off(setbacks, SQLERRM);
+      CONTINUE;
+    END;
+    EXIT WHEN NOT busy;
+    COMMIT;
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    BEGIN
+      PERFORM cindex_internal.advance(step.source, step.batch, step.to_offset, step.caught_up, false);
+      setbacks := 0;
+    EXCEPTION WHEN transaction_rollback OR lock_not_available THEN
+      setbacks := cindex_internal.back_off(setbacks, SQLERRM);
+    END;
+  END LOOP;
+  COMMIT;
+
+  FOR stopped IN SELECT * FROM cindex_internal.stopped(names) LOOP
+    RAISE WARNING 'index % is in state %: %', stopped.name, stopped.state, stopped.message;
+  END LOOP;
+END $$;
+
+-- Waits a little longer after each deadlock or lock timeout in a row, and gives up after about a minute.
+CREATE OR REPLACE FUNCTION cindex_internal.back_off(setbacks integer, cause text) RETURNS integer
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF setbacks >= 30 THEN
+    RAISE 'giving up after % attempts: %', setbacks, cause;
+  END IF;
+  PERFORM pg_sleep(least(0.05 * 2 ^ setbacks, 2) * (0.5 + random()));
+  RETURN setbacks + 1;
+END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.check_names(names text[]) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  unknown CONSTANT text := (
+    SELECT string_agg(to_jsonb(name)::text, ', ') FROM unnest(names) AS name
+    WHERE NOT EXISTS (SELECT FROM cindex_internal.generations WHERE index_name = name));
+BEGIN
+  IF unknown IS NOT NULL THEN
+    RAISE 'no index is named %', unknown USING ERRCODE = 'CX001', HINT = '`cindex status` lists them.';
+  END IF;
+END $$;
+
+-- The indexes that cannot go on by themselves.
+CREATE OR REPLACE FUNCTION cindex_internal.stopped(names text[]) RETURNS TABLE (name text, state text, message text)
+LANGUAGE sql STABLE AS $$
+  SELECT g.index_name, g.state, g.message FROM cindex_internal.generations AS g
+  WHERE g.role <> 'retired' AND coalesce(g.index_name = ANY (names), true) AND g.state IN ('halted', 'failed', 'needs_runtime')
+  ORDER BY g.index_name, g.id
+$$;
