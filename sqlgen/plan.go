@@ -1,5 +1,7 @@
 package sqlgen
 
+import "cmp"
+
 // Index is one compiled filter: its catalog entry, and the statements that
 // create its table, view and refresh function.
 type Index struct {
@@ -41,3 +43,6 @@ type EntryColumn struct {
 	// CreatedName is the column of storage that keeps the create's value, when the archive's can differ.
 	CreatedName string `json:"created_name,omitempty"`
 }
+
+// Held returns the column's name in the table and the view.
+func (c EntryColumn) Held() string { return cmp.Or(c.SQLName, c.Name) }

@@ -123,3 +123,6 @@ func NotNull(value Expr) Expr { return Postfix{Operand: value, Op: "IS NOT NULL"
 
 // Not returns NOT value.
 func Not(value Expr) Expr { return Prefix{Op: "NOT", Operand: value} }
+
+// Comment returns any text as lines of SQL comment that are safe in a migration.
+func Comment(text string) string { return tree.Comment(text) }

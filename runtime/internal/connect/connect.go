@@ -97,3 +97,15 @@ func Passing(err error) bool {
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	return network || connecting || pgconn.SafeToRetry(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
 }
+
+// Explain rewrites an error that the catalog's routines raised for a user as their message and hint.
+func Explain(err error) error {
+	server, ok := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case !ok || server.Code != "CX001":
+		return err
+	case server.Hint == "":
+		return errors.New(server.Message)
+	}
+	return fmt.Errorf("%s. %s", server.Message, server.Hint)
+}

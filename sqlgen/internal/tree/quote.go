@@ -92,3 +92,6 @@ func dollarQuote(body string) string {
 	}
 	return tag
 }
+
+// Comment returns text as lines of SQL comment, with no line end after the last.
+func Comment(text string) string { return strings.Join(commentLines(text), "\n") }

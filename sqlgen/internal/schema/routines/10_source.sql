@@ -30,6 +30,17 @@ BEGIN
   RETURN schemas[1];
 END $$;
 
+-- Remembers the configured schema of a source, once it has been found there.
+CREATE OR REPLACE FUNCTION cindex_internal.use_schema(source text, configured text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  UPDATE cindex_internal.sources SET schema_name = configured
+  WHERE name = source AND configured IS NOT NULL AND schema_name IS DISTINCT FROM configured;
+  IF FOUND THEN
+    PERFORM cindex_internal.source_schema(source);
+  END IF;
+END $$;
+
 -- Points the rest of the transaction at a source. PQS's functions use unqualified
 -- names, and obey session offsets that another user of a pooled connection may have left.
 CREATE OR REPLACE FUNCTION cindex_internal.open_source(source text) RETURNS void
@@ -77,3 +88,6 @@ BEGIN
 EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR lock_not_available OR undefined_table THEN
   RETURN;
 END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.known_or_other(name text, known text[]) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$ SELECT CASE WHEN name = ANY (known) THEN name ELSE known[1] END $$;

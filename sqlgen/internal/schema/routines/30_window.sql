@@ -176,3 +176,10 @@ BEGIN
   END IF;
   RETURN asking;
 END $$;
+
+-- What gojq made of one column of a deferred record, or NULL if it was not asked yet.
+CREATE OR REPLACE FUNCTION cindex_internal.answer(integer, bigint, integer, text, integer) RETURNS jsonb
+LANGUAGE sql STABLE AS $$
+  SELECT a.columns -> $5 FROM cindex_internal.answers AS a
+  WHERE (a.generation, a."offset", a.node_id, a.contract_id) = ($1, $2, $3, $4)
+$$;

@@ -78,7 +78,7 @@ DECLARE
   started CONSTANT timestamptz := clock_timestamp();
   targets jsonb;
   step record;
-  stopped record;
+  note record;
   busy boolean;
   setbacks integer := 0;
 BEGIN
@@ -106,8 +106,8 @@ BEGIN
   END LOOP;
   COMMIT;
 
-  FOR stopped IN SELECT * FROM cindex_internal.stopped(names) LOOP
-    RAISE WARNING 'index % is in state %: %', stopped.name, stopped.state, stopped.message;
+  FOR note IN SELECT * FROM cindex_internal.notes(names) LOOP
+    RAISE WARNING 'index % (%): %', note.name, note.state, note.message;
   END LOOP;
 END $$;
 
@@ -134,10 +134,12 @@ BEGIN
   END IF;
 END $$;
 
--- The indexes that cannot go on by themselves.
-CREATE OR REPLACE FUNCTION cindex_internal.stopped(names text[]) RETURNS TABLE (name text, state text, message text)
+-- What there is to say about the indexes. A stopped one cannot go on by itself.
+CREATE OR REPLACE FUNCTION cindex_internal.notes(names text[])
+RETURNS TABLE (name text, state text, message text, stopped boolean)
 LANGUAGE sql STABLE AS $$
-  SELECT g.index_name, g.state, g.message FROM cindex_internal.generations AS g
-  WHERE g.role <> 'retired' AND coalesce(g.index_name = ANY (names), true) AND g.state IN ('halted', 'failed', 'needs_runtime')
+  SELECT g.index_name, g.state, g.message, g.state IN ('halted', 'failed', 'needs_runtime')
+  FROM cindex_internal.generations AS g
+  WHERE g.role <> 'retired' AND g.state <> 'removed' AND g.message IS NOT NULL AND coalesce(g.index_name = ANY (names), true)
   ORDER BY g.index_name, g.id
 $$;

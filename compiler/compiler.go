@@ -1,0 +1,76 @@
+// Package compiler checks and plans filters, and lowers them to SQL. It uses no
+// database and no network, and the same filters always give the same text.
+package compiler
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/cindex-project/cindex/compiler/internal/emit"
+	"github.com/cindex-project/cindex/compiler/internal/plan"
+	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/sqlgen"
+)
+
+// Plan is a set of compiled filters, in the order of their names.
+type Plan struct {
+	Indexes      []sqlgen.Index
+	Explanations []Explanation
+	Warnings     grammar.Diagnostics
+}
+
+// Explanation says how an index is computed.
+type Explanation struct {
+	Name    string            `json:"name"`
+	Columns []ExplainedColumn `json:"columns"`
+	// Calls are the PQS functions read in each window, with their names.
+	Calls []string `json:"calls"`
+	SQL   string   `json:"sql,omitempty"`
+}
+
+// ExplainedColumn gives a column's PostgreSQL type, its engine ("sql" or "gojq") and the reason for that engine.
+type ExplainedColumn struct {
+	Name   string `json:"name"`
+	Type   string `json:"type"`
+	Engine string `json:"engine"`
+	Reason string `json:"reason"`
+}
+
+// Compile compiles filters whose names differ. When a filter is at fault, the
+// error is a grammar.Diagnostics with the problems of them all.
+func Compile(filters []*grammar.Filter) (*Plan, error) {
+	var problems grammar.Diagnostics
+	var planned []*plan.Index
+	for _, filter := range filters {
+		index, found := plan.New(filter, emit.LowerOptions())
+		planned, problems = append(planned, index), append(problems, found...)
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(planned, func(a, b *plan.Index) int { return cmp.Compare(a.Entry.Name, b.Entry.Name) })
+
+	result := &Plan{Warnings: problems, Explanations: []Explanation{}}
+	for _, index := range planned {
+		script := emit.Index(index)
+		if err := sqlgen.Check(script); err != nil {
+			return nil, fmt.Errorf("%s: a defect in cindex wrote %w", index.Filter.Path, err)
+		}
+		result.Indexes = append(result.Indexes, sqlgen.Index{Entry: index.Entry, SQL: script})
+		result.Explanations = append(result.Explanations, explain(index, script))
+	}
+	return result, nil
+}
+
+func explain(index *plan.Index, script string) Explanation {
+	explanation := Explanation{Name: index.Entry.Name, SQL: script}
+	for i, column := range index.Program.Columns {
+		explanation.Columns = append(explanation.Columns,
+			ExplainedColumn{Name: index.Filter.Columns[i].Name, Type: column.Type, Engine: column.Engine, Reason: column.Reason})
+	}
+	for _, read := range emit.Reads(index) {
+		explanation.Calls = append(explanation.Calls, read.Calls()...)
+	}
+	return explanation
+}

@@ -1,0 +1,97 @@
+package emit
+
+import (
+	"fmt"
+
+	"github.com/cindex-project/cindex/compiler/internal/plan"
+	"github.com/cindex-project/cindex/compiler/internal/scan"
+	sql "github.com/cindex-project/cindex/sqlgen"
+)
+
+// The parameters of a refresh function.
+var (
+	generation     = sql.Name{"generation_id"}
+	fromOffset     = sql.Name{"from_offset"}
+	toOffset       = sql.Name{"to_offset"}
+	transactionIDs = sql.Name{"transaction_ids"}
+	halt           = sql.Name{"halt_on_error"}
+	knownNames     = sql.Name{"known_names"}
+)
+
+// document is the alias of a row of the documents query.
+const document = "d"
+
+func ofDocument(name string) sql.Expr { return sql.Name{document, name} }
+
+var fromDocuments = []sql.Source{{Of: sql.Name{"documents"}, As: document}}
+
+// refreshFunction returns the routine that stores one window. It is a function
+// because PQS checks offsets while planning, and only a function call plans with
+// a snapshot as fresh as the offsets that it is given.
+func refreshFunction(x *plan.Index) sql.Function {
+	return sql.Function{
+		Comment: fmt.Sprintf("Stores the records of %s from from_offset to to_offset, up to the first transaction\n"+
+			"with a record that halts the index or needs gojq.", x.Entry.Name),
+		Name: object(x, "_refresh"),
+		Parameters: []sql.Definition{
+			{Name: generation[0], Type: "integer"},
+			{Name: fromOffset[0], Type: "bigint"},
+			{Name: toOffset[0], Type: "bigint"},
+			{Name: transactionIDs[0], Type: "jsonb"},
+			{Name: halt[0], Type: "boolean"},
+			{Name: knownNames[0], Type: "text[]"},
+			{Name: "stop_offset", Type: "OUT bigint"},
+			{Name: "added", Type: "OUT bigint"},
+			{Name: "orphans", Type: "OUT bigint"},
+		},
+		Settings:  append(scan.Settings(), "enable_memoize = off", "work_mem = '64MB'", "plan_cache_mode = force_custom_plan"),
+		Variables: scan.NameVariables(x.Reach.Names, knownNames),
+		Body:      []sql.Step{{Statement: window(x), Into: []string{"stop_offset", "added", "orphans"}}},
+	}
+}
+
+func window(x *plan.Index) sql.Select {
+	store := appendRows(x)
+	if x.Upserts() {
+		store = upsertRows(x)
+	}
+	return sql.Select{
+		With: []sql.CTE{records(x), documents(x), stop(), problems(x), {Name: "stored", Query: store}},
+		Columns: []sql.Column{
+			{Value: stopOffset},
+			{Value: countWhere("is_new")},
+			{Value: countWhere("is_orphan")},
+		},
+		From: []sql.Source{{Of: sql.Name{"stored"}}},
+	}
+}
+
+func countWhere(flag string) sql.Expr {
+	return sql.Call{Func: "count", Args: []sql.Expr{sql.Keyword("*")}, Filter: sql.Name{flag}}
+}
+
+var stopOffset = sql.Subquery{Query: sql.Command("TABLE stop")}
+
+func stop() sql.CTE {
+	failure := ofDocument("_failure")
+	return sql.CTE{Name: "stop", Query: sql.Select{
+		Columns: []sql.Column{{Value: sql.Fn("coalesce", sql.Fn("min", ofDocument("_offset")), sql.Op("+", toOffset, sql.Keyword("1")))}},
+		From:    fromDocuments,
+		Where:   sql.Op("AND", sql.NotNull(failure), sql.Op("OR", halt, deferred(failure))),
+	}}
+}
+
+func problems(x *plan.Index) sql.CTE {
+	columns := []sql.Column{{Value: generation, As: "generation"}}
+	names := []string{"offset", "node_id", "contract_id", "template_fqn", "event_type", "readers", "failure"}
+	if defers(x) {
+		names = append(names, "record")
+	}
+	for _, name := range names {
+		columns = append(columns, sql.Column{Value: ofDocument("_" + name), As: name})
+	}
+	return sql.CTE{Name: "noted", Query: sql.Insert{
+		Into:  sql.Name{internal, "problems"},
+		Query: sql.Select{Columns: columns, From: fromDocuments, Where: sql.NotNull(ofDocument("_failure"))},
+	}}
+}

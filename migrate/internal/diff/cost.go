@@ -1,0 +1,64 @@
+package diff
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/cindex-project/cindex/sqlgen"
+)
+
+// cost says what replacing old with entry makes the next refresh do. Old is zero for a new index.
+func cost(old, entry sqlgen.Entry) string {
+	switch {
+	case old.Name == "":
+		return "is new: the next refresh fills it from PQS"
+	case old.Definition != entry.Definition:
+		return fmt.Sprintf("changed (%s): it is rebuilt from PQS beside the old version, which serves until the new one has caught up",
+			strings.Join(differences(old, entry), ", "))
+	case old.OnError != entry.OnError:
+		return fmt.Sprintf("goes on from its cursor with on_error = %q: no rows are rebuilt", entry.OnError)
+	}
+	return "is updated in place: no rows are rebuilt"
+}
+
+func differences(old, entry sqlgen.Entry) []string {
+	var found []string
+	if old.Source != entry.Source || old.From != entry.From {
+		found = append(found, "source")
+	}
+	if old.Where != entry.Where {
+		found = append(found, "where")
+	}
+	if !reflect.DeepEqual(old.StartOffset, entry.StartOffset) {
+		found = append(found, "start_offset")
+	}
+	for _, column := range entry.Columns {
+		switch was, existed := findColumn(old, column.Name); {
+		case !existed:
+			found = append(found, fmt.Sprintf("column %q added", column.Name))
+		case was.Type != column.Type:
+			found = append(found, fmt.Sprintf("column %q from %s to %s", column.Name, was.Type, column.Type))
+		case was.Expression != column.Expression:
+			found = append(found, fmt.Sprintf("column %q redefined", column.Name))
+		}
+	}
+	for _, column := range old.Columns {
+		if _, kept := findColumn(entry, column.Name); !kept {
+			found = append(found, fmt.Sprintf("column %q removed", column.Name))
+		}
+	}
+	if found == nil {
+		return []string{"the order of its columns"}
+	}
+	return found
+}
+
+func findColumn(entry sqlgen.Entry, name string) (sqlgen.EntryColumn, bool) {
+	i := slices.IndexFunc(entry.Columns, func(c sqlgen.EntryColumn) bool { return c.Name == name })
+	if i < 0 {
+		return sqlgen.EntryColumn{}, false
+	}
+	return entry.Columns[i], true
+}

@@ -1,0 +1,38 @@
+-- Refuses to run out of order, or after an edit.
+DO $guard$
+DECLARE
+  this_number CONSTANT integer := {{.Number}};
+  this_hash CONSTANT text := '{{.Hash}}';
+  previous_hash CONSTANT text := '{{.Previous}}';
+  this_catalog CONSTANT integer := {{.Catalog}};
+  -- tern sends the whole file as one query. psql does not, and then only the order is checked.
+  file CONSTANT text := substring(replace(current_query(), chr(13), '') FROM '[-]- cindex migration [0-9].*');
+  applied text[] := ARRAY[]::text[];
+  installed_catalog integer := 0;
+BEGIN
+  IF file LIKE '%CALL cindex_internal.' || 'install(%' AND this_hash <> encode(sha256(convert_to(
+    replace(rtrim(file, chr(9) || chr(10) || ' '), this_hash, ''), 'UTF8')), 'hex')
+  THEN
+    RAISE 'cindex migration % was edited after it was generated; restore it, and change the filter instead', this_number;
+  END IF;
+
+  -- Wait for the window that a running refresh is in, then never for long.
+  PERFORM set_config('lock_timeout', '60s', true), pg_advisory_xact_lock(1667853924, 1);
+  PERFORM set_config('lock_timeout', '5s', true), set_config('client_min_messages', 'warning', true);
+
+  IF to_regclass('cindex_internal.migrations') IS NOT NULL THEN
+    applied := ARRAY(SELECT m.hash FROM cindex_internal.migrations AS m ORDER BY m.number);
+    installed_catalog := (SELECT c.version FROM cindex_internal.catalog AS c);
+  END IF;
+  IF this_number > cardinality(applied) + 1 THEN
+    RAISE 'cindex migration % was skipped; run tern in the migrations folder, so that it reads tern.conf, or run `cindex migrate`',
+      cardinality(applied) + 1;
+  ELSIF applied[this_number - 1] <> previous_hash THEN
+    RAISE 'this database has another cindex migration % than the one that migration % follows', this_number - 1, this_number;
+  ELSIF applied[this_number] <> this_hash THEN
+    RAISE 'this database has another cindex migration %; append to the folder that it came from with `cindex compile FILTERS MIGRATIONS`',
+      this_number;
+  ELSIF installed_catalog > this_catalog THEN
+    RAISE 'cindex migration % is already applied; `cindex migrate` repairs tern''s version table', this_number;
+  END IF;
+END $guard$;

@@ -1,0 +1,50 @@
+package refresh
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// A note is what the catalog has to say about an index.
+type note struct {
+	Name    string
+	State   string
+	Message string
+	// Stopped is set when the index cannot go on by itself.
+	Stopped bool
+}
+
+// notes logs each note once, when it appears.
+type notes struct {
+	logger  *slog.Logger
+	current []note
+}
+
+func (n *notes) update(rows pgx.Rows) error {
+	latest, err := pgx.CollectRows(rows, pgx.RowToStructByPos[note])
+	if err != nil {
+		return err
+	}
+	for _, each := range latest {
+		if !slices.Contains(n.current, each) {
+			n.logger.Warn(each.Message, "index", each.Name, "state", each.State)
+		}
+	}
+	n.current = latest
+	return nil
+}
+
+// failure names each index that stopped, or returns nil.
+func (n *notes) failure() error {
+	var failures []error
+	for _, each := range n.current {
+		if each.Stopped {
+			failures = append(failures, fmt.Errorf("index %s (%s): %s", each.Name, each.State, each.Message))
+		}
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,80 @@
+package refresh
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/cindex-project/cindex/runtime/internal/connect"
+)
+
+// A window is one transaction's work: taking some generations to an offset.
+type window struct {
+	Source   string
+	Batch    []int32
+	ToOffset int64
+	CaughtUp bool
+	Together bool
+
+	err error
+}
+
+// prepare records where PQS is, so that CALL cindex.refresh() and the status view find it too.
+func (r *run) prepare(ctx context.Context) error {
+	if err := connect.CheckCatalog(ctx, r.pool); err != nil {
+		return err
+	}
+	_, err := r.pool.Exec(ctx, "SELECT cindex_internal.check_names($1), cindex_internal.use_schema('pqs', nullif($2, ''))",
+		r.Names, r.PQSSchema)
+	return err
+}
+
+// plan surveys the sources, and returns the windows that are due.
+func (r *run) plan(ctx context.Context) ([]*window, error) {
+	var targets map[string]int64
+	var now time.Time
+	if err := r.pool.QueryRow(ctx, "SELECT cindex_internal.survey(), now()").Scan(&targets, &now); err != nil {
+		return nil, err
+	}
+	retryBefore := now.Add(-retryInterval)
+	if !r.Follow {
+		if r.began == nil {
+			r.began = &now
+		}
+		// The targets of the first survey hold, so that a run ends although the ledger does not.
+		maps.Copy(targets, r.targets)
+		r.targets, retryBefore = targets, *r.began
+	}
+
+	var due []*window
+	batch := &pgx.Batch{}
+	batch.Queue("SELECT * FROM cindex_internal.due($1, $2, nullif($3, 0), $4, true)", targets, r.Names, r.Window, retryBefore).
+		Query(func(rows pgx.Rows) (err error) {
+			due, err = pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[window])
+			return err
+		})
+	batch.Queue("SELECT * FROM cindex_internal.notes($1)", r.Names).Query(r.notes.update)
+	err := r.pool.SendBatch(ctx, batch).Close()
+	return due, err
+}
+
+// store commits a window. Records that need gojq are answered in between, inside the same transaction.
+func (r *run) store(ctx context.Context, w *window) error {
+	return pgx.BeginFunc(ctx, r.pool, func(tx pgx.Tx) error {
+		for asking := w.Batch; len(asking) > 0; {
+			err := tx.QueryRow(ctx, "SELECT cindex_internal.advance($1, $2, $3, $4, true)", w.Source, asking, w.ToOffset, w.CaughtUp).
+				Scan(&asking)
+			if err != nil {
+				return err
+			}
+			for _, generation := range asking {
+				if err := r.fallback.answer(ctx, tx, generation); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,155 @@
+// Package refresh drives the catalog's routines, which decide and store each
+// window. It adds what SQL cannot do alone: several windows at once, following,
+// retrying, and gojq for the columns and records that have no SQL form.
+package refresh
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/cindex-project/cindex/runtime/internal/connect"
+)
+
+const (
+	pollInterval = 100 * time.Millisecond
+	// retryInterval is how often a follower tries a halted or waiting index again.
+	retryInterval = 2 * time.Second
+)
+
+// Options says what to refresh, and how.
+type Options struct {
+	// Names are the indexes to refresh. Nil means all.
+	Names  []string
+	Follow bool
+	// Workers is how many windows of indexes that are still filling run at once.
+	Workers int
+	// Window fixes the transactions in a window. Zero lets their duration decide.
+	Window    int
+	PQSSchema string
+	Logger    *slog.Logger
+	// Progress is called after windows have committed.
+	Progress func()
+}
+
+// A run is one call of Run. Only its loop touches it; windows report through done.
+type run struct {
+	Options
+	pool     *pgxpool.Pool
+	fallback *fallback
+	notes    notes
+	retries  backoff
+	// targets and began are where each source stood, and when, as a run that does not follow started.
+	targets map[string]int64
+	began   *time.Time
+	running []*window
+	done    chan *window
+}
+
+// Run brings the indexes to the latest offset of their sources, or keeps them
+// there until ctx ends. Unless it follows, its error names each index that stopped.
+func Run(ctx context.Context, pool *pgxpool.Pool, options Options) error {
+	r := &run{Options: options, pool: pool, fallback: &fallback{}, notes: notes{logger: options.Logger}, done: make(chan *window)}
+	if err := r.prepare(ctx); err != nil {
+		return connect.Explain(err)
+	}
+	windows, cancel := context.WithCancel(ctx)
+	err := r.loop(windows)
+	cancel()
+	for range r.running {
+		<-r.done
+	}
+	switch {
+	case r.Follow && ctx.Err() != nil:
+		return nil
+	case err != nil:
+		return connect.Explain(err)
+	}
+	return r.notes.failure()
+}
+
+func (r *run) loop(ctx context.Context) error {
+	for {
+		due, err := r.plan(ctx)
+		if err == nil {
+			if len(due) == 0 && len(r.running) == 0 {
+				r.retries.reset()
+				if !r.Follow {
+					return nil
+				}
+			}
+			r.start(ctx, due)
+			err = r.await(ctx)
+		}
+		if err != nil {
+			if err := r.recover(ctx, err); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// start runs the due windows that there is room for. Indexes that have caught up
+// have a place of their own, so that a backfill never delays them.
+func (r *run) start(ctx context.Context, due []*window) {
+	for _, w := range due {
+		rivals := 0
+		for _, other := range r.running {
+			w.Batch = slices.DeleteFunc(w.Batch, func(id int32) bool { return slices.Contains(other.Batch, id) })
+			if other.Together == w.Together && (!w.Together || other.Source == w.Source) {
+				rivals++
+			}
+		}
+		if len(w.Batch) == 0 || rivals >= r.Workers || (w.Together && rivals > 0) {
+			continue
+		}
+		r.running = append(r.running, w)
+		go func() {
+			w.err = r.store(ctx, w)
+			r.done <- w
+		}()
+	}
+}
+
+// await waits for a window to end, or until it is time for a follower to look again.
+func (r *run) await(ctx context.Context) error {
+	var poll <-chan time.Time
+	if r.Follow {
+		poll = time.After(pollInterval)
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-poll:
+		return nil
+	case w := <-r.done:
+		r.running = slices.DeleteFunc(r.running, func(other *window) bool { return other == w })
+		if w.err == nil {
+			r.retries.reset()
+			r.Progress()
+		}
+		return w.err
+	}
+}
+
+// recover waits before the next attempt, or returns the error that ends the run.
+// A follower outlasts anything, since PQS may be upgrading or re-reading.
+func (r *run) recover(ctx context.Context, cause error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if !r.Follow && (!connect.Passing(cause) || r.retries.exhausted()) {
+		return cause
+	}
+	pause := r.retries.next()
+	r.Logger.Warn("refresh interrupted; trying again", "error", connect.Explain(cause), "after", pause.Round(time.Millisecond))
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(pause):
+		return nil
+	}
+}
