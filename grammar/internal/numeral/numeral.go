@@ -34,8 +34,8 @@ func Plain(text string, limit int) (string, bool) {
 
 // JSON is Plain for a JSON number: one written with a point or an exponent is a
 // float, and shows it by at least one fraction digit.
-func JSON(text string) (string, bool) {
-	plain, ok := Plain(text, MaxDigits)
+func JSON(text string, limit int) (string, bool) {
+	plain, ok := Plain(text, limit)
 	if ok && strings.ContainsAny(text, ".eE") && !strings.Contains(plain, ".") {
 		plain += ".0"
 	}

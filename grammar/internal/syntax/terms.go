@@ -77,7 +77,7 @@ func (p *parser) dot() Node {
 
 func (p *parser) number() Node {
 	number := p.next()
-	plain, ok := numeral.JSON(number.text)
+	plain, ok := numeral.JSON(number.text, numeral.MaxDigits)
 	if !ok {
 		p.fail(Problem{number.Pos, fmt.Sprintf("the number has more than %d digits before or after its point", numeral.MaxDigits), ""})
 	}

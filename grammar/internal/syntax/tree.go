@@ -96,8 +96,8 @@ type Object struct {
 }
 
 // Entry is one member of an Object. `{a}` is stored as `{"a": .a}`, so Value is
-// nil only for the shorthand with an interpolated key, `{"\(k)"}`, where each
-// key indexes the input.
+// nil only for the shorthand with an interpolated key, `{"\(k)"}`, which
+// means `{"\(k)": .["\(k)"]}`: the key runs twice, in two loops.
 type Entry struct{ Key, Value Node }
 
 // Negate is `-Operand`.
