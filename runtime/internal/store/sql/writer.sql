@@ -1,0 +1,148 @@
+-- What the writer calls. PQS has none of these, so no reader may use them.
+
+-- Makes the caller the one writer: any other stops at its next batch.
+CREATE FUNCTION __claim_writer() RETURNS text
+LANGUAGE sql AS $$
+    LOCK TABLE __cindex_store IN EXCLUSIVE MODE;
+    INSERT INTO __watermark (ix) SELECT NULL WHERE NOT EXISTS (SELECT FROM __watermark);
+    UPDATE __watermark SET instance_id = gen_random_uuid()::text RETURNING instance_id;
+$$;
+
+CREATE FUNCTION __register_package(package_name text, package_version text, package_id text) RETURNS bigint
+LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    key bigint;
+BEGIN
+    SELECT p.pk INTO key FROM __packages p WHERE (p.name, p.version, p.id) = (package_name, package_version, package_id);
+    IF NOT FOUND THEN
+        INSERT INTO __packages (name, version, id) VALUES (package_name, package_version, package_id) RETURNING pk INTO key;
+    END IF;
+    RETURN key;
+END
+$$;
+
+-- Waits for every open reader, and holds up every new one, as PQS does.
+CREATE FUNCTION __add_partition(parent text, key bigint) RETURNS void
+LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    LOCK TABLE ONLY __contracts, ONLY __exercises IN ACCESS EXCLUSIVE MODE;
+    EXECUTE format('CREATE TABLE %I PARTITION OF %I FOR VALUES IN (%s)', parent || '_' || key, parent, key);
+END
+$$;
+
+CREATE FUNCTION __register_choice(owner_fqn text, choice_name text, is_consuming boolean) RETURNS bigint
+LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    part  text[] := string_to_array(owner_fqn, ':') || choice_name;
+    known __exercise_tpe;
+BEGIN
+    SELECT * INTO known FROM __exercise_tpe t WHERE t.template_fqn = owner_fqn AND t.choice = choice_name;
+    IF NOT FOUND THEN
+        INSERT INTO __exercise_tpe (aliases, package_name, module_name, entity_name, choice, consuming)
+        VALUES (ARRAY(SELECT array_to_string(part[n:], ':') FROM generate_series(1, 4) n),
+                part[1], part[2], part[3], choice_name, is_consuming)
+        RETURNING * INTO known;
+        PERFORM __add_partition('__exercises', known.pk);
+    ELSIF known.consuming <> is_consuming THEN
+        RAISE data_exception USING MESSAGE = format('%s is both consuming and non-consuming', known.choice_fqn);
+    END IF;
+    RETURN known.pk;
+END
+$$;
+
+CREATE FUNCTION __register_type(fqn text, kind __payload_type) RETURNS bigint
+LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    part  text[] := string_to_array(fqn, ':');
+    known __contract_tpe;
+BEGIN
+    SELECT * INTO known FROM __contract_tpe t WHERE t.template_fqn = fqn;
+    IF NOT FOUND THEN
+        INSERT INTO __contract_tpe (payload_type, aliases, package_name, module_name, entity_name)
+        VALUES (kind, ARRAY(SELECT array_to_string(part[n:], ':') FROM generate_series(1, 3) n), part[1], part[2], part[3])
+        RETURNING * INTO known;
+        PERFORM __add_partition('__contracts', known.pk);
+        IF kind = 'template' THEN
+            PERFORM __register_choice(fqn, 'Archive', true);
+        END IF;
+    ELSIF known.payload_type <> kind THEN
+        RAISE data_exception USING MESSAGE = format('%s is both a template and an interface', fqn);
+    END IF;
+    RETURN known.pk;
+END
+$$;
+
+CREATE FUNCTION __register_interface(template_fqn text, interface_fqn text) RETURNS bigint
+LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    key bigint := __register_type(interface_fqn, 'interface');
+BEGIN
+    INSERT INTO __contract_implements VALUES (__register_type(template_fqn, 'template'), key) ON CONFLICT DO NOTHING;
+    RETURN key;
+END
+$$;
+
+-- Marks the template and view rows of each waiting archive in a range. Statistics
+-- lag far behind a bulk load, so the settings insist on one index probe for each.
+CREATE FUNCTION __apply_archives(first_ix bigint, last_ix bigint) RETURNS void
+LANGUAGE plpgsql STRICT
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off
+SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    batch record;
+BEGIN
+    FOR batch IN
+        SELECT target.pk, array_agg(a.contract_id) AS ids,
+               array_agg(a.archive_event_pk) AS events, array_agg(a.archived_at_ix) AS ixs
+        FROM __tmp_archived_contracts a,
+             LATERAL (SELECT a.tpe_pk
+                      UNION ALL
+                      SELECT i.interface_pk FROM __contract_implements i WHERE i.template_pk = a.tpe_pk) target (pk)
+        WHERE a.archived_at_ix BETWEEN first_ix AND last_ix
+        GROUP BY target.pk
+    LOOP
+        UPDATE __contracts c
+        SET archive_event_pk = a.event_pk, archived_at_ix = a.ix
+        FROM unnest(batch.ids, batch.events, batch.ixs) a (contract_id, event_pk, ix)
+        WHERE c.tpe_pk = batch.pk AND c.contract_id = a.contract_id
+          -- Written so that no index on the two ix columns competes with the one on contract_id.
+          AND int8range(c.created_at_ix, c.archived_at_ix) @> int8range(a.ix, NULL);
+    END LOOP;
+END
+$$;
+
+-- An archive with no create by now will never have one, and is forgotten.
+CREATE FUNCTION __on_watermark() RETURNS trigger
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM __apply_archives(coalesce(OLD.ix, 0), NEW.ix);
+    DELETE FROM __tmp_archived_contracts WHERE archived_at_ix BETWEEN coalesce(OLD.ix, 0) AND NEW.ix;
+    RETURN NEW;
+END
+$$;
+
+CREATE TRIGGER __on_watermark BEFORE UPDATE ON __watermark FOR EACH ROW EXECUTE FUNCTION __on_watermark();
+
+CREATE FUNCTION __publish_watermark() RETURNS void
+LANGUAGE sql AS $$
+    LOCK TABLE __cindex_store IN EXCLUSIVE MODE;
+    UPDATE __watermark w
+    SET ix = last.ix, "offset" = last."offset"
+    FROM (SELECT t.ix, t."offset" FROM __transactions t ORDER BY t.ix DESC LIMIT 1) last
+    WHERE w.ix IS DISTINCT FROM last.ix;
+$$;
+
+-- Raises if the store already holds one of a template's new contracts.
+CREATE FUNCTION __require_new_contracts(template_pk bigint, ids text[]) RETURNS void
+LANGUAGE plpgsql STRICT SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    stored text;
+BEGIN
+    SELECT c.contract_id INTO stored
+    FROM unnest(ids) id,
+         LATERAL (SELECT contract_id FROM __contracts WHERE tpe_pk = template_pk AND contract_id = id LIMIT 1) c;
+    IF FOUND THEN
+        RAISE data_exception USING MESSAGE = format('contract %s is created twice', stored);
+    END IF;
+END
+$$;
