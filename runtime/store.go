@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/ledger"
 	"github.com/cindex-project/cindex/runtime/internal/store"
+	"github.com/cindex-project/cindex/runtime/internal/synthetic"
 )
 
 // StoreOptions says which local store to open.
@@ -33,6 +35,24 @@ type IngestOptions struct {
 	HoldWatermark bool
 	// Follow keeps reading as the file grows, until the context ends.
 	Follow bool
+}
+
+// SyntheticOptions says how much of a synthetic ledger to write, and how fast.
+type SyntheticOptions struct {
+	// Seed decides the contents, together with what the store already holds.
+	Seed uint64
+	// Transactions or Records is the size. Records counts events, and is
+	// rounded up to a whole transaction.
+	Transactions, Records int
+	// Rate is in transactions a second, each effective when it is written.
+	// 0 writes them at once.
+	Rate float64
+	// Follow writes the size, if any, at once, and then goes on at Rate (by
+	// default 10) until the context ends.
+	Follow bool
+	// Span spreads a bulk load's effective times over this long, ending now.
+	// With 0 they are reproducible, and start on 1 January 2026.
+	Span time.Duration
 }
 
 // IngestResult counts what was stored, also when an error ended the run.
@@ -66,6 +86,12 @@ func (s *Store) IngestFile(ctx context.Context, r io.Reader, options IngestOptio
 	}
 	writer := s.store.NewWriter(store.WriteOptions{Seed: options.Seed, HoldWatermark: options.HoldWatermark})
 	result, err := writer.Write(ctx, ledger.Read(r, cmp.Or(options.Name, "recording")))
+	return IngestResult(result), unlessStopped(ctx, options.Follow, err)
+}
+
+// IngestSynthetic writes an invented, Splice-like ledger, or continues one.
+func (s *Store) IngestSynthetic(ctx context.Context, options SyntheticOptions) (IngestResult, error) {
+	result, err := synthetic.Ingest(ctx, s.store, synthetic.Options(options))
 	return IngestResult(result), unlessStopped(ctx, options.Follow, err)
 }
 

@@ -80,3 +80,13 @@ func (s *Store) transactionIDs(ctx context.Context, transactions []ledger.Transa
 	})
 	return ids, err
 }
+
+// NewestActive returns the ids and payloads of a template's newest active contracts.
+func (s *Store) NewestActive(ctx context.Context, template ledger.Name, limit int) ([]ledger.Event, error) {
+	rows, _ := s.pool.Query(ctx, activeSQL, template, limit) // CollectRows returns the error.
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (ledger.Event, error) {
+		created := ledger.Event{Kind: ledger.Created, Template: template}
+		err := row.Scan(&created.ContractID, &created.Payload)
+		return created, err
+	})
+}

@@ -31,6 +31,8 @@ var (
 	headSQL string
 	//go:embed sql/drop.sql
 	dropSQL string
+	//go:embed sql/active.sql
+	activeSQL string
 
 	// functionScripts hold every routine, view and trigger, and no data.
 	functionScripts = []string{"offsets.sql", "reads.sql", "history.sql", "writer.sql"}
