@@ -10,11 +10,11 @@ import (
 )
 
 func (kind storeKind) open(ctx context.Context, url string) (*runtime.Store, error) {
-	options := runtime.StoreOptions{URL: url, Schema: Schema}
+	options := runtime.StoreOptions{Schema: Schema}
 	if kind.dialect34 {
 		options.Dialect = "3.4"
 	}
-	return runtime.OpenStore(ctx, options)
+	return runtime.OpenStore(ctx, url, options)
 }
 
 func createStore(url string, kind storeKind) error {
@@ -41,7 +41,8 @@ func (p *Project) Store() *runtime.Store {
 	return store
 }
 
-// GrantReading lets cindex's role read a store that was created after New.
+// GrantReading lets cindex's role read a store that was created after New, or whose
+// functions and view were created again.
 func (p *Project) GrantReading() {
 	p.t.Helper()
 	p.Owner.Exec(grantReading)
