@@ -1,0 +1,90 @@
+// Package ledgers_test takes whole ledgers through cindex with the example filters.
+package ledgers_test
+
+import (
+	"testing"
+
+	"github.com/cindex-project/cindex/golden/internal/harness"
+	"github.com/cindex-project/cindex/runtime"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+const wallet = "amulet-0.1.22-wallet"
+
+// rejects lists every record of a recording that an example skips. The authors of
+// this one replaced a transfer's outputs with "<...>".
+var rejects = map[string][]string{"scan-doc-excerpts": {"amulet_rules_transfers|4|exercised|outputs"}}
+
+// ways are the ways of getting from filter files to rows. All must give the same rows.
+var ways = map[string]func(*harness.Project){
+	"commands and tern": func(p *harness.Project) {
+		p.Run("compile", "filters", "migrations")
+		p.Tern("migrate")
+		p.Run("refresh")
+	},
+	"window 1": inWindowsOf(1),
+	"window 3": inWindowsOf(3),
+	"call": func(p *harness.Project) {
+		p.Install()
+		p.Exec("CALL cindex.refresh()")
+	},
+}
+
+func inWindowsOf(size int) func(*harness.Project) {
+	return func(p *harness.Project) {
+		p.Install()
+		p.RefreshWith(runtime.RefreshOptions{Window: size})
+	}
+}
+
+func TestRecordings(t *testing.T) {
+	t.Parallel()
+	for _, name := range harness.Recordings(t) {
+		transactions := harness.Recording(t, name)
+		for way, run := range ways {
+			t.Run(name+"/"+way, func(t *testing.T) {
+				t.Parallel()
+				p := harness.New(t)
+				p.IngestRecording(name)
+				p.WriteExamples()
+				run(p)
+				checkTables(t, p, allExamples(), transactions)
+				checkQueries(t, p, transactions)
+				p.Expect(`SELECT index_name, "offset", event_type, column_name FROM cindex._rejects`, rejects[name]...)
+			})
+		}
+	}
+}
+
+// PQS 3.4 rounds a lower bound down, so a window that starts in a gap of this
+// recording's offsets is offered the last transaction again.
+func TestDialect34(t *testing.T) {
+	t.Parallel()
+	transactions := harness.Recording(t, "utility-registry")
+	p := indexed(t, transactions[:9], harness.Dialect34)
+	p.Ingest(transactions[9:]...)
+	p.RefreshWith(runtime.RefreshOptions{Window: 2})
+	checkTables(t, p, allExamples(), transactions)
+}
+
+// indexed returns a project with every example installed and refreshed.
+func indexed(t *testing.T, transactions []harness.Transaction, options ...harness.Option) *harness.Project {
+	t.Helper()
+	p := harness.New(t, options...)
+	p.Ingest(transactions...)
+	p.WriteExamples()
+	p.Install()
+	p.Refresh()
+	return p
+}
+
+// The other tests prove their point only while the harness stays unforgiving.
+func TestSetUpIsUnforgiving(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Expect("SELECT rolsuper, pg_has_role('"+harness.OwnerRole+"', 'MEMBER') FROM pg_roles WHERE rolname = current_user", "f|f")
+	p.Expect("SELECT extract(timezone FROM now()) <> 0, to_regproc('creates')", "t|NULL")
+	p.Expect("SELECT has_schema_privilege('"+harness.Schema+"', 'CREATE'), has_database_privilege(current_database(), 'TEMP')", "f|f")
+	p.Expect("SELECT 'a' < 'B' OR datcollate NOT IN ('C', 'POSIX') FROM pg_database WHERE datname = current_database()", "t")
+}
