@@ -74,7 +74,7 @@ type selectCase struct {
 // Only key order and number spelling may differ from jaq, and only where jsonb
 // could not keep them.
 func TestSelectConformance(t *testing.T) {
-	const knownDifferences = 30
+	const knownDifferences = 10
 	cases := readCases[selectCase](t, "select.jsonl")
 	differences := 0
 	for _, c := range cases {

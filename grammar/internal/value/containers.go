@@ -121,9 +121,11 @@ func (b *Budget) Length(v Value) (Value, error) {
 		return int64(len(v.Members)), nil
 	case Float:
 		return Float{double: math.Abs(v.double)}, nil
-	}
-	if n, ok := toInteger(v); ok {
-		return b.integer(new(big.Int).Abs(n)), nil
+	case int64:
+		// The least Int64 wraps round to itself, as it does in jaq.
+		return max(v, -v), nil
+	case *big.Int:
+		return b.integer(new(big.Int).Abs(v)), nil
 	}
 	return nil, b.raise("%s has no length", v)
 }
