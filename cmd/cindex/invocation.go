@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/cindex-project/cindex/cmd/internal/config"
+	"github.com/cindex-project/cindex/compiler"
+	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/runtime"
+)
+
+// invocation is what a command is given: its line, the configuration and the log.
+type invocation struct {
+	line   *cli.Context
+	config config.Config
+	log    *slog.Logger
+}
+
+// action adapts a command that only reads and writes files. A signal ends it at once.
+func action(run func(*invocation) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		loaded, err := config.Load(c.String)
+		if err != nil {
+			return err
+		}
+		in := &invocation{line: c, config: loaded, log: loaded.Log.Logger(os.Stderr)}
+		if err = run(in); err != nil && loaded.Log.JSON() {
+			in.log.Error(c.Command.HelpName+" failed", "error", err.Error())
+			return errLogged
+		}
+		return err
+	}
+}
+
+// stoppable adapts a command that winds down when its context ends, as it does on SIGINT or SIGTERM.
+func stoppable(run func(context.Context, *invocation) error) cli.ActionFunc {
+	return action(func(in *invocation) error {
+		ctx, stop := signal.NotifyContext(in.line.Context, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+		err := run(ctx, in)
+		if ctx.Err() == nil || !errors.Is(err, context.Canceled) {
+			return err
+		}
+		if in.endless() {
+			return nil
+		}
+		return errors.New("interrupted; whatever was committed is kept")
+	})
+}
+
+// endless reports whether a signal is the command's normal end.
+func (in *invocation) endless() bool {
+	return in.line.Bool("follow") || in.line.String("listen") != ""
+}
+
+// compile loads and compiles the filters that the first argument names, and prints their warnings.
+func (in *invocation) compile() (*compiler.Plan, error) {
+	filters, err := grammar.Load(in.line.Args().First())
+	if err != nil {
+		return nil, err
+	}
+	plan, err := compiler.Compile(filters)
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range plan.Warnings {
+		in.notify(slog.LevelWarn, warning.String())
+	}
+	return plan, nil
+}
+
+// notify writes prose to stderr: as it is, unless the log must be JSON.
+func (in *invocation) notify(level slog.Level, text string) {
+	if in.config.Log.JSON() {
+		in.log.Log(in.line.Context, level, text)
+	} else if in.log.Enabled(in.line.Context, level) {
+		fmt.Fprintln(os.Stderr, text)
+	}
+}
+
+func (in *invocation) databaseOptions() (runtime.Options, error) {
+	url, err := in.config.DatabaseURL()
+	return runtime.Options{URL: url, PQSSchema: in.config.PQSSchema, Logger: in.log}, err
+}
+
+func (in *invocation) openDatabase(ctx context.Context) (*runtime.Database, error) {
+	options, err := in.databaseOptions()
+	if err != nil {
+		return nil, err
+	}
+	return runtime.Open(ctx, options)
+}

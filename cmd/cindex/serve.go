@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+
+	"github.com/urfave/cli/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cindex-project/cindex/runtime"
+)
+
+func serveCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "serve",
+		Usage: "answer queries over HTTP",
+		Description: describe("Serves POST /query/NAME for every index until interrupted.",
+			"cindex serve --refresh", `curl http://127.0.0.1:8080/query/holdings --json '{"limit": 5}'`),
+		Flags: []cli.Flag{
+			listenFlag(),
+			switchFlag("refresh", "also keep the indexes live"),
+			switchFlag("no-auth", "allow an address that is not loopback, where anyone can read every index"),
+		},
+		Action: stoppable(runServe),
+	}
+}
+
+func runServe(ctx context.Context, in *invocation) error {
+	options := runtime.ServeOptions{NoAuth: in.line.Bool("no-auth")}
+	listener, err := listen(in.line.String("listen"), options)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	database, err := in.openDatabase(ctx)
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+
+	in.log.Info("serving", "url", "http://"+listener.Addr().String())
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return database.Serve(ctx, listener, options) })
+	if in.line.Bool("refresh") {
+		group.Go(func() error { return database.Refresh(ctx, runtime.RefreshOptions{Follow: true}) })
+	}
+	return group.Wait()
+}
+
+// listen binds the address only if the server would accept it.
+func listen(address string, options runtime.ServeOptions) (net.Listener, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen on %s: %w", address, err)
+	}
+	if err := options.CheckAddress(resolved); err != nil {
+		return nil, err
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	return listener, nil
+}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/cindex-project/cindex/cmd/internal/report"
+)
+
+func statusCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "status",
+		Usage: "show each index's state, offset and size",
+		Description: describe("Reports on every installed index, and says why any is halted or waiting.",
+			"cindex status", "cindex status --json"),
+		Flags:  []cli.Flag{switchFlag("json", "print JSON")},
+		Action: stoppable(runStatus),
+	}
+}
+
+func runStatus(ctx context.Context, in *invocation) error {
+	database, err := in.openDatabase(ctx)
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	status, err := database.Status(ctx)
+	if err != nil {
+		return err
+	}
+	if in.line.Bool("json") {
+		return report.JSON(os.Stdout, status)
+	}
+	return report.Status(os.Stdout, status)
+}

@@ -1,0 +1,123 @@
+// Package demo runs the whole product on a private PostgreSQL: a live synthetic
+// ledger, and the example filters through compile, migrate, refresh and serve.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cindex-project/cindex/compiler"
+	"github.com/cindex-project/cindex/examples"
+	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/migrate"
+	"github.com/cindex-project/cindex/runtime"
+)
+
+// The live rate is low so that the printed query's answer keeps fitting on one page.
+var (
+	history = runtime.SyntheticOptions{Seed: 1, Transactions: 600, Span: 3 * time.Hour}
+	live    = runtime.SyntheticOptions{Seed: 1, Follow: true, Rate: 1}
+)
+
+type demo struct {
+	listener net.Listener
+	out      io.Writer
+	log      *slog.Logger
+	// folder holds the filters and migrations.
+	folder string
+	url    string
+}
+
+// Run serves the demo on listener, and tells out what to try. When ctx ends it
+// removes everything that it made.
+func Run(ctx context.Context, listener net.Listener, out io.Writer, log *slog.Logger) (err error) {
+	d := demo{listener: listener, out: out, log: log}
+	if d.folder, err = os.MkdirTemp("", "cindex-demo-"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(d.folder)) }()
+
+	log.Info("starting a private PostgreSQL")
+	cluster, err := runtime.StartCluster(ctx, runtime.ClusterOptions{})
+	if err != nil {
+		return unlessStopped(ctx, err)
+	}
+	defer func() { err = errors.Join(err, cluster.Close()) }()
+	d.url = cluster.URL()
+	return unlessStopped(ctx, d.run(ctx))
+}
+
+// unlessStopped drops the error of a step that was cut short on purpose.
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+func (d demo) run(ctx context.Context) error {
+	store, err := runtime.OpenStore(ctx, d.url, runtime.StoreOptions{})
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	d.log.Info("writing a synthetic ledger", "transactions", history.Transactions, "span", history.Span)
+	if _, err := store.IngestSynthetic(ctx, history); err != nil {
+		return err
+	}
+	if err := d.install(ctx); err != nil {
+		return fmt.Errorf("installing the example filters: %w", err)
+	}
+	database, err := runtime.Open(ctx, runtime.Options{URL: d.url, Logger: d.log})
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	d.log.Info("refreshing")
+	if err := database.Refresh(ctx, runtime.RefreshOptions{}); err != nil {
+		return err
+	}
+	return d.stayLive(ctx, store, database)
+}
+
+func (d demo) install(ctx context.Context) error {
+	filterFolder, migrations := filepath.Join(d.folder, "filters"), filepath.Join(d.folder, "migrations")
+	if err := os.CopyFS(filterFolder, examples.Filters()); err != nil {
+		return err
+	}
+	filters, err := grammar.Load(filterFolder)
+	if err != nil {
+		return err
+	}
+	d.log.Info("compiling and migrating", "filters", len(filters))
+	plan, err := compiler.Compile(filters)
+	if err != nil {
+		return err
+	}
+	if _, err := migrate.Append(migrations, plan.Indexes); err != nil {
+		return err
+	}
+	_, err = migrate.Apply(ctx, migrations, migrate.ApplyOptions{URL: d.url, Logger: d.log})
+	return err
+}
+
+func (d demo) stayLive(ctx context.Context, store *runtime.Store, database *runtime.Database) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		_, err := store.IngestSynthetic(ctx, live)
+		return err
+	})
+	group.Go(func() error { return database.Refresh(ctx, runtime.RefreshOptions{Follow: true}) })
+	group.Go(func() error { return database.Serve(ctx, d.listener, runtime.ServeOptions{}) })
+	group.Go(func() error { return d.welcome(ctx) })
+	return group.Wait()
+}
