@@ -31,12 +31,13 @@ CREATE OR REPLACE FUNCTION cindex_internal.due(
 RETURNS TABLE (source text, batch integer[], to_offset bigint, caught_up boolean, together boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
+  source_name text;
   target record;
 BEGIN
-  FOR target IN SELECT key AS source, value::bigint AS "offset", NULL::bigint AS ix FROM jsonb_each(targets) LOOP
-    PERFORM cindex_internal.open_source(target.source);
-    SELECT t."offset", t.ix INTO target."offset", target.ix
-    FROM transactions AS t WHERE t."offset" <= target."offset" ORDER BY t."offset" DESC LIMIT 1;
+  FOR source_name IN SELECT jsonb_object_keys(targets) LOOP
+    PERFORM cindex_internal.open_source(source_name);
+    SELECT t."offset", t.ix INTO target
+    FROM transactions AS t WHERE t."offset" <= (targets ->> source_name)::bigint ORDER BY t."offset" DESC LIMIT 1;
     RETURN QUERY
     WITH behind AS (
       SELECT g.id, g.state,
@@ -48,7 +49,7 @@ BEGIN
            WHERE t."offset" >= greatest(g."offset" + 1, d.start_offset, 0) ORDER BY t."offset" LIMIT 1),
           target.ix) AS next_ix
       FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
-      WHERE d.source = target.source AND target.ix IS NOT NULL AND g.role <> 'retired'
+      WHERE d.source = source_name AND target.ix IS NOT NULL AND g.role <> 'retired'
         AND coalesce(g."offset" < target."offset", true) AND coalesce(g.index_name = ANY (only_names), true)
         AND CASE
           WHEN g.state IN ('backfilling', 'live') THEN true
@@ -62,7 +63,7 @@ BEGIN
       ) AS key
       GROUP BY key.alone
     )
-    SELECT target.source, b.ids, last."offset", last."offset" = target."offset", b.alone IS NULL
+    SELECT source_name, b.ids, last."offset", last."offset" = target."offset", b.alone IS NULL
     FROM batches AS b, LATERAL (
       SELECT t."offset" FROM transactions AS t WHERE t.ix >= least(b.last_ix, target.ix) ORDER BY t.ix LIMIT 1
     ) AS last

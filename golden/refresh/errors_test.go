@@ -1,0 +1,106 @@
+package refresh_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/cindex-project/cindex/golden/internal/harness"
+	"github.com/cindex-project/cindex/runtime"
+)
+
+func ingestBadRecord(p *harness.Project) {
+	p.Ingest(
+		harness.Tx(10, create("c1", "1.5")),
+		harness.Tx(20, create("c2", "2"), harness.Archive(iou, "c1"), create("bad", "lots")),
+		harness.Tx(30, create("c3", "3")))
+}
+
+func TestHaltStopsBeforeTheBadTransaction(t *testing.T) {
+	t.Parallel()
+	for _, window := range []int{0, 1, 2} {
+		t.Run(fmt.Sprint(window), func(t *testing.T) {
+			t.Parallel()
+			p := harness.New(t)
+			ingestBadRecord(p)
+			p.Install(filter("strict", "", amount), filter("other", "", `text = '.payload.amount'`))
+			for range 2 {
+				err := p.TryRefresh(runtime.RefreshOptions{Window: window})
+				if err == nil {
+					t.Fatal("the refresh did not fail")
+				}
+				mentions(t, err.Error(), "strict", "contract bad", `column "amount"`, `cannot use "lots" as decimal`)
+			}
+			p.Expect("SELECT _contract_id, _archived_at_offset FROM cindex.strict", "c1|NULL")
+			p.Expect(`SELECT name, state, "offset", lag, documents FROM cindex._status ORDER BY name`,
+				"other|live|30|0|4", "strict|halted|10|20|1")
+		})
+	}
+}
+
+func TestSwitchingToSkipGoesOnFromTheHalt(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	ingestBadRecord(p)
+	p.Install(filter("ious", "", amount))
+	if outcome := p.TryRun("refresh"); outcome.Code != 1 {
+		t.Fatal(outcome)
+	}
+	p.Install(filter("ious", `on_error = "skip"`, amount))
+	p.Refresh()
+	p.Expect("SELECT _contract_id, amount, _archived_at_offset FROM cindex.ious ORDER BY 1", "c1|1.5|20", "c2|2|NULL", "c3|3|NULL")
+	p.Expect(`SELECT index_name, "offset", node_id, contract_id, column_name, error FROM cindex._rejects`,
+		`ious|20|2|bad|amount|cannot use "lots" as decimal`)
+	p.Expect("SELECT state, documents, rejected FROM cindex._status", "live|3|1")
+	p.Expect("SELECT count(*) FROM cindex_internal.generations", "1")
+}
+
+func TestHaltOnTheFirstTransaction(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(harness.Tx(10, create("bad", "x")))
+	p.Install(filter("ious", "", amount))
+	p.Exec("CALL cindex.refresh()")
+	p.Expect(`SELECT state, "offset", documents FROM cindex._status`, "halted|NULL|0")
+}
+
+func TestWhereRaisesOnlyOnRecordsThatSQLKept(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(harness.Tx(10, harness.Create(iou, "text", `{"owner": "alice"}`), harness.Create(iou, "object", `{"owner": {"id": "y"}}`)))
+	for name, op := range map[string]string{"equal": "==", "unequal": "!="} {
+		p.WriteFilters(fmt.Sprintf("name = %q\nsource = 'lifecycle'\nversion = 1\non_error = 'skip'\n"+
+			"where = '.payload.owner.id %s \"x\"'\n[select]\nid = '.contract_id'", name, op))
+	}
+	p.Install()
+	p.Refresh()
+	p.Expect("SELECT id FROM cindex.equal")
+	p.Expect("SELECT id FROM cindex.unequal", "object")
+	p.Expect("SELECT index_name, contract_id, column_name, error FROM cindex._rejects", `unequal|text|NULL|cannot index "alice" with "id"`)
+}
+
+func TestGojqColumnsNeedTheRuntime(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(
+		harness.Tx(5, harness.Create("app:Main:Other", "o", `{}`)),
+		harness.Tx(10, create("c1", "7"), create("broken", "{")),
+		harness.Tx(20, create("c2", "[8]"), harness.Archive(iou, "c1")))
+	p.Install(filter("ious", `on_error = "skip"`, "parsed = '.payload.amount | fromjson'\nid = '.contract_id'"))
+	p.Exec("CALL cindex.refresh()")
+	p.Expect(`SELECT state, "offset", documents FROM cindex._status`, "needs_runtime|5|0")
+	p.Refresh()
+	p.Expect("SELECT id, parsed, _archived_at_offset FROM cindex.ious ORDER BY 1", "c1|7|20", "c2|[8]|NULL")
+	p.Expect(`SELECT state, "offset", rejected, fallback_records FROM cindex._status`, "live|20|1|4")
+	p.Expect("SELECT (SELECT count(*) FROM cindex_internal.problems) + (SELECT count(*) FROM cindex_internal.answers)", "0")
+}
+
+func TestGojqErrorsHalt(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(harness.Tx(10, create("c1", "7")), harness.Tx(20, create("broken", "{")), harness.Tx(30, create("c2", "8")))
+	p.Install(filter("ious", "", "parsed = '.payload.amount | fromjson'"))
+	if err := p.TryRefresh(runtime.RefreshOptions{}); err == nil {
+		t.Fatal("the refresh did not fail")
+	}
+	p.Expect(`SELECT state, "offset", documents, fallback_records FROM cindex._status`, "halted|10|1|1")
+}
