@@ -12,17 +12,16 @@ import (
 // The forms that jiff's Timestamp parses. The date, the clock and the offset
 // each have their separators or lack them, whatever the others do.
 const (
-	fraction    = `(?:[.,][0-9]{1,9})?`
-	afterHour   = `(?::[0-5][0-9](?::(?:[0-5][0-9]|60)` + fraction + `)?|[0-5][0-9](?:(?:[0-5][0-9]|60)` + fraction + `)?)?`
-	offsetHour  = `[+-](?:[01][0-9]|2[0-5])`
-	offset      = offsetHour + `(?::[0-5][0-9](?::[0-5][0-9]` + fraction + `)?|[0-5][0-9](?:[0-5][0-9]` + fraction + `)?)?`
-	zoneWord    = `[A-Za-z_.][A-Za-z0-9_.+-]*`
-	zone        = `(?:\[!?(?:` + zoneWord + `(?:/` + zoneWord + `)*|` + offsetHour + `(?::?[0-5][0-9])?)\])?`
-	annotations = `(?:\[[a-z_][a-z0-9_-]*=[A-Za-z0-9]+(?:-[A-Za-z0-9]+)*\])*`
+	fraction   = `(?:[.,][0-9]{1,9})?`
+	afterHour  = `(?::[0-5][0-9](?::(?:[0-5][0-9]|60)` + fraction + `)?|[0-5][0-9](?:(?:[0-5][0-9]|60)` + fraction + `)?)?`
+	offsetHour = `[+-](?:[01][0-9]|2[0-5])`
+	offset     = offsetHour + `(?::[0-5][0-9](?::[0-5][0-9]` + fraction + `)?|[0-5][0-9](?:[0-5][0-9]` + fraction + `)?)?`
+	// Zones and other annotations are ignored, whatever they say.
+	annotations = `(?:\[[^\[\]]+\])*`
 )
 
 var timePattern = regexp.MustCompile(`^([0-9]{4}|[+-][0-9]{6})(-[0-9]{2}-[0-9]{2}|[0-9]{4})` +
-	`[Tt ]((?:[01][0-9]|2[0-3])` + afterHour + `)([Zz]|` + offset + `)` + zone + annotations + `$`)
+	`[Tt ]((?:[01][0-9]|2[0-3])` + afterHour + `)([Zz]|` + offset + `)` + annotations + `$`)
 
 var (
 	earliest = time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC)
@@ -62,9 +61,9 @@ func clock(text string) time.Duration {
 func utcOffset(text string) time.Duration {
 	switch text[0] {
 	case '+':
-		return clock(text[1:]).Round(time.Second)
+		return clock(text[1:]).Truncate(time.Second)
 	case '-':
-		return -clock(text[1:]).Round(time.Second)
+		return -clock(text[1:]).Truncate(time.Second)
 	}
 	return 0
 }

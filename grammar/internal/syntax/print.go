@@ -94,7 +94,7 @@ func (p *printer) escaped(text string) {
 		case r == '"' || r == '\\':
 			p.WriteString(`\` + string(r))
 		case r < 0x20 || (0x7f <= r && r <= 0x9f) || r == 0x2028 || r == 0x2029:
-			p.WriteString(fmt.Sprintf(`\u%04x`, r))
+			fmt.Fprintf(&p.Builder, `\u%04x`, r)
 		default:
 			p.WriteRune(r)
 		}
