@@ -47,8 +47,8 @@ func cutExponent(text string) (mantissa string, shift int64, ok bool) {
 	if at < 0 {
 		return text, 0, true
 	}
-	shift, err := strconv.ParseInt(text[at+1:], 10, 32)
-	return text[:at], shift, err == nil
+	shift, err := strconv.ParseInt(text[at+1:], 10, 64)
+	return text[:at], shift, err == nil && -1e18 < shift && shift < 1e18
 }
 
 func placePoint(digits string, scale int) string {
