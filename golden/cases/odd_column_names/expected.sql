@@ -1,0 +1,241 @@
+-- The rows of index odd_column_names, in one partition for each time that it is built.
+CREATE TABLE IF NOT EXISTS cindex_internal.odd_column_names_459989a30927 (
+  _offset bigint NOT NULL,
+  _node_id integer NOT NULL,
+  _effective_at timestamptz,
+  _transaction_id text COLLATE "C",
+  _contract_id text COLLATE "C" NOT NULL,
+  _template_fqn text COLLATE "C" NOT NULL,
+  _readers text[] NOT NULL,
+  _observers text[] NOT NULL,
+  _archived_at_offset bigint,
+  _divulged_only boolean NOT NULL,
+  _created_at_offset bigint,
+  _created_node_id integer,
+  _created_effective_at timestamptz,
+  _created_transaction_id text COLLATE "C",
+  _generation integer NOT NULL,
+  -- False when only the archive gave a document.
+  _create_kept boolean NOT NULL,
+  "select" bigint,
+  "Mixed Case" bigint,
+  "quo""te" bigint,
+  U&"$$; -\+00002d" bigint,
+  U&"{\+00007b .x }}" bigint,
+  "金額" bigint,
+  xmin_ bigint,
+  a_name_that_is_longer_than_the_sixty_three_bytes_which_310611f7 bigint,
+  a_name_that_is_longer_than_the_sixty_three_bytes_which_f647f367 bigint,
+  text text COLLATE "C",
+  UNIQUE (_contract_id, _generation)
+) PARTITION BY LIST (_generation);
+
+-- The view cindex.odd_column_names shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.odd_column_names_459989a30927_rows AS
+SELECT
+  _offset,
+  _node_id,
+  _effective_at,
+  _transaction_id,
+  _contract_id,
+  _template_fqn,
+  _readers,
+  _observers,
+  _archived_at_offset,
+  _divulged_only,
+  _created_at_offset,
+  _created_node_id,
+  _created_effective_at,
+  _created_transaction_id,
+  "select",
+  "Mixed Case",
+  "quo""te",
+  U&"$$; -\+00002d",
+  U&"{\+00007b .x }}",
+  "金額",
+  xmin_,
+  a_name_that_is_longer_than_the_sixty_three_bytes_which_310611f7,
+  a_name_that_is_longer_than_the_sixty_three_bytes_which_f647f367,
+  text,
+  _generation
+FROM cindex_internal.odd_column_names_459989a30927;
+
+-- Stores the records of odd_column_names from from_offset to to_offset, up to the first transaction
+-- with a record that halts the index or needs gojq.
+CREATE OR REPLACE FUNCTION cindex_internal.odd_column_names_459989a30927_refresh(
+  generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
+  known_names text[], stop_offset OUT bigint, added OUT bigint, orphans OUT bigint
+) LANGUAGE plpgsql
+SET TimeZone = 'UTC'
+SET bytea_output = 'hex'
+SET extra_float_digits = 1
+SET enable_memoize = off
+SET work_mem = '64MB'
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  -- where: .template_fqn == "app:Main:Iou"
+  records AS (
+    SELECT *
+    FROM (
+      SELECT
+        e.created_at_offset AS _offset,
+        (e.create_event_id).node_id AS _node_id,
+        e.created_effective_at AS _effective_at,
+        transaction_ids ->> e.created_at_ix::text AS _transaction_id,
+        e.contract_id COLLATE "C" AS _contract_id,
+        e.template_fqn COLLATE "C" AS _template_fqn,
+        ARRAY (SELECT DISTINCT party COLLATE "C" FROM unnest(e.signatories || e.observers) AS party ORDER BY 1) AS _readers,
+        coalesce(e.observers, '{}') AS _observers,
+        NULL::bigint AS _archived_at_offset,
+        coalesce(e.divulged_only, false) AS _divulged_only,
+        e.created_at_offset AS _created_at_offset,
+        (e.create_event_id).node_id AS _created_node_id,
+        e.created_effective_at AS _created_effective_at,
+        transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        'created' AS _event_type,
+        e.template_fqn
+      FROM creates('app:Main:Iou', from_offset, to_offset) AS e
+      WHERE e.created_at_offset >= from_offset AND e.redaction_id IS NULL AND e.template_fqn = 'app:Main:Iou'
+      UNION ALL
+      SELECT
+        e.archived_at_offset AS _offset,
+        (e.archive_event_id).node_id AS _node_id,
+        e.archived_effective_at AS _effective_at,
+        transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
+        e.contract_id COLLATE "C" AS _contract_id,
+        e.template_fqn COLLATE "C" AS _template_fqn,
+        ARRAY (SELECT DISTINCT party COLLATE "C" FROM unnest(e.signatories || e.observers) AS party ORDER BY 1) AS _readers,
+        coalesce(e.observers, '{}') AS _observers,
+        e.archived_at_offset AS _archived_at_offset,
+        coalesce(e.divulged_only, false) AS _divulged_only,
+        e.created_at_offset AS _created_at_offset,
+        (e.create_event_id).node_id AS _created_node_id,
+        e.created_effective_at AS _created_effective_at,
+        transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        'archived' AS _event_type,
+        e.template_fqn
+      FROM archives('app:Main:Iou', from_offset, to_offset) AS e
+      WHERE e.archived_at_offset >= from_offset AND e.redaction_id IS NULL AND e.template_fqn = 'app:Main:Iou'
+    ) AS events
+    OFFSET 0
+  ),
+  documents AS MATERIALIZED (
+    SELECT
+      r._offset,
+      r._node_id,
+      r._effective_at,
+      r._transaction_id,
+      r._contract_id,
+      r._template_fqn,
+      r._readers,
+      r._observers,
+      r._archived_at_offset,
+      r._divulged_only,
+      r._created_at_offset,
+      r._created_node_id,
+      r._created_effective_at,
+      r._created_transaction_id,
+      r._event_type,
+      -- select = int(1)
+      1::bigint AS "select",
+      -- Mixed Case = int(2)
+      2::bigint AS "Mixed Case",
+      -- quo"te = int(3)
+      3::bigint AS "quo""te",
+      -- $$; - - = int(4)
+      4::bigint AS U&"$$; -\+00002d",
+      -- { { .x }} = int(5)
+      5::bigint AS U&"{\+00007b .x }}",
+      -- 金額 = int(6)
+      6::bigint AS "金額",
+      -- xmin = int(7)
+      7::bigint AS xmin_,
+      -- a_name_that_is_longer_than_the_sixty_three_bytes_which_postgresql_keeps_1 = int(8)
+      8::bigint AS a_name_that_is_longer_than_the_sixty_three_bytes_which_310611f7,
+      -- a_name_that_is_longer_than_the_sixty_three_bytes_which_postgresql_keeps_2 = int(9)
+      9::bigint AS a_name_that_is_longer_than_the_sixty_three_bytes_which_f647f367,
+      -- text = "it's $$ \\ { { .x }} - - - - create above / drop below - - - -"
+      E'it''s $$ \\ {\x7b .x }} -\x2d\x2d\x2d create above / drop below -\x2d\x2d\x2d'::text AS text,
+      -- The first thing that failed, if anything did.
+      NULL::jsonb AS _failure
+    FROM records AS r
+    WHERE r.template_fqn = 'app:Main:Iou'
+  ),
+  stop AS (
+    SELECT coalesce(min(d._offset), to_offset + 1)
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
+  ),
+  noted AS (
+    INSERT INTO cindex_internal.problems (
+      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
+    )
+    SELECT
+      generation_id AS generation,
+      d._offset AS "offset",
+      d._node_id AS node_id,
+      d._contract_id AS contract_id,
+      d._template_fqn AS template_fqn,
+      d._event_type AS event_type,
+      d._readers AS readers,
+      d._failure AS failure
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL
+  ),
+  stored AS (
+    INSERT INTO cindex_internal.odd_column_names_459989a30927 AS t (
+      _generation, _offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers,
+      _observers, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id,
+      _created_effective_at, _created_transaction_id, "select", "Mixed Case", "quo""te", U&"$$; -\+00002d",
+      U&"{\+00007b .x }}", "金額", xmin_, a_name_that_is_longer_than_the_sixty_three_bytes_which_310611f7,
+      a_name_that_is_longer_than_the_sixty_three_bytes_which_f647f367, text, _create_kept
+    )
+    SELECT DISTINCT ON (d._contract_id)
+      generation_id AS _generation,
+      d._offset,
+      d._node_id,
+      d._effective_at,
+      d._transaction_id,
+      d._contract_id,
+      d._template_fqn,
+      d._readers,
+      d._observers,
+      d._archived_at_offset,
+      d._divulged_only,
+      d._created_at_offset,
+      d._created_node_id,
+      d._created_effective_at,
+      d._created_transaction_id,
+      d."select",
+      d."Mixed Case",
+      d."quo""te",
+      d.U&"$$; -\+00002d",
+      d.U&"{\+00007b .x }}",
+      d."金額",
+      d.xmin_,
+      d.a_name_that_is_longer_than_the_sixty_three_bytes_which_310611f7,
+      d.a_name_that_is_longer_than_the_sixty_three_bytes_which_f647f367,
+      d.text,
+      lead(d._archived_at_offset IS NULL, 1, d._archived_at_offset IS NULL) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _create_kept
+    FROM documents AS d
+    WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+    ORDER BY d._contract_id, d._archived_at_offset
+    ON CONFLICT (_contract_id, _generation) DO UPDATE
+    SET
+      _offset = excluded._offset,
+      _node_id = excluded._node_id,
+      _effective_at = excluded._effective_at,
+      _transaction_id = excluded._transaction_id,
+      _archived_at_offset = excluded._archived_at_offset
+    WHERE excluded._archived_at_offset IS NOT NULL
+    RETURNING
+      NOT t._create_kept OR t._created_at_offset >= from_offset AS is_new,
+      NOT t._create_kept AS is_orphan
+  )
+  SELECT (TABLE stop), count(*) FILTER (WHERE is_new), count(*) FILTER (WHERE is_orphan)
+  FROM stored
+  INTO stop_offset, added, orphans;
+END $body$;

@@ -1,0 +1,177 @@
+-- The rows of index skip_with_rejects, in one partition for each time that it is built.
+CREATE TABLE IF NOT EXISTS cindex_internal.skip_with_rejects_59d0c54ce483 (
+  _offset bigint NOT NULL,
+  _node_id integer NOT NULL,
+  _effective_at timestamptz,
+  _transaction_id text COLLATE "C",
+  _contract_id text COLLATE "C" NOT NULL,
+  _template_fqn text COLLATE "C" NOT NULL,
+  _readers text[] NOT NULL,
+  _observers text[] NOT NULL,
+  _generation integer NOT NULL,
+  amount numeric,
+  receiver jsonb,
+  UNIQUE (_offset, _node_id, _generation)
+) PARTITION BY LIST (_generation);
+
+-- The view cindex.skip_with_rejects shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.skip_with_rejects_59d0c54ce483_rows AS
+SELECT
+  _offset,
+  _node_id,
+  _effective_at,
+  _transaction_id,
+  _contract_id,
+  _template_fqn,
+  _readers,
+  _observers,
+  amount,
+  receiver,
+  _generation
+FROM cindex_internal.skip_with_rejects_59d0c54ce483;
+
+-- Stores the records of skip_with_rejects from from_offset to to_offset, up to the first transaction
+-- with a record that halts the index or needs gojq.
+CREATE OR REPLACE FUNCTION cindex_internal.skip_with_rejects_59d0c54ce483_refresh(
+  generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
+  known_names text[], stop_offset OUT bigint, added OUT bigint, orphans OUT bigint
+) LANGUAGE plpgsql
+SET TimeZone = 'UTC'
+SET bytea_output = 'hex'
+SET extra_float_digits = 1
+SET enable_memoize = off
+SET work_mem = '64MB'
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  -- where: .choice_fqn == "app:Main:Iou:Pay"
+  records AS (
+    SELECT
+      e.exercised_at_offset AS _offset,
+      (e.exercise_event_id).node_id AS _node_id,
+      e.exercised_effective_at AS _effective_at,
+      transaction_ids ->> e.exercised_at_ix::text AS _transaction_id,
+      e.contract_id COLLATE "C" AS _contract_id,
+      e.template_fqn COLLATE "C" AS _template_fqn,
+      ARRAY (
+        SELECT DISTINCT party COLLATE "C"
+        FROM unnest(
+          e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END
+        ) AS party
+        ORDER BY 1
+      ) AS _readers,
+      coalesce(e.observers, '{}') AS _observers,
+      'exercised' AS _event_type,
+      e.argument #> '{}' AS argument,
+      e.choice_fqn
+    FROM exercises('app:Main:Iou:Pay', from_offset, to_offset) AS e
+    WHERE e.exercised_at_offset >= from_offset
+      AND e.redaction_id IS NULL
+      AND e.choice_fqn = 'app:Main:Iou:Pay'
+    OFFSET 0
+  ),
+  documents AS MATERIALIZED (
+    SELECT
+      r._offset,
+      r._node_id,
+      r._effective_at,
+      r._transaction_id,
+      r._contract_id,
+      r._template_fqn,
+      r._readers,
+      r._observers,
+      r._event_type,
+      -- amount = decimal(.argument.amount)
+      step_2.amount,
+      -- receiver = .argument.receivers[]
+      nullif(step_4."only", 'null') AS receiver,
+      -- The first thing that failed, if anything did.
+      CASE
+        WHEN step_2.amount IS NULL THEN cindex_internal.jq_failure(
+          'amount',
+          CASE
+            WHEN step_1.amount IS NULL THEN cindex_internal.jq_get_error(r.argument, 'amount')
+            ELSE cindex_internal.jq_unusable(step_1.amount, 'decimal')
+          END
+        )
+        WHEN step_4."only" IS NULL THEN cindex_internal.jq_failure(
+          'receiver',
+          cindex_internal.jq_only_error(step_3.stream)
+        )
+        ELSE NULL::jsonb
+      END AS _failure
+    FROM records AS r
+    CROSS JOIN LATERAL (
+      SELECT
+        cindex_internal.jq_field(r.argument, 'amount') AS amount,
+        cindex_internal.jq_field(r.argument, 'receivers') AS receivers
+      OFFSET 0
+    ) AS step_1
+    CROSS JOIN LATERAL (
+      SELECT
+        cindex_internal.jq_decimal(step_1.amount) AS amount,
+        cindex_internal.jq_items(step_1.receivers) AS receivers_items
+      OFFSET 0
+    ) AS step_2
+    CROSS JOIN LATERAL (
+      SELECT
+        CASE
+          WHEN step_2.receivers_items IS NULL THEN CASE
+            WHEN step_1.receivers IS NULL THEN cindex_internal.jq_get_error(r.argument, 'receivers')
+            ELSE cindex_internal.jq_unusable(step_1.receivers, 'iterable (array or object)')
+          END
+          ELSE cindex_internal.jq_elements(step_2.receivers_items)
+        END AS stream
+      OFFSET 0
+    ) AS step_3
+    CROSS JOIN LATERAL (SELECT cindex_internal.jq_only(step_3.stream) AS "only" OFFSET 0) AS step_4
+    WHERE r.choice_fqn = 'app:Main:Iou:Pay'
+  ),
+  stop AS (
+    SELECT coalesce(min(d._offset), to_offset + 1)
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
+  ),
+  noted AS (
+    INSERT INTO cindex_internal.problems (
+      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
+    )
+    SELECT
+      generation_id AS generation,
+      d._offset AS "offset",
+      d._node_id AS node_id,
+      d._contract_id AS contract_id,
+      d._template_fqn AS template_fqn,
+      d._event_type AS event_type,
+      d._readers AS readers,
+      d._failure AS failure
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL
+  ),
+  stored AS (
+    INSERT INTO cindex_internal.skip_with_rejects_59d0c54ce483 (
+      _generation, _offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers,
+      _observers, amount, receiver
+    )
+    SELECT
+      generation_id AS _generation,
+      d._offset,
+      d._node_id,
+      d._effective_at,
+      d._transaction_id,
+      d._contract_id,
+      d._template_fqn,
+      d._readers,
+      d._observers,
+      d.amount,
+      d.receiver
+    FROM documents AS d
+    WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+    RETURNING true AS is_new, false AS is_orphan
+  )
+  SELECT (TABLE stop), count(*) FILTER (WHERE is_new), count(*) FILTER (WHERE is_orphan)
+  FROM stored
+  INTO stop_offset, added, orphans;
+END $body$;

@@ -1,0 +1,304 @@
+-- The rows of index streams, in one partition for each time that it is built.
+CREATE TABLE IF NOT EXISTS cindex_internal.streams_65b0761b2927 (
+  _offset bigint NOT NULL,
+  _node_id integer NOT NULL,
+  _effective_at timestamptz,
+  _transaction_id text COLLATE "C",
+  _contract_id text COLLATE "C" NOT NULL,
+  _template_fqn text COLLATE "C" NOT NULL,
+  _readers text[] NOT NULL,
+  _observers text[] NOT NULL,
+  _generation integer NOT NULL,
+  inputs jsonb,
+  legs jsonb,
+  fees jsonb,
+  ends jsonb,
+  UNIQUE (_offset, _node_id, _generation)
+) PARTITION BY LIST (_generation);
+
+-- The view cindex.streams shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.streams_65b0761b2927_rows AS
+SELECT
+  _offset,
+  _node_id,
+  _effective_at,
+  _transaction_id,
+  _contract_id,
+  _template_fqn,
+  _readers,
+  _observers,
+  inputs,
+  legs,
+  fees,
+  ends,
+  _generation
+FROM cindex_internal.streams_65b0761b2927;
+
+-- Stores the records of streams from from_offset to to_offset, up to the first transaction
+-- with a record that halts the index or needs gojq.
+CREATE OR REPLACE FUNCTION cindex_internal.streams_65b0761b2927_refresh(
+  generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
+  known_names text[], stop_offset OUT bigint, added OUT bigint, orphans OUT bigint
+) LANGUAGE plpgsql
+SET TimeZone = 'UTC'
+SET bytea_output = 'hex'
+SET extra_float_digits = 1
+SET enable_memoize = off
+SET work_mem = '64MB'
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  -- where: .choice_fqn == "app:Main:Iou:Pay"
+  records AS (
+    SELECT
+      e.exercised_at_offset AS _offset,
+      (e.exercise_event_id).node_id AS _node_id,
+      e.exercised_effective_at AS _effective_at,
+      transaction_ids ->> e.exercised_at_ix::text AS _transaction_id,
+      e.contract_id COLLATE "C" AS _contract_id,
+      e.template_fqn COLLATE "C" AS _template_fqn,
+      ARRAY (
+        SELECT DISTINCT party COLLATE "C"
+        FROM unnest(
+          e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END
+        ) AS party
+        ORDER BY 1
+      ) AS _readers,
+      coalesce(e.observers, '{}') AS _observers,
+      'exercised' AS _event_type,
+      e.argument #> '{}' AS argument,
+      e.choice_fqn
+    FROM exercises('app:Main:Iou:Pay', from_offset, to_offset) AS e
+    WHERE e.exercised_at_offset >= from_offset
+      AND e.redaction_id IS NULL
+      AND e.choice_fqn = 'app:Main:Iou:Pay'
+    OFFSET 0
+  ),
+  documents AS MATERIALIZED (
+    SELECT
+      r._offset,
+      r._node_id,
+      r._effective_at,
+      r._transaction_id,
+      r._contract_id,
+      r._template_fqn,
+      r._readers,
+      r._observers,
+      r._event_type,
+      -- inputs = [.argument.inputs[]? | .value // .]
+      nullif(step_4.list, 'null') AS inputs,
+      -- legs = [.argument.legs[] | {to: .to, amount: decimal(.amount)}]
+      nullif(step_4.list_2, 'null') AS legs,
+      -- fees = [.argument.legs[].fees[]?]
+      nullif(step_4.list_3, 'null') AS fees,
+      -- ends = [.argument.from, .argument.legs[].to]
+      nullif(step_4.list_4, 'null') AS ends,
+      -- The first thing that failed, if anything did.
+      CASE
+        WHEN step_4.list IS NULL THEN cindex_internal.jq_failure(
+          'inputs',
+          cindex_internal.jq_error_of(step_3.stream)
+        )
+        WHEN step_4.list_2 IS NULL THEN cindex_internal.jq_failure(
+          'legs',
+          cindex_internal.jq_error_of(step_3.stream_2)
+        )
+        WHEN step_4.list_3 IS NULL THEN cindex_internal.jq_failure(
+          'fees',
+          cindex_internal.jq_error_of(step_3.stream_3)
+        )
+        WHEN step_4.list_4 IS NULL THEN cindex_internal.jq_failure(
+          'ends',
+          cindex_internal.jq_error_of(step_3.stream_4)
+        )
+        ELSE NULL::jsonb
+      END AS _failure
+    FROM records AS r
+    CROSS JOIN LATERAL (
+      SELECT
+        cindex_internal.jq_field(r.argument, 'inputs') AS inputs,
+        cindex_internal.jq_field(r.argument, 'legs') AS legs,
+        cindex_internal.jq_field(r.argument, 'from') AS "from"
+      OFFSET 0
+    ) AS step_1
+    CROSS JOIN LATERAL (
+      SELECT
+        cindex_internal.jq_items(step_1.inputs) AS inputs_items,
+        cindex_internal.jq_items(step_1.legs) AS legs_items
+      OFFSET 0
+    ) AS step_2
+    CROSS JOIN LATERAL (
+      SELECT
+        CASE
+          WHEN step_2.inputs_items IS NULL THEN CASE
+            WHEN step_1.inputs IS NULL THEN cindex_internal.jq_get_error(r.argument, 'inputs')
+            ELSE '{}'::jsonb[]
+          END
+          ELSE ARRAY (
+            SELECT
+              unnest(
+                CASE
+                  WHEN loop_1_step_2.value IS NULL THEN cindex_internal.jq_get_error(loop_1.item, 'value')
+                  ELSE ARRAY[loop_1_step_2.value]
+                END
+              )
+            FROM jsonb_array_elements(step_2.inputs_items) WITH ORDINALITY AS loop_1 (item, n)
+            CROSS JOIN LATERAL (SELECT cindex_internal.jq_get(loop_1.item, 'value') AS value OFFSET 0) AS loop_1_step_1
+            CROSS JOIN LATERAL (
+              SELECT
+                CASE cindex_internal.jq_truthy(loop_1_step_1.value)
+                  WHEN true THEN loop_1_step_1.value
+                  WHEN false THEN loop_1.item
+                END AS value
+              OFFSET 0
+            ) AS loop_1_step_2
+            ORDER BY loop_1.n
+          )
+        END AS stream,
+        CASE
+          WHEN step_2.legs_items IS NULL THEN CASE
+            WHEN step_1.legs IS NULL THEN cindex_internal.jq_get_error(r.argument, 'legs')
+            ELSE cindex_internal.jq_unusable(step_1.legs, 'iterable (array or object)')
+          END
+          ELSE ARRAY (
+            SELECT
+              unnest(
+                CASE
+                  WHEN loop_2_step_3.object IS NULL THEN CASE
+                    WHEN loop_2_step_1."to" IS NULL THEN cindex_internal.jq_get_error(loop_2.item, 'to')
+                    WHEN loop_2_step_1.amount IS NULL THEN cindex_internal.jq_get_error(loop_2.item, 'amount')
+                    ELSE cindex_internal.jq_unusable(loop_2_step_1.amount, 'decimal')
+                  END
+                  ELSE ARRAY[loop_2_step_3.object]
+                END
+              )
+            FROM jsonb_array_elements(step_2.legs_items) WITH ORDINALITY AS loop_2 (item, n)
+            CROSS JOIN LATERAL (
+              SELECT
+                cindex_internal.jq_get(loop_2.item, 'to') AS "to",
+                cindex_internal.jq_get(loop_2.item, 'amount') AS amount
+              OFFSET 0
+            ) AS loop_2_step_1
+            CROSS JOIN LATERAL (SELECT cindex_internal.jq_decimal(loop_2_step_1.amount) AS amount OFFSET 0) AS loop_2_step_2
+            CROSS JOIN LATERAL (
+              SELECT
+                CASE
+                  WHEN loop_2_step_1."to" IS NOT NULL AND loop_2_step_2.amount IS NOT NULL THEN jsonb_build_object(
+                    'to',
+                    loop_2_step_1."to",
+                    'amount',
+                    loop_2_step_2.amount::text
+                  )
+                END AS object
+              OFFSET 0
+            ) AS loop_2_step_3
+            ORDER BY loop_2.n
+          )
+        END AS stream_2,
+        CASE
+          WHEN step_1.legs IS NULL THEN cindex_internal.jq_get_error(r.argument, 'legs')
+          WHEN step_2.legs_items IS NULL THEN cindex_internal.jq_unusable(
+            step_1.legs,
+            'iterable (array or object)'
+          )
+          ELSE ARRAY (
+            SELECT
+              unnest(
+                CASE
+                  WHEN loop_3_step_2.fees_items IS NULL THEN CASE
+                    WHEN loop_3_step_1.fees IS NULL THEN cindex_internal.jq_get_error(loop_3.item, 'fees')
+                    ELSE '{}'::jsonb[]
+                  END
+                  ELSE cindex_internal.jq_elements(loop_3_step_2.fees_items)
+                END
+              )
+            FROM jsonb_array_elements(step_2.legs_items) WITH ORDINALITY AS loop_3 (item, n)
+            CROSS JOIN LATERAL (SELECT cindex_internal.jq_get(loop_3.item, 'fees') AS fees OFFSET 0) AS loop_3_step_1
+            CROSS JOIN LATERAL (SELECT cindex_internal.jq_items(loop_3_step_1.fees) AS fees_items OFFSET 0) AS loop_3_step_2
+            ORDER BY loop_3.n
+          )
+        END AS stream_3,
+        CASE
+          WHEN step_1."from" IS NULL THEN cindex_internal.jq_get_error(r.argument, 'from')
+          ELSE ARRAY[step_1."from"]
+        END || CASE
+          WHEN step_1.legs IS NULL THEN cindex_internal.jq_get_error(r.argument, 'legs')
+          WHEN step_2.legs_items IS NULL THEN cindex_internal.jq_unusable(
+            step_1.legs,
+            'iterable (array or object)'
+          )
+          ELSE ARRAY (
+            SELECT
+              unnest(
+                CASE
+                  WHEN loop_4_step_1."to" IS NULL THEN cindex_internal.jq_get_error(loop_4.item, 'to')
+                  ELSE ARRAY[loop_4_step_1."to"]
+                END
+              )
+            FROM jsonb_array_elements(step_2.legs_items) WITH ORDINALITY AS loop_4 (item, n)
+            CROSS JOIN LATERAL (SELECT cindex_internal.jq_get(loop_4.item, 'to') AS "to" OFFSET 0) AS loop_4_step_1
+            ORDER BY loop_4.n
+          )
+        END AS stream_4
+      OFFSET 0
+    ) AS step_3
+    CROSS JOIN LATERAL (
+      SELECT
+        cindex_internal.jq_collect(step_3.stream) AS list,
+        cindex_internal.jq_collect(step_3.stream_2) AS list_2,
+        cindex_internal.jq_collect(step_3.stream_3) AS list_3,
+        cindex_internal.jq_collect(step_3.stream_4) AS list_4
+      OFFSET 0
+    ) AS step_4
+    WHERE r.choice_fqn = 'app:Main:Iou:Pay'
+  ),
+  stop AS (
+    SELECT coalesce(min(d._offset), to_offset + 1)
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
+  ),
+  noted AS (
+    INSERT INTO cindex_internal.problems (
+      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
+    )
+    SELECT
+      generation_id AS generation,
+      d._offset AS "offset",
+      d._node_id AS node_id,
+      d._contract_id AS contract_id,
+      d._template_fqn AS template_fqn,
+      d._event_type AS event_type,
+      d._readers AS readers,
+      d._failure AS failure
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL
+  ),
+  stored AS (
+    INSERT INTO cindex_internal.streams_65b0761b2927 (
+      _generation, _offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers,
+      _observers, inputs, legs, fees, ends
+    )
+    SELECT
+      generation_id AS _generation,
+      d._offset,
+      d._node_id,
+      d._effective_at,
+      d._transaction_id,
+      d._contract_id,
+      d._template_fqn,
+      d._readers,
+      d._observers,
+      d.inputs,
+      d.legs,
+      d.fees,
+      d.ends
+    FROM documents AS d
+    WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+    RETURNING true AS is_new, false AS is_orphan
+  )
+  SELECT (TABLE stop), count(*) FILTER (WHERE is_new), count(*) FILTER (WHERE is_orphan)
+  FROM stored
+  INTO stop_offset, added, orphans;
+END $body$;
