@@ -15,7 +15,7 @@ var builtins map[string]filterBuiltin
 func init() {
 	builtins = map[string]filterBuiltin{
 		"decimal": onArgument((*lowerer).decimal),
-		"int":     onArgument((*lowerer).integer),
+		"int":     (*lowerer).integer,
 		"time":    onArgument((*lowerer).time),
 		"party":   onArgument((*lowerer).party),
 		"one_of":  (*lowerer).oneOf,
@@ -78,7 +78,7 @@ var (
 
 	routines = []routine{
 		has, toEntries, fromEntries,
-		{name: "length", kind: kindNumber},
+		{name: "length", defers: extremeNumber, kind: kindNumber},
 		{name: "keys", growth: 2, kind: kindArray},
 		{name: "keys_unsorted", growth: 2, kind: kindArray},
 		{name: "reverse", kind: kindArray},

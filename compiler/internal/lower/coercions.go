@@ -32,7 +32,13 @@ func (l *lowerer) decimal(value result) result {
 	return l.coerce(value, formDecimal, "jq_decimal", "decimal")
 }
 
-func (l *lowerer) integer(value result) result { return l.coerce(value, formInteger, "jq_int", "int") }
+func (l *lowerer) integer(args []grammar.Node, in result) result {
+	// The format refuses int(-0), though that value is a plain 0.
+	if literal, ok := grammar.Constant(args[0]); ok && literal.Value == "0" && grammar.Canonical(args[0]) == "-0" {
+		return l.never(l.unusable(l.json(l.literal(literal)), "int"), raises)
+	}
+	return l.each(l.lower(args[0], in), func(value result) result { return l.coerce(value, formInteger, "jq_int", "int") })
+}
 
 func (l *lowerer) time(value result) result { return l.coerce(value, formTime, "jq_time", "time") }
 

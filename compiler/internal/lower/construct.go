@@ -55,26 +55,19 @@ func (l *lowerer) objectOf(n *grammar.Object, in result) result {
 	}
 	var operands []result
 	for _, entry := range n.Entries {
-		operands = append(operands, l.lower(entry.Key, in))
+		key := l.lower(entry.Key, in)
 		if entry.Value != nil {
-			operands = append(operands, l.lower(entry.Value, in))
+			operands = append(operands, key, l.lower(entry.Value, in))
+			continue
 		}
+		// In {"\(k)"} the key runs again to index the input. A single key has reported its error by then.
+		again := key
+		if key.shape == single {
+			again = key.sure()
+		}
+		operands = append(operands, key, l.each(again, func(index result) result { return l.index(in, index) }))
 	}
-	return l.entries(n.Entries, operands, in, nil)
-}
-
-// entries builds an object from the operands of its remaining entries and the keys and values already done.
-func (l *lowerer) entries(entries []grammar.Entry, operands []result, in result, done []result) result {
-	shorthand := slices.IndexFunc(entries, func(entry grammar.Entry) bool { return entry.Value == nil })
-	if shorthand < 0 {
-		return l.product(slices.Concat(done, operands), l.object)
-	}
-	// The value of {"\(k)"} depends on each key in turn.
-	upToKey := 2*shorthand + 1
-	return l.product(slices.Concat(done, operands[:upToKey]), func(values []result) result {
-		value := l.index(in, values[len(values)-1])
-		return l.entries(entries[shorthand+1:], operands[upToKey:], in, append(slices.Clone(values), value))
-	})
+	return l.product(operands, l.object)
 }
 
 // object builds an object from alternating keys and values.

@@ -20,19 +20,20 @@ func (l *lowerer) truth(r result) result {
 }
 
 func (l *lowerer) not(r result) result {
-	return l.each(l.truth(r), func(test result) result {
-		args := []*term{test.value}
+	return l.each(r, func(value result) result {
+		args := []*term{l.truth(value).value}
 		return l.boolean(l.graph.Term(graph.Spec{Name: "test", Args: args, Strict: args, Small: true,
 			Build: func(e []sqlgen.Expr) sqlgen.Expr { return sqlgen.Not(e[0]) }}))
 	})
 }
 
 func (l *lowerer) logic(op grammar.Operator, left, right result) result {
+	right = l.truth(right)
 	switch {
 	case left.isSure() && right.isSure() && op == grammar.OpAnd:
-		return l.boolean(l.scalar("test", "AND", left.value, right.value))
+		return l.boolean(l.scalar("test", "AND", l.truth(left).value, right.value))
 	case left.isSure() && right.isSure():
-		return l.boolean(l.scalar("test", "OR", left.value, right.value))
+		return l.boolean(l.scalar("test", "OR", l.truth(left).value, right.value))
 	case op == grammar.OpAnd:
 		return l.choose(left, right, l.booleanLiteral(false))
 	}
@@ -41,7 +42,8 @@ func (l *lowerer) logic(op grammar.Operator, left, right result) result {
 
 // choose gives the outputs of then or of otherwise for each output of condition.
 func (l *lowerer) choose(condition, then, otherwise result) result {
-	return l.each(l.truth(condition), func(test result) result {
+	return l.each(condition, func(value result) result {
+		test := l.truth(value)
 		out := result{ends: then.ends | otherwise.ends, weight: max(then.weight, otherwise.weight)}
 		if then.shape != single || otherwise.shape != single {
 			out.shape, out.value = stream, l.pick(test.value, l.list(then), l.list(otherwise))

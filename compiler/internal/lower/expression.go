@@ -59,7 +59,7 @@ func (l *lowerer) binary(n *grammar.Binary, in result) result {
 	case grammar.OpAlternative:
 		return l.alternative(left, right)
 	case grammar.OpAnd, grammar.OpOr:
-		return l.logic(n.Op, l.truth(left), l.truth(right))
+		return l.logic(n.Op, left, right)
 	}
 	return l.pair(left, right, func(a, b result) result {
 		if op, ok := comparisons[n.Op]; ok {

@@ -72,6 +72,16 @@ BEGIN
   RETURN ARRAY[to_jsonb(-x::numeric)];
 END $$;
 
+-- The length of a number. The least Int64 wraps round to itself, as it does in jaq.
+CREATE OR REPLACE FUNCTION cindex_internal.jq_magnitude(n numeric) RETURNS jsonb[]
+LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  IF scale(n) > 0 THEN
+    RETURN cindex_internal.jq_calculate(abs(n), '+', 0);
+  END IF;
+  RETURN ARRAY[to_jsonb(CASE n WHEN -9223372036854775808 THEN n ELSE abs(n) END)];
+END $$;
+
 -- floor, ceil or round. Below 2^52 a double's shortest digits round as the double does.
 CREATE OR REPLACE FUNCTION cindex_internal.jq_to_whole(x jsonb, direction text) RETURNS jsonb[]
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$

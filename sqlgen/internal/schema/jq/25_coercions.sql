@@ -11,7 +11,7 @@ DECLARE
   exponent numeric;
 BEGIN
   IF NOT (jsonb_typeof(x) = 'string' OR cindex_internal.jq_is_integer(x))
-    OR spelt !~ '^[-+]?([0-9][0-9_]*([.][0-9_]*)?|[.][0-9][0-9_]*)([eE][-+]?0*[0-9]{1,18})?$'
+    OR spelt !~ '^[-+]?([0-9][0-9_]*([.][0-9_]*)?|[.][0-9][0-9_]*)([eE][-+]?0*[0-9]{1,10})?$'
   THEN
     RETURN NULL;
   END IF;
@@ -21,7 +21,7 @@ BEGIN
   fraction := split_part(mantissa, '.', 2);
   exponent := coalesce(nullif(split_part(spelt, 'e', 2), ''), '0')::numeric - length(fraction);
   mantissa := ltrim(whole || fraction, '0');
-  IF exponent < -1000 OR (mantissa <> '' AND length(mantissa) + exponent > 1000) THEN
+  IF exponent NOT BETWEEN -1000 AND 2147483647 - length(fraction) OR (mantissa <> '' AND length(mantissa) + exponent > 1000) THEN
     RETURN NULL;
   END IF;
   RETURN (CASE WHEN starts_with(spelt, '-') THEN '-0' ELSE '0' END || mantissa || 'e' || least(exponent, 1000))::numeric;
@@ -68,13 +68,16 @@ LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   -- Year, month and day, the time of day, and the offset with its sign.
   part text[] := regexp_match(cindex_internal.jq_string(x) COLLATE "C",
-    '^([0-9]{4}|[-+][0-9]{6})(-[0-9]{2}-[0-9]{2}|[0-9]{4})[Tt ]([0-9:.,]{2,18})([Zz]|[-+][0-9:.,]{2,18})(?:[[][^][]+[]])*$');
+    '^([0-9]{4}|[-+][0-9]{6})(-[0-9]{2}-[0-9]{2}|[0-9]{4})[Tt ]([0-9:.,]{2,18})([Zz]|[-+][0-9:.,]{2,18})'
+    -- A zone and annotations, which are checked and then ignored.
+    || '(?:[[]!?(?:[A-Za-z_.][A-Za-z0-9_.+-]*(?:/[A-Za-z_.][A-Za-z0-9_.+-]*)*|[-+](?:[01][0-9]|2[0-5])(?::?[0-5][0-9])?)[]])?'
+    || '(?:[[][a-z_][a-z0-9_-]*=[A-Za-z0-9]+(?:-[A-Za-z0-9]+)*[]])*$');
   clock_form constant text := '^[0-9]{2}(:[0-5][0-9](:SS([.,][0-9]{1,9})?)?|[0-5][0-9](SS([.,][0-9]{1,9})?)?)?$';
   year integer := part[1];
   month integer := left(replace(part[2], '-', ''), 2);
   day integer := right(part[2], 2);
   clock text := rpad(translate(part[3], ',.:', ''), 12, '0');
-  shift text := rpad(translate(substr(part[4], 2), ',.:', ''), 6, '0');
+  shift text := rpad(translate(substr(part[4], 2), ',.:', ''), 7, '0');
   date date;
   seconds integer;
 BEGIN
@@ -90,7 +93,7 @@ BEGIN
   IF extract(day FROM date) <> day THEN
     RETURN NULL;
   END IF;
-  seconds := left(shift, 2)::integer * 3600 + substr(shift, 3, 2)::integer * 60 + substr(shift, 5, 2)::integer;
+  seconds := left(shift, 2)::integer * 3600 + substr(shift, 3, 2)::integer * 60 + round(right(shift, 3)::integer / 10.0);
   seconds := left(clock, 2)::integer * 3600 + substr(clock, 3, 2)::integer * 60 + least(substr(clock, 5, 2)::integer, 59)
     + CASE WHEN starts_with(part[4], '-') THEN seconds ELSE -seconds END;
   RETURN cindex_internal.jq_time_in_range(

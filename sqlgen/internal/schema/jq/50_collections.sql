@@ -6,7 +6,7 @@ BEGIN
   CASE jsonb_typeof(x)
     WHEN 'null' THEN RETURN ARRAY['0'::jsonb];
     WHEN 'boolean' THEN RETURN cindex_internal.jq_raise(x::text || ' has no length');
-    WHEN 'number' THEN RETURN ARRAY[to_jsonb(abs(x::numeric))];
+    WHEN 'number' THEN RETURN cindex_internal.jq_magnitude(x::numeric);
     WHEN 'string' THEN RETURN ARRAY[to_jsonb(length(x ->> 0))];
     ELSE RETURN ARRAY[to_jsonb(jsonb_array_length(cindex_internal.jq_items(x)))];
   END CASE;
@@ -115,14 +115,15 @@ BEGIN
   RETURN total;
 END $$;
 
--- join adds the separator to each element's text but the last.
+-- join makes strings of the elements, slices off the last, and adds the separator to the rest. Its errors show those steps.
 CREATE OR REPLACE FUNCTION cindex_internal.jq_join(x jsonb, separator jsonb, repeats integer) RETURNS jsonb[]
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   glue text := coalesce(cindex_internal.jq_string(separator), '');
 BEGIN
   IF jsonb_typeof(x) = 'object' THEN
-    RETURN cindex_internal.jq_unusable(x, 'array');
+    SELECT coalesce(jsonb_object_agg(key, cindex_internal.jq_tostring(value)), '{}') INTO x FROM jsonb_each(x);
+    RETURN cindex_internal.jq_unusable(x, 'rangeable (array or string)');
   ELSIF jsonb_typeof(x) <> 'array' THEN
     RETURN cindex_internal.jq_not_iterable(x);
   ELSIF jsonb_array_length(x) > 1 AND jsonb_typeof(separator) NOT IN ('string', 'null') THEN

@@ -125,7 +125,7 @@ DECLARE
   stride numeric := cindex_internal.jq_number(step);
   outputs jsonb[] := '{}';
 BEGIN
-  IF direction * cindex_internal.jq_compare(start, stop) >= 0 AND direction <> 0 THEN
+  IF cindex_internal.jq_compare(start, stop) = 0 OR direction * cindex_internal.jq_compare(start, stop) > 0 THEN
     RETURN outputs;
   ELSIF num_nulls(low, high, stride) > 0 OR direction = 0 OR greatest(abs(low), abs(high), abs(stride)) > 1e30
     OR NOT cindex_internal.jq_within_limits(ceil((high - low) / nullif(stride, 0)), 0, repeats)
