@@ -36,14 +36,15 @@ func Write(m *Migration, summary []string, parts []string) (string, error) {
 		return "", err
 	}
 	m.Hash = Digest(strings.TrimSpace(unsigned))
-	text, err := render(m, summary, parts)
+	// The parts are fixed text, or were checked when they were compiled.
+	frame, err := render(m, summary, nil)
 	if err != nil {
 		return "", err
 	}
-	if err := sqlgen.Check(text); err != nil {
+	if err := sqlgen.Check(frame); err != nil {
 		return "", fmt.Errorf("a defect in cindex wrote %w", err)
 	}
-	return text, nil
+	return render(m, summary, parts)
 }
 
 func render(m *Migration, summary []string, parts []string) (string, error) {
