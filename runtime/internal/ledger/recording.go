@@ -29,6 +29,7 @@ func Read(r io.Reader, name string) Stream {
 	return func(yield func(Transaction, error) bool) {
 		lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 		lines.Buffer(nil, MaxLineBytes+len("\r\n"))
+		lines.Split(splitLines())
 		number := 1
 		// After a failed read the scanner still offers the part of a line that it holds.
 		for ; lines.Scan() && lines.Err() == nil; number++ {
@@ -50,6 +51,20 @@ func Read(r io.Reader, name string) Stream {
 		} else if err != nil {
 			yield(Transaction{}, fmt.Errorf("%s:%d: %w", name, number, err))
 		}
+	}
+}
+
+// splitLines is bufio.ScanLines with a memory. That one searches a long line
+// from its start after every read, which takes quadratic time.
+func splitLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
 	}
 }
 

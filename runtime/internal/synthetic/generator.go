@@ -108,7 +108,7 @@ func (g *Generator) playScenario() {
 // sample returns a ledger long enough to use every name that any other can.
 func sample() []ledger.Transaction {
 	g := New(0, 0)
-	transactions := make([]ledger.Transaction, 600)
+	transactions := make([]ledger.Transaction, 1000)
 	for i := range transactions {
 		transactions[i] = g.Next(epoch)
 	}

@@ -123,7 +123,7 @@ func (g *Generator) summary(p *payment) object {
 	summary := object{
 		"inputAmuletAmount": total(p.inputs), "inputAppRewardAmount": p.appRewards, "inputSvRewardAmount": amount(0),
 		"inputValidatorRewardAmount": p.userRewards + p.faucet, "inputValidatorFaucetAmount": p.faucet,
-		"inputUnclaimedActivityRecordAmount": amount(0), "balanceChanges": balances, "amuletPrice": amuletPrice,
+		"balanceChanges": balances, "amuletPrice": amuletPrice,
 		"holdingFees": p.holdingFee, "outputFees": outputFees, "senderChangeFee": p.changeFee, "senderChangeAmount": p.change.amount,
 	}
 	if g.release == current {
@@ -182,7 +182,11 @@ func (g *Generator) rulesTransfer(p *payment) {
 			outputs = append(outputs, object{"receiver": p.receiver, "receiverFeeRatio": amount(0), "amount": p.value, "lock": p.lock})
 		}
 		transfer := object{"sender": g.actor, "provider": validatorOf(g.actor), "inputs": p.inputList(), "outputs": outputs}
-		return object{"transfer": transfer, "context": g.transferContext(), "expectedDso": dso}, g.transferResult(p)
+		context := g.transferContext()
+		if len(p.coupons) > 0 {
+			context["issuingMiningRounds"] = []any{[]any{round(max(0, g.roundNumber()-2)), g.roundContract(2)}}
+		}
+		return object{"transfer": transfer, "context": context, "expectedDso": dso}, g.transferResult(p)
 	})
 }
 

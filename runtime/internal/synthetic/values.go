@@ -74,7 +74,7 @@ func (g *Generator) roundContract(ago int64) string {
 func (g *Generator) transferContext() object {
 	return object{
 		"openMiningRound":     g.roundContract(0),
-		"issuingMiningRounds": []any{[]any{round(max(0, g.roundNumber()-2)), g.roundContract(2)}},
+		"issuingMiningRounds": []any{},
 		"validatorRights":     []any{},
 		"featuredAppRight":    nil,
 	}
