@@ -78,13 +78,14 @@ func TestWhereRaisesOnlyOnRecordsThatSQLKept(t *testing.T) {
 	p.Expect("SELECT index_name, contract_id, column_name, error FROM cindex._rejects", `unequal|text|NULL|cannot index "alice" with "id"`)
 }
 
-func TestGojqColumnsNeedTheRuntime(t *testing.T) {
+// A plus sign is not JSON, so only gojq can read these as jaq does.
+func TestDeferredRecordsNeedTheRuntime(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t)
 	p.Ingest(
 		harness.Tx(5, harness.Create("app:Main:Other", "o", `{}`)),
-		harness.Tx(10, create("c1", "7"), create("broken", "{")),
-		harness.Tx(20, create("c2", "[8]"), harness.Archive(iou, "c1")))
+		harness.Tx(10, create("c1", "+7"), create("broken", "{")),
+		harness.Tx(20, create("c2", "[+8]"), harness.Archive(iou, "c1")))
 	p.Install(filter("ious", `on_error = "skip"`, "parsed = '.payload.amount | fromjson'\nid = '.contract_id'"))
 	p.Exec("CALL cindex.refresh()")
 	p.Expect(`SELECT state, "offset", documents FROM cindex._status`, "needs_runtime|5|0")
@@ -97,7 +98,7 @@ func TestGojqColumnsNeedTheRuntime(t *testing.T) {
 func TestGojqErrorsHalt(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t)
-	p.Ingest(harness.Tx(10, create("c1", "7")), harness.Tx(20, create("broken", "{")), harness.Tx(30, create("c2", "8")))
+	p.Ingest(harness.Tx(10, create("c1", "+7")), harness.Tx(20, create("broken", "{")), harness.Tx(30, create("c2", "+8")))
 	p.Install(filter("ious", "", "parsed = '.payload.amount | fromjson'"))
 	if err := p.TryRefresh(runtime.RefreshOptions{}); err == nil {
 		t.Fatal("the refresh did not fail")

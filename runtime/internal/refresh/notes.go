@@ -30,7 +30,8 @@ func (n *notes) update(rows pgx.Rows) error {
 		return err
 	}
 	for _, each := range latest {
-		if !slices.Contains(n.current, each) {
+		// An index that needs the runtime is about to get it.
+		if each.State != "needs_runtime" && !slices.Contains(n.current, each) {
 			n.logger.Warn(each.Message, "index", each.Name, "state", each.State)
 		}
 	}
