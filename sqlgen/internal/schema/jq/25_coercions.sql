@@ -66,18 +66,15 @@ $$;
 CREATE OR REPLACE FUNCTION cindex_internal.jq_parse_time(x jsonb) RETURNS timestamptz
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-  -- Year, month and day, the time of day, and the offset with its sign.
+  -- Year, month and day, the time of day, and the offset with its sign. Zones in brackets are ignored.
   part text[] := regexp_match(cindex_internal.jq_string(x) COLLATE "C",
-    '^([0-9]{4}|[-+][0-9]{6})(-[0-9]{2}-[0-9]{2}|[0-9]{4})[Tt ]([0-9:.,]{2,18})([Zz]|[-+][0-9:.,]{2,18})'
-    -- A zone and annotations, which are checked and then ignored.
-    || '(?:[[]!?(?:[A-Za-z_.][A-Za-z0-9_.+-]*(?:/[A-Za-z_.][A-Za-z0-9_.+-]*)*|[-+](?:[01][0-9]|2[0-5])(?::?[0-5][0-9])?)[]])?'
-    || '(?:[[][a-z_][a-z0-9_-]*=[A-Za-z0-9]+(?:-[A-Za-z0-9]+)*[]])*$');
+    '^([0-9]{4}|[-+][0-9]{6})(-[0-9]{2}-[0-9]{2}|[0-9]{4})[Tt ]([0-9:.,]{2,18})([Zz]|[-+][0-9:.,]{2,18})(?:[[][^][]+[]])*$');
   clock_form constant text := '^[0-9]{2}(:[0-5][0-9](:SS([.,][0-9]{1,9})?)?|[0-5][0-9](SS([.,][0-9]{1,9})?)?)?$';
   year integer := part[1];
   month integer := left(replace(part[2], '-', ''), 2);
   day integer := right(part[2], 2);
   clock text := rpad(translate(part[3], ',.:', ''), 12, '0');
-  shift text := rpad(translate(substr(part[4], 2), ',.:', ''), 7, '0');
+  shift text := rpad(translate(substr(part[4], 2), ',.:', ''), 6, '0');
   date date;
   seconds integer;
 BEGIN
@@ -93,7 +90,7 @@ BEGIN
   IF extract(day FROM date) <> day THEN
     RETURN NULL;
   END IF;
-  seconds := left(shift, 2)::integer * 3600 + substr(shift, 3, 2)::integer * 60 + round(right(shift, 3)::integer / 10.0);
+  seconds := left(shift, 2)::integer * 3600 + substr(shift, 3, 2)::integer * 60 + right(shift, 2)::integer;
   seconds := left(clock, 2)::integer * 3600 + substr(clock, 3, 2)::integer * 60 + least(substr(clock, 5, 2)::integer, 59)
     + CASE WHEN starts_with(part[4], '-') THEN seconds ELSE -seconds END;
   RETURN cindex_internal.jq_time_in_range(
