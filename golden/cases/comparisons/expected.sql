@@ -204,14 +204,14 @@ BEGIN
           WHEN step_3.test IS NULL THEN cindex_internal.jq_failure(
             'both',
             CASE
-              WHEN step_2.test_3 IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
+              WHEN step_1.a IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
               ELSE cindex_internal.jq_get_error(r.payload, 'b')
             END
           )
           WHEN step_3.test_2 IS NULL THEN cindex_internal.jq_failure(
             'neither',
             CASE
-              WHEN step_2.test_3 IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
+              WHEN step_1.a IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
               ELSE cindex_internal.jq_get_error(r.payload, 'b')
             END
           )
