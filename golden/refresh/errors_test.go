@@ -78,19 +78,19 @@ func TestWhereRaisesOnlyOnRecordsThatSQLKept(t *testing.T) {
 	p.Expect("SELECT index_name, contract_id, column_name, error FROM cindex._rejects", `unequal|text|NULL|cannot index "alice" with "id"`)
 }
 
-// A plus sign is not JSON, so only gojq can read these as jaq does.
+// A plus sign in an array is not JSON, so only gojq can read these as jaq does.
 func TestDeferredRecordsNeedTheRuntime(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t)
 	p.Ingest(
 		harness.Tx(5, harness.Create("app:Main:Other", "o", `{}`)),
-		harness.Tx(10, create("c1", "+7"), create("broken", "{")),
+		harness.Tx(10, create("c1", "[+7]"), create("broken", "{")),
 		harness.Tx(20, create("c2", "[+8]"), harness.Archive(iou, "c1")))
 	p.Install(filter("ious", `on_error = "skip"`, "parsed = '.payload.amount | fromjson'\nid = '.contract_id'"))
 	p.Exec("CALL cindex.refresh()")
 	p.Expect(`SELECT state, "offset", documents FROM cindex._status`, "needs_runtime|5|0")
 	p.Refresh()
-	p.Expect("SELECT id, parsed, _archived_at_offset FROM cindex.ious ORDER BY 1", "c1|7|20", "c2|[8]|NULL")
+	p.Expect("SELECT id, parsed, _archived_at_offset FROM cindex.ious ORDER BY 1", "c1|[7]|20", "c2|[8]|NULL")
 	p.Expect(`SELECT state, "offset", rejected, fallback_records FROM cindex._status`, "live|20|1|4")
 	p.Expect("SELECT (SELECT count(*) FROM cindex_internal.problems) + (SELECT count(*) FROM cindex_internal.answers)", "0")
 }
@@ -98,7 +98,7 @@ func TestDeferredRecordsNeedTheRuntime(t *testing.T) {
 func TestGojqErrorsHalt(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t)
-	p.Ingest(harness.Tx(10, create("c1", "+7")), harness.Tx(20, create("broken", "{")), harness.Tx(30, create("c2", "+8")))
+	p.Ingest(harness.Tx(10, create("c1", "[+7]")), harness.Tx(20, create("broken", "{")), harness.Tx(30, create("c2", "[+8]")))
 	p.Install(filter("ious", "", "parsed = '.payload.amount | fromjson'"))
 	if err := p.TryRefresh(runtime.RefreshOptions{}); err == nil {
 		t.Fatal("the refresh did not fail")
