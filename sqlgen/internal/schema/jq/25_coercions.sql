@@ -11,7 +11,7 @@ DECLARE
   exponent numeric;
 BEGIN
   IF NOT (jsonb_typeof(x) = 'string' OR cindex_internal.jq_is_integer(x))
-    OR spelt !~ '^[-+]?([0-9][0-9_]*([.][0-9_]*)?|[.][0-9][0-9_]*)([eE][-+]?0*[0-9]{1,10})?$'
+    OR spelt !~ '^[-+]?([0-9][0-9_]*([.][0-9_]*)?|[.][0-9][0-9_]*)([eE][-+]?0*[0-9]{1,18})?$'
   THEN
     RETURN NULL;
   END IF;
@@ -21,7 +21,7 @@ BEGIN
   fraction := split_part(mantissa, '.', 2);
   exponent := coalesce(nullif(split_part(spelt, 'e', 2), ''), '0')::numeric - length(fraction);
   mantissa := ltrim(whole || fraction, '0');
-  IF exponent NOT BETWEEN -1000 AND 2147483647 - length(fraction) OR (mantissa <> '' AND length(mantissa) + exponent > 1000) THEN
+  IF exponent < -1000 OR (mantissa <> '' AND length(mantissa) + exponent > 1000) THEN
     RETURN NULL;
   END IF;
   RETURN (CASE WHEN starts_with(spelt, '-') THEN '-0' ELSE '0' END || mantissa || 'e' || least(exponent, 1000))::numeric;
