@@ -30,8 +30,12 @@ func (n *notes) update(rows pgx.Rows) error {
 		return err
 	}
 	for _, each := range latest {
-		// An index that needs the runtime is about to get it.
-		if each.State != "needs_runtime" && !slices.Contains(n.current, each) {
+		known := slices.ContainsFunc(n.current, func(old note) bool { return old.Name == each.Name && old.Message == each.Message })
+		switch {
+		case known, each.State == "needs_runtime": // The runtime that it needs is here.
+		case each.State == "live", each.State == "backfilling":
+			n.logger.Info(each.Message, "index", each.Name)
+		default:
 			n.logger.Warn(each.Message, "index", each.Name, "state", each.State)
 		}
 	}
