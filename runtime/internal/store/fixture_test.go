@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -59,7 +60,7 @@ func (f *fixture) load(options WriteOptions, lines ...string) Result {
 // ask runs statements and renders the last one's rows, or the error.
 func ask(f *fixture, conn *pgx.Conn, sql string) string {
 	results, err := conn.PgConn().Exec(f.Context(), sql).ReadAll()
-	if failure, ok := err.(*pgconn.PgError); ok {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
 		return failure.Code + " " + failure.Message
 	} else if err != nil {
 		return err.Error()
