@@ -84,6 +84,7 @@ func (l *lowerer) arithmetic(op grammar.Operator, a, b result) result {
 	default:
 		out = l.growing(operands, 1, func(operands []result) result { return apply("add", operands) })
 	}
+	// Only `*` can make anything but a number from one.
 	if (a.isNumber() && b.isNumber()) || ((a.isNumber() || b.isNumber()) && op != grammar.OpMultiply) {
 		out.kind = kindNumber
 	}

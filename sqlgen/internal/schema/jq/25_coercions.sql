@@ -1,5 +1,6 @@
 -- decimal, int and time. Each gives NULL for what it refuses. The spelling that
 -- Daml uses is tested inline, and the rest is left to a function that knows them all.
+-- A short pattern with no counted repeat costs less than btrim or translate.
 
 CREATE OR REPLACE FUNCTION cindex_internal.jq_parse_decimal(x jsonb) RETURNS numeric
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
@@ -31,8 +32,8 @@ CREATE OR REPLACE FUNCTION cindex_internal.jq_decimal(x jsonb) RETURNS numeric
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT coalesce(
     (CASE
-      WHEN jsonb_typeof(x) = 'string' AND pg_column_size(x) < 100 AND btrim(x ->> 0, '0123456789') IN ('.', '')
-      THEN nullif(nullif(x ->> 0, ''), '.')
+      WHEN jsonb_typeof(x) = 'string' AND pg_column_size(x) < 100 AND (x ->> 0) COLLATE "C" ~ '^-?[0-9]+[.]?[0-9]*$'
+      THEN x ->> 0
     END)::numeric,
     cindex_internal.jq_parse_decimal(x))
 $$;
@@ -52,7 +53,7 @@ CREATE OR REPLACE FUNCTION cindex_internal.jq_int(x jsonb) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT coalesce(
     (CASE
-      WHEN jsonb_typeof(x) IN ('string', 'number') AND octet_length(x ->> 0) BETWEEN 1 AND 18 AND ltrim(x ->> 0, '0123456789') = ''
+      WHEN jsonb_typeof(x) IN ('string', 'number') AND octet_length(x ->> 0) <= 18 AND (x ->> 0) COLLATE "C" ~ '^-?[0-9]+$'
       THEN x ->> 0
     END)::bigint,
     cindex_internal.jq_parse_int(x))

@@ -10,7 +10,7 @@ DECLARE
   shape text COLLATE "C" := spelt;
   previous text;
 BEGIN
-  IF octet_length(spelt) > 100000 OR shape ~ E'\\x01' THEN
+  IF octet_length(spelt) > 100000 OR strpos(spelt, chr(1)) > 0 THEN
     RETURN false;
   END IF;
   shape := regexp_replace(shape,
@@ -37,15 +37,15 @@ BEGIN
     RETURN cindex_internal.jq_unusable(x, 'string');
   ELSIF spelt = '' THEN
     RETURN '{}';
-  ELSIF spelt ~ '^[-+]?[0-9]{1,200}([.][0-9]{1,200})?$' THEN
+  ELSIF octet_length(spelt) <= 400 AND spelt ~ '^[-+]?[0-9]+(?:[.][0-9]+)?$' THEN
     RETURN ARRAY[to_jsonb(spelt::numeric)];
-  ELSIF spelt ~ '^[-+]?[0-9]{1,200}([.][0-9]{1,200})?[eE][-+]?[0-9]{1,2}$' THEN
+  ELSIF octet_length(spelt) <= 400 AND spelt ~ '^[-+]?[0-9]+(?:[.][0-9]+)?[eE][-+]?[0-9][0-9]?$' THEN
     RETURN ARRAY[to_jsonb(spelt::numeric + 0.0)];
-  ELSIF cindex_internal.jq_is_plain_json(spelt) THEN
-    RETURN ARRAY[spelt::jsonb];
-  ELSIF (x ->> 0) COLLATE "C" !~ E'^(?:[-+0-9"#[{ \t\r\n]|null|true|false|NaN|Infinity|b")' THEN
+  ELSIF (x ->> 0) COLLATE "C" !~ E'^(?:[-+0-9"#[{ \t\r\n]|null|true|false|NaN|Infinity)' THEN
     RETURN cindex_internal.jq_raise(
       'cannot parse ' || cindex_internal.jq_tojson(x) || ' as JSON: byte offset 0: value expected');
+  ELSIF cindex_internal.jq_is_plain_json(spelt) THEN
+    RETURN ARRAY[spelt::jsonb];
   END IF;
   RETURN cindex_internal.jq_defer();
 END $$;
