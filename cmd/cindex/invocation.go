@@ -68,6 +68,9 @@ func (in *invocation) compile() (*compiler.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(filters) == 0 {
+		in.notify(slog.LevelWarn, in.line.Args().First()+": warning: no *.toml file is here, and subfolders are not read")
+	}
 	plan, err := compiler.Compile(filters)
 	if err != nil {
 		return nil, err

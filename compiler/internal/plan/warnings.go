@@ -7,7 +7,7 @@ import (
 )
 
 func (x *Index) warnings() grammar.Diagnostics {
-	found := slices.Concat(x.reachWarnings(), x.archiveWarnings())
+	found := slices.Concat(x.reachWarnings(), x.archiveWarnings(), decimalWarnings(x.Filter))
 	for i := range found {
 		found[i] = found[i].AsWarning()
 	}
@@ -44,6 +44,9 @@ func (x *Index) archiveWarnings() grammar.Diagnostics {
 	if i := slices.IndexFunc(fields, describesArchive); i >= 0 {
 		found = append(found, x.Filter.ErrorAtKey("where", "`where` reads .%s, which PQS sets when the contract is archived", fields[i]).
 			Suggest(advice))
+	} else if x.Entry.SkipsArchives {
+		found = append(found, x.Filter.ErrorAtKey("where", "`where` can keep a contract's create and drop its archive; its row then looks live for good").
+			Suggest("Test only fields that both records share if you will ask which contracts are live."))
 	}
 	for n, column := range x.Program.Columns {
 		if i := slices.IndexFunc(column.Fields, describesArchive); i >= 0 {
@@ -52,4 +55,39 @@ func (x *Index) archiveWarnings() grammar.Diagnostics {
 		}
 	}
 	return found
+}
+
+// decimalWarnings points at operators that look like arithmetic on amounts. To jq
+// a decimal is a string, so + joins two of them and < compares their text.
+func decimalWarnings(filter *grammar.Filter) grammar.Diagnostics {
+	misleading := []grammar.Operator{
+		grammar.OpAdd, grammar.OpSubtract, grammar.OpMultiply, grammar.OpDivide,
+		grammar.OpLess, grammar.OpLessEqual, grammar.OpGreater, grammar.OpGreaterEqual,
+	}
+	var found grammar.Diagnostics
+	for _, column := range filter.Columns {
+		grammar.Walk(column.Expression.Tree, func(node grammar.Node) bool {
+			binary, ok := node.(*grammar.Binary)
+			if !ok || !slices.Contains(misleading, binary.Op) || (!isDecimal(binary.Left) && !isDecimal(binary.Right)) {
+				return true
+			}
+			if binary.Op == grammar.OpAdd && (isString(binary.Left) || isString(binary.Right)) {
+				return true
+			}
+			found = append(found, column.Expression.ErrorAt(node, "decimal() gives a string, so `%s` works on its text and not on the amount", binary.Op).
+				Suggest("Select each amount as a column and calculate in SQL, where it is exact."))
+			return false
+		})
+	}
+	return found
+}
+
+func isDecimal(node grammar.Node) bool {
+	call, ok := node.(*grammar.Call)
+	return ok && call.Name == "decimal"
+}
+
+func isString(node grammar.Node) bool {
+	literal, ok := grammar.Constant(node)
+	return ok && literal.Kind == grammar.LiteralString
 }

@@ -13,7 +13,7 @@ import (
 func cost(old, entry sqlgen.Entry) string {
 	switch {
 	case old.Name == "":
-		return "is new: the next refresh fills it from PQS"
+		return "is added: the next refresh fills it from PQS, or goes on from any rows that were kept for it"
 	case old.Definition != entry.Definition:
 		return fmt.Sprintf("changed (%s): it is rebuilt from PQS beside the old version, which serves until the new one has caught up",
 			strings.Join(differences(old, entry), ", "))

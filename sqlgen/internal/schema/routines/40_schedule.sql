@@ -17,6 +17,9 @@ BEGIN
       WHERE d.source = s.name AND g.state = 'backfilling' AND g."offset" IS NULL;
     ELSE
       targets := targets || jsonb_build_object(s.name, latest);
+      PERFORM cindex_internal.set_state(g.id, 'live', NULL)
+      FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
+      WHERE d.source = s.name AND g.state = 'backfilling' AND g."offset" >= latest;
     END IF;
   END LOOP;
   PERFORM cindex_internal.publish(g) FROM cindex_internal.generations AS g WHERE g.role = 'building' AND g.state = 'live';

@@ -1,0 +1,241 @@
+-- The rows of index decimal_operators, in one partition for each time that it is built.
+CREATE TABLE IF NOT EXISTS cindex_internal.decimal_operators_01079a3be8d9 (
+  _offset bigint NOT NULL,
+  _node_id integer NOT NULL,
+  _effective_at timestamptz,
+  _transaction_id text COLLATE "C",
+  _contract_id text COLLATE "C" NOT NULL,
+  _template_fqn text COLLATE "C" NOT NULL,
+  _readers text[] NOT NULL,
+  _observers text[] NOT NULL,
+  _archived_at_offset bigint,
+  _divulged_only boolean NOT NULL,
+  _created_at_offset bigint,
+  _created_node_id integer,
+  _created_effective_at timestamptz,
+  _created_transaction_id text COLLATE "C",
+  _generation integer NOT NULL,
+  -- False when only the archive gave a document.
+  _create_kept boolean NOT NULL,
+  joined jsonb,
+  large boolean,
+  label jsonb,
+  UNIQUE (_contract_id, _generation)
+) PARTITION BY LIST (_generation);
+
+-- The view cindex.decimal_operators shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.decimal_operators_01079a3be8d9_rows AS
+SELECT
+  _offset,
+  _node_id,
+  _effective_at,
+  _transaction_id,
+  _contract_id,
+  _template_fqn,
+  _readers,
+  _observers,
+  _archived_at_offset,
+  _divulged_only,
+  _created_at_offset,
+  _created_node_id,
+  _created_effective_at,
+  _created_transaction_id,
+  joined,
+  large,
+  label,
+  _generation
+FROM cindex_internal.decimal_operators_01079a3be8d9;
+
+-- Stores the records of decimal_operators from from_offset to to_offset, up to the first transaction
+-- with a record that halts the index or needs gojq.
+CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_01079a3be8d9_refresh(
+  generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
+  known_names text[], stop_offset OUT bigint, added OUT bigint, orphans OUT bigint
+) LANGUAGE plpgsql
+SET TimeZone = 'UTC'
+SET bytea_output = 'hex'
+SET extra_float_digits = 1
+SET enable_memoize = off
+SET work_mem = '64MB'
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  -- where: .template_fqn == "app:Main:Iou"
+  records AS (
+    SELECT *
+    FROM (
+      SELECT
+        e.created_at_offset AS _offset,
+        (e.create_event_id).node_id AS _node_id,
+        e.created_effective_at AS _effective_at,
+        transaction_ids ->> e.created_at_ix::text AS _transaction_id,
+        e.contract_id COLLATE "C" AS _contract_id,
+        e.template_fqn COLLATE "C" AS _template_fqn,
+        ARRAY (SELECT DISTINCT party COLLATE "C" FROM unnest(e.signatories || e.observers) AS party ORDER BY 1) AS _readers,
+        coalesce(e.observers, '{}') AS _observers,
+        NULL::bigint AS _archived_at_offset,
+        coalesce(e.divulged_only, false) AS _divulged_only,
+        e.created_at_offset AS _created_at_offset,
+        (e.create_event_id).node_id AS _created_node_id,
+        e.created_effective_at AS _created_effective_at,
+        transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        'created' AS _event_type,
+        e.payload #> '{}' AS payload,
+        e.template_fqn
+      FROM creates('app:Main:Iou', from_offset, to_offset) AS e
+      WHERE e.created_at_offset >= from_offset AND e.redaction_id IS NULL AND e.template_fqn = 'app:Main:Iou'
+      UNION ALL
+      SELECT
+        e.archived_at_offset AS _offset,
+        (e.archive_event_id).node_id AS _node_id,
+        e.archived_effective_at AS _effective_at,
+        transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
+        e.contract_id COLLATE "C" AS _contract_id,
+        e.template_fqn COLLATE "C" AS _template_fqn,
+        ARRAY (SELECT DISTINCT party COLLATE "C" FROM unnest(e.signatories || e.observers) AS party ORDER BY 1) AS _readers,
+        coalesce(e.observers, '{}') AS _observers,
+        e.archived_at_offset AS _archived_at_offset,
+        coalesce(e.divulged_only, false) AS _divulged_only,
+        e.created_at_offset AS _created_at_offset,
+        (e.create_event_id).node_id AS _created_node_id,
+        e.created_effective_at AS _created_effective_at,
+        transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        'archived' AS _event_type,
+        e.payload #> '{}' AS payload,
+        e.template_fqn
+      FROM archives('app:Main:Iou', from_offset, to_offset) AS e
+      WHERE e.archived_at_offset >= from_offset AND e.redaction_id IS NULL AND e.template_fqn = 'app:Main:Iou'
+    ) AS events
+    OFFSET 0
+  ),
+  documents AS MATERIALIZED (
+    SELECT
+      r._offset,
+      r._node_id,
+      r._effective_at,
+      r._transaction_id,
+      r._contract_id,
+      r._template_fqn,
+      r._readers,
+      r._observers,
+      r._archived_at_offset,
+      r._divulged_only,
+      r._created_at_offset,
+      r._created_node_id,
+      r._created_effective_at,
+      r._created_transaction_id,
+      r._event_type,
+      -- joined = decimal(.payload.amount) + decimal(.payload.amount)
+      nullif(to_jsonb(step_3.text), 'null') AS joined,
+      -- large = decimal(.payload.amount) > decimal("9")
+      step_3.test AS large,
+      -- label = decimal(.payload.amount) + " CC"
+      nullif(to_jsonb(step_3.text_2), 'null') AS label,
+      -- The first thing that failed, if anything did.
+      CASE
+        WHEN step_3.text IS NULL THEN cindex_internal.jq_failure(
+          'joined',
+          CASE
+            WHEN step_1.amount IS NULL THEN cindex_internal.jq_get_error(r.payload, 'amount')
+            ELSE cindex_internal.jq_unusable(step_1.amount, 'decimal')
+          END
+        )
+        WHEN step_3.test IS NULL THEN cindex_internal.jq_failure(
+          'large',
+          CASE
+            WHEN step_2.amount IS NULL THEN CASE
+              WHEN step_1.amount IS NULL THEN cindex_internal.jq_get_error(r.payload, 'amount')
+              ELSE cindex_internal.jq_unusable(step_1.amount, 'decimal')
+            END
+            ELSE cindex_internal.jq_unusable('"9"'::jsonb, 'decimal')
+          END
+        )
+        WHEN step_3.text_2 IS NULL THEN cindex_internal.jq_failure(
+          'label',
+          CASE
+            WHEN step_1.amount IS NULL THEN cindex_internal.jq_get_error(r.payload, 'amount')
+            ELSE cindex_internal.jq_unusable(step_1.amount, 'decimal')
+          END
+        )
+        ELSE NULL::jsonb
+      END AS _failure
+    FROM records AS r
+    CROSS JOIN LATERAL (SELECT cindex_internal.jq_field(r.payload, 'amount') AS amount OFFSET 0) AS step_1
+    CROSS JOIN LATERAL (SELECT cindex_internal.jq_decimal(step_1.amount) AS amount OFFSET 0) AS step_2
+    CROSS JOIN LATERAL (
+      SELECT
+        step_2.amount::text || step_2.amount::text AS text,
+        (step_2.amount::text COLLATE "C") > cindex_internal.jq_decimal('"9"'::jsonb)::text AS test,
+        step_2.amount::text || ' CC'::text AS text_2
+      OFFSET 0
+    ) AS step_3
+    WHERE r.template_fqn = 'app:Main:Iou'
+  ),
+  stop AS (
+    SELECT coalesce(min(d._offset), to_offset + 1)
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
+  ),
+  noted AS (
+    INSERT INTO cindex_internal.problems (
+      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
+    )
+    SELECT
+      generation_id AS generation,
+      d._offset AS "offset",
+      d._node_id AS node_id,
+      d._contract_id AS contract_id,
+      d._template_fqn AS template_fqn,
+      d._event_type AS event_type,
+      d._readers AS readers,
+      d._failure AS failure
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL
+  ),
+  stored AS (
+    INSERT INTO cindex_internal.decimal_operators_01079a3be8d9 AS t (
+      _generation, _offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers,
+      _observers, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id,
+      _created_effective_at, _created_transaction_id, joined, large, label, _create_kept
+    )
+    SELECT DISTINCT ON (d._contract_id)
+      generation_id AS _generation,
+      d._offset,
+      d._node_id,
+      d._effective_at,
+      d._transaction_id,
+      d._contract_id,
+      d._template_fqn,
+      d._readers,
+      d._observers,
+      d._archived_at_offset,
+      d._divulged_only,
+      d._created_at_offset,
+      d._created_node_id,
+      d._created_effective_at,
+      d._created_transaction_id,
+      d.joined,
+      d.large,
+      d.label,
+      lead(d._archived_at_offset IS NULL, 1, d._archived_at_offset IS NULL) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _create_kept
+    FROM documents AS d
+    WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+    ORDER BY d._contract_id, d._archived_at_offset
+    ON CONFLICT (_contract_id, _generation) DO UPDATE
+    SET
+      _offset = excluded._offset,
+      _node_id = excluded._node_id,
+      _effective_at = excluded._effective_at,
+      _transaction_id = excluded._transaction_id,
+      _archived_at_offset = excluded._archived_at_offset
+    WHERE excluded._archived_at_offset IS NOT NULL
+    RETURNING
+      NOT t._create_kept OR t._created_at_offset >= from_offset AS is_new,
+      NOT t._create_kept AS is_orphan
+  )
+  SELECT (TABLE stop), count(*) FILTER (WHERE is_new), count(*) FILTER (WHERE is_orphan)
+  FROM stored
+  INTO stop_offset, added, orphans;
+END $body$;
