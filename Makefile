@@ -8,7 +8,7 @@ WITH_POSTGRES = CINDEX_PG_BIN="$$(.ci/postgres)" && export CINDEX_PG_BIN &&
 
 PACKAGES ?= ./...
 
-.PHONY: build test demo lint clean
+.PHONY: build test conformance demo lint clean
 
 build:
 	go build -o bin/cindex ./cmd/cindex
@@ -17,6 +17,10 @@ build:
 test: build
 	go tool tern version
 	$(WITH_POSTGRES) go test $(TESTFLAGS) $(PACKAGES)
+
+# Every conformance case, with the counts. `make test` takes a sample of them.
+conformance:
+	$(WITH_POSTGRES) go test -count=1 -v -run 'Cases$$' ./golden/conformance -all
 
 demo: build
 	@$(WITH_POSTGRES) exec bin/cindex demo
