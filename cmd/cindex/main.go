@@ -43,10 +43,16 @@ func newApp() *cli.App {
 			refreshCommand(),
 			serveCommand(),
 			statusCommand(),
+			initCommand(),
 			validateCommand(),
+			testCommand(),
 			explainCommand(),
+			typesCommand(),
+			previewCommand(),
+			runCommand(),
 			ingestCommand(),
 			demoCommand(),
+			completionCommand(),
 		},
 	}
 }

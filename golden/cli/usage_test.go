@@ -48,7 +48,7 @@ func TestEveryHelpHasAnExample(t *testing.T) {
 			queue = append(queue, strings.Fields(strings.Join(path, " ")+" "+strings.Fields(line)[0]))
 		}
 	}
-	if seen < 12 {
+	if seen < 15 {
 		t.Errorf("found only %d help pages", seen)
 	}
 }

@@ -45,3 +45,9 @@ func printable(text string) string {
 	}
 	return text
 }
+
+// Table prints rows in aligned columns.
+func Table(w io.Writer, rows [][]string) error {
+	_, err := io.WriteString(w, table("", rows))
+	return err
+}

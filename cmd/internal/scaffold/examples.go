@@ -1,0 +1,33 @@
+package scaffold
+
+import (
+	"io/fs"
+	"strings"
+
+	"github.com/cindex-project/cindex/examples"
+)
+
+// Example is a ready filter.
+type Example struct {
+	Name string
+	// Question is what it answers: the comment on its first line.
+	Question string
+}
+
+// Examples lists the ready filters by name.
+func Examples() ([]Example, error) {
+	entries, err := fs.ReadDir(examples.Filters(), ".")
+	if err != nil {
+		return nil, err
+	}
+	list := make([]Example, len(entries))
+	for i, entry := range entries {
+		text, err := fs.ReadFile(examples.Filters(), entry.Name())
+		if err != nil {
+			return nil, err
+		}
+		comment, _, _ := strings.Cut(string(text), "\n")
+		list[i] = Example{Name: strings.TrimSuffix(entry.Name(), ".toml"), Question: strings.Trim(comment, "# \r")}
+	}
+	return list, nil
+}

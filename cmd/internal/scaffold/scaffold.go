@@ -1,0 +1,105 @@
+// Package scaffold writes a project folder. It never overwrites a file.
+package scaffold
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+
+	"github.com/cindex-project/cindex/examples"
+)
+
+//go:embed files
+var files embed.FS
+
+// tested is the example that comes with records and expected documents.
+const tested = "holdings"
+
+var defaultExamples = []string{"fees_burned", tested}
+
+// Write adds the named examples, or the default ones, and whatever else the
+// folder lacks. It tells out what it did, and what to do next.
+func Write(folder string, names []string, out io.Writer) error {
+	if len(names) == 0 {
+		names = defaultExamples
+	}
+	p := project{folder: folder, out: out}
+	// A new cindex.toml would hide a cinder.toml, and its connection with it.
+	if !p.has("cinder.toml") {
+		if err := p.copy(files, "files/cindex.toml", "cindex.toml", 0o600); err != nil {
+			return err
+		}
+	}
+	withTest := slices.Contains(names, tested) && !p.has("filters/"+tested+".toml")
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if err := p.copy(examples.Filters(), name+".toml", "filters/"+name+".toml", 0o644); err != nil {
+			return err
+		}
+	}
+	if withTest {
+		for _, name := range []string{tested + ".records.jsonl", tested + ".expected.jsonl"} {
+			if err := p.copy(files, "files/"+name, "tests/"+name, 0o644); err != nil {
+				return err
+			}
+		}
+	}
+	return p.printNextSteps()
+}
+
+type project struct {
+	folder string
+	out    io.Writer
+}
+
+func (p project) has(name string) bool {
+	_, err := os.Lstat(filepath.Join(p.folder, name))
+	return err == nil
+}
+
+func (p project) copy(from fs.FS, source, target string, mode fs.FileMode) error {
+	data, err := fs.ReadFile(from, source)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(p.folder, target)
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if errors.Is(err, fs.ErrExist) {
+		_, err = fmt.Fprintln(p.out, "kept   ", path)
+		return err
+	} else if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path)) // The next run would keep half a file.
+	}
+	_, err = fmt.Fprintln(p.out, "created", path)
+	return err
+}
+
+func (p project) printNextSteps() error {
+	return template.Must(template.ParseFS(files, "files/next.txt")).Execute(p.out, struct {
+		Folder  string
+		HasTest bool
+	}{shellWord(filepath.Clean(p.folder)), p.has("tests/" + tested + ".expected.jsonl")})
+}
+
+var plainPath = regexp.MustCompile(`^[\w./-]+$`)
+
+func shellWord(path string) string {
+	if plainPath.MatchString(path) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}
