@@ -16,39 +16,40 @@ const wallet = "amulet-0.1.22-wallet"
 // this one replaced a transfer's outputs with "<...>".
 var rejects = map[string][]string{"scan-doc-excerpts": {"amulet_rules_transfers|4|exercised|outputs"}}
 
-// ways are the ways of getting from filter files to rows. All must give the same rows.
-var ways = map[string]func(*harness.Project){
-	"commands and tern": func(p *harness.Project) {
+// Databases with every example migrated, by the library or by the command and tern.
+var (
+	installed = harness.Prepared(func(p *harness.Project) {
+		p.WriteExamples()
+		p.Install()
+	})
+	installedByTern = harness.Prepared(func(p *harness.Project) {
+		p.WriteExamples()
 		p.Run("compile", "filters", "migrations")
 		p.Tern("migrate")
-		p.Run("refresh")
-	},
-	"window 1": inWindowsOf(1),
-	"window 3": inWindowsOf(3),
-	"call": func(p *harness.Project) {
-		p.Install()
-		p.Exec("CALL cindex.refresh()")
-	},
-}
+	})
+)
 
-func inWindowsOf(size int) func(*harness.Project) {
-	return func(p *harness.Project) {
-		p.Install()
-		p.RefreshWith(runtime.RefreshOptions{Window: size})
-	}
+// ways are the ways of getting from filter files to rows. All must give the same rows.
+var ways = map[string]struct {
+	start   harness.Option
+	refresh func(*harness.Project)
+}{
+	"commands and tern": {installedByTern, func(p *harness.Project) { p.Run("refresh") }},
+	"window 1":          {installed, func(p *harness.Project) { p.RefreshWith(runtime.RefreshOptions{Window: 1}) }},
+	"window 3":          {installed, func(p *harness.Project) { p.RefreshWith(runtime.RefreshOptions{Window: 3}) }},
+	"call":              {installed, func(p *harness.Project) { p.Exec("CALL cindex.refresh()") }},
 }
 
 func TestRecordings(t *testing.T) {
 	t.Parallel()
 	for _, name := range harness.Recordings(t) {
 		transactions := harness.Recording(t, name)
-		for way, run := range ways {
-			t.Run(name+"/"+way, func(t *testing.T) {
+		for label, way := range ways {
+			t.Run(name+"/"+label, func(t *testing.T) {
 				t.Parallel()
-				p := harness.New(t)
+				p := harness.New(t, way.start)
 				p.IngestRecording(name)
-				p.WriteExamples()
-				run(p)
+				way.refresh(p)
 				checkTables(t, p, allExamples(), transactions)
 				checkQueries(t, p, transactions)
 				p.Expect(`SELECT index_name, "offset", event_type, column_name FROM cindex._rejects`, rejects[name]...)
@@ -62,19 +63,21 @@ func TestRecordings(t *testing.T) {
 func TestDialect34(t *testing.T) {
 	t.Parallel()
 	transactions := harness.Recording(t, "utility-registry")
-	p := indexed(t, transactions[:9], harness.Dialect34)
+	p := harness.New(t, harness.Dialect34)
+	p.Ingest(transactions[:9]...)
+	p.WriteExamples()
+	p.Install()
+	p.Refresh()
 	p.Ingest(transactions[9:]...)
 	p.RefreshWith(runtime.RefreshOptions{Window: 2})
 	checkTables(t, p, allExamples(), transactions)
 }
 
 // indexed returns a project with every example installed and refreshed.
-func indexed(t *testing.T, transactions []harness.Transaction, options ...harness.Option) *harness.Project {
+func indexed(t *testing.T, transactions []harness.Transaction) *harness.Project {
 	t.Helper()
-	p := harness.New(t, options...)
+	p := harness.New(t, installed)
 	p.Ingest(transactions...)
-	p.WriteExamples()
-	p.Install()
 	p.Refresh()
 	return p
 }

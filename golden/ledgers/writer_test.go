@@ -14,6 +14,11 @@ import (
 // busyExamples are one lifecycle index and one exercise index that most of the wallet's transactions touch.
 var busyExamples = []string{"cc_transfers", "holdings"}
 
+var busyInstalled = harness.Prepared(func(p *harness.Project) {
+	p.WriteExamples(busyExamples...)
+	p.Install()
+})
+
 type refresher func(*harness.Project) error
 
 func forEachRefresher(t *testing.T, test func(*testing.T, *harness.Project, []harness.Transaction, refresher)) {
@@ -24,9 +29,7 @@ func forEachRefresher(t *testing.T, test func(*testing.T, *harness.Project, []ha
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			transactions, p := harness.Recording(t, wallet), harness.New(t)
-			p.WriteExamples(busyExamples...)
-			p.Install()
+			transactions, p := harness.Recording(t, wallet), harness.New(t, busyInstalled)
 			test(t, p, transactions, refresh)
 		})
 	}
@@ -152,9 +155,7 @@ func TestRefreshBesideWriter(t *testing.T) {
 
 func TestFollowBesideWriter(t *testing.T) {
 	t.Parallel()
-	transactions, p := harness.Recording(t, wallet), harness.New(t)
-	p.WriteExamples()
-	p.Install()
+	transactions, p := harness.Recording(t, wallet), harness.New(t, installed)
 	stop := p.Follow(runtime.RefreshOptions{})
 	must(t, writeOneByOne(p, harness.Lines(t, transactions...)))
 	p.Await(fmt.Sprintf(`SELECT name FROM cindex._status WHERE "offset" IS DISTINCT FROM %d ORDER BY name COLLATE "C"`,

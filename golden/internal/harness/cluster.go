@@ -32,7 +32,10 @@ var (
 )
 
 // storeKind says what a template database holds.
-type storeKind struct{ dialect34, absent bool }
+type storeKind struct {
+	dialect34, absent bool
+	prepared          *preparation
+}
 
 var (
 	cluster   *runtime.Cluster
@@ -82,16 +85,24 @@ func roleURL(role, database string) string {
 func cloneDatabase(t testing.TB, kind storeKind) string {
 	t.Helper()
 	must(t, startCluster())
-	once, _ := templates.LoadOrStore(kind, sync.OnceValues(func() (string, error) { return createTemplate(kind) }))
-	template, err := once.(func() (string, error))()
-	must(t, err)
-
+	template := kind.template(t)
 	name := fmt.Sprintf("test_%d", databases.Add(1))
 	must(t, execute(cluster.URL(),
 		"CREATE DATABASE "+name+" OWNER "+OwnerRole+" TEMPLATE "+template,
 		"REVOKE ALL ON DATABASE "+name+" FROM PUBLIC",
 		"GRANT CONNECT, CREATE ON DATABASE "+name+" TO "+Role))
 	t.Cleanup(func() { must(t, execute(cluster.URL(), "DROP DATABASE "+name+" WITH (FORCE)")) })
+	return name
+}
+
+func (kind storeKind) template(t testing.TB) string {
+	t.Helper()
+	if kind.prepared != nil {
+		return kind.prepared.template(t)
+	}
+	once, _ := templates.LoadOrStore(kind, sync.OnceValues(func() (string, error) { return createTemplate(kind) }))
+	name, err := once.(func() (string, error))()
+	must(t, err)
 	return name
 }
 

@@ -67,6 +67,7 @@ type Project struct {
 	Logger *slog.Logger
 
 	t        testing.TB
+	name     string
 	kind     storeKind
 	store    func() (*runtime.Store, error)
 	database func() (*runtime.Database, error)
@@ -82,10 +83,10 @@ func New(t testing.TB, options ...Option) *Project {
 	p.Filters, p.Migrations = filepath.Join(p.Dir, "filters"), filepath.Join(p.Dir, "migrations")
 	must(t, os.Mkdir(p.Filters, 0o750))
 
-	name := cloneDatabase(t, p.kind)
-	p.Session = &Session{t: t, URL: roleURL(Role, name)}
-	p.Owner = &Session{t: t, URL: roleURL(OwnerRole, name)}
-	p.Admin = &Session{t: t, URL: roleURL("", name)}
+	p.name = cloneDatabase(t, p.kind)
+	p.Session = &Session{t: t, URL: roleURL(Role, p.name)}
+	p.Owner = &Session{t: t, URL: roleURL(OwnerRole, p.name)}
+	p.Admin = &Session{t: t, URL: roleURL("", p.name)}
 	p.store, p.database = sync.OnceValues(p.openStore), sync.OnceValues(p.openDatabase)
 	return p
 }
