@@ -1,0 +1,43 @@
+package compiler
+
+import (
+	"github.com/cindex-project/cindex/compiler/internal/scan"
+	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/sqlgen"
+)
+
+// RecordQuery reads a source's records from PQS, with no migration installed.
+type RecordQuery struct {
+	// Names are the full template or choice names to ask PQS for. Nil means all.
+	Names []string
+	// Warnings are about names in `where` that no record can have.
+	Warnings grammar.Diagnostics
+
+	source  grammar.Source
+	where   grammar.Node
+	nothing bool
+}
+
+// Records plans the reading of the records that pass the SQL stage of where,
+// or of every record when where is nil. Redacted records are left out.
+func Records(source grammar.Source, where *grammar.Expression) RecordQuery {
+	if where == nil {
+		return RecordQuery{source: source}
+	}
+	reach := scan.Infer(source, where.Tree)
+	query := RecordQuery{Names: reach.Names, source: source, where: where.Tree, nothing: reach.Nothing}
+	for _, name := range reach.Partial {
+		query.Warnings = append(query.Warnings,
+			where.ErrorAt(name, "no record has this name: `==` compares the full one, which `cindex types` lists").AsWarning())
+	}
+	return query
+}
+
+// SQL returns the query for known, which are those of Names that PQS knows: it
+// raises on any other. The query gives one column of JSON text, in position
+// order, between the inclusive offsets $1 and $2. It needs PQS's schema on the
+// search path, TimeZone UTC and bytea_output hex.
+func (q RecordQuery) SQL(known []string) string {
+	reach := scan.Reach{Names: known, Nothing: q.nothing || (q.Names != nil && len(known) == 0)}
+	return sqlgen.Print(scan.Whole(q.source, q.where, reach))
+}
