@@ -168,8 +168,7 @@ func FuzzParseSelect(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = grammar.ParseWhere(grammar.SourceLifecycle, text)
 		expression, err := grammar.ParseSelect(text)
-		// The canonical text of an expression near a limit may pass it.
-		if err != nil || len(text) > grammar.MaxExpressionNesting || len(grammar.Canonical(expression.Tree)) > 1e4 {
+		if err != nil {
 			return
 		}
 		checkRoundTrip(t, expression.Tree)

@@ -24,7 +24,21 @@ type Problem struct {
 
 // Parse builds the tree of text, or returns the first problem with its syntax.
 // It does not check that the functions called exist.
+//
+// The catalog stores expressions in canonical form and the runtime parses that,
+// so the limits hold for both spellings.
 func Parse(text string) (Node, *Problem) {
+	tree, problem := parse(text)
+	if problem != nil {
+		return nil, problem
+	}
+	if _, problem := parse(Print(tree)); problem != nil {
+		return nil, &Problem{0, problem.Message + " once it is normalised", problem.Suggestion}
+	}
+	return tree, nil
+}
+
+func parse(text string) (Node, *Problem) {
 	if len(text) > MaxLength {
 		return nil, tooLong(0)
 	}
