@@ -21,6 +21,9 @@ type Status = status.Report
 // IndexStatus is the state of one index.
 type IndexStatus = status.Index
 
+// MissingRange is a range of offsets that an index may lack.
+type MissingRange = status.Range
+
 // RefreshOptions says what to refresh, and how.
 type RefreshOptions struct {
 	// Names are the indexes to refresh. None means all.

@@ -32,7 +32,7 @@ func records(x *plan.Index) sql.CTE {
 			field, _ := grammar.LookupField(x.Filter.Source, name)
 			columns = append(columns, sql.Column{Value: read.Event.Unpacked(field), As: name})
 		}
-		union = append(union, read.Select(columns, nil))
+		union = append(union, read.Select(columns, notErased(read.Event)))
 	}
 	return sql.CTE{Name: "records", Comment: "where: " + x.Entry.Where, Query: fenced(union)}
 }
@@ -93,5 +93,18 @@ func readers(event scan.Event) sql.Expr {
 		Columns: []sql.Column{{Value: sql.Prefix{Op: "DISTINCT", Operand: sql.Keyword(`party COLLATE "C"`)}}},
 		From:    []sql.Source{{Of: sql.Fn("unnest", parties), As: "party"}},
 		OrderBy: []sql.Expr{sql.Keyword("1")},
+	}}}
+}
+
+// notErased leaves out the records that were redacted here, whatever PQS still has.
+func notErased(event scan.Event) sql.Expr {
+	erased := func(column string) sql.Expr { return sql.Name{"erased", column} }
+	position := sql.IsNull(erased("offset"))
+	if event == scan.Exercised {
+		position = sql.Op("=", sql.List{erased("offset"), erased("node_id")}, sql.List{event.Offset(), event.NodeID()})
+	}
+	return sql.Prefix{Op: "NOT EXISTS", Operand: sql.Subquery{Query: sql.Select{
+		From:  []sql.Source{{Of: sql.Name{internal, "redactions"}, As: "erased"}},
+		Where: sql.Op("AND", sql.Op("=", erased("contract_id"), scan.Column("contract_id")), position),
 	}}}
 }

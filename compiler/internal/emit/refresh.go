@@ -43,10 +43,11 @@ func refreshFunction(x *plan.Index) sql.Function {
 			{Name: "stop_offset", Type: "OUT bigint"},
 			{Name: "added", Type: "OUT bigint"},
 			{Name: "orphans", Type: "OUT bigint"},
+			{Name: "matched_at", Type: "OUT timestamptz"},
 		},
 		Settings:  append(scan.Settings(), "enable_memoize = off", "work_mem = '64MB'", "plan_cache_mode = force_custom_plan"),
 		Variables: scan.NameVariables(x.Reach.Names, knownNames),
-		Body:      []sql.Step{{Statement: window(x), Into: []string{"stop_offset", "added", "orphans"}}},
+		Body:      []sql.Step{{Statement: window(x), Into: []string{"stop_offset", "added", "orphans", "matched_at"}}},
 	}
 }
 
@@ -61,6 +62,7 @@ func window(x *plan.Index) sql.Select {
 			{Value: stopOffset},
 			{Value: countWhere("is_new")},
 			{Value: countWhere("is_orphan")},
+			{Value: sql.Fn("max", sql.Name{"_effective_at"})},
 		},
 		From: []sql.Source{{Of: sql.Name{"stored"}}},
 	}

@@ -24,7 +24,9 @@ func goodDocuments(x *plan.Index) sql.Select {
 func appendRows(x *plan.Index) sql.Insert {
 	return sql.Insert{
 		Into: object(x, ""), Query: goodDocuments(x),
-		Returning: []sql.Column{{Value: sql.Keyword("true"), As: "is_new"}, {Value: sql.Keyword("false"), As: "is_orphan"}},
+		Returning: []sql.Column{
+			{Value: sql.Keyword("true"), As: "is_new"}, {Value: sql.Keyword("false"), As: "is_orphan"}, {Value: sql.Name{"_effective_at"}},
+		},
 	}
 }
 
@@ -58,6 +60,7 @@ func upsertRows(x *plan.Index) sql.Insert {
 	insert.Returning = []sql.Column{
 		{Value: sql.Op("OR", orphan, sql.Op(">=", sql.Name{"t", "_created_at_offset"}, fromOffset)), As: "is_new"},
 		{Value: orphan, As: "is_orphan"},
+		{Value: sql.Name{"t", "_effective_at"}},
 	}
 	return insert
 }

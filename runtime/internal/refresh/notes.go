@@ -22,6 +22,8 @@ type note struct {
 type notes struct {
 	logger  *slog.Logger
 	current []note
+	// seenResets is each source's count of resets, as last logged.
+	seenResets map[string]int
 }
 
 func (n *notes) update(rows pgx.Rows) error {
@@ -41,6 +43,21 @@ func (n *notes) update(rows pgx.Rows) error {
 	}
 	n.current = latest
 	return nil
+}
+
+// resets logs each rewind, whichever process made it.
+func (n *notes) resets(rows pgx.Rows) error {
+	var source string
+	var count int
+	var offset *int64
+	_, err := pgx.ForEachRow(rows, []any{&source, &count, &offset}, func() error {
+		if count != n.seenResets[source] && offset != nil {
+			n.logger.Warn("the source's history changed; indexes were rewound", "source", source, "offset", *offset)
+		}
+		n.seenResets[source] = count
+		return nil
+	})
+	return err
 }
 
 // failure names each index that stopped, or returns nil.

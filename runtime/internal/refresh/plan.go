@@ -26,16 +26,20 @@ func (r *run) prepare(ctx context.Context) error {
 	if err := connect.CheckCatalog(ctx, r.pool); err != nil {
 		return err
 	}
-	_, err := r.pool.Exec(ctx, "SELECT cindex_internal.check_names($1), cindex_internal.use_schema('pqs', nullif($2, ''))",
-		r.Names, r.PQSSchema)
-	return err
+	return r.pool.QueryRow(ctx, `
+		SELECT cindex_internal.check_names($1), cindex_internal.use_schema('pqs', nullif($2, '')),
+			(SELECT coalesce(jsonb_object_agg(name, resets), '{}') FROM cindex_internal.sources)`,
+		r.Names, r.PQSSchema).Scan(nil, nil, &r.notes.seenResets)
 }
 
 // plan surveys the sources, and returns the windows that are due.
 func (r *run) plan(ctx context.Context) ([]*window, error) {
 	var targets map[string]int64
 	var now time.Time
-	if err := r.pool.QueryRow(ctx, "SELECT cindex_internal.survey(), now()").Scan(&targets, &now); err != nil {
+	survey := &pgx.Batch{}
+	survey.Queue("SELECT cindex_internal.survey(), now()").QueryRow(func(row pgx.Row) error { return row.Scan(&targets, &now) })
+	survey.Queue("SELECT name, resets, rewound_to FROM cindex_internal.sources WHERE resets > 0 ORDER BY name").Query(r.notes.resets)
+	if err := r.pool.SendBatch(ctx, survey).Close(); err != nil {
 		return nil, err
 	}
 	retryBefore := now.Add(-retryInterval)

@@ -7,6 +7,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -57,8 +58,16 @@ func Run(ctx context.Context, pool *pgxpool.Pool, options Options) error {
 		return connect.Explain(err)
 	}
 	windows, cancel := context.WithCancel(ctx)
-	err := r.loop(windows)
+	var sweeper sync.WaitGroup
+	var err error
+	if r.Follow {
+		sweeper.Go(func() { r.keepSweeping(windows) })
+		err = r.loop(windows)
+	} else if err = r.loop(windows); err == nil {
+		err = r.sweepAndFinish(windows)
+	}
 	cancel()
+	sweeper.Wait()
 	for range r.running {
 		<-r.done
 	}

@@ -3,7 +3,6 @@ package status
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
@@ -12,6 +11,8 @@ import (
 // Report is the state of every index.
 type Report struct {
 	Indexes []Index `json:"indexes"`
+	// PrunableOffset is how far PQS may be pruned, either way, with no index losing anything. Nil means not at all.
+	PrunableOffset *int64 `json:"prunable_offset"`
 }
 
 // Index is one row of the view cindex._status.
@@ -30,10 +31,24 @@ type Index struct {
 	Documents       int64   `json:"documents"`
 	Rejected        int64   `json:"rejected"`
 	FallbackRecords int64   `json:"fallback_records"`
+	// SetAside counts the rows that a reset took out of the view and PQS has not delivered again.
+	SetAside int64 `json:"set_aside"`
+	// Missing are the ranges of offsets that PQS had pruned before the index read them.
+	Missing []Range `json:"missing"`
+	// Resets counts the times that PQS's history changed.
+	Resets int `json:"resets"`
+	// Warning is set when the filter has never matched, or has not for a day of ledger time.
+	Warning string `json:"warning,omitempty"`
 	// Message says why the index is in its state, and what to do about it.
 	Message string `json:"message,omitempty"`
 	// Next is the version that is being built to replace this one.
 	Next *Successor `json:"next,omitempty"`
+}
+
+// Range is the offsets above After, or from the beginning if that is nil, up to and including Through.
+type Range struct {
+	After   *int64 `json:"after"`
+	Through int64  `json:"through"`
 }
 
 // Successor is a version of an index that does not serve yet.
@@ -50,12 +65,12 @@ func Read(ctx context.Context, db connect.Querier) (Report, error) {
 	if err := connect.CheckCatalog(ctx, db); err != nil {
 		return Report{}, err
 	}
-	var rows []byte
-	err := db.QueryRow(ctx, `SELECT coalesce(json_agg(s ORDER BY s.name COLLATE "C"), '[]') FROM cindex._status AS s`).Scan(&rows)
+	var report Report
+	err := db.QueryRow(ctx, `
+		SELECT coalesce(json_agg(s ORDER BY s.name COLLATE "C"), '[]'), cindex_internal.prunable_offset('pqs')
+		FROM cindex._status AS s`).Scan(&report.Indexes, &report.PrunableOffset)
 	if err != nil {
 		return Report{}, fmt.Errorf("reading the status: %w", err)
 	}
-	var report Report
-	err = json.Unmarshal(rows, &report.Indexes)
-	return report, err
+	return report, nil
 }

@@ -26,6 +26,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.sources (
   -- The highest offset known to be pruned when the history was last found intact.
   lost_through bigint,
   resets       integer NOT NULL DEFAULT 0,
+  -- Where the last reset took the indexes back to.
+  rewound_to   bigint,
   -- Why no index can follow the source until an operator decides.
   trouble      text
 );
@@ -72,14 +74,23 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   ix               bigint,
   effective_at     timestamptz,
   -- The source was already pruned up to here when the generation began, or an operator accepted that it was.
-  incomplete_through bigint,
+  tolerated        bigint,
+  -- The ranges of offsets of which it may lack records: [{"after", "through"}].
+  missing          jsonb NOT NULL DEFAULT '[]',
+  -- For one that is building: why it cannot take over; what the operator chose to do with
+  -- the pruned rows of the one that serves; and up to which offset that is done.
+  blocked          text,
+  choice           text,
+  inherited        bigint,
   names_known      boolean NOT NULL DEFAULT false,
   window_size      integer NOT NULL DEFAULT 1000,
   documents        bigint NOT NULL DEFAULT 0,
   rejected         bigint NOT NULL DEFAULT 0,
+  set_aside        bigint NOT NULL DEFAULT 0,
   fallback_records bigint NOT NULL DEFAULT 0,
   created_at       timestamptz NOT NULL DEFAULT now(),
   attempted_at     timestamptz,
+  -- The ledger time of the last record stored.
   matched_at       timestamptz
 ) WITH (fillfactor = 30);
 CREATE UNIQUE INDEX IF NOT EXISTS generations_role
@@ -98,6 +109,43 @@ CREATE TABLE IF NOT EXISTS cindex_internal.rejects (
   column_name  text,
   error        text NOT NULL,
   PRIMARY KEY (generation, "offset", node_id, contract_id)
+);
+
+-- Rows as they were before a rewind, kept until the source has delivered their offsets again.
+CREATE TABLE IF NOT EXISTS cindex_internal.set_aside (
+  generation  integer NOT NULL REFERENCES cindex_internal.generations ON DELETE CASCADE,
+  "offset"    bigint NOT NULL,
+  node_id     integer NOT NULL,
+  contract_id text COLLATE "C" NOT NULL,
+  document    jsonb NOT NULL
+);
+CREATE INDEX IF NOT EXISTS set_aside_offset ON cindex_internal.set_aside (generation, "offset");
+
+-- Records that were erased and must not be stored again. An exercise has a position, and a contract has none.
+CREATE TABLE IF NOT EXISTS cindex_internal.redactions (
+  source      text NOT NULL REFERENCES cindex_internal.sources,
+  contract_id text NOT NULL,
+  "offset"    bigint,
+  node_id     integer,
+  by_hand     boolean NOT NULL
+);
+CREATE UNIQUE INDEX IF NOT EXISTS redactions_record
+  ON cindex_internal.redactions (contract_id, coalesce("offset", -1), coalesce(node_id, -1), source, by_hand);
+
+-- Views that once stood in schema cindex under a name, and that users' objects still depend on.
+CREATE TABLE IF NOT EXISTS cindex_internal.former_views (
+  view_name text PRIMARY KEY,
+  name      text NOT NULL
+);
+
+-- The transactions of one window, with their ids by ix. Only its row type is used.
+CREATE TABLE IF NOT EXISTS cindex_internal.span (
+  from_offset bigint,
+  to_offset   bigint,
+  first_ix    bigint,
+  last_ix     bigint,
+  size        bigint,
+  ids         jsonb
 );
 
 -- The next two tables are scratch space: a window empties them before it commits.

@@ -3,7 +3,7 @@
 -- The lock that every writer of cindex holds. Windows share it; whatever
 -- changes definitions or history takes it alone.
 CREATE OR REPLACE FUNCTION cindex_internal.lock_catalog(alone boolean) RETURNS void
-LANGUAGE sql AS $$
+LANGUAGE sql SET lock_timeout = '60s' AS $$
   SELECT CASE WHEN alone THEN pg_advisory_xact_lock(1667853924, 1) ELSE pg_advisory_xact_lock_shared(1667853924, 1) END
 $$;
 

@@ -34,7 +34,7 @@ BEGIN
   -- With no rows to go on serving, there is nothing to wait for.
   IF NOT EXISTS (
     SELECT FROM cindex_internal.generations WHERE index_name = d.index_name AND role = 'serving' AND "offset" IS NOT NULL
-  ) THEN
+  ) AND cindex_internal.view_obstacle(g) IS NULL THEN
     PERFORM cindex_internal.publish(g);
   END IF;
   RETURN g.id;

@@ -7,18 +7,20 @@ LANGUAGE sql AS $$
   WHERE id = generation
 $$;
 
--- The transactions of the open source between two offsets, with their ids by ix.
-CREATE OR REPLACE FUNCTION cindex_internal.measure(
-  lowest bigint, highest bigint, OUT from_offset bigint, OUT first_ix bigint, OUT size bigint, OUT ids jsonb)
+CREATE OR REPLACE FUNCTION cindex_internal.measure(lowest bigint, highest bigint) RETURNS cindex_internal.span
 LANGUAGE plpgsql AS $$
+DECLARE
+  w cindex_internal.span;
 BEGIN
-  SELECT min(t."offset"), min(t.ix), count(*), jsonb_object_agg(t.ix, t.transaction_id)
-  INTO from_offset, first_ix, size, ids
+  SELECT min(t."offset"), highest, min(t.ix), max(t.ix), count(*), jsonb_object_agg(t.ix, t.transaction_id) INTO w
   FROM transactions AS t WHERE t."offset" BETWEEN lowest AND highest;
+  RETURN w;
 END $$;
 
 -- Puts the cursor on the last transaction before stop_offset, and keeps the rejects up to there.
-CREATE OR REPLACE FUNCTION cindex_internal.move_cursor(generation_id integer, stop_offset bigint, added bigint) RETURNS void
+-- Rows that were set aside go once their offsets have been delivered again, whole.
+CREATE OR REPLACE FUNCTION cindex_internal.move_cursor(
+  generation_id integer, stop_offset bigint, added bigint, matched timestamptz) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
   WITH last AS (
@@ -32,13 +34,19 @@ BEGIN
     FROM passed ON CONFLICT DO NOTHING RETURNING 1
   ), answered AS (
     DELETE FROM cindex_internal.answers WHERE generation = generation_id AND "offset" < stop_offset RETURNING 1
+  ), superseded AS (
+    DELETE FROM cindex_internal.set_aside
+    WHERE generation = generation_id AND "offset" <= (SELECT "offset" FROM last)
+      AND "offset" > (SELECT coalesce(tolerated, -1) FROM cindex_internal.generations WHERE id = generation_id)
+    RETURNING 1
   )
   UPDATE cindex_internal.generations AS g
   SET "offset" = last."offset", ix = last.ix, effective_at = last.effective_at,
     documents = g.documents + added,
     rejected = g.rejected + (SELECT count(*) FROM skipped),
     fallback_records = g.fallback_records + (SELECT count(*) FROM answered),
-    matched_at = CASE WHEN added <> 0 THEN clock_timestamp() ELSE g.matched_at END
+    set_aside = g.set_aside - (SELECT count(*) FROM superseded),
+    matched_at = greatest(g.matched_at, matched)
   FROM last WHERE g.id = generation_id AND (g."offset" IS NULL OR g."offset" < last."offset");
 END $$;
 
@@ -82,13 +90,14 @@ END $$;
 -- Takes one generation to to_offset, or as near as it can get. True: it waits for gojq's answers.
 CREATE OR REPLACE FUNCTION cindex_internal.run_window(
   g cindex_internal.generations, d cindex_internal.definitions,
-  from_offset bigint, to_offset bigint, ids jsonb, caught_up boolean, attended boolean) RETURNS boolean
+  w cindex_internal.span, lost bigint, caught_up boolean, attended boolean) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
   known text[] := d.names;
-  stop_offset bigint := to_offset + 1;
+  stop_offset bigint := w.to_offset + 1;
   added bigint := 0;
   orphans bigint := 0;
+  matched timestamptz;
   note text;
 BEGIN
   IF d.names IS NOT NULL AND NOT g.names_known THEN
@@ -101,20 +110,42 @@ BEGIN
     UPDATE cindex_internal.generations SET names_known = true WHERE id = g.id AND note IS NULL;
   END IF;
 
-  IF from_offset IS NOT NULL THEN
+  IF w.from_offset IS NOT NULL THEN
+    IF cindex_internal.meets_gap(g, d.start_offset, w, lost) THEN
+      RETURN false;
+    END IF;
     DELETE FROM cindex_internal.problems WHERE generation = g.id;
     EXECUTE format('SELECT * FROM cindex_internal.%I($1, $2, $3, $4, $5, $6)', d.id || '_refresh')
-    INTO stop_offset, added, orphans USING g.id, from_offset, to_offset, ids, d.on_error = 'halt', known;
+    INTO stop_offset, added, orphans, matched USING g.id, w.from_offset, w.to_offset, w.ids, d.on_error = 'halt', known;
   END IF;
   IF orphans > 0 THEN
-    PERFORM cindex_internal.complete_orphans(g, from_offset);
+    PERFORM cindex_internal.complete_orphans(g, w.from_offset);
   END IF;
-  PERFORM cindex_internal.move_cursor(g.id, stop_offset, added);
-  IF stop_offset <= to_offset THEN
+  PERFORM cindex_internal.move_cursor(g.id, stop_offset, added, matched);
+  -- After a gap or a new seed, a window can meet rows that it takes for new.
+  IF g.ix IS NULL AND g."offset" IS NOT NULL THEN
+    PERFORM cindex_internal.recount(g);
+  END IF;
+  IF stop_offset <= w.to_offset THEN
     RETURN cindex_internal.stop_at_problem(g.id, d.on_error = 'halt', attended);
   END IF;
   PERFORM cindex_internal.set_state(g.id, CASE WHEN caught_up OR g.state = 'live' THEN 'live' ELSE 'backfilling' END, note);
   RETURN false;
+END $$;
+
+-- A reset or a prune can commit while a window is read, and the read then
+-- succeeds with part of the data. So the window counts only if neither did.
+CREATE OR REPLACE FUNCTION cindex_internal.confirm_window(last cindex_internal.checkpoints, w cindex_internal.span, lost bigint)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+  IF cindex_internal.still_has(last) IS NOT TRUE OR NOT cindex_internal.history_holds(last.source)
+    OR (cindex_internal.lost_through() IS DISTINCT FROM lost AND coalesce(cindex_internal.lost_through() >= w.from_offset, true))
+    OR (NOT cindex_internal.marks_pruning()
+      AND w.size <> (SELECT count(*) FROM transactions AS t WHERE t."offset" BETWEEN w.from_offset AND w.to_offset))
+  THEN
+    RAISE 'PQS was reset or pruned while a window was read' USING ERRCODE = 'serialization_failure';
+  END IF;
+  PERFORM cindex_internal.log_checkpoints(last.source, last.ix);
 END $$;
 
 -- Sizes the next window so that its transaction takes about half a second.
@@ -137,27 +168,33 @@ DECLARE
   d cindex_internal.definitions;
   lowest bigint;
   measured_from bigint;
-  span record;
-  largest bigint := 0;
+  w cindex_internal.span;
+  widest cindex_internal.span;
+  last cindex_internal.checkpoints;
+  lost bigint;
   asking integer[] := ARRAY[]::integer[];
 BEGIN
   PERFORM cindex_internal.lock_catalog(false);
   PERFORM FROM cindex_internal.generations WHERE id = ANY (batch) ORDER BY id FOR NO KEY UPDATE;
   PERFORM cindex_internal.open_source(source);
+  lost := cindex_internal.lost_through();
+  SELECT source, t."offset", t.ix, t.transaction_id INTO last FROM transactions AS t WHERE t."offset" = to_offset;
   FOR g IN
     SELECT * FROM cindex_internal.generations
-    WHERE id = ANY (batch) AND role <> 'retired' AND state <> 'removed' AND coalesce("offset" < to_offset, true)
+    WHERE id = ANY (batch) AND role <> 'retired' AND state NOT IN ('removed', 'gap') AND coalesce("offset" < to_offset, true)
     ORDER BY "offset", id
   LOOP
     SELECT * INTO STRICT d FROM cindex_internal.definitions WHERE id = g.definition;
     lowest := greatest(g."offset" + 1, d.start_offset, 0);
     IF lowest IS DISTINCT FROM measured_from THEN
-      span := cindex_internal.measure(lowest, to_offset);
+      w := cindex_internal.measure(lowest, to_offset);
       measured_from := lowest;
-      largest := greatest(largest, span.size);
+      IF coalesce(w.size > widest.size, true) THEN
+        widest := w;
+      END IF;
     END IF;
     BEGIN
-      IF cindex_internal.run_window(g, d, span.from_offset, to_offset, span.ids, caught_up, attended) THEN
+      IF cindex_internal.run_window(g, d, w, lost, caught_up, attended) THEN
         asking := asking || g.id;
       END IF;
     EXCEPTION
@@ -171,8 +208,9 @@ BEGIN
         PERFORM cindex_internal.set_state(g.id, 'failed', SQLERRM);
     END;
   END LOOP;
+  PERFORM cindex_internal.confirm_window(last, widest, lost);
   IF cardinality(asking) = 0 THEN
-    PERFORM cindex_internal.pace(batch, largest);
+    PERFORM cindex_internal.pace(batch, widest.size);
   END IF;
   RETURN asking;
 END $$;

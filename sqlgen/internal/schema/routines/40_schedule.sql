@@ -5,12 +5,23 @@ CREATE OR REPLACE FUNCTION cindex_internal.survey() RETURNS jsonb
 LANGUAGE plpgsql AS $$
 DECLARE
   s cindex_internal.sources;
+  lost bigint;
+  obstacle text;
   latest bigint;
   targets jsonb := jsonb_build_object();
 BEGIN
   FOR s IN SELECT * FROM cindex_internal.sources ORDER BY name LOOP
     PERFORM cindex_internal.open_source(s.name);
+    -- Read first, so that it was so at a moment when the history still held.
+    lost := cindex_internal.lost_through();
+    obstacle := cindex_internal.follow_history(s.name);
     latest := latest_offset();
+    IF obstacle IS NOT NULL THEN
+      UPDATE cindex_internal.sources SET trouble = obstacle WHERE name = s.name AND trouble IS DISTINCT FROM obstacle;
+      CONTINUE;
+    END IF;
+    UPDATE cindex_internal.sources SET trouble = NULL, type_oid = cindex_internal.type_oid(), lost_through = lost
+    WHERE name = s.name AND (trouble, type_oid, lost_through) IS DISTINCT FROM (NULL, cindex_internal.type_oid(), lost);
     IF latest IS NULL THEN
       PERFORM cindex_internal.set_state(g.id, 'waiting', 'PQS has no transaction yet')
       FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
@@ -22,7 +33,7 @@ BEGIN
       WHERE d.source = s.name AND g.state = 'backfilling' AND g."offset" >= latest;
     END IF;
   END LOOP;
-  PERFORM cindex_internal.publish(g) FROM cindex_internal.generations AS g WHERE g.role = 'building' AND g.state = 'live';
+  PERFORM cindex_internal.swap_ready();
   RETURN targets;
 END $$;
 
@@ -37,7 +48,7 @@ DECLARE
   source_name text;
   target record;
 BEGIN
-  FOR source_name IN SELECT jsonb_object_keys(targets) LOOP
+  FOR source_name IN SELECT s.name FROM cindex_internal.sources AS s WHERE targets ? s.name AND s.trouble IS NULL LOOP
     PERFORM cindex_internal.open_source(source_name);
     SELECT t."offset", t.ix INTO target
     FROM transactions AS t WHERE t."offset" <= (targets ->> source_name)::bigint ORDER BY t."offset" DESC LIMIT 1;
@@ -74,58 +85,6 @@ BEGIN
   END LOOP;
 END $$;
 
--- Brings every index, or the named ones, to the source's latest offset, committing
--- window by window. Call it outside a transaction block.
-CREATE OR REPLACE PROCEDURE cindex.refresh(names text[] DEFAULT NULL)
-LANGUAGE plpgsql AS $$
-DECLARE
-  started CONSTANT timestamptz := clock_timestamp();
-  targets jsonb;
-  step record;
-  note record;
-  busy boolean;
-  setbacks integer := 0;
-BEGIN
-  PERFORM cindex_internal.check_names(names);
-  LOOP
-    COMMIT;
-    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-    BEGIN
-      targets := cindex_internal.survey() || coalesce(targets, jsonb_build_object());
-      SELECT * INTO step FROM cindex_internal.due(targets, names, NULL, started, false) LIMIT 1;
-      busy := FOUND;
-    EXCEPTION WHEN transaction_rollback OR lock_not_available THEN
-      setbacks := cindex_internal.back_off(setbacks, SQLERRM);
-      CONTINUE;
-    END;
-    EXIT WHEN NOT busy;
-    COMMIT;
-    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
-    BEGIN
-      PERFORM cindex_internal.advance(step.source, step.batch, step.to_offset, step.caught_up, false);
-      setbacks := 0;
-    EXCEPTION WHEN transaction_rollback OR lock_not_available THEN
-      setbacks := cindex_internal.back_off(setbacks, SQLERRM);
-    END;
-  END LOOP;
-  COMMIT;
-
-  FOR note IN SELECT * FROM cindex_internal.notes(names) LOOP
-    RAISE WARNING 'index % (%): %', note.name, note.state, note.message;
-  END LOOP;
-END $$;
-
--- Waits a little longer after each deadlock or lock timeout in a row, and gives up after about a minute.
-CREATE OR REPLACE FUNCTION cindex_internal.back_off(setbacks integer, cause text) RETURNS integer
-LANGUAGE plpgsql AS $$
-BEGIN
-  IF setbacks >= 30 THEN
-    RAISE 'giving up after % attempts: %', setbacks, cause;
-  END IF;
-  PERFORM pg_sleep(least(0.05 * 2 ^ setbacks, 2) * (0.5 + random()));
-  RETURN setbacks + 1;
-END $$;
-
 CREATE OR REPLACE FUNCTION cindex_internal.check_names(names text[]) RETURNS void
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -137,13 +96,3 @@ BEGIN
     RAISE 'no index is named %', unknown USING ERRCODE = 'CX001', HINT = '`cindex status` lists them.';
   END IF;
 END $$;
-
--- What there is to say about the indexes. A stopped one cannot go on by itself.
-CREATE OR REPLACE FUNCTION cindex_internal.notes(names text[])
-RETURNS TABLE (name text, state text, message text, stopped boolean)
-LANGUAGE sql STABLE AS $$
-  SELECT g.index_name, g.state, g.message, g.state IN ('halted', 'failed', 'needs_runtime')
-  FROM cindex_internal.generations AS g
-  WHERE g.role <> 'retired' AND g.state <> 'removed' AND g.message IS NOT NULL AND coalesce(g.index_name = ANY (names), true)
-  ORDER BY g.index_name, g.id
-$$;

@@ -1,0 +1,108 @@
+-- What the open source has pruned, and whether a generation needed it.
+
+-- A list of one range of offsets (after, through], or of none if it is empty. NULL is the beginning.
+CREATE OR REPLACE FUNCTION cindex_internal.offset_range(after bigint, through bigint) RETURNS jsonb
+LANGUAGE sql STABLE AS $$
+  SELECT CASE WHEN through > coalesce(after, -1)
+    THEN jsonb_build_array(jsonb_build_object('after', after, 'through', through)) ELSE jsonb_build_array() END
+$$;
+
+-- PQS 3.4 does not say how far it has pruned. Holes in its transaction numbers are the only trace.
+CREATE OR REPLACE FUNCTION cindex_internal.marks_pruning() RETURNS boolean
+LANGUAGE sql STABLE AS $$ SELECT to_regprocedure(format('%I.pruned_offset()', current_schema())) IS NOT NULL $$;
+
+-- The highest offset at or below which the source may lack history, or NULL. A seed has only what was live.
+CREATE OR REPLACE FUNCTION cindex_internal.lost_through() RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  pruned bigint;
+BEGIN
+  IF cindex_internal.marks_pruning() THEN
+    pruned := pruned_offset();
+  END IF;
+  RETURN greatest(pruned, (
+    SELECT CASE WHEN c.ix = 0 THEN c."offset" WHEN c.ix > 1 AND pruned IS NULL THEN c."offset" - 1 END
+    FROM oldest_checkpoint() AS c));
+END $$;
+
+-- The end of the last hole between two offsets, or NULL. previous_ix is that of the transaction before them, if known.
+CREATE OR REPLACE FUNCTION cindex_internal.last_hole(lowest bigint, highest bigint, previous_ix bigint) RETURNS bigint
+LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN (
+    SELECT max(t."offset") - 1 FROM (
+      SELECT "offset", ix - lag(ix, 1, previous_ix) OVER (ORDER BY "offset") AS step
+      FROM transactions WHERE "offset" BETWEEN lowest AND highest
+    ) AS t WHERE t.step > 1);
+END $$;
+
+-- lost_through, with a scan of all transactions where that is the only way to know.
+CREATE OR REPLACE FUNCTION cindex_internal.all_lost_through() RETURNS bigint
+LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN greatest(cindex_internal.lost_through(),
+    CASE WHEN NOT cindex_internal.marks_pruning() THEN cindex_internal.last_hole(0, latest_offset(), NULL) END);
+END $$;
+
+-- Tests whether a window can be read whole, and stops the generation if not.
+-- A generation with no cursor and no start_offset starts from whatever there is.
+CREATE OR REPLACE FUNCTION cindex_internal.meets_gap(
+  g cindex_internal.generations, start_offset bigint, w cindex_internal.span, lost bigint) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  reached CONSTANT bigint := greatest(g."offset", start_offset - 1, g.tolerated);
+  previous_ix CONSTANT bigint := CASE WHEN g."offset" = reached THEN g.ix END;
+BEGIN
+  IF g."offset" IS NULL AND (start_offset IS NULL OR (w.first_ix = 0 AND w.from_offset = start_offset)) THEN
+    lost := cindex_internal.all_lost_through();
+    UPDATE cindex_internal.generations SET tolerated = lost, missing = cindex_internal.offset_range(NULL, lost) WHERE id = g.id;
+    RETURN false;
+  END IF;
+  -- A mark that falls between two consecutive transactions has taken nothing.
+  IF w.first_ix = previous_ix + 1 AND w.from_offset > lost THEN
+    lost := NULL;
+  END IF;
+  IF w.size <> w.last_ix - coalesce(previous_ix, w.first_ix - 1) THEN
+    lost := greatest(lost, cindex_internal.last_hole(w.from_offset, w.to_offset, previous_ix));
+  END IF;
+  IF lost > reached THEN
+    PERFORM cindex_internal.set_state(g.id, 'gap', format(
+      'PQS no longer has all of its history up to offset %s, and this index needs everything after %s. '
+      'Restore PQS, or go on without those records: `cindex resume %s --accept-gap`', lost, reached, g.index_name));
+    RETURN true;
+  END IF;
+  RETURN false;
+END $$;
+
+-- Lets a generation read on through what is left of history up to lost.
+CREATE OR REPLACE FUNCTION cindex_internal.accept_gap(g cindex_internal.generations, lost bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM cindex_internal.repair_live_set(g, lost);
+  UPDATE cindex_internal.generations
+  SET missing = missing || cindex_internal.offset_range(
+      greatest("offset", tolerated, (cindex_internal.definition_of(g)).start_offset - 1), lost),
+    tolerated = greatest(tolerated, lost), state = 'backfilling', message = NULL,
+    -- Forgetting the number makes the next window recount.
+    ix = NULL
+  WHERE id = g.id;
+  PERFORM cindex_internal.recount(g);
+END $$;
+
+-- The offset up to which either kind of pruning takes nothing that an index has yet to read, or NULL.
+-- It is one transaction short of the lowest cursor, because squashing rewrites the transaction after its argument.
+CREATE OR REPLACE FUNCTION cindex_internal.prunable_offset(source text) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog SET lock_timeout = '500ms' AS $$
+DECLARE
+  lowest CONSTANT bigint := (
+    SELECT min(coalesce(g."offset", 0)) FROM cindex_internal.generations_of(source) AS g
+    WHERE g.role <> 'retired' AND g.state <> 'removed' AND (g.state <> 'waiting' OR g."offset" IS NOT NULL));
+BEGIN
+  PERFORM cindex_internal.open_source(source);
+  IF NOT cindex_internal.history_holds(source) THEN
+    RETURN NULL;
+  END IF;
+  RETURN (SELECT t."offset" FROM transactions AS t WHERE t."offset" < lowest ORDER BY t."offset" DESC LIMIT 1);
+EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR lock_not_available OR undefined_table THEN
+  RETURN NULL;
+END $$;

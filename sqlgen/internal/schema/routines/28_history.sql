@@ -1,0 +1,153 @@
+-- Noticing that the open source's history has changed, and finding where it parts from ours.
+
+-- Logs the transactions up to last_ix: each of the latest 256, and ever fewer further back.
+CREATE OR REPLACE FUNCTION cindex_internal.log_checkpoints(source_name text, last_ix bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  head CONSTANT bigint := (SELECT c.ix FROM cindex_internal.checkpoints AS c WHERE c.source = source_name ORDER BY c."offset" DESC LIMIT 1);
+  first_ix CONSTANT bigint := greatest(head + 1, last_ix - 255);
+BEGIN
+  IF head >= last_ix THEN
+    RETURN;
+  END IF;
+  INSERT INTO cindex_internal.checkpoints
+  SELECT source_name, t."offset", t.ix, t.transaction_id FROM transactions AS t WHERE t.ix BETWEEN first_ix AND last_ix
+  ORDER BY 2 ON CONFLICT DO NOTHING;
+  IF head IS NULL THEN
+    INSERT INTO cindex_internal.checkpoints
+    SELECT source_name, t."offset", t.ix, t.transaction_id FROM transactions AS t ORDER BY t."offset" LIMIT 1
+    ON CONFLICT DO NOTHING;
+  ELSIF head / 256 <> last_ix / 256 THEN
+    -- Keep about 16 in each doubling of the distance, and the very first.
+    DELETE FROM cindex_internal.checkpoints WHERE (source, "offset") IN (
+      SELECT source, "offset" FROM cindex_internal.checkpoints WHERE (source, "offset") IN (
+        SELECT source, "offset" FROM (
+          SELECT source, "offset", row_number() OVER (PARTITION BY level, ix >> level ORDER BY ix) AS place
+          FROM cindex_internal.checkpoints, LATERAL (SELECT floor(log(2, greatest(last_ix - ix, 1)))::integer - 4) AS spacing (level)
+          WHERE source = source_name AND ix < last_ix - 255
+        ) AS ranked WHERE place > 1)
+      FOR UPDATE SKIP LOCKED);
+  END IF;
+END $$;
+
+-- Whether the source still has a transaction as we read it. NULL: it has no transaction of
+-- that number, which is what pruning leaves. A reset reuses the numbers.
+CREATE OR REPLACE FUNCTION cindex_internal.still_has(c cindex_internal.checkpoints) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN (
+    SELECT CASE
+      WHEN t.ix = c.ix THEN t."offset" = c."offset" AND t.transaction_id IS NOT DISTINCT FROM c.transaction_id
+      WHEN t."offset" <= c."offset" THEN false
+    END
+    FROM transactions AS t WHERE t.ix >= c.ix ORDER BY t.ix LIMIT 1);
+END $$;
+
+-- Whether the source begins at a seed that we have not read.
+CREATE OR REPLACE FUNCTION cindex_internal.reseeded(source_name text) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN EXISTS (
+    SELECT FROM oldest_checkpoint() AS o WHERE o.ix = 0 AND NOT EXISTS (
+      SELECT FROM cindex_internal.checkpoints AS c WHERE (c.source, c."offset", c.ix) = (source_name, o."offset", 0)));
+END $$;
+
+-- Whether everything that we have read is still the source's history, as far as can be seen.
+CREATE OR REPLACE FUNCTION cindex_internal.history_holds(source_name text) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  c cindex_internal.checkpoints;
+  verdict boolean;
+BEGIN
+  SELECT * INTO c FROM cindex_internal.checkpoints WHERE source = source_name ORDER BY "offset" DESC LIMIT 1;
+  IF NOT FOUND THEN
+    RETURN true;
+  END IF;
+  verdict := cindex_internal.still_has(c);
+  IF verdict IS NOT NULL THEN
+    RETURN verdict;
+  ELSIF NOT EXISTS (SELECT FROM latest_checkpoint() AS l WHERE l.ix >= c.ix) OR cindex_internal.reseeded(source_name) THEN
+    RETURN false;
+  END IF;
+  -- The last transaction that we read is pruned, so the last one that is not decides.
+  FOR c IN SELECT * FROM cindex_internal.checkpoints WHERE source = source_name ORDER BY "offset" DESC LOOP
+    verdict := cindex_internal.still_has(c);
+    EXIT WHEN verdict IS NOT NULL;
+  END LOOP;
+  RETURN coalesce(verdict, true);
+END $$;
+
+-- Where the source parts from what we read. Both agree up to common (-1: nowhere),
+-- and differ from parted on. Between them nothing is known.
+CREATE OR REPLACE FUNCTION cindex_internal.find_fork(s cindex_internal.sources, reread boolean, OUT common bigint, OUT parted bigint)
+LANGUAGE plpgsql AS $$
+DECLARE
+  latest_ix CONSTANT bigint := (SELECT l.ix FROM latest_checkpoint() AS l);
+  c cindex_internal.checkpoints;
+  verdict boolean;
+BEGIN
+  common := -1;
+  FOR c IN SELECT * FROM cindex_internal.checkpoints WHERE source = s.name ORDER BY "offset" LOOP
+    verdict := cindex_internal.still_has(c);
+    IF NOT verdict OR c.ix > latest_ix THEN
+      parted := c."offset";
+      EXIT;
+    ELSIF verdict OR NOT (reread OR cindex_internal.marks_pruning()) THEN
+      common := c."offset";
+    END IF;
+  END LOOP;
+  -- What was pruned before the reset cannot be compared, and the reset did not touch it.
+  IF NOT reread AND s.lost_through IS NOT NULL THEN
+    common := greatest(common, least(s.lost_through, coalesce(cindex_internal.lost_through(), -1), parted - 1));
+  END IF;
+END $$;
+
+-- The offset up to which the source cannot deliver again what we have read, or -1.
+CREATE OR REPLACE FUNCTION cindex_internal.beyond_recall(source_name text) RETURNS bigint
+LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN greatest(-1, cindex_internal.all_lost_through(), (
+    SELECT oldest_offset() - 1 FROM cindex_internal.checkpoints AS c
+    WHERE c.source = source_name AND c."offset" < oldest_offset() AND NOT EXISTS (SELECT FROM oldest_checkpoint() AS o WHERE o.ix > 1)
+    LIMIT 1));
+END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.type_oid() RETURNS oid
+LANGUAGE sql STABLE AS $$ SELECT to_regtype(format('%I.contract', current_schema()))::oid $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.was_reread(s cindex_internal.sources) RETURNS boolean
+LANGUAGE sql AS $$ SELECT s.type_oid IS DISTINCT FROM cindex_internal.type_oid() OR cindex_internal.reseeded(s.name) $$;
+
+-- Brings our history in line with the open source's, if that loses nothing.
+-- Returns what stands in the way otherwise.
+CREATE OR REPLACE FUNCTION cindex_internal.follow_history(source_name text) RETURNS text
+LANGUAGE plpgsql AS $$
+DECLARE
+  way_out CONSTANT text := ' The tables are kept as they are. To follow PQS as it is now, run `cindex resume --accept-gap`';
+  s cindex_internal.sources;
+  head bigint;
+  fork record;
+BEGIN
+  IF cindex_internal.history_holds(source_name) THEN
+    RETURN NULL;
+  END IF;
+  PERFORM cindex_internal.lock_catalog(true);
+  IF cindex_internal.history_holds(source_name) THEN
+    RETURN NULL;
+  END IF;
+  SELECT * INTO s FROM cindex_internal.sources WHERE name = source_name;
+  head := (SELECT max(c."offset") FROM cindex_internal.checkpoints AS c WHERE c.source = source_name);
+  IF latest_offset() IS NULL THEN
+    UPDATE cindex_internal.sources SET type_oid = NULL WHERE name = source_name AND type_oid IS NOT NULL;
+    RETURN format('PQS is empty, and had reached offset %s. Refreshing goes on if it delivers that history again.', head) || way_out;
+  END IF;
+  SELECT * INTO fork FROM cindex_internal.find_fork(s, cindex_internal.was_reread(s));
+  IF cindex_internal.beyond_recall(source_name) > fork.common THEN
+    RETURN format('PQS was reset or seeded again, and cannot deliver its history up to offset %s.',
+      cindex_internal.beyond_recall(source_name)) || way_out;
+  ELSIF cindex_internal.was_reread(s) AND latest_offset() < head THEN
+    RETURN format('PQS is reading the ledger again. Refreshing goes on when it reaches offset %s.', head) || way_out;
+  END IF;
+  PERFORM cindex_internal.rewind(source_name, fork.common);
+  RETURN NULL;
+END $$;

@@ -1,0 +1,146 @@
+-- Erasing redacted records from everything that cindex holds.
+
+-- Notes redactions, given as [{"contract_id", "offset", "node_id"}], and erases the
+-- records of those that are new. A contract has no position. Returns the rows erased.
+CREATE OR REPLACE FUNCTION cindex_internal.erase(source_name text, records jsonb, by_hand boolean) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  g cindex_internal.generations;
+  exercises boolean;
+  erased bigint;
+  total bigint := 0;
+BEGIN
+  PERFORM cindex_internal.lock_catalog(true);
+  INSERT INTO cindex_internal.redactions
+  SELECT DISTINCT source_name, r.*, erase.by_hand FROM jsonb_to_recordset(records) AS r (contract_id text, "offset" bigint, node_id integer)
+  ON CONFLICT DO NOTHING;
+  FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) LOOP
+    exercises := (cindex_internal.definition_of(g)).kind = 'exercises';
+    EXECUTE format($q$
+      WITH wanted AS (
+        SELECT * FROM jsonb_to_recordset($2) AS r (contract_id text COLLATE "C", "offset" bigint, node_id integer)
+        WHERE (r."offset" IS NOT NULL) = $3
+      ), stored AS (
+        DELETE FROM cindex_internal.%I AS t USING wanted AS w
+        WHERE t._generation = $1 AND t._contract_id = w.contract_id %s RETURNING %s AS shown
+      ), skipped AS (
+        DELETE FROM cindex_internal.rejects AS t USING wanted AS w
+        WHERE t.generation = $1 AND t.contract_id = w.contract_id %4$s RETURNING 1
+      ), rewound AS (
+        DELETE FROM cindex_internal.set_aside AS t USING wanted AS w
+        WHERE t.generation = $1 AND t.contract_id = w.contract_id %4$s RETURNING 1
+      )
+      UPDATE cindex_internal.generations SET
+        documents = documents - (SELECT count(*) FROM stored WHERE shown),
+        rejected = rejected - (SELECT count(*) FROM skipped),
+        set_aside = set_aside - (SELECT count(*) FROM rewound)
+      WHERE id = $1
+      RETURNING (SELECT count(*) FROM stored) + (SELECT count(*) FROM skipped) + (SELECT count(*) FROM rewound)
+    $q$, g.definition,
+      CASE WHEN exercises THEN 'AND (t._offset, t._node_id) = (w."offset", w.node_id)' END,
+      CASE (cindex_internal.definition_of(g)).kind WHEN 'active' THEN 't._archived_at_offset IS NULL' ELSE 'true' END,
+      CASE WHEN exercises THEN 'AND (t."offset", t.node_id) = (w."offset", w.node_id)' END)
+    INTO erased USING g.id, records, exercises;
+    total := total + erased;
+  END LOOP;
+  -- The message of a halt quotes the record. If the index is still halted, its next attempt says so again.
+  UPDATE cindex_internal.generations SET state = 'backfilling', message = NULL WHERE state IN ('halted', 'failed');
+  RETURN total;
+END $$;
+
+-- The calls that cover every record that we may hold of the open source. Past a few names, one scan of everything is cheaper.
+CREATE OR REPLACE FUNCTION cindex_internal.sweep_calls(source_name text) RETURNS TABLE (kind text, name text)
+LANGUAGE sql AS $$
+  SELECT k.kind, n.name
+  FROM (
+    SELECT CASE d.kind WHEN 'exercises' THEN 'exercises' ELSE 'creates' END AS kind,
+      bool_or(d.names IS NULL) AS open, array_agg(DISTINCT named.name) AS names
+    FROM cindex_internal.definitions AS d LEFT JOIN LATERAL unnest(d.names) AS named (name) ON true
+    WHERE d.source = source_name GROUP BY 1
+  ) AS k,
+  unnest(CASE WHEN k.open OR cardinality(k.names) > 8 THEN ARRAY[NULL::text] ELSE cindex_internal.known_names(k.kind, k.names) END) AS n (name)
+$$;
+
+-- Looks for new redactions in one stretch of a source's history, and erases them.
+-- Returns the offset to go on from, or NULL at the end. PQS keeps no log of redactions, so this is a scan.
+CREATE OR REPLACE FUNCTION cindex_internal.sweep(source_name text, lowest bigint) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  stretch CONSTANT integer := 200000;
+  first record;
+  highest bigint;
+  call record;
+  part jsonb;
+  redacted jsonb := jsonb_build_array();
+BEGIN
+  -- Rolling this block back lets go of PQS's tables before we wait for our own lock.
+  BEGIN
+    PERFORM cindex_internal.open_source(source_name);
+    SELECT t."offset", t.ix INTO first FROM transactions AS t WHERE t."offset" >= lowest ORDER BY t."offset" LIMIT 1;
+    IF NOT FOUND THEN
+      RETURN NULL;
+    END IF;
+    highest := coalesce((SELECT t."offset" FROM transactions AS t WHERE t.ix >= first.ix + stretch ORDER BY t.ix LIMIT 1), latest_offset());
+    FOR call IN SELECT * FROM cindex_internal.sweep_calls(source_name) LOOP
+      EXECUTE format($q$
+        SELECT jsonb_agg(r) FROM (SELECT e.contract_id, %s FROM %I(%L, %s, %s) AS e WHERE e.redaction_id IS NOT NULL OFFSET 0)
+          AS r (contract_id, "offset", node_id)
+        WHERE NOT EXISTS (
+          SELECT FROM cindex_internal.redactions AS known WHERE known.source = $1 AND known.contract_id = r.contract_id
+            AND (known."offset", known.node_id) IS NOT DISTINCT FROM (r."offset", r.node_id))
+      $q$, CASE call.kind WHEN 'exercises' THEN 'e.exercised_at_offset, (e.exercise_event_id).node_id' ELSE 'NULL::bigint, NULL::integer' END,
+        call.kind, call.name, first."offset", highest)
+      INTO part USING source_name;
+      redacted := redacted || coalesce(part, jsonb_build_array());
+    END LOOP;
+    highest := CASE WHEN highest < latest_offset() AND EXISTS (SELECT FROM transactions AS t WHERE t.ix >= first.ix + stretch) THEN highest END;
+    RAISE SQLSTATE 'CX002';
+  EXCEPTION
+    WHEN SQLSTATE 'CX002' THEN NULL;
+    WHEN raise_exception THEN
+      RAISE 'PQS changed under the scan for redactions: %', SQLERRM USING ERRCODE = 'serialization_failure';
+  END;
+  IF jsonb_array_length(redacted) > 0 THEN
+    PERFORM cindex_internal.erase(source_name, redacted, false);
+  END IF;
+  RETURN highest + 1;
+END $$;
+
+-- The contracts on which we hold, or the source has, an exercise at a position.
+CREATE OR REPLACE FUNCTION cindex_internal.exercised_at(source_name text, at_offset bigint, at_node integer) RETURNS SETOF text
+LANGUAGE plpgsql AS $$
+DECLARE
+  g cindex_internal.generations;
+BEGIN
+  FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) AS x WHERE (cindex_internal.definition_of(x)).kind = 'exercises' LOOP
+    RETURN QUERY EXECUTE format($q$
+      SELECT _contract_id FROM cindex_internal.%I WHERE (_offset, _node_id) = ($2, $3)
+      UNION SELECT contract_id FROM cindex_internal.rejects WHERE (generation, "offset", node_id) = ($1, $2, $3)
+      UNION SELECT contract_id FROM cindex_internal.set_aside WHERE (generation, "offset", node_id) = ($1, $2, $3)
+    $q$, cindex_internal.partition_name(g)) USING g.id, at_offset, at_node;
+  END LOOP;
+  PERFORM cindex_internal.open_source(source_name);
+  IF EXISTS (SELECT FROM transactions AS t WHERE t."offset" = at_offset) THEN
+    RETURN QUERY EXECUTE format(
+      'SELECT e.contract_id FROM exercises(NULL, %s, %1$s) AS e WHERE (e.exercise_event_id).node_id = $1', at_offset) USING at_node;
+  END IF;
+END $$;
+
+-- Erases a contract, or the exercise at OFFSET:NODE, and keeps it from being stored again.
+CREATE OR REPLACE FUNCTION cindex_internal.redact(id text) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  place CONSTANT text[] := regexp_match(id, '^([0-9]{1,18}):([0-9]{1,9})$');
+  records jsonb := jsonb_build_array(jsonb_build_object('contract_id', id));
+BEGIN
+  PERFORM cindex_internal.lock_catalog(true);
+  IF place IS NOT NULL THEN
+    records := (
+      SELECT jsonb_agg(jsonb_build_object('contract_id', c, 'offset', place[1]::bigint, 'node_id', place[2]::integer))
+      FROM cindex_internal.sources AS s, cindex_internal.exercised_at(s.name, place[1]::bigint, place[2]::integer) AS c);
+    IF records IS NULL THEN
+      RAISE 'neither cindex nor PQS has an exercise at offset %, node %', place[1], place[2] USING ERRCODE = 'CX001';
+    END IF;
+  END IF;
+  RETURN (SELECT coalesce(sum(cindex_internal.erase(s.name, records, true)), 0) FROM cindex_internal.sources AS s);
+END $$;

@@ -1,0 +1,56 @@
+-- Refreshing from SQL alone: psql, or pg_cron.
+
+-- Waits a little longer after each deadlock or lock timeout in a row, and gives up after about a minute.
+CREATE OR REPLACE FUNCTION cindex_internal.back_off(setbacks integer, cause text) RETURNS integer
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF setbacks >= 30 THEN
+    RAISE 'giving up after % attempts: %', setbacks, cause;
+  END IF;
+  PERFORM pg_sleep(least(0.05 * 2 ^ setbacks, 2) * (0.5 + random()));
+  RETURN setbacks + 1;
+END $$;
+
+-- Brings every index, or the named ones, to the source's latest offset, committing
+-- window by window. Call it outside a transaction block.
+CREATE OR REPLACE PROCEDURE cindex.refresh(names text[] DEFAULT NULL)
+LANGUAGE plpgsql AS $$
+DECLARE
+  started CONSTANT timestamptz := clock_timestamp();
+  unswept text[] := ARRAY(SELECT s.name FROM cindex_internal.sources AS s);
+  swept_to bigint := 0;
+  targets jsonb;
+  step record;
+  surveyed boolean := false;
+  setbacks integer := 0;
+  note record;
+BEGIN
+  PERFORM cindex_internal.check_names(names);
+  -- Each turn is one transaction.
+  LOOP
+    COMMIT;
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
+    BEGIN
+      IF NOT surveyed THEN
+        targets := cindex_internal.survey() || coalesce(targets, jsonb_build_object());
+        surveyed := true;
+      ELSIF cardinality(unswept) > 0 THEN
+        swept_to := coalesce(cindex_internal.sweep(unswept[1], swept_to), 0);
+        unswept := CASE swept_to WHEN 0 THEN unswept[2:] ELSE unswept END;
+      ELSE
+        surveyed := false;
+        SELECT * INTO step FROM cindex_internal.due(targets, names, NULL, started, false) LIMIT 1;
+        EXIT WHEN NOT FOUND;
+        PERFORM cindex_internal.advance(step.source, step.batch, step.to_offset, step.caught_up, false);
+        setbacks := 0;
+      END IF;
+    EXCEPTION WHEN transaction_rollback OR lock_not_available THEN
+      setbacks := cindex_internal.back_off(setbacks, SQLERRM);
+    END;
+  END LOOP;
+  COMMIT;
+
+  FOR note IN SELECT * FROM cindex_internal.notes(names) LOOP
+    RAISE WARNING 'index % (%): %', note.name, note.state, note.message;
+  END LOOP;
+END $$;
