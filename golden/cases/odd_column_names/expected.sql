@@ -64,7 +64,7 @@ FROM cindex_internal.odd_column_names_459989a30927;
 -- with a record that halts the index or needs gojq.
 CREATE OR REPLACE FUNCTION cindex_internal.odd_column_names_459989a30927_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
-  known_names text[], stop_offset OUT bigint, added OUT bigint, orphans OUT bigint
+  known_names text[], stop_offset OUT bigint, added OUT bigint, orphans OUT bigint, matched_at OUT timestamptz
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
 SET bytea_output = 'hex'
@@ -98,7 +98,14 @@ BEGIN
         'created' AS _event_type,
         e.template_fqn
       FROM creates('app:Main:Iou', from_offset, to_offset) AS e
-      WHERE e.created_at_offset >= from_offset AND e.redaction_id IS NULL AND e.template_fqn = 'app:Main:Iou'
+      WHERE e.created_at_offset >= from_offset
+        AND e.redaction_id IS NULL
+        AND e.template_fqn = 'app:Main:Iou'
+        AND NOT EXISTS (
+          SELECT
+          FROM cindex_internal.redactions AS erased
+          WHERE erased.contract_id = e.contract_id AND erased."offset" IS NULL
+        )
       UNION ALL
       SELECT
         e.archived_at_offset AS _offset,
@@ -118,7 +125,14 @@ BEGIN
         'archived' AS _event_type,
         e.template_fqn
       FROM archives('app:Main:Iou', from_offset, to_offset) AS e
-      WHERE e.archived_at_offset >= from_offset AND e.redaction_id IS NULL AND e.template_fqn = 'app:Main:Iou'
+      WHERE e.archived_at_offset >= from_offset
+        AND e.redaction_id IS NULL
+        AND e.template_fqn = 'app:Main:Iou'
+        AND NOT EXISTS (
+          SELECT
+          FROM cindex_internal.redactions AS erased
+          WHERE erased.contract_id = e.contract_id AND erased."offset" IS NULL
+        )
     ) AS events
     OFFSET 0
   ),
@@ -233,9 +247,10 @@ BEGIN
     WHERE excluded._archived_at_offset IS NOT NULL
     RETURNING
       NOT t._create_kept OR t._created_at_offset >= from_offset AS is_new,
-      NOT t._create_kept AS is_orphan
+      NOT t._create_kept AS is_orphan,
+      t._effective_at
   )
-  SELECT (TABLE stop), count(*) FILTER (WHERE is_new), count(*) FILTER (WHERE is_orphan)
+  SELECT (TABLE stop), count(*) FILTER (WHERE is_new), count(*) FILTER (WHERE is_orphan), max(_effective_at)
   FROM stored
-  INTO stop_offset, added, orphans;
+  INTO stop_offset, added, orphans, matched_at;
 END $body$;

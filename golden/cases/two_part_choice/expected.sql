@@ -38,7 +38,7 @@ FROM cindex_internal.two_part_choice_4d8f16618a33;
 -- with a record that halts the index or needs gojq.
 CREATE OR REPLACE FUNCTION cindex_internal.two_part_choice_4d8f16618a33_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
-  known_names text[], stop_offset OUT bigint, added OUT bigint, orphans OUT bigint
+  known_names text[], stop_offset OUT bigint, added OUT bigint, orphans OUT bigint, matched_at OUT timestamptz
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
 SET bytea_output = 'hex'
@@ -85,6 +85,12 @@ BEGIN
     WHERE e.exercised_at_offset >= from_offset
       AND e.redaction_id IS NULL
       AND (e.template_fqn = 'app:Main:Iou' AND (e.choice = 'Pay' OR e.choice = 'Close'))
+      AND NOT EXISTS (
+        SELECT
+        FROM cindex_internal.redactions AS erased
+        WHERE erased.contract_id = e.contract_id
+          AND (erased."offset", erased.node_id) = (e.exercised_at_offset, (e.exercise_event_id).node_id)
+      )
     OFFSET 0
   ),
   documents AS MATERIALIZED (
@@ -162,9 +168,9 @@ BEGIN
       d.result
     FROM documents AS d
     WHERE d._failure IS NULL AND d._offset < (TABLE stop)
-    RETURNING true AS is_new, false AS is_orphan
+    RETURNING true AS is_new, false AS is_orphan, _effective_at
   )
-  SELECT (TABLE stop), count(*) FILTER (WHERE is_new), count(*) FILTER (WHERE is_orphan)
+  SELECT (TABLE stop), count(*) FILTER (WHERE is_new), count(*) FILTER (WHERE is_orphan), max(_effective_at)
   FROM stored
-  INTO stop_offset, added, orphans;
+  INTO stop_offset, added, orphans, matched_at;
 END $body$;

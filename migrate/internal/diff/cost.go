@@ -15,8 +15,8 @@ func cost(old, entry sqlgen.Entry) string {
 	case old.Name == "":
 		return "is added: the next refresh fills it from PQS, or goes on from any rows that were kept for it"
 	case old.Definition != entry.Definition:
-		return fmt.Sprintf("changed (%s): it is rebuilt from PQS beside the old version, which serves until the new one has caught up",
-			strings.Join(differences(old, entry), ", "))
+		return fmt.Sprintf("changed (%s): it is rebuilt from PQS beside the old version, which serves until the new one has caught up; %s",
+			strings.Join(differences(old, entry), ", "), prunedRows(old, entry))
 	case old.OnError != entry.OnError:
 		return fmt.Sprintf("goes on from its cursor with on_error = %q: no rows are rebuilt", entry.OnError)
 	}
@@ -61,4 +61,18 @@ func findColumn(entry sqlgen.Entry, name string) (sqlgen.EntryColumn, bool) {
 		return sqlgen.EntryColumn{}, false
 	}
 	return entry.Columns[i], true
+}
+
+// prunedRows says what becomes of the rows that PQS can no longer deliver.
+func prunedRows(old, entry sqlgen.Entry) string {
+	redefined := slices.ContainsFunc(entry.Columns, func(column sqlgen.EntryColumn) bool {
+		_, existed := findColumn(old, column.Name)
+		return existed && !slices.ContainsFunc(old.Columns, func(was sqlgen.EntryColumn) bool {
+			return was.Expression == column.Expression && was.Type == column.Type
+		})
+	})
+	if redefined || old.Where != entry.Where || old.Source != entry.Source || old.From != entry.From {
+		return "if PQS has pruned rows that the old one holds, the swap waits for `cindex resume`"
+	}
+	return "rows that PQS has pruned are carried over, with null in new columns"
 }

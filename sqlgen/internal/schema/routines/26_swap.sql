@@ -55,7 +55,8 @@ BEGIN
   IF kind <> 'exercises' THEN
     EXECUTE format(statement, new.definition,
       '_offset, _node_id, _effective_at, _transaction_id', 'o._offset, o._node_id, o._effective_at, o._transaction_id',
-      cindex_internal.partition_name(old), 'n._offset <= $2 AND o._offset < n._offset')
+      cindex_internal.partition_name(old), 'n._offset <= $2 AND o._offset < n._offset'
+        || CASE WHEN cindex_internal.holds_contracts(kind) THEN ' AND n._archived_at_offset IS NULL' ELSE '' END)
     USING new.id, new.tolerated;
   END IF;
 END $$;

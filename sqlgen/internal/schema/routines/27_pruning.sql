@@ -36,12 +36,26 @@ BEGIN
     ) AS t WHERE t.step > 1);
 END $$;
 
--- lost_through, with a scan of all transactions where that is the only way to know.
+-- The oldest offset, if squashing has moved older creates onto it.
+CREATE OR REPLACE FUNCTION cindex_internal.squashed_at() RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  oldest bigint := (SELECT c."offset" FROM oldest_checkpoint() AS c WHERE c.ix > 1);
+BEGIN
+  IF oldest IS NOT NULL THEN
+    EXECUTE format('SELECT %s FROM creates(NULL, %1$s, %1$s) AS c WHERE (c.create_event_id)."offset" < %1$s LIMIT 1', oldest) INTO oldest;
+  END IF;
+  RETURN oldest;
+END $$;
+
+-- lost_through, with the scans that it takes where PQS leaves no mark.
 CREATE OR REPLACE FUNCTION cindex_internal.all_lost_through() RETURNS bigint
 LANGUAGE plpgsql AS $$
 BEGIN
-  RETURN greatest(cindex_internal.lost_through(),
-    CASE WHEN NOT cindex_internal.marks_pruning() THEN cindex_internal.last_hole(0, latest_offset(), NULL) END);
+  IF cindex_internal.marks_pruning() THEN
+    RETURN cindex_internal.lost_through();
+  END IF;
+  RETURN greatest(cindex_internal.lost_through(), cindex_internal.squashed_at(), cindex_internal.last_hole(0, latest_offset(), NULL));
 END $$;
 
 -- Tests whether a window can be read whole, and stops the generation if not.
@@ -57,6 +71,9 @@ BEGIN
     lost := cindex_internal.all_lost_through();
     UPDATE cindex_internal.generations SET tolerated = lost, missing = cindex_internal.offset_range(NULL, lost) WHERE id = g.id;
     RETURN false;
+  END IF;
+  IF w.from_offset = lost + 1 AND NOT cindex_internal.marks_pruning() THEN
+    lost := coalesce(cindex_internal.squashed_at(), lost);
   END IF;
   -- A mark that falls between two consecutive transactions has taken nothing.
   IF w.first_ix = previous_ix + 1 AND w.from_offset > lost THEN

@@ -205,7 +205,10 @@ BEGIN
         DELETE FROM cindex_internal.problems WHERE generation = g.id;
         DELETE FROM cindex_internal.answers WHERE generation = g.id;
         UPDATE cindex_internal.generations SET names_known = false WHERE id = g.id;
-        PERFORM cindex_internal.set_state(g.id, 'failed', SQLERRM);
+        -- A PQS that was made again has to learn its names again. The next window finds out which it has.
+        IF NOT (g.names_known AND SQLERRM LIKE 'Identifier not found%') THEN
+          PERFORM cindex_internal.set_state(g.id, 'failed', SQLERRM);
+        END IF;
     END;
   END LOOP;
   PERFORM cindex_internal.confirm_window(last, widest, lost);

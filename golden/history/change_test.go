@@ -1,0 +1,87 @@
+package history_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/cindex-project/cindex/golden/internal/harness"
+	"github.com/cindex-project/cindex/runtime"
+)
+
+const note = "note = 'party(.payload.note)'\n"
+
+func TestSwapKeepsGrantsAndUsersViews(t *testing.T) {
+	p := refreshedTo(t, 3)
+	p.Exec("GRANT SELECT ON cindex.ious TO " + harness.OwnerRole + "; GRANT USAGE ON SCHEMA cindex TO " + harness.OwnerRole)
+	p.Owner.Exec("CREATE VIEW public.total AS SELECT sum(amount) FROM cindex.ious; CREATE VIEW public.events AS SELECT event FROM cindex.ious")
+
+	p.Install(ious("", note+amount))
+	p.Ingest(ledger[3:]...)
+	p.Refresh()
+	p.Expect(allIous, wholeIous...)
+	next := p.Status("ious").Next
+	mentions(t, next.State+" "+next.Message, "blocked", "view public.events reads column event")
+
+	p.Owner.Exec("DROP VIEW public.events")
+	p.Refresh()
+	p.Ingest(harness.Tx(60, create("f", "6")))
+	p.Refresh()
+	p.Owner.Expect("SELECT count(note) FROM cindex.ious", "6")
+	p.Owner.Expect("TABLE public.total", "21")
+
+	p.Install(ious(` and .payload.amount != "6"`, amount))
+	p.Refresh()
+	p.Owner.Expect("TABLE public.total", "15")
+}
+
+func TestPrunedRowsAreCarriedOver(t *testing.T) {
+	eachPrune(t, func(t *testing.T, prune string, options ...harness.Option) {
+		p := refreshedTo(t, 5, options...)
+		p.Owner.Exec("SELECT " + prune + "(40)")
+		p.Install(ious("", amount+event+note))
+		must(t, p.Database().Rebuild(t.Context(), "pays"))
+		p.Refresh()
+		p.Expect(allIous, wholeIous...)
+		p.Expect("SELECT _contract_id FROM cindex.ious WHERE note IS NULL ORDER BY 1", "a", "b")
+		p.Expect(allPays, "20|1", "40|2")
+		p.Expect("SELECT documents, missing, next FROM cindex._status ORDER BY name", "5|[]|NULL", "2|[]|NULL")
+	})
+}
+
+func TestSwapThatWouldLoseRowsIsRefused(t *testing.T) {
+	t.Parallel()
+	for resolution, want := range map[runtime.Resolution][]string{runtime.CarryRows: {"a", "b", "c", "e"}, runtime.DiscardRows: {"c", "e"}} {
+		t.Run(string(resolution), func(t *testing.T) {
+			p := refreshedTo(t, 5)
+			p.Owner.Exec("SELECT prune_archived_to_offset(40)")
+			p.Install(ious(` and .payload.amount != "4"`, amount+event))
+			p.Refresh()
+			p.Expect(allIous, wholeIous...)
+			mentions(t, p.Status("ious").Next.Message, "pruned 2 of the rows", "--carry-rows", "--discard-rows")
+			resume(t, p, resolution)
+			p.Expect("SELECT _contract_id FROM cindex.ious ORDER BY 1", want...)
+		})
+	}
+}
+
+func TestRemovedFilterKeepsItsRowsUntilDropped(t *testing.T) {
+	p := refreshedTo(t, 3)
+	mentions(t, fmt.Sprint(p.Database().Drop(t.Context(), "pays", runtime.DropOptions{})), "still has a filter")
+	p.RemoveFilter("pays")
+	p.Install()
+	p.Ingest(ledger[3:]...)
+	p.Refresh()
+	p.Expect(allPays, "20|1")
+
+	p.Install(pays)
+	p.Refresh()
+	p.Expect(allPays, "20|1", "40|2")
+
+	p.RemoveFilter("pays")
+	p.Install()
+	must(t, p.Database().Drop(t.Context(), "pays", runtime.DropOptions{}))
+	p.Expect("SELECT relname FROM pg_class WHERE relname LIKE 'pays%' UNION ALL SELECT proname FROM pg_proc WHERE proname LIKE 'pays%'")
+	p.Install(pays)
+	p.Refresh()
+	p.Expect(allPays, "20|1", "40|2")
+}
