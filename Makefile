@@ -7,8 +7,9 @@ endif
 WITH_POSTGRES = CINDEX_PG_BIN="$$(.ci/postgres)" && export CINDEX_PG_BIN &&
 
 PACKAGES ?= ./...
+VERSIONS ?= 14 15 18
 
-.PHONY: build test conformance demo lint clean
+.PHONY: build test test-versions torture conformance demo lint clean
 
 build:
 	go build -o bin/cindex ./cmd/cindex
@@ -18,9 +19,17 @@ test: build
 	go tool tern version
 	$(WITH_POSTGRES) go test $(TESTFLAGS) $(PACKAGES)
 
+# The suite on each major version of PostgreSQL.
+test-versions:
+	MAKE="$(MAKE)" .ci/test-versions $(VERSIONS)
+
 # Every conformance case, with the counts. `make test` takes a sample of them.
 conformance:
 	$(WITH_POSTGRES) go test -count=1 -v -run 'Cases$$' ./golden/conformance -all
+
+# The model test at length. `make test` plays the first few of these histories.
+torture:
+	$(WITH_POSTGRES) go test -count=1 -timeout 2h ./golden/model -histories 1000
 
 demo: build
 	@$(WITH_POSTGRES) exec bin/cindex demo

@@ -1,0 +1,167 @@
+package model_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cindex-project/cindex/runtime"
+)
+
+func (h *history) fail(x *index, s runtime.IndexStatus, format string, args ...any) {
+	h.t.Helper()
+	status, _ := json.Marshal(s)
+	h.t.Fatalf("%s: %s\nstatus: %s", x.name, fmt.Sprintf(format, args...), status)
+}
+
+// checkState checks the status of an index that has gone as far as it can.
+func (h *history) checkState(x *index, s runtime.IndexStatus) {
+	if s.State == "halted" {
+		h.culprit(x, s)
+	} else if s.State != "live" || cursor(s) != h.ledger.head() || s.Next != nil {
+		h.fail(x, s, "want it live at %d", h.ledger.head())
+	}
+	x.incomplete = x.incomplete || x.endangered
+	for _, missing := range s.Missing {
+		if !x.incomplete || missing.Through > h.pqs.everLost {
+			h.fail(x, s, "it claims to lack what was never lost")
+		}
+	}
+}
+
+// culprit returns the record that an index is right to halt on.
+func (h *history) culprit(x *index, s runtime.IndexStatus) record {
+	next := slices.IndexFunc(h.pqs.offsets, func(offset int64) bool { return offset > cursor(s) })
+	for _, r := range h.ledger.records() {
+		held := !h.pqs.gone[r.key] && !h.pqs.redacted[r.key] && !h.pqs.erased[r.key]
+		if x.onError == "halt" && next >= 0 && r.began.offset == h.pqs.offsets[next] && x.matches(r) && r.bad() && held {
+			return r
+		}
+	}
+	h.fail(x, s, "the next transaction has no bad record")
+	return record{}
+}
+
+// checkTable compares rows, rejects and counts with the ledger as it stood at the cursor.
+func (h *history) checkTable(x *index, s runtime.IndexStatus) {
+	rows, rejects := h.readRows(x, s), h.readRejects(x, s)
+	for _, r := range h.ledger.at(cursor(s)) {
+		if !x.matches(r) || h.pqs.redacted[r.key] || h.pqs.erased[r.key] {
+			continue
+		}
+		if r.bad() {
+			h.checkRejects(x, s, r, rejects[r.key])
+			delete(rejects, r.key)
+		} else {
+			h.checkRow(x, s, r, rows[r.key])
+			delete(rows, r.key)
+		}
+	}
+	if len(rows) > 0 || len(rejects) > 0 {
+		h.fail(x, s, "it should not hold the rows %+v or the rejects %v", rows, rejects)
+	}
+}
+
+func (h *history) readRows(x *index, s runtime.IndexStatus) map[string]row {
+	lines, rows := h.p.Rows(x.query()), map[string]row{}
+	for _, line := range lines {
+		f := strings.Split(line, "|")
+		rows[f[0]] = row{f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8]}
+	}
+	if len(rows) != len(lines) || s.Documents != int64(len(lines)) {
+		h.fail(x, s, "it has %d rows for %d records", len(lines), len(rows))
+	}
+	return rows
+}
+
+func (h *history) readRejects(x *index, s runtime.IndexStatus) map[string][]string {
+	lines := h.p.Rows(`SELECT contract_id, "offset" || ':' || node_id FROM cindex._rejects
+		WHERE index_name = $1 ORDER BY "offset", node_id`, x.name)
+	if s.Rejected != int64(len(lines)) {
+		h.fail(x, s, "it has %d rejects", len(lines))
+	}
+	rejects := map[string][]string{}
+	for _, line := range lines {
+		key, place, _ := strings.Cut(line, "|")
+		if x.source == "exercises" {
+			key += "@" + place
+		}
+		rejects[key] = append(rejects[key], place)
+	}
+	return rejects
+}
+
+// excused reports whether PQS lost a record before the index read it, and the status owns up to that.
+func excused(x *index, s runtime.IndexStatus, r record) bool {
+	return x.unread[r.key] && slices.ContainsFunc(s.Missing, func(missing runtime.MissingRange) bool {
+		covers := func(at position) bool {
+			return (missing.After == nil || *missing.After < at.offset) && at.offset <= missing.Through
+		}
+		return covers(r.began) || covers(r.last())
+	})
+}
+
+// checkRow takes the zero row for an absent one.
+func (h *history) checkRow(x *index, s runtime.IndexStatus, r record, got row) {
+	want, absent := x.row(r), got == row{}
+	if x.unlabelled[r.key] && got.label == "NULL" {
+		want.label = "NULL"
+	}
+	same := got.amount == want.amount && got.label == want.label
+	var right bool
+	switch {
+	case absent && h.pqs.restored[r.key]:
+		right = true
+	case h.pqs.stranded[r.key]:
+		// PQS will never archive it, so it must not stay live unless PQS has it again.
+		right = absent && x.unread[r.key] || same && (got.node == "-1" || !h.pqs.gone[r.key])
+	case got == want:
+		right = true
+	case excused(x, s, r):
+		// Positions may be lost, but no value may be wrong, nor the live set.
+		right = absent && (!r.live() || !h.pqs.moved[r.key]) || same && (got.archived == "NULL") == (want.archived == "NULL")
+	case h.pqs.restored[r.key] && h.pqs.moved[r.key]:
+		right = same && got.archived == want.archived
+	}
+	if !right {
+		h.fail(x, s, "%s is\n%+v, want\n%+v (unread %t, gone %t, moved %t, stranded %t)",
+			r.key, got, want, x.unread[r.key], h.pqs.gone[r.key], h.pqs.moved[r.key], h.pqs.stranded[r.key])
+	}
+}
+
+func (h *history) checkRejects(x *index, s runtime.IndexStatus, r record, got []string) {
+	// A new generation inherits rows, but not the rejects of pruned records.
+	if excused(x, s, r) || x.carried[r.key] || h.pqs.restored[r.key] || h.pqs.stranded[r.key] {
+		return
+	}
+	want := []string{fmt.Sprintf("%d:%d", r.began.offset, r.began.node)}
+	if r.ended.offset != 0 {
+		want = append(want, fmt.Sprintf("%d:%d", r.ended.offset, r.ended.node))
+	}
+	if x.onError == "halt" {
+		h.fail(x, s, "it did not halt on %s", r.key)
+	} else if !slices.Equal(got, want) {
+		h.fail(x, s, "%s is rejected at %v, want %v", r.key, got, want)
+	}
+}
+
+// checkErased looks for redacted records in every generation, and among the rows set aside.
+func (h *history) checkErased() {
+	var amounts []string
+	for _, r := range h.ledger.records() {
+		if (h.pqs.redacted[r.key] || h.pqs.erased[r.key]) && !r.bad() {
+			amounts = append(amounts, r.amount)
+		}
+	}
+	if len(amounts) == 0 {
+		return
+	}
+	// No two records have the same amount.
+	places := h.p.Rows("SELECT format('SELECT amount FROM cindex_internal.%I', id) FROM cindex_internal.definitions")
+	places = append(places, "SELECT (jsonb_path_query_first(to_jsonb(a), '$.*.amount'))::numeric FROM cindex_internal.set_aside AS a")
+	query := fmt.Sprintf("SELECT * FROM (%s) AS held WHERE amount IN (%s)", strings.Join(places, " UNION ALL "), strings.Join(amounts, ", "))
+	if held := h.p.Rows(query); len(held) > 0 {
+		h.t.Fatalf("storage still holds the redacted amounts %v", held)
+	}
+}

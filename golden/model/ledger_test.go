@@ -1,0 +1,160 @@
+package model_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/cindex-project/cindex/golden/internal/harness"
+)
+
+const (
+	iou   = "app:Main:Iou"
+	asset = "api:V1:Asset"
+)
+
+// A record is a contract or an exercise, as it truly happened.
+type record struct {
+	// key is a contract's id, or CONTRACT@OFFSET:NODE.
+	key, contract string
+	// choice is empty for a contract.
+	choice        string
+	owner, amount string
+	hasView       bool
+	witnessed     bool
+	began, ended  position
+}
+
+// A position is zero when the event has not happened.
+type position struct {
+	offset int64
+	node   int
+}
+
+func (r record) bad() bool {
+	_, err := strconv.Atoi(r.amount)
+	return err != nil
+}
+
+func (r record) divulged() bool { return r.witnessed || r.began.offset == r.ended.offset }
+func (r record) live() bool     { return r.choice == "" && !r.witnessed && r.ended.offset == 0 }
+
+func (r record) last() position {
+	if r.ended.offset != 0 {
+		return r.ended
+	}
+	return r.began
+}
+
+func (r record) create() harness.Event {
+	payload := fmt.Sprintf(`{"owner": %q, "amount": %q}`, r.owner, r.amount)
+	event := harness.Create(iou, r.contract, payload)
+	if r.hasView {
+		event = event.WithView(asset, payload)
+	}
+	if r.witnessed {
+		event = event.WitnessedBy("walter")
+	}
+	return event
+}
+
+type transaction struct {
+	harness.Transaction
+	// begins holds the records that start here, and ends the nodes that archive contracts.
+	begins []record
+	ends   map[string]int
+}
+
+type ledger []transaction
+
+func (l ledger) head() int64 {
+	if len(l) == 0 {
+		return 0
+	}
+	return l[len(l)-1].Offset
+}
+
+// split returns the transactions up to an offset, and those after it.
+func (l ledger) split(offset int64) (through, after ledger) {
+	n := 0
+	for n < len(l) && l[n].Offset <= offset {
+		n++
+	}
+	return slices.Clone(l[:n]), slices.Clone(l[n:])
+}
+
+// at returns the records as they stood at an offset, oldest first.
+func (l ledger) at(offset int64) (records []record) {
+	through, _ := l.split(offset)
+	for _, tx := range through {
+		records = append(records, tx.begins...)
+		for i, r := range records {
+			if node, ends := tx.ends[r.key]; ends {
+				records[i].ended = position{tx.Offset, node}
+			}
+		}
+	}
+	return records
+}
+
+func (l ledger) records() []record { return l.at(l.head()) }
+
+// invent makes up the ledger's next transaction.
+func (h *history) invent() transaction {
+	offset := h.ledger.head() + pick(h, []int64{1, 1, 2, 7})
+	tx := transaction{ends: map[string]int{}}
+	live := slices.DeleteFunc(h.ledger.records(), func(r record) bool { return !r.live() || h.pqs.stranded[r.key] })
+	var events []harness.Event
+	for range 1 + h.rand.IntN(4) {
+		h.serial++
+		r := record{owner: pick(h, []string{"alice", "bob", "carol"}), amount: strconv.Itoa(h.serial), began: position{offset, len(events)}}
+		if h.oneIn(8) {
+			r.amount = "bad" + r.amount
+		}
+		kind := pick(h, []string{"create", "create", "create", "archive", "Close", "Pay", "Sign"})
+		if kind == "create" || len(live) == 0 {
+			r.key = fmt.Sprint("c", h.serial)
+			r.contract, r.hasView, r.witnessed = r.key, h.oneIn(2), h.oneIn(8)
+			events, tx.begins = append(events, r.create()), append(tx.begins, r)
+			if r.live() {
+				live = append(live, r)
+			}
+			continue
+		}
+		target := h.rand.IntN(len(live))
+		r.contract, r.choice = live[target].key, kind
+		r.key = fmt.Sprintf("%s@%d:%d", r.contract, offset, r.began.node)
+		event := harness.Exercise(iou, kind, r.contract, fmt.Sprintf(`{"owner": %q, "amount": %q}`, r.owner, r.amount), "{}")
+		switch kind {
+		case "archive":
+			event = harness.Archive(iou, r.contract)
+		case "Close":
+			event = event.Consuming()
+		}
+		if kind != "archive" {
+			tx.begins = append(tx.begins, r)
+		}
+		if event.Archives() {
+			tx.ends[r.contract] = r.began.node
+			live = slices.Delete(live, target, target+1)
+		}
+		events = append(events, event)
+	}
+	tx.Transaction = harness.Tx(offset, events...)
+	tx.ID = fmt.Sprint("tx-", h.serial)
+	return tx
+}
+
+// extend adds transactions to the ledger, and not yet to PQS.
+func (h *history) extend(count int) (added ledger) {
+	for range count {
+		tx := h.invent()
+		h.ledger, added = append(h.ledger, tx), append(added, tx)
+		line := fmt.Sprintf("  %d:", tx.Offset)
+		for _, e := range tx.Events {
+			line += fmt.Sprintf(" %s%s(%s)", e.Type[:2], e.Choice, e.ContractID)
+		}
+		h.note("%s", line)
+	}
+	return added
+}

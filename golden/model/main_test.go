@@ -1,0 +1,105 @@
+// Package model_test plays seeded, synthetic histories against cindex and against
+// a model in plain Go, and compares the two after every refresh.
+//
+// The model has three layers: the ledger as it truly happened, what PQS still holds
+// of it, and for each index what PQS lost before the index could read it. A new kind
+// of index is one more entry in indexes. A new thing that can happen is one in steps.
+package model_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/cindex-project/cindex/golden/internal/harness"
+)
+
+var (
+	histories = flag.Int("histories", 12, "how many histories to play")
+	firstSeed = flag.Int("seed", 1, "the seed of the first history")
+)
+
+const stepsInHistory = 24
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// A history is one run: a database, and the model of it.
+type history struct {
+	t    *testing.T
+	p    *harness.Project
+	rand *rand.Rand
+	log  []string
+
+	ledger  ledger
+	pqs     pqs
+	indexes []*index
+	// changes counts the filter changes that are installed.
+	changes int
+	// serial makes ids unique, also across resets.
+	serial int
+}
+
+func TestHistories(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*histories; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			h := newHistory(t, seed)
+			defer func() {
+				if t.Failed() {
+					t.Logf("to repeat: go test ./golden/model -seed %d -histories 1\n%s", seed, strings.Join(h.log, "\n"))
+				}
+			}()
+			h.begin()
+			for range stepsInHistory {
+				h.step()
+			}
+			h.settle()
+		})
+	}
+}
+
+func newHistory(t *testing.T, seed int) *history {
+	h := &history{t: t, rand: rand.New(rand.NewPCG(uint64(seed), 0)), pqs: newPQS(seed%3 == 0), indexes: newIndexes()}
+	h.p = harness.New(t, installed[h.pqs.dialect34])
+	h.note("PQS 3.4: %t", h.pqs.dialect34)
+	return h
+}
+
+func (h *history) note(format string, args ...any) {
+	h.log = append(h.log, fmt.Sprintf(format, args...))
+}
+
+func (h *history) oneIn(n int) bool { return h.rand.IntN(n) == 0 }
+
+func pick[T any](h *history, from []T) T { return from[h.rand.IntN(len(from))] }
+
+var steps = []struct {
+	weight int
+	play   func(*history)
+}{
+	{24, (*history).grow},
+	{22, (*history).settle},
+	{8, (*history).interrupt},
+	{11, (*history).reset},
+	{3, (*history).reread},
+	{12, (*history).prune},
+	{8, (*history).redact},
+	{6, (*history).changeFilter},
+	{4, (*history).rebuild},
+}
+
+func (h *history) step() {
+	total := 0
+	for _, s := range steps {
+		total += s.weight
+	}
+	n := h.rand.IntN(total)
+	for _, s := range steps {
+		if n -= s.weight; n < 0 {
+			s.play(h)
+			return
+		}
+	}
+}
