@@ -1,0 +1,146 @@
+package verify
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"github.com/cindex-project/cindex/grammar"
+)
+
+// definition is what the catalog says of an index that serves.
+type definition struct {
+	Name, Table, Source, Kind, Trouble string
+	Generation, Start, Tolerated       int64
+	Cursor                             *int64
+	Names                              []string
+	Plan                               struct {
+		Where         string
+		SkipsArchives bool `json:"skips_archives"`
+		Columns       []column
+	}
+}
+
+type column struct {
+	Name, Type, Expression string
+	SQLName                string `json:"sql_name"`
+	CreatedName            string `json:"created_name"`
+	program                *grammar.Program
+}
+
+func (c column) held() string { return cmp.Or(c.SQLName, c.Name) }
+
+// A checker recomputes one index.
+type checker struct {
+	definition
+	kind kind
+	// cursor is -1 before the first window.
+	cursor    int64
+	held      extent
+	fields    []grammar.Field
+	condition grammar.Node
+	where     *grammar.Program
+	// stored finds a column by either of its names in storage.
+	stored map[string]column
+}
+
+func newChecker(d definition) (*checker, error) {
+	k, known := kinds[d.Kind]
+	if !known {
+		return nil, fmt.Errorf("this cindex cannot recompute the source %q", d.Kind)
+	}
+	c := &checker{definition: d, kind: k, cursor: -1, fields: grammar.Fields(grammar.Source(d.Kind)), stored: map[string]column{}}
+	if d.Cursor != nil {
+		c.cursor = *d.Cursor
+	}
+	where, err := grammar.ParseWhere(grammar.Source(d.Kind), d.Plan.Where)
+	if err == nil {
+		c.condition = where.Tree
+		c.where, err = grammar.CompileProgram(where)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("where: %w", err)
+	}
+	for i := range c.Plan.Columns {
+		col := &c.Plan.Columns[i]
+		expression, err := grammar.ParseSelect(col.Expression)
+		if err == nil {
+			col.program, err = grammar.CompileProgram(expression)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("column %q: %w", col.Name, err)
+		}
+		c.stored[col.held()] = *col
+		if col.CreatedName != "" {
+			c.stored[col.CreatedName] = column{Name: col.Name + " (at the create)", Type: col.Type}
+		}
+	}
+	return c, nil
+}
+
+// A document is what the filter makes of a record that it keeps.
+type document struct {
+	record object
+	values object
+	// failure is the first column that failed, null for `where`, and nil when nothing did.
+	failure json.RawMessage
+}
+
+func (d *document) good() bool { return d != nil && d.failure == nil }
+
+// evaluate returns nil for a record that the filter passes over.
+func (c *checker) evaluate(record object) *document {
+	fields := make(object, len(c.fields))
+	for _, field := range c.fields {
+		fields[field.Name] = record.get(field.Name)
+	}
+	var kept json.RawMessage
+	input, err := grammar.DecodeRecord(encode(fields))
+	if err == nil {
+		kept, err = c.where.Evaluate(input)
+	}
+	switch {
+	case err != nil && reaches(c.condition, fields):
+		return &document{record: record, failure: null}
+	case string(kept) != "true":
+		return nil
+	}
+	d := &document{record: record, values: object{}}
+	for _, col := range c.Plan.Columns {
+		if d.values[col.held()], err = col.program.Evaluate(input); err != nil {
+			d.failure = encode(col.Name)
+			break
+		}
+	}
+	return d
+}
+
+// reaches reports whether a record gets to the jq stage of `where`, which alone can
+// raise. In the stage before it, a key below anything but an object reads as null.
+func reaches(node grammar.Node, record object) bool {
+	node, negated := grammar.Negated(node)
+	test, isTest := node.(*grammar.Binary)
+	switch {
+	case !isTest:
+		return true
+	case test.Op == grammar.OpAnd:
+		return negated != (reaches(test.Left, record) && reaches(test.Right, record))
+	case test.Op == grammar.OpOr:
+		return negated != (reaches(test.Left, record) || reaches(test.Right, record))
+	}
+	return negated != ((comparand(test.Left, record) == comparand(test.Right, record)) == (test.Op == grammar.OpEqual))
+}
+
+// comparand spells one side of a comparison, so that equal values give equal text.
+func comparand(node grammar.Node, record object) string {
+	value := json.RawMessage(grammar.Canonical(node))
+	if field, keys, isPath := grammar.FieldPath(node); isPath {
+		value = record.get(field)
+		for _, name := range keys {
+			value = decode[object](value).get(name)
+		}
+	} else if literal, _ := grammar.Constant(node); literal.Kind == grammar.LiteralString {
+		value = encode(literal.Value)
+	}
+	return cmp.Or(exact(string(value)), string(canonical(value)))
+}

@@ -1,0 +1,79 @@
+package verify
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// judge compares what is stored under one key with what PQS's records under it give.
+func (c *checker) judge(records, stored []object) (best verdict) {
+	isErased := func(o object) bool { return o.is("_erased") }
+	isRedacted := func(record object) bool { return isErased(record) || record.has("redaction_id") }
+	if slices.ContainsFunc(records, isRedacted) || slices.ContainsFunc(stored, isErased) {
+		for _, row := range stored {
+			best.differ(redacted, row, nil)
+		}
+		return best
+	}
+	if len(records) == 0 {
+		return c.compare(nil, stored, true)
+	}
+	var row object
+	if i := find(stored, ""); i >= 0 {
+		row = stored[i]
+	}
+	for i, expected := range c.kind.expect(c, records, row) {
+		if v := c.compare(expected, stored, false); i == 0 || v.distance() < best.distance() {
+			best = v
+		}
+	}
+	return best
+}
+
+func (v verdict) distance() (n int) {
+	for _, difference := range v.differences {
+		n += 1 + len(difference.Columns)
+	}
+	return n
+}
+
+// find returns the place of the reject of an event type, or of the row for "".
+func find(rows []object, event string) int {
+	return slices.IndexFunc(rows, func(row object) bool { return row.text(rejected) == event })
+}
+
+// compare pairs rows up. Absent says that PQS has no record under their key.
+func (c *checker) compare(expected, stored []object, absent bool) (v verdict) {
+	unpaired := slices.Clone(stored)
+	for _, want := range expected {
+		i := find(unpaired, want.text(rejected))
+		if i < 0 {
+			v.differ(missing, want, nil)
+			continue
+		}
+		if columns := c.differingColumns(want, unpaired[i]); columns != nil {
+			v.differ(changed, unpaired[i], columns)
+		} else {
+			v.matching++
+		}
+		unpaired = slices.Delete(unpaired, i, i+1)
+	}
+	for _, row := range unpaired {
+		if row.number("_offset") <= c.Tolerated || (absent && c.kind.prunable(c, row, stored)) {
+			v.notCheckable++
+		} else {
+			v.differ(extra, row, nil)
+		}
+	}
+	return v
+}
+
+func (c *checker) differingColumns(want, got object) (columns []ColumnDifference) {
+	for _, name := range slices.Sorted(maps.Keys(want)) {
+		if col := c.stored[name]; !same(col.Type, want[name], got.get(name)) {
+			columns = append(columns, ColumnDifference{Name: cmp.Or(col.Name, name), Stored: got.get(name), Expected: want[name]})
+		}
+	}
+	return columns
+}

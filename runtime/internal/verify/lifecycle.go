@@ -1,0 +1,182 @@
+package verify
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+)
+
+// choose returns the one document of an event: the template's, or else the first view's.
+// The records are read with changes applied.
+func (c *checker) choose(records []object, event string, changes object) (chosen *document) {
+	for _, record := range records {
+		if record.text("event_type") != event || (chosen != nil && record.text("payload_type") != "template") {
+			continue
+		}
+		if d := c.evaluate(record.with(changes)); d != nil {
+			chosen = d
+		}
+	}
+	return chosen
+}
+
+// expectContract merges a contract's create and archive. PQS may have changed the create
+// since it was read, so there is one outcome for each way that it can have looked.
+func expectContract(c *checker, records []object, stored object) (outcomes [][]object) {
+	first := records[0]
+	create, archive := c.choose(records, "created", nil), c.choose(records, "archived", nil)
+	creates := []*document{create}
+	if first.has("archived_at_offset") && c.tellsEventsApart() {
+		creates = append(creates, c.choose(records, "created", unarchived(first)))
+	}
+	origin, moved := originOf(first, stored)
+	if moved && origin < c.Start {
+		creates = append(creates, nil)
+	}
+	for _, create := range creates {
+		outcomes = append(outcomes, c.contractRows(create, archive, nil))
+	}
+	if !moved {
+		return outcomes
+	}
+	before := unmoved(origin, stored)
+	creates = append(creates, c.choose(records, "created", before.with(object{"offset": encode(origin)})))
+	for _, archive := range []*document{archive, c.choose(records, "archived", before)} {
+		for _, create := range creates {
+			outcomes = append(outcomes, c.contractRows(create, archive, before))
+		}
+	}
+	return outcomes
+}
+
+func (c *checker) tellsEventsApart() bool {
+	return c.Plan.SkipsArchives || slices.ContainsFunc(c.Plan.Columns, func(col column) bool { return col.CreatedName != "" })
+}
+
+// originOf says whether a squash or a seed has moved the create since it can have been read, and from where.
+func originOf(record, stored object) (origin int64, moved bool) {
+	origin, now := record.child("create_event_id").number("offset"), record.number("created_at_offset")
+	seeded := record.number("created_at_ix") == 0
+	if !stored.has("_created_at_offset") {
+		return origin, seeded || origin < now
+	}
+	read := stored.number("_created_at_offset")
+	return min(origin, read), (read < now && (seeded || origin < now)) || (read == now && seeded && stored.has("_created_effective_at"))
+}
+
+// unmoved gives other values to the fields that a squash or a seed rewrites.
+func unmoved(origin int64, stored object) object {
+	unknown := encode(-1)
+	return object{
+		"created_at_offset": encode(origin), "created_effective_at": stored.get("_created_effective_at"),
+		"created_at_ix": unknown, "create_event_pk": unknown, "life_ix": encode("[-1,)"),
+	}
+}
+
+// unarchived gives the archive fields of a create that is read while the contract is live.
+func unarchived(record object) object {
+	return object{
+		"archive_event_pk": null, "archive_event_id": null, "archived_at_ix": null, "archived_at_offset": null,
+		"archived_effective_at": null, "life_ix": encode(fmt.Sprintf("[%d,)", record.number("created_at_ix"))),
+	}
+}
+
+// archivedAtOnce gives the archive fields of a create whose own transaction ends the contract.
+func archivedAtOnce(record object) object {
+	return object{
+		"archive_event_pk": record.get("create_event_pk"), "archive_event_id": record.get("create_event_id"),
+		"archived_at_ix": record.get("created_at_ix"), "archived_at_offset": record.get("created_at_offset"),
+		"archived_effective_at": encode("1970-01-01T00:00:00+00:00"), "life_ix": encode("empty"),
+	}
+}
+
+// settled returns the document without the values that any of the changes to its record would alter.
+func (c *checker) settled(d *document, changes ...object) *document {
+	values := d.values.with(nil)
+	for _, change := range changes {
+		other := c.evaluate(d.record.with(change))
+		for name, value := range values {
+			if other != nil && other.values[name] != nil && !bytes.Equal(value, other.values[name]) {
+				delete(values, name)
+			}
+		}
+	}
+	return &document{record: d.record, values: values}
+}
+
+// contractRows returns a contract's rejects and its row. A column that cannot be
+// known is left out. Before is what unmoved gave, if the create has moved.
+func (c *checker) contractRows(create, archive *document, before object) (rows []object) {
+	for _, d := range []*document{create, archive} {
+		if d == nil || d.good() {
+			continue
+		}
+		reject := d.reject()
+		if d == create && before != nil {
+			delete(reject, "_offset")
+		}
+		rows = append(rows, reject)
+	}
+	// A reset can remove the archive that a create showed when it was read.
+	if create.good() && c.tellsEventsApart() {
+		create = c.settled(create, unarchived(create.record), archivedAtOnce(create.record))
+	}
+	if create.good() && before != nil {
+		create = c.settled(create, before.with(object{"offset": before["created_at_offset"], "witnesses": encode([]string{})}))
+	}
+	if archive.good() && before != nil {
+		archive = c.settled(archive, before)
+	}
+	if !create.good() && !archive.good() {
+		return rows
+	}
+	row := c.contractRow(create, archive)
+	if before != nil {
+		forgetCreate(row)
+	}
+	return append(rows, row)
+}
+
+func (c *checker) contractRow(create, archive *document) object {
+	last, archivedAt := create, null
+	if archive.good() {
+		last, archivedAt = archive, archive.record.get("offset")
+	}
+	r := last.record
+	row := last.row().with(object{
+		"_archived_at_offset": archivedAt, "_divulged_only": encode(r.is("divulged_only")), "_create_kept": encode(create.good()),
+		"_created_at_offset": r.get("created_at_offset"), "_created_node_id": r.child("create_event_id").get("node_id"),
+		"_created_effective_at": r.get("created_effective_at"), "_created_transaction_id": r.get("_created_transaction_id"),
+	})
+	for _, col := range c.Plan.Columns {
+		switch {
+		case col.CreatedName == "":
+		case !create.good():
+			row[col.CreatedName] = null
+		case create.values[col.held()] != nil:
+			row[col.CreatedName] = create.values[col.held()]
+		}
+	}
+	return row
+}
+
+// forgetCreate leaves out what a row says of its create's transaction.
+func forgetCreate(row object) {
+	names := []string{"_created_at_offset", "_created_effective_at", "_created_transaction_id"}
+	if !row.has("_archived_at_offset") {
+		names = append(names, "_offset", "_effective_at", "_transaction_id")
+	}
+	for _, name := range names {
+		delete(row, name)
+	}
+}
+
+// contractPrunable holds for a contract that ended, or may have ended unseen, in lost history. Pruning spares the live ones.
+func contractPrunable(c *checker, row object, stored []object) bool {
+	if row.is("_divulged_only") {
+		return row.number("_created_at_offset") <= c.held.lost
+	}
+	rejects := slices.ContainsFunc(stored, func(o object) bool { return o.has(rejected) })
+	mayHaveEnded := row.has("_archived_at_offset") || rejects || c.Plan.SkipsArchives || c.cursor <= c.held.lost || c.cursor < c.held.oldest
+	return mayHaveEnded && row.number("_offset") <= c.held.lost
+}

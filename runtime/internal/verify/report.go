@@ -1,0 +1,93 @@
+package verify
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// Report is the outcome for each index, in name order.
+type Report struct {
+	Indexes []Index `json:"indexes"`
+}
+
+// OK reports whether no row differs.
+func (r Report) OK() bool {
+	return !slices.ContainsFunc(r.Indexes, func(x Index) bool { return x.Differing() > 0 })
+}
+
+// Index is the outcome for one index. Its totals count rows and rejects alike.
+type Index struct {
+	Name string `json:"name"`
+	// Offset is the cursor, up to which the index was recomputed.
+	Offset   *int64 `json:"offset"`
+	Matching int64  `json:"matching"`
+	Missing  int64  `json:"missing"`
+	Extra    int64  `json:"extra"`
+	Changed  int64  `json:"changed"`
+	// NotCheckable counts the rows whose history PQS no longer has.
+	NotCheckable int64  `json:"not_checkable"`
+	Note         string `json:"note,omitempty"`
+	// Differences are the first of the rows that differ.
+	Differences []Difference `json:"differences"`
+}
+
+// Differing is the number of rows that differ.
+func (x Index) Differing() int64 { return x.Missing + x.Extra + x.Changed }
+
+// The kinds of difference. A redacted row counts as extra.
+const (
+	missing  = "missing"
+	extra    = "extra"
+	redacted = "redacted"
+	changed  = "changed"
+)
+
+// Difference is one row that is not what PQS gives.
+type Difference struct {
+	// Kind is "missing", "extra", "changed", or "redacted" for a row that should have been erased.
+	Kind string `json:"kind"`
+	// Reject is set when it is an entry of cindex._rejects.
+	Reject     bool               `json:"reject,omitempty"`
+	ContractID string             `json:"contract_id"`
+	Offset     int64              `json:"offset"`
+	NodeID     int64              `json:"node_id"`
+	Columns    []ColumnDifference `json:"columns,omitempty"`
+}
+
+// ColumnDifference is one value of a changed row.
+type ColumnDifference struct {
+	Name     string          `json:"name"`
+	Stored   json.RawMessage `json:"stored"`
+	Expected json.RawMessage `json:"expected"`
+}
+
+// A verdict is the outcome for the rows of one key.
+type verdict struct {
+	matching, notCheckable int64
+	differences            []Difference
+}
+
+func (v *verdict) differ(kind string, row object, columns []ColumnDifference) {
+	v.differences = append(v.differences, Difference{
+		Kind: kind, Reject: row.has(rejected), ContractID: row.text("_contract_id"),
+		Offset: row.number("_offset"), NodeID: row.number("_node_id"), Columns: columns,
+	})
+}
+
+func (x *Index) add(v verdict, limit int) {
+	x.Matching += v.matching
+	x.NotCheckable += v.notCheckable
+	for _, difference := range v.differences {
+		switch difference.Kind {
+		case missing:
+			x.Missing++
+		case changed:
+			x.Changed++
+		default:
+			x.Extra++
+		}
+		if len(x.Differences) < limit {
+			x.Differences = append(x.Differences, difference)
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// uncached sends arguments as literals. PQS resolves names and offsets while a statement is planned.
+const uncached = pgx.QueryExecModeSimpleProtocol
+
+const batchSize = 200
+
+// A key gathers the records that make one row. For a contract, its offset and node are zero.
+type key struct {
+	offset, node int64
+	contract     string
+}
+
+func (k key) compare(other key) int {
+	return cmp.Or(cmp.Compare(k.offset, other.offset), cmp.Compare(k.node, other.node), cmp.Compare(k.contract, other.contract))
+}
+
+type item struct {
+	key   key
+	value object
+}
+
+// A stream reads a cursor that is ordered by key, one batch at a time.
+type stream struct {
+	tx    pgx.Tx
+	name  string
+	batch []item
+	ended bool
+}
+
+func declare(ctx context.Context, tx pgx.Tx, name, query string, args ...any) (*stream, error) {
+	_, err := tx.Exec(ctx, "DECLARE "+name+" NO SCROLL CURSOR FOR\n"+query, append([]any{uncached}, args...)...)
+	return &stream{tx: tx, name: name}, err
+}
+
+func (c *checker) openStored(ctx context.Context, tx pgx.Tx) (*stream, error) {
+	query := statement("stored", struct {
+		ByPosition bool
+		Table      string
+	}{c.kind.byPosition, pgx.Identifier{c.Table}.Sanitize()})
+	return declare(ctx, tx, "stored", query, c.Generation, c.Source)
+}
+
+func (c *checker) openRecords(ctx context.Context, tx pgx.Tx) (*stream, error) {
+	names := []*string{nil}
+	if c.Names != nil {
+		if err := tx.QueryRow(ctx, "SELECT cindex_internal.known_names($1, $2)", c.Kind, c.Names).Scan(&names); err != nil {
+			return nil, err
+		}
+	}
+	from, to := max(c.Start, c.held.oldest), min(c.cursor, c.held.latest)
+	if from > to || len(names) == 0 {
+		return &stream{ended: true}, nil
+	}
+	type read struct {
+		feed
+		NameParameter int
+	}
+	var reads []read
+	args := []any{from, to, c.Source}
+	for _, name := range names {
+		args = append(args, name)
+		for _, f := range c.kind.feeds {
+			reads = append(reads, read{f, len(args)})
+		}
+	}
+	return declare(ctx, tx, "records", statement("records", struct {
+		ByPosition bool
+		Reads      []read
+	}{c.kind.byPosition, reads}), args...)
+}
+
+// fill leaves the batch empty only at the end.
+func (s *stream) fill(ctx context.Context) (err error) {
+	if len(s.batch) > 0 || s.ended {
+		return nil
+	}
+	rows, _ := s.tx.Query(ctx, fmt.Sprintf("FETCH %d FROM %s", batchSize, s.name), uncached)
+	s.batch, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (next item, err error) {
+		var data []byte
+		if err := row.Scan(&next.key.offset, &next.key.node, &next.key.contract, &data); err != nil {
+			return next, err
+		}
+		if err := json.Unmarshal(data, &next.value); err != nil {
+			return next, fmt.Errorf("reading contract %s: %w", next.key.contract, err)
+		}
+		return next, nil
+	})
+	s.ended = len(s.batch) < batchSize
+	return err
+}
+
+// take removes the leading items that have the key.
+func (s *stream) take(ctx context.Context, k key) (values []object, err error) {
+	for err == nil && len(s.batch) > 0 && s.batch[0].key == k {
+		values, s.batch = append(values, s.batch[0].value), s.batch[1:]
+		err = s.fill(ctx)
+	}
+	return values, err
+}
+
+// merge visits each key of either stream once, with what both have under it.
+func merge(ctx context.Context, left, right *stream, visit func(left, right []object)) error {
+	if err := cmp.Or(left.fill(ctx), right.fill(ctx)); err != nil {
+		return err
+	}
+	for len(left.batch)+len(right.batch) > 0 {
+		first := left.batch
+		if len(first) == 0 || (len(right.batch) > 0 && right.batch[0].key.compare(first[0].key) < 0) {
+			first = right.batch
+		}
+		lefts, leftErr := left.take(ctx, first[0].key)
+		rights, rightErr := right.take(ctx, first[0].key)
+		if err := cmp.Or(leftErr, rightErr); err != nil {
+			return err
+		}
+		visit(lefts, rights)
+	}
+	return nil
+}
