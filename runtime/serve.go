@@ -45,3 +45,11 @@ func (d *Database) Serve(ctx context.Context, listener net.Listener, options Ser
 	}
 	return httpapi.Serve(ctx, listener, d.pool, httpapi.Options{Logger: d.options.Logger, AnyHost: !isLoopback(listener.Addr())})
 }
+
+// ServeMetrics is Serve with only /v1/metrics and /v1/health. Those show names
+// and counts but no row, so it accepts any address.
+func (d *Database) ServeMetrics(ctx context.Context, listener net.Listener) error {
+	defer func() { _ = listener.Close() }()
+	options := httpapi.Options{Logger: d.options.Logger, AnyHost: !isLoopback(listener.Addr()), MetricsOnly: true}
+	return httpapi.Serve(ctx, listener, d.pool, options)
+}

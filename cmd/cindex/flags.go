@@ -49,12 +49,15 @@ func countFlag(name, usage, defaultText string) cli.Flag {
 }
 
 func listenFlag() cli.Flag {
-	return &cli.StringFlag{Name: "listen", Usage: "listen on `ADDR`; port 0 picks a free one", Value: "127.0.0.1:8080",
-		Action: func(c *cli.Context, address string) error {
-			_, port, _ := net.SplitHostPort(address) // A malformed address has no port.
-			if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-				return cmdline.Misuse(c, "--listen must be HOST:PORT, such as 127.0.0.1:8080")
-			}
-			return nil
-		}}
+	return addressFlag("listen", "listen on `ADDR`; port 0 picks a free one", "127.0.0.1:8080")
+}
+
+func addressFlag(name, usage, value string) cli.Flag {
+	return &cli.StringFlag{Name: name, Usage: usage, Value: value, Action: func(c *cli.Context, address string) error {
+		_, port, _ := net.SplitHostPort(address) // A malformed address has no port.
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+			return cmdline.Misuse(c, "--%s must be HOST:PORT, such as 127.0.0.1:8080", name)
+		}
+		return nil
+	}}
 }

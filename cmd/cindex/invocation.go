@@ -102,3 +102,13 @@ func (in *invocation) openDatabase(ctx context.Context) (*runtime.Database, erro
 	}
 	return runtime.Open(ctx, options)
 }
+
+// withDatabase keeps the database open while use runs.
+func (in *invocation) withDatabase(ctx context.Context, use func(*runtime.Database) error) error {
+	database, err := in.openDatabase(ctx)
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	return use(database)
+}

@@ -2,11 +2,15 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"net"
 	"os"
 
 	"github.com/urfave/cli/v2"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/term"
 
+	"github.com/cindex-project/cindex/cmd/internal/cmdline"
 	"github.com/cindex-project/cindex/cmd/internal/report"
 	"github.com/cindex-project/cindex/runtime"
 )
@@ -16,13 +20,14 @@ func refreshCommand() *cli.Command {
 		Name:      "refresh",
 		Usage:     "bring indexes up to PQS's latest offset",
 		ArgsUsage: "[NAME…]",
-		Description: describe("Refreshes the named indexes, or all of them, and exits with 1 if any is halted.\n"+
+		Description: describe("Refreshes the named indexes, or all of them, and exits with 1 if any has stopped.\n"+
 			"It is safe to interrupt: rows and cursor commit together.",
 			"cindex refresh", "cindex refresh holdings --follow"),
 		Flags: []cli.Flag{
 			switchFlag("follow", "stay live until interrupted"),
 			countFlag("workers", "run up to `N` windows of a backfill at once", "2"),
 			countFlag("window", "commit every `N` transactions", "about half a second of work"),
+			addressFlag("metrics", "with --follow, serve only metrics and health on `ADDR`", ""),
 		},
 		Action: stoppable(runRefresh),
 	}
@@ -35,15 +40,33 @@ func runRefresh(ctx context.Context, in *invocation) error {
 		Workers: in.line.Int("workers"),
 		Window:  in.line.Int("window"),
 	}
-	if term.IsTerminal(int(os.Stderr.Fd())) && !in.config.Log.JSON() {
-		bar := report.NewProgress(os.Stderr, options.Names)
-		defer bar.Close()
-		options.Progress, in.log = bar.Update, in.config.Log.Logger(bar)
+	address := in.line.String("metrics")
+	if address != "" && !options.Follow {
+		return cmdline.Misuse(in.line, "--metrics needs --follow")
 	}
-	database, err := in.openDatabase(ctx)
-	if err != nil {
-		return err
+	defer in.showProgress(&options)()
+	return in.withDatabase(ctx, func(database *runtime.Database) error {
+		if address == "" {
+			return database.Refresh(ctx, options)
+		}
+		listener, err := net.Listen("tcp", address)
+		if err != nil {
+			return fmt.Errorf("%w; choose another address with --metrics", err)
+		}
+		in.log.Info("serving metrics", "url", "http://"+listener.Addr().String()+"/v1/metrics")
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error { return database.ServeMetrics(ctx, listener) })
+		group.Go(func() error { return database.Refresh(ctx, options) })
+		return group.Wait()
+	})
+}
+
+// showProgress draws a bar if stderr is a terminal. It redirects the log, so it comes before opening the database.
+func (in *invocation) showProgress(options *runtime.RefreshOptions) (stop func()) {
+	if !term.IsTerminal(int(os.Stderr.Fd())) || in.config.Log.JSON() {
+		return func() {}
 	}
-	defer database.Close()
-	return database.Refresh(ctx, options)
+	bar := report.NewProgress(os.Stderr, options.Names)
+	options.Progress, in.log = bar.Update, in.config.Log.Logger(bar)
+	return func() { bar.Close() }
 }

@@ -13,7 +13,7 @@ func statusCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "status",
 		Usage: "show each index's state, offset and size",
-		Description: describe("Reports on every installed index, and says why any is halted or waiting.",
+		Description: describe("Reports on every installed index, says why any has stopped, and how far PQS may be pruned.",
 			"cindex status", "cindex status --json"),
 		Flags:  []cli.Flag{switchFlag("json", "print JSON")},
 		Action: stoppable(runStatus),

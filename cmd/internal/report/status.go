@@ -3,25 +3,62 @@ package report
 import (
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/cindex-project/cindex/runtime"
 )
 
-// Status prints a table of the indexes, and then their messages.
+// Status prints a table of the indexes, what else there is to say about each, and how far PQS may be pruned.
 func Status(w io.Writer, status runtime.Status) error {
-	rows := [][]string{{"NAME", "STATE", "OFFSET", "LAG", "DOCUMENTS", "REJECTED", "FALLBACK"}}
-	var messages strings.Builder
+	rows := [][]string{{"NAME", "STATE", "OFFSET", "LAG", "BEHIND", "DOCUMENTS", "REJECTED", "FALLBACK"}}
+	var text strings.Builder
 	for _, index := range status.Indexes {
-		rows = append(rows, []string{index.Name, index.State, number(index.Offset), number(index.Lag),
+		rows = append(rows, []string{index.Name, index.State, number(index.Offset), number(index.Lag), duration(index.LagSeconds),
 			number(&index.Documents), number(&index.Rejected), number(&index.FallbackRecords)})
-		if index.Message != "" {
-			fmt.Fprintf(&messages, "\n%s: %s\n", index.Name, printable(index.Message))
+		for i, remark := range remarks(index) {
+			if i == 0 {
+				text.WriteString("\n")
+			}
+			fmt.Fprintf(&text, "%s: %s\n", index.Name, remark)
 		}
 	}
-	_, err := io.WriteString(w, table("", rows)+messages.String())
+	if status.PrunableOffset == nil {
+		text.WriteString("\nNo offset of PQS is known to be safe to prune.\n")
+	} else {
+		fmt.Fprintf(&text, "\nPQS may be pruned up to offset %d.\n", *status.PrunableOffset)
+	}
+	_, err := io.WriteString(w, table("", rows)+text.String())
 	return err
+}
+
+func remarks(index runtime.IndexStatus) (lines []string) {
+	if index.Message != "" {
+		lines = append(lines, printable(index.Message))
+	}
+	if index.Warning != "" {
+		lines = append(lines, "warning: "+printable(index.Warning))
+	}
+	for _, missing := range index.Missing {
+		after := ""
+		if missing.After != nil {
+			after = fmt.Sprintf("after offset %d, ", *missing.After)
+		}
+		lines = append(lines, fmt.Sprintf("may lack records %sup to offset %d: PQS no longer had that history", after, missing.Through))
+	}
+	if index.Resets > 0 || index.SetAside > 0 {
+		lines = append(lines, fmt.Sprintf("resets of PQS: %d; rows set aside: %d", index.Resets, index.SetAside))
+	}
+	if next := index.Next; next != nil {
+		lines = append(lines, fmt.Sprintf("new version: %s, %.0f%% read, offset %s, documents: %d",
+			next.State, math.Floor(100*next.Progress), number(next.Offset), next.Documents))
+		if next.Message != "" {
+			lines = append(lines, "new version: "+printable(next.Message))
+		}
+	}
+	return lines
 }
 
 func number(n *int64) string {
@@ -29,4 +66,11 @@ func number(n *int64) string {
 		return "-"
 	}
 	return strconv.FormatInt(*n, 10)
+}
+
+func duration(seconds *float64) string {
+	if seconds == nil {
+		return "-"
+	}
+	return (time.Duration(math.Round(*seconds)) * time.Second).String()
 }

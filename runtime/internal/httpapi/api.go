@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/metrics"
 	"github.com/cindex-project/cindex/runtime/internal/query"
 )
 
@@ -23,6 +24,8 @@ type Options struct {
 	Logger *slog.Logger
 	// AnyHost accepts every Host header, for a server that other machines reach by names it cannot know.
 	AnyHost bool
+	// MetricsOnly serves metrics and health, and nothing that shows a row.
+	MetricsOnly bool
 }
 
 type api struct {
@@ -36,36 +39,48 @@ type endpoint func(ctx context.Context, r *http.Request) ([]byte, error)
 
 func newHandler(pool *pgxpool.Pool, options Options) http.Handler {
 	a := &api{pool: pool, reader: query.NewReader(pool), logger: options.Logger}
+	measures := metrics.New(pool, options.Logger)
 	mux := http.NewServeMux()
-	mux.Handle("/query/{name}", a.route(http.MethodPost, a.query))
 	mux.Handle("/v1/health", a.route(http.MethodGet, a.health))
-	mux.Handle("/v1/indexes", a.route(http.MethodGet, a.indexes))
-	mux.Handle("/openapi.json", a.route(http.MethodGet, a.openAPI))
+	mux.Handle("/v1/metrics", only(http.MethodGet, measures.Handler()))
+	hint := "this address has only /v1/metrics and /v1/health"
+	if !options.MetricsOnly {
+		mux.Handle("/query/{name}", a.route(http.MethodPost, a.query))
+		mux.Handle("/v1/indexes", a.route(http.MethodGet, a.indexes))
+		mux.Handle("/openapi.json", a.route(http.MethodGet, a.openAPI))
+		hint = "GET /openapi.json lists the routes"
+	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		detail := fmt.Sprintf("nothing is served at %.100q: GET /openapi.json lists the routes", r.URL.Path)
+		detail := fmt.Sprintf("nothing is served at %.100q: %s", r.URL.Path, hint)
 		newProblem(http.StatusNotFound, "not_found", detail).write(w)
 	})
-	return guard(mux, options.AnyHost)
+	// The limit is outermost: it needs the server's own ResponseWriter to close the connection.
+	return http.MaxBytesHandler(measures.Observe(guard(mux, options.AnyHost), mux), maxBodyBytes)
 }
 
-// route checks the method itself, because the mux's own 405 is not a problem document.
-func (a *api) route(method string, answer endpoint) http.HandlerFunc {
+// only checks the method, because the mux's own 405 is not a problem document.
+func only(method string, next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != method && (r.Method != http.MethodHead || method != http.MethodGet) {
 			w.Header().Set("Allow", method)
 			newProblem(http.StatusMethodNotAllowed, "method_not_allowed", "this route takes "+method).write(w)
 			return
 		}
+		next.ServeHTTP(w, r)
+	}
+}
+
+func (a *api) route(method string, answer endpoint) http.Handler {
+	return only(method, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), query.Timeout)
 		defer cancel()
-		r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
 		body, err := answer(ctx, r)
 		if err != nil {
 			a.problemFor(r, err).write(w)
 			return
 		}
 		send(w, http.StatusOK, "application/json", body)
-	}
+	}))
 }
 
 func (a *api) query(ctx context.Context, r *http.Request) ([]byte, error) {

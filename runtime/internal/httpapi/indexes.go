@@ -32,5 +32,5 @@ func (a *api) indexes(ctx context.Context, _ *http.Request) ([]byte, error) {
 		// An index that serves no generation has an empty list, not null.
 		described[i] = describedIndex{index, append([]catalog.Column{}, columns[index.Name]...)}
 	}
-	return json.Marshal(object{"indexes": described})
+	return json.Marshal(object{"indexes": described, "prunable_offset": report.PrunableOffset})
 }

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/cindex-project/cindex/cmd/internal/cmdline"
+	"github.com/cindex-project/cindex/runtime"
+)
+
+func resumeCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "resume",
+		Usage:     "decide how indexes go on after PQS has lost history",
+		ArgsUsage: "[NAME…]",
+		Description: describe("Applies one decision to the named indexes, or to all that it fits. `cindex status` names the choices.",
+			"cindex resume holdings --accept-gap", "cindex resume transfers --carry-rows"),
+		Flags: []cli.Flag{
+			switchFlag(string(runtime.AcceptGap), "go on without the history that PQS no longer has"),
+			switchFlag(string(runtime.CarryRows), "copy pruned rows into the new version, with null in new and redefined columns"),
+			switchFlag(string(runtime.DiscardRows), "let the new version serve without the pruned rows"),
+		},
+		Action: stoppable(runResume),
+	}
+}
+
+func runResume(ctx context.Context, in *invocation) error {
+	var chosen []runtime.Resolution
+	for _, resolution := range []runtime.Resolution{runtime.AcceptGap, runtime.CarryRows, runtime.DiscardRows} {
+		if in.line.Bool(string(resolution)) {
+			chosen = append(chosen, resolution)
+		}
+	}
+	if len(chosen) != 1 {
+		return cmdline.Misuse(in.line, "pass exactly one of --accept-gap, --carry-rows and --discard-rows")
+	}
+	return in.withDatabase(ctx, func(database *runtime.Database) error {
+		if err := database.Resume(ctx, in.line.Args().Slice(), chosen[0]); err != nil {
+			return err
+		}
+		fmt.Printf("applied --%s; `cindex refresh`, or a running follower, goes on from here\n", chosen[0])
+		return nil
+	})
+}
