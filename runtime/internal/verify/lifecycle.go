@@ -40,7 +40,7 @@ func expectContract(c *checker, records []object, stored object) (outcomes [][]o
 		return outcomes
 	}
 	before := unmoved(origin, stored)
-	creates = append(creates, c.choose(records, "created", before.with(object{"offset": encode(origin)})))
+	creates = append(creates, c.choose(records, "created", before.with(before.child("create_event_id"))))
 	for _, archive := range []*document{archive, c.choose(records, "archived", before)} {
 		for _, create := range creates {
 			outcomes = append(outcomes, c.contractRows(create, archive, before))
@@ -70,6 +70,7 @@ func unmoved(origin int64, stored object) object {
 	return object{
 		"created_at_offset": encode(origin), "created_effective_at": stored.get("_created_effective_at"),
 		"created_at_ix": unknown, "create_event_pk": unknown, "life_ix": encode("[-1,)"),
+		"create_event_id": encode(object{"offset": encode(origin), "node_id": encode(stored.number("_created_node_id"))}),
 	}
 }
 
@@ -114,6 +115,7 @@ func (c *checker) contractRows(create, archive *document, before object) (rows [
 		reject := d.reject()
 		if d == create && before != nil {
 			delete(reject, "_offset")
+			delete(reject, "_node_id")
 		}
 		rows = append(rows, reject)
 	}
@@ -122,7 +124,8 @@ func (c *checker) contractRows(create, archive *document, before object) (rows [
 		create = c.settled(create, unarchived(create.record), archivedAtOnce(create.record))
 	}
 	if create.good() && before != nil {
-		create = c.settled(create, before.with(object{"offset": before["created_at_offset"], "witnesses": encode([]string{})}))
+		position := before.child("create_event_id")
+		create = c.settled(create, before.with(position).with(object{"witnesses": encode([]string{})}))
 	}
 	if archive.good() && before != nil {
 		archive = c.settled(archive, before)
@@ -162,9 +165,9 @@ func (c *checker) contractRow(create, archive *document) object {
 
 // forgetCreate leaves out what a row says of its create's transaction.
 func forgetCreate(row object) {
-	names := []string{"_created_at_offset", "_created_effective_at", "_created_transaction_id"}
+	names := []string{"_created_at_offset", "_created_node_id", "_created_effective_at", "_created_transaction_id"}
 	if !row.has("_archived_at_offset") {
-		names = append(names, "_offset", "_effective_at", "_transaction_id")
+		names = append(names, "_offset", "_node_id", "_effective_at", "_transaction_id")
 	}
 	for _, name := range names {
 		delete(row, name)

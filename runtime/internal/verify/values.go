@@ -66,10 +66,20 @@ func same(columnType string, a, b json.RawMessage) bool {
 		x := exact(strings.Trim(string(a), `"`))
 		return x != "" && x == exact(strings.Trim(string(b), `"`))
 	case "timestamptz":
-		x, y := decode[*time.Time](a), decode[*time.Time](b)
-		return x != nil && y != nil && !x.IsZero() && x.Equal(*y)
+		x, errX := instant(a)
+		y, errY := instant(b)
+		return errX == nil && errY == nil && x.Equal(y)
 	}
 	return bytes.Equal(canonical(a), canonical(b))
+}
+
+// instant reads a time. PostgreSQL spells the year 0 as 1 BC.
+func instant(data json.RawMessage) (time.Time, error) {
+	text := decode[string](data)
+	if early, bc := strings.CutSuffix(text, " BC"); bc {
+		text = "0000" + strings.TrimPrefix(early, "0001")
+	}
+	return time.Parse(time.RFC3339Nano, text)
 }
 
 // exact gives one spelling to each number, and "" to anything else.
