@@ -141,6 +141,10 @@ func (h *history) swapped(x *index) {
 	if x.changed && len(x.resolutions) == 0 {
 		maps.Copy(x.unlabelled, h.pqs.gone)
 	}
+	// A different filter that was overtaken by pruning has only what it read itself.
+	if x.changed && len(x.resolutions) > 0 && x.interrupted && x.endangered {
+		maps.Copy(x.unread, x.carried)
+	}
 	// A filter that selects or computes otherwise cannot vouch for the pruned range.
 	x.incomplete = x.incomplete || x.changed && len(x.resolutions) > 0 && h.pqs.lost > 0
 	x.building, x.changed, x.interrupted = false, false, false

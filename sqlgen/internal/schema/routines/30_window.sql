@@ -31,7 +31,13 @@ BEGIN
   ), skipped AS (
     INSERT INTO cindex_internal.rejects
     SELECT generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure ->> 'column', failure ->> 'error'
-    FROM passed ON CONFLICT DO NOTHING RETURNING 1
+    FROM passed AS p
+    -- Squashing and seeding deliver a create again, at a later offset.
+    WHERE p.event_type <> 'created'
+      OR p."offset" > (SELECT coalesce(tolerated, -1) FROM cindex_internal.generations WHERE id = generation_id)
+      OR (p.contract_id, p.template_fqn) NOT IN (
+        SELECT r.contract_id, r.template_fqn FROM cindex_internal.rejects AS r WHERE r.generation = generation_id AND r.event_type = 'created')
+    ON CONFLICT DO NOTHING RETURNING 1
   ), answered AS (
     DELETE FROM cindex_internal.answers WHERE generation = generation_id AND "offset" < stop_offset RETURNING 1
   ), superseded AS (
