@@ -85,3 +85,62 @@ func TestRemovedFilterKeepsItsRowsUntilDropped(t *testing.T) {
 	p.Refresh()
 	p.Expect(allPays, "20|1", "40|2")
 }
+
+func TestCarryOnPQS34WhenPruningLeavesNoHole(t *testing.T) {
+	p := refreshedTo(t, 5, harness.Dialect34)
+	p.Owner.Exec("SELECT prune_archived_to_offset(20)")
+	p.Install(ious("", amount+event+note))
+	must(t, p.Database().Rebuild(t.Context(), "pays"))
+	p.Refresh()
+	p.Expect(allIous, wholeIous...)
+	p.Expect(allPays, "20|1", "40|2")
+}
+
+func TestSquashingChangesNoValueAndDropsNoReject(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(harness.Tx(5, create("bad", "x")), harness.Tx(6, harness.Archive(iou, "bad")))
+	p.Ingest(ledger...)
+	p.Install(ious("", amount+"at = '.offset'"))
+	p.Refresh()
+	p.Owner.Exec("SELECT prune_to_offset(40)")
+	must(t, p.Database().Rebuild(t.Context(), "ious"))
+	p.Refresh()
+	p.Expect("SELECT _contract_id, at FROM cindex.ious ORDER BY 1", "a|20", "b|40", "c|20", "d|30", "e|50")
+	p.Expect("SELECT rejected, next FROM cindex._status", "2|NULL")
+}
+
+func TestSwapWaitsForALongReader(t *testing.T) {
+	p := refreshedTo(t, 5)
+	reader := p.Another()
+	reader.Exec("BEGIN; TABLE cindex.ious")
+	p.Install(ious("", note))
+	p.Refresh()
+	mentions(t, p.Status("ious").Next.Message, "is using the view")
+	reader.Exec("COMMIT")
+	p.Refresh()
+	p.Expect("SELECT count(note) FROM cindex.ious", "5")
+}
+
+func TestResetReachesARemovedIndexOnlyWhenItReturns(t *testing.T) {
+	p := refreshedTo(t, 5)
+	p.RemoveFilter("pays")
+	p.Install()
+	p.Owner.Exec("SELECT reset_to_offset(30)")
+	p.Refresh()
+	p.Expect(allPays, "20|1", "40|2")
+	p.Install(pays)
+	p.Refresh()
+	p.Expect(allPays, "20|1")
+}
+
+func TestPruningDuringABuildLosesNothingThatTheOldVersionHolds(t *testing.T) {
+	p := refreshedTo(t, 5)
+	p.Install(ious("", amount+event+note))
+	p.Exec("SELECT cindex_internal.advance('pqs', ARRAY(SELECT id FROM cindex_internal.generations WHERE role = 'building'), 10, false, false)")
+	p.Owner.Exec("SELECT prune_archived_to_offset(40)")
+	refreshFails(t, p, "index ious (gap)")
+	resume(t, p, runtime.AcceptGap)
+	p.Expect(allIous, wholeIous...)
+	p.Expect("SELECT count(note) FROM cindex.ious", "3")
+}

@@ -82,6 +82,10 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   blocked          text,
   choice           text,
   inherited        bigint,
+  -- The transactions that held its index's view when it last tried to take over.
+  blocked_by       text[],
+  -- For one whose filter is removed: where resets will take it back to if the filter returns.
+  rewind_to        bigint,
   names_known      boolean NOT NULL DEFAULT false,
   window_size      integer NOT NULL DEFAULT 1000,
   documents        bigint NOT NULL DEFAULT 0,

@@ -55,6 +55,8 @@ BEGIN
   SET on_error = excluded.on_error, names = excluded.names, plan = excluded.plan, revision = definitions.revision + 1
   RETURNING * INTO d;
 
+  PERFORM cindex_internal.rewind_generation(g, g.rewind_to) FROM cindex_internal.generations AS g
+  WHERE g.index_name = d.index_name AND g.role = 'serving' AND g.rewind_to IS NOT NULL;
   UPDATE cindex_internal.generations SET state = 'backfilling', message = NULL
   WHERE index_name = d.index_name AND state = 'removed';
   UPDATE cindex_internal.generations SET role = 'retired'

@@ -9,12 +9,13 @@ $$;
 CREATE OR REPLACE FUNCTION cindex_internal.pruned_rows(old cindex_internal.generations, new cindex_internal.generations) RETURNS text
 LANGUAGE sql STABLE AS $$
   SELECT format('FROM cindex_internal.%I AS o WHERE o._offset BETWEEN %s AND %s',
-      cindex_internal.partition_name(old), coalesce(n.start_offset, 0), new.tolerated)
+      cindex_internal.partition_name(old), coalesce(n.start_offset, 0), coalesce(new.tolerated, -1))
     -- A live contract is still in PQS, if we can be sure that it is live.
     || CASE WHEN cindex_internal.holds_contracts(o.kind) AND NOT o.plan ? 'skips_archives' AND old."offset" >= new.tolerated
+      AND old.state <> 'gap'
       THEN ' AND (o._archived_at_offset IS NOT NULL OR o._divulged_only)' ELSE '' END
     || CASE WHEN o.kind = n.kind THEN format(
-      ' AND NOT EXISTS (SELECT FROM cindex_internal.%I AS n WHERE %s)'
+      ' AND NOT EXISTS (SELECT FROM cindex_internal.%I AS n WHERE %s AND n._node_id <> -1)'
       ' AND NOT EXISTS (SELECT FROM (SELECT "offset", node_id, contract_id FROM cindex_internal.rejects WHERE generation = %s)'
       ' AS n (_offset, _node_id, _contract_id) WHERE %2$s)',
       cindex_internal.partition_name(new), cindex_internal.same_row(n.kind), new.id) ELSE '' END
@@ -36,57 +37,92 @@ LANGUAGE sql STABLE AS $$
   FROM cindex_internal.definition_of(old) AS o, cindex_internal.definition_of(new) AS n
 $$;
 
+-- The filter's columns in new whose expressions old has too, each with its column in old.
+-- A twin is the column that keeps the create's value.
+CREATE OR REPLACE FUNCTION cindex_internal.shared_columns(old cindex_internal.generations, new cindex_internal.generations)
+RETURNS TABLE (target text, origin text, twin boolean)
+LANGUAGE sql STABLE AS $$
+  SELECT DISTINCT ON (pair.target) pair.*
+  FROM cindex_internal.columns_of(cindex_internal.definition_of(new)) AS n
+  JOIN cindex_internal.columns_of(cindex_internal.definition_of(old)) AS o USING (expression, type),
+  LATERAL (VALUES (n.held, o.held, false), (n.created_name, coalesce(o.created_name, o.held), true)) AS pair (target, origin, twin)
+  WHERE pair.target IS NOT NULL
+$$;
+
 -- Squashing and seeding move the creates of live contracts. The old rows still know where they were.
 CREATE OR REPLACE FUNCTION cindex_internal.restore_creates(old cindex_internal.generations, new cindex_internal.generations) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
   kind CONSTANT text := (cindex_internal.definition_of(new)).kind;
-  statement CONSTANT text := $q$
-    UPDATE cindex_internal.%I AS n SET (%s) = (%s) FROM cindex_internal.%I AS o
-    WHERE n._generation = $1 AND n._contract_id = o._contract_id AND %s$q$;
+  prefix CONSTANT text := CASE WHEN cindex_internal.holds_contracts(kind) THEN '_created' ELSE '' END;
+  created CONSTANT text := CASE prefix WHEN '' THEN '_offset' ELSE '_created_at_offset' END;
+  same_record CONSTANT text := CASE prefix WHEN '' THEN 'true' ELSE 'n._archived_at_offset IS NOT DISTINCT FROM o._archived_at_offset' END;
+  assignments text;
 BEGIN
-  IF cindex_internal.holds_contracts(kind) THEN
-    EXECUTE format(statement, new.definition,
-      '_created_at_offset, _created_node_id, _created_effective_at, _created_transaction_id',
-      'o._created_at_offset, o._created_node_id, o._created_effective_at, o._created_transaction_id',
-      cindex_internal.partition_name(old), 'n._created_at_offset <= $2 AND o._created_at_offset < n._created_at_offset')
-    USING new.id, new.tolerated;
+  IF kind IN ('exercises', 'archives') THEN
+    RETURN;
   END IF;
-  IF kind <> 'exercises' THEN
-    EXECUTE format(statement, new.definition,
-      '_offset, _node_id, _effective_at, _transaction_id', 'o._offset, o._node_id, o._effective_at, o._transaction_id',
-      cindex_internal.partition_name(old), 'n._offset <= $2 AND o._offset < n._offset'
-        || CASE WHEN cindex_internal.holds_contracts(kind) THEN ' AND n._archived_at_offset IS NULL' ELSE '' END)
-    USING new.id, new.tolerated;
-  END IF;
+  SELECT string_agg(format('%I = CASE WHEN %s THEN o.%I ELSE n.%1$I END', target, CASE WHEN twin THEN 'true' ELSE same_record END, origin), ', ')
+  INTO assignments FROM (
+    SELECT c.target, c.origin, c.twin FROM cindex_internal.shared_columns(old, new) AS c
+    UNION ALL SELECT name, name, false FROM unnest(ARRAY['_offset', '_node_id', '_effective_at', '_transaction_id']) AS name
+    UNION ALL SELECT prefix || name, prefix || name, true
+    FROM unnest(ARRAY['_at_offset', '_node_id', '_effective_at', '_transaction_id']) AS name WHERE prefix <> ''
+  ) AS pairs;
+  EXECUTE format($q$
+    UPDATE cindex_internal.%I AS n SET %s FROM cindex_internal.%I AS o
+    WHERE n._generation = $1 AND n._contract_id = o._contract_id AND n.%4$I <= $2 AND o.%4$I < n.%4$I
+  $q$, new.definition, assignments, cindex_internal.partition_name(old), created) USING new.id, new.tolerated;
 END $$;
 
--- Copies the pruned rows of old into new. A column keeps its values if its expression is one of old's, and is NULL otherwise.
+-- Copies the pruned rows and rejects of old into new. A column keeps its values
+-- if its expression is one of old's, and is NULL otherwise.
 CREATE OR REPLACE FUNCTION cindex_internal.carry_rows(old cindex_internal.generations, new cindex_internal.generations) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-  o CONSTANT cindex_internal.definitions := cindex_internal.definition_of(old);
   n CONSTANT cindex_internal.definitions := cindex_internal.definition_of(new);
   targets text;
   origins text;
 BEGIN
-  WITH matched AS (
-    SELECT DISTINCT ON (nc.held) nc.held, nc.created_name, oc.held AS old_held, coalesce(oc.created_name, oc.held) AS old_created
-    FROM cindex_internal.columns_of(n) AS nc JOIN cindex_internal.columns_of(o) AS oc USING (expression, type)
-  ), pairs (target, origin) AS (
+  SELECT string_agg(quote_ident(target), ', '), string_agg('o.' || quote_ident(origin), ', ') INTO targets, origins FROM (
     SELECT c.name, c.name FROM jsonb_to_recordset(n.columns) AS c (name text) WHERE starts_with(c.name, '_')
     UNION ALL SELECT '_create_kept', '_create_kept' WHERE cindex_internal.holds_contracts(n.kind)
-    UNION ALL SELECT held, old_held FROM matched
-    UNION ALL SELECT created_name, old_created FROM matched WHERE created_name IS NOT NULL
-  )
-  SELECT string_agg(quote_ident(target), ', '), string_agg('o.' || quote_ident(origin), ', ') INTO targets, origins FROM pairs;
+    UNION ALL SELECT c.target, c.origin FROM cindex_internal.shared_columns(old, new) AS c
+  ) AS pairs (target, origin);
+  -- Where new had to guess at an archive, old knows better.
+  EXECUTE format('DELETE FROM cindex_internal.%I WHERE _generation = %s AND _node_id = -1 AND _contract_id IN (SELECT o._contract_id %s)',
+    n.id, new.id, cindex_internal.pruned_rows(old, new));
   EXECUTE format('INSERT INTO cindex_internal.%I (_generation, %s) SELECT %s, %s %s',
     n.id, targets, new.id, origins, cindex_internal.pruned_rows(old, new));
-  IF old."offset" < new.tolerated THEN
-    PERFORM cindex_internal.open_source(n.source);
+  EXECUTE format($q$
+    INSERT INTO cindex_internal.rejects
+    SELECT $1, "offset", node_id, contract_id, template_fqn, event_type, readers, column_name, error
+    FROM cindex_internal.rejects, LATERAL (SELECT "offset", node_id, contract_id) AS o (_offset, _node_id, _contract_id)
+    WHERE generation = $2 AND "offset" BETWEEN $3 AND $4
+      AND NOT EXISTS (SELECT FROM cindex_internal.%I AS n WHERE %s AND n._offset >= o._offset)
+      AND NOT EXISTS (SELECT FROM cindex_internal.rejects AS n WHERE $5 AND (n.generation, n.contract_id) = ($1, o._contract_id)
+        AND n.event_type = rejects.event_type)
+    ON CONFLICT DO NOTHING
+  $q$, cindex_internal.partition_name(new), cindex_internal.same_row(n.kind))
+  USING new.id, old.id, coalesce(n.start_offset, 0), new.tolerated, n.kind <> 'exercises';
+  IF old."offset" < new.tolerated OR old.state = 'gap' THEN
     PERFORM cindex_internal.repair_live_set(new, new.tolerated);
   END IF;
   PERFORM cindex_internal.recount(new);
+END $$;
+
+-- The highest offset at which a generation has a row that the open source lacks.
+CREATE OR REPLACE FUNCTION cindex_internal.last_pruned_row(g cindex_internal.generations) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  exercises CONSTANT boolean := (cindex_internal.definition_of(g)).kind = 'exercises';
+  highest bigint;
+BEGIN
+  EXECUTE format('SELECT max(o._offset) FROM cindex_internal.%I AS o WHERE NOT EXISTS (SELECT FROM %I(NULL, %s, %s) AS e WHERE %s)',
+    cindex_internal.partition_name(g), CASE WHEN exercises THEN 'exercises' ELSE 'creates' END, oldest_offset(), latest_offset(),
+    'e.contract_id = o._contract_id COLLATE "default"' || CASE WHEN exercises THEN ' AND e.exercised_at_offset = o._offset' ELSE '' END)
+  INTO highest;
+  RETURN highest;
 END $$;
 
 -- Settles what becomes of the pruned rows of old, or says why an operator must.
@@ -97,6 +133,14 @@ DECLARE
   alike CONSTANT boolean := obstacle IS DISTINCT FROM 'the source changed';
   lost bigint;
 BEGIN
+  PERFORM cindex_internal.open_source((cindex_internal.definition_of(old)).source);
+  -- Pruning can leave no trace at all in PQS 3.4, except that old has rows which it lacks.
+  IF NOT cindex_internal.marks_pruning() THEN
+    lost := cindex_internal.last_pruned_row(old);
+    UPDATE cindex_internal.generations SET tolerated = lost, missing = cindex_internal.offset_range(NULL, lost)
+    WHERE id = new.id AND lost > coalesce(tolerated, -1);
+    SELECT * INTO new FROM cindex_internal.generations WHERE id = new.id;
+  END IF;
   EXECUTE 'SELECT count(*) ' || cindex_internal.pruned_rows(old, new) INTO lost;
   IF lost > 0 AND obstacle IS NOT NULL AND (new.choice IS NULL OR (new.choice = 'carry-rows' AND NOT alike)) THEN
     RETURN format('PQS has pruned %s of the rows that the old version holds, and %s. Choose: %s'
@@ -104,9 +148,20 @@ BEGIN
       CASE WHEN alike THEN format('`cindex resume %s --carry-rows` to keep them, with null in new and redefined columns; ', new.index_name) END,
       new.index_name);
   END IF;
-  IF alike AND new.choice IS DISTINCT FROM 'discard-rows' THEN
+  IF alike AND new.tolerated IS NOT NULL AND new.choice IS DISTINCT FROM 'discard-rows' THEN
+    -- Where new only knows that a contract ended in a gap, old may have seen its archive.
+    IF obstacle IS NULL AND cindex_internal.holds_contracts((cindex_internal.definition_of(new)).kind) THEN
+      EXECUTE format($q$
+        DELETE FROM cindex_internal.%I AS n USING cindex_internal.%I AS o
+        WHERE n._generation = $1 AND n._node_id = -1 AND n._contract_id = o._contract_id AND o._archived_at_offset BETWEEN $2 AND $3
+      $q$, new.definition, cindex_internal.partition_name(old))
+      USING new.id, coalesce((cindex_internal.definition_of(new)).start_offset, 0), new.tolerated;
+    END IF;
     PERFORM cindex_internal.restore_creates(old, new);
-    PERFORM cindex_internal.carry_rows(old, new);
+    -- Rejects of a different filter are inherited only on request, like its rows.
+    IF obstacle IS NULL OR new.choice = 'carry-rows' THEN
+      PERFORM cindex_internal.carry_rows(old, new);
+    END IF;
     IF obstacle IS NULL AND coalesce((cindex_internal.definition_of(old)).start_offset, 0)
       <= coalesce((cindex_internal.definition_of(new)).start_offset, 0)
     THEN
@@ -114,7 +169,7 @@ BEGIN
       SET missing = old.missing || cindex_internal.offset_range(old."offset", new.tolerated) WHERE id = new.id;
     END IF;
   END IF;
-  UPDATE cindex_internal.generations SET inherited = new.tolerated WHERE id = new.id;
+  UPDATE cindex_internal.generations SET inherited = coalesce(new.tolerated, -1) WHERE id = new.id;
   RETURN NULL;
 END $$;
 
@@ -132,7 +187,16 @@ $$;
 
 -- Whether new has yet to deal with rows that only old holds.
 CREATE OR REPLACE FUNCTION cindex_internal.unsettled(new cindex_internal.generations) RETURNS boolean
-LANGUAGE sql IMMUTABLE AS $$ SELECT new.tolerated IS NOT NULL AND new.tolerated IS DISTINCT FROM new.inherited $$;
+LANGUAGE sql IMMUTABLE AS $$ SELECT coalesce(new.tolerated, -1) IS DISTINCT FROM new.inherited $$;
+
+-- The other transactions that have a lock on an index's view.
+CREATE OR REPLACE FUNCTION cindex_internal.view_users(name text) RETURNS text[]
+LANGUAGE sql AS $$
+  SELECT ARRAY(
+    SELECT l.virtualtransaction FROM pg_locks AS l
+    WHERE l.granted AND l.pid <> pg_backend_pid() AND l.relation IN (SELECT cindex_internal.views_of($1))
+      AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+$$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.swap_ready() RETURNS void
 LANGUAGE plpgsql AS $$
@@ -144,7 +208,8 @@ BEGIN
   IF NOT EXISTS (
     SELECT FROM cindex_internal.successions() AS s
     WHERE (s.new).blocked IS NULL
-      OR (NOT cindex_internal.unsettled(s.new) AND (s.new).blocked IS DISTINCT FROM cindex_internal.view_obstacle(s.new))
+      OR (NOT cindex_internal.unsettled(s.new) AND (s.new).blocked IS DISTINCT FROM cindex_internal.view_obstacle(s.new)
+        AND NOT coalesce((s.new).blocked_by && cindex_internal.view_users((s.new).index_name), false))
   ) THEN
     RETURN;
   END IF;
@@ -164,6 +229,7 @@ BEGIN
     EXCEPTION WHEN lock_not_available THEN
       obstacle := 'a long query or an open transaction is using the view; the next refresh tries again';
     END;
-    UPDATE cindex_internal.generations SET blocked = obstacle WHERE id = (pair.new).id;
+    UPDATE cindex_internal.generations SET blocked = obstacle, blocked_by = cindex_internal.view_users(index_name)
+    WHERE id = (pair.new).id;
   END LOOP;
 END $$;

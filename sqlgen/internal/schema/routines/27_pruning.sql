@@ -80,7 +80,10 @@ BEGIN
     lost := NULL;
   END IF;
   IF w.size <> w.last_ix - coalesce(previous_ix, w.first_ix - 1) THEN
-    lost := greatest(lost, cindex_internal.last_hole(w.from_offset, w.to_offset, previous_ix));
+    -- A mark explains the holes that begin below it, however far off the next transaction is.
+    lost := greatest(lost, CASE WHEN w.from_offset <= lost AND cindex_internal.marks_pruning()
+      THEN cindex_internal.last_hole(lost + 1, w.to_offset, NULL)
+      ELSE cindex_internal.last_hole(w.from_offset, w.to_offset, previous_ix) END);
   END IF;
   IF lost > reached THEN
     PERFORM cindex_internal.set_state(g.id, 'gap', format(
@@ -99,7 +102,7 @@ BEGIN
   UPDATE cindex_internal.generations
   SET missing = missing || cindex_internal.offset_range(
       greatest("offset", tolerated, (cindex_internal.definition_of(g)).start_offset - 1), lost),
-    tolerated = greatest(tolerated, lost), state = 'backfilling', message = NULL,
+    tolerated = greatest(tolerated, lost), state = 'backfilling', message = NULL, blocked = NULL,
     -- Forgetting the number makes the next window recount.
     ix = NULL
   WHERE id = g.id;

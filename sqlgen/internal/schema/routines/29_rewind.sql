@@ -26,6 +26,23 @@ BEGIN
   PERFORM cindex_internal.recount(g);
 END $$;
 
+CREATE OR REPLACE FUNCTION cindex_internal.rewind_generation(g cindex_internal.generations, point bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM cindex_internal.rewind_rows(g, point);
+  UPDATE cindex_internal.generations
+  SET tolerated = CASE WHEN tolerated > point THEN nullif(point, -1) ELSE tolerated END,
+    missing = (
+      SELECT coalesce(jsonb_agg(kept.value), jsonb_build_array()) FROM jsonb_to_recordset(missing) AS m (after bigint, through bigint),
+        jsonb_array_elements(cindex_internal.offset_range(m.after, least(m.through, point))) AS kept),
+    state = 'backfilling', message = NULL, blocked = NULL, rewind_to = NULL
+  WHERE id = g.id;
+  UPDATE cindex_internal.generations
+  SET "offset" = nullif(point, -1), effective_at = NULL, ix = (
+    SELECT c.ix FROM cindex_internal.checkpoints AS c WHERE c.source = (cindex_internal.definition_of(g)).source AND c."offset" = point)
+  WHERE id = g.id AND "offset" > point;
+END $$;
+
 -- Takes every index of the open source back to an offset, or to the beginning for -1.
 CREATE OR REPLACE FUNCTION cindex_internal.rewind(source_name text, point bigint) RETURNS void
 LANGUAGE plpgsql AS $$
@@ -38,20 +55,15 @@ BEGIN
   DELETE FROM cindex_internal.redactions WHERE source = source_name AND NOT by_hand;
   UPDATE cindex_internal.sources SET resets = resets + 1, rewound_to = point WHERE name = source_name;
   FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) WHERE role <> 'retired' ORDER BY id LOOP
-    PERFORM cindex_internal.rewind_rows(g, point);
-    UPDATE cindex_internal.generations
-    SET tolerated = CASE WHEN tolerated > point THEN nullif(point, -1) ELSE tolerated END,
-      missing = (
-        SELECT coalesce(jsonb_agg(kept.value), jsonb_build_array()) FROM jsonb_to_recordset(missing) AS m (after bigint, through bigint),
-          jsonb_array_elements(cindex_internal.offset_range(m.after, least(m.through, point))) AS kept),
-      state = CASE state WHEN 'removed' THEN state ELSE 'backfilling' END,
-      message = CASE state WHEN 'removed' THEN message END
-    WHERE id = g.id;
-    UPDATE cindex_internal.generations
-    SET "offset" = nullif(point, -1), effective_at = NULL,
-      ix = (SELECT c.ix FROM cindex_internal.checkpoints AS c WHERE c.source = source_name AND c."offset" = point)
-    WHERE id = g.id AND "offset" > point;
-    IF pruned AND g.state <> 'removed' AND cindex_internal.vanished(g) && ARRAY(
+    IF g.state = 'removed' THEN
+      UPDATE cindex_internal.generations SET rewind_to = least(rewind_to, point) WHERE id = g.id;
+      CONTINUE;
+    END IF;
+    PERFORM cindex_internal.rewind_generation(g, point);
+  END LOOP;
+  -- These scans come last, because they keep PQS's tables locked until we commit.
+  FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) WHERE pruned AND role <> 'retired' AND set_aside > 0 AND state = 'backfilling' LOOP
+    IF cindex_internal.vanished(g) && ARRAY(
       SELECT a.contract_id COLLATE "default" FROM cindex_internal.set_aside AS a WHERE a.generation = g.id
     ) THEN
       PERFORM cindex_internal.set_state(g.id, 'gap', format(
