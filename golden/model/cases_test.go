@@ -8,7 +8,7 @@ import (
 	"github.com/cindex-project/cindex/runtime"
 )
 
-// These cases need a window to end at one exact place, which seeded histories leave to timing.
+// These cases are rare in seeded histories, or depend on timing there.
 
 func create(id string) harness.Event {
 	return record{contract: id, owner: "alice", amount: "1"}.create()
@@ -44,6 +44,22 @@ func TestRebuildOvertakenByPruningKeepsArchives(t *testing.T) {
 	p.Refresh()
 	p.Expect("SELECT next, missing FROM cindex._status WHERE name = 'ious'", "NULL|[]")
 	p.Expect("SELECT event, _offset, _node_id FROM cindex.ious WHERE _contract_id = 'a'", "archived|20|0")
+}
+
+func TestRebuildKeepsContractsThatAResetStranded(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, installed[false])
+	p.Ingest(harness.Tx(10, create("a")), harness.Tx(20, create("b")), harness.Tx(30, harness.Archive(iou, "a")), harness.Tx(40, create("c")))
+	p.Refresh()
+	p.Owner.Exec("SELECT prune_archived_to_offset(30)")
+	p.Refresh()
+	if err := p.Database().Rebuild(t.Context(), "ious"); err != nil {
+		t.Fatal(err)
+	}
+	p.Owner.Exec("SELECT reset_to_offset(20)")
+	p.Exec("CALL cindex.refresh()")
+	p.Expect("SELECT state, next FROM cindex._status WHERE name = 'ious'", "live|NULL")
+	p.Expect("SELECT _contract_id, _node_id FROM cindex.ious ORDER BY 1", "a|-1", "b|0")
 }
 
 func refreshOneWindow(t *testing.T, p *harness.Project) {

@@ -131,13 +131,16 @@ func (h *history) checkRow(x *index, s runtime.IndexStatus, r record, got row) {
 }
 
 func (h *history) checkRejects(x *index, s runtime.IndexStatus, r record, got []string) {
-	// A new generation inherits rows, but not the rejects of pruned records.
-	if excused(x, s, r) || x.carried[r.key] || h.pqs.restored[r.key] || h.pqs.stranded[r.key] {
+	if excused(x, s, r) || h.pqs.restored[r.key] || h.pqs.stranded[r.key] {
 		return
 	}
 	want := []string{fmt.Sprintf("%d:%d", r.began.offset, r.began.node)}
 	if r.ended.offset != 0 {
 		want = append(want, fmt.Sprintf("%d:%d", r.ended.offset, r.ended.node))
+	}
+	// A generation that read a moved create rejects it at the offset that it has now.
+	if x.carried[r.key] && r.choice == "" && len(got) > 0 {
+		want[0] = got[0]
 	}
 	if x.onError == "halt" {
 		h.fail(x, s, "it did not halt on %s", r.key)

@@ -145,6 +145,12 @@ func (h *history) swapped(x *index) {
 	if x.changed && len(x.resolutions) > 0 && x.interrupted && x.endangered {
 		maps.Copy(x.unread, x.carried)
 	}
+	// Rejects alone block no swap, and a different filter does not inherit them unasked.
+	for _, r := range h.ledger.records() {
+		if x.changed && len(x.resolutions) > 0 && r.bad() && h.pqs.gone[r.key] {
+			x.unread[r.key] = true
+		}
+	}
 	// A filter that selects or computes otherwise cannot vouch for the pruned range.
 	x.incomplete = x.incomplete || x.changed && len(x.resolutions) > 0 && h.pqs.lost > 0
 	x.building, x.changed, x.interrupted = false, false, false

@@ -149,14 +149,6 @@ BEGIN
       new.index_name);
   END IF;
   IF alike AND new.tolerated IS NOT NULL AND new.choice IS DISTINCT FROM 'discard-rows' THEN
-    -- Where new only knows that a contract ended in a gap, old may have seen its archive.
-    IF obstacle IS NULL AND cindex_internal.holds_contracts((cindex_internal.definition_of(new)).kind) THEN
-      EXECUTE format($q$
-        DELETE FROM cindex_internal.%I AS n USING cindex_internal.%I AS o
-        WHERE n._generation = $1 AND n._node_id = -1 AND n._contract_id = o._contract_id AND o._archived_at_offset BETWEEN $2 AND $3
-      $q$, new.definition, cindex_internal.partition_name(old))
-      USING new.id, coalesce((cindex_internal.definition_of(new)).start_offset, 0), new.tolerated;
-    END IF;
     PERFORM cindex_internal.restore_creates(old, new);
     -- Rejects of a different filter are inherited only on request, like its rows.
     IF obstacle IS NULL OR new.choice = 'carry-rows' THEN
