@@ -55,6 +55,12 @@ func (f *Filter) ErrorAtColumn(name, format string, args ...any) Diagnostic {
 	return f.document().errorAt(f.document().place("select", name).Key, fmt.Sprintf(format, args...))
 }
 
+// ErrorAtPath returns an error that points at a nested key, such as
+// rollups.balances.group_by, or at the nearest key above it that the file has.
+func (f *Filter) ErrorAtPath(path []string, format string, args ...any) Diagnostic {
+	return f.document().errorAt(f.document().nearest(path).Key, fmt.Sprintf(format, args...))
+}
+
 // document stands in an empty file for a filter that was built in code.
 func (f *Filter) document() *document {
 	if f.file == nil {

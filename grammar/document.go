@@ -63,6 +63,14 @@ func (d *document) place(path ...string) tomlmap.Place {
 	return tomlmap.Place{Key: absent, Value: absent}
 }
 
+// nearest is the place of path, or of the longest start of it that has one.
+func (d *document) nearest(path []string) tomlmap.Place {
+	for len(path) > 1 && d.place(path...).Key == absent {
+		path = path[:len(path)-1]
+	}
+	return d.place(path...)
+}
+
 func (d *document) errorAt(offset int, message string) Diagnostic {
 	whole := diagnostic.New(d.path, message, "")
 	if offset == absent {

@@ -16,6 +16,9 @@ type (
 const (
 	SourceLifecycle = schema.Lifecycle // one record for each create and each archive
 	SourceExercises = schema.Exercises // one record for each exercise of a choice
+	SourceActive    = schema.Active    // version 2: the contracts that are live
+	SourceCreates   = schema.Creates   // version 2: one record for each create
+	SourceArchives  = schema.Archives  // version 2: one record for each archive
 )
 
 // The kinds of field.

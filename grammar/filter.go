@@ -43,6 +43,16 @@ type Filter struct {
 	OnError OnError
 	// StartOffset is nil when the index starts at the oldest offset.
 	StartOffset *int64
+	// From is where the records come from: [FromPQS].
+	From string
+	// Indexes are the declared composite indexes, each a list of columns.
+	Indexes   [][]string
+	Retention Retention
+	// Rollups and Relations are in the order of the file.
+	Rollups   []Rollup
+	Relations []Relation
+	// Parameters are the names that the expressions leave to be bound, sorted.
+	Parameters []string
 	// Warnings are about things that are valid but probably not meant.
 	Warnings Diagnostics
 

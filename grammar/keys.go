@@ -57,7 +57,7 @@ type reader struct {
 func readFilter(path string, data []byte) (*Filter, Diagnostics) {
 	file, values, found := decodeDocument(path, data)
 	always := Expression{Text: "true", Tree: &Literal{Kind: LiteralTrue, Value: "true"}, file: file, offset: absent}
-	r := reader{filter: &Filter{Path: path, Where: always, OnError: OnErrorHalt, file: file}, file: file}
+	r := reader{filter: &Filter{Path: path, Where: always, OnError: OnErrorHalt, From: FromPQS, file: file}, file: file}
 	if len(found) > 0 {
 		return r.filter, found
 	}

@@ -109,3 +109,10 @@ func Lookup(source Source, name string) (Field, bool) {
 	}
 	return Field{}, false
 }
+
+// The sources that version 2 adds. Their records are those of Lifecycle.
+const (
+	Active   Source = "active"
+	Creates  Source = "creates"
+	Archives Source = "archives"
+)
