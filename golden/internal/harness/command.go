@@ -60,6 +60,9 @@ func (p *Project) Command(program string, args ...string) *exec.Cmd {
 		return strings.HasPrefix(pair, "CINDEX_") || strings.HasPrefix(pair, "PG") || strings.HasPrefix(pair, "TERN_")
 	})
 	own := []string{"CINDEX_PQS_URL=" + p.URL, "XDG_CONFIG_HOME=" + filepath.Join(p.Dir, ".config"), "TZ=" + TimeZone}
+	for name, value := range p.Params {
+		own = append(own, "CINDEX_PARAM_"+name+"="+value)
+	}
 	command.Dir, command.Env = p.Dir, slices.Concat(inherited, own, p.Env)
 	return command
 }

@@ -63,20 +63,23 @@ type Project struct {
 	Dir, Filters, Migrations string
 	// Env holds further NAME=value pairs for commands. They override the harness's own.
 	Env []string
+	// Params are the configured parameters, in this process and for commands. They
+	// start empty, and may be changed or replaced between steps.
+	Params map[string]string
 	// Logger writes to the test's log.
 	Logger *slog.Logger
 
-	t        testing.TB
-	name     string
-	kind     storeKind
-	store    func() (*runtime.Store, error)
-	database func() (*runtime.Database, error)
+	t      testing.TB
+	name   string
+	kind   storeKind
+	store  func() (*runtime.Store, error)
+	opened openedDatabase
 }
 
 // New creates a project that is removed when the test ends.
 func New(t testing.TB, options ...Option) *Project {
 	t.Helper()
-	p := &Project{t: t, Dir: t.TempDir(), Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	p := &Project{t: t, Dir: t.TempDir(), Params: map[string]string{}, Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
 	for _, option := range options {
 		option(&p.kind)
 	}
@@ -87,7 +90,7 @@ func New(t testing.TB, options ...Option) *Project {
 	p.Session = &Session{t: t, URL: roleURL(Role, p.name)}
 	p.Owner = &Session{t: t, URL: roleURL(OwnerRole, p.name)}
 	p.Admin = &Session{t: t, URL: roleURL("", p.name)}
-	p.store, p.database = sync.OnceValues(p.openStore), sync.OnceValues(p.openDatabase)
+	p.store = sync.OnceValues(p.openStore)
 	return p
 }
 

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -32,11 +33,15 @@ func (p *Project) WriteFilters(filters ...string) {
 	}
 }
 
-// WriteExamples writes the named example filters, or all of them.
+// WriteExamples writes the named example filters, or all of them. With all, it
+// also gives their parameters a value where Params has none.
 func (p *Project) WriteExamples(names ...string) {
 	p.t.Helper()
 	if len(names) == 0 {
 		must(p.t, os.CopyFS(p.Filters, examples.Filters()))
+		params := map[string]string{"MY_PARTY": Party, "MY_VALIDATOR": "PAR::" + Party}
+		maps.Copy(params, p.Params)
+		p.Params = params
 	}
 	for _, name := range names {
 		text, err := fs.ReadFile(examples.Filters(), name+".toml")

@@ -2,17 +2,34 @@ package harness
 
 import (
 	"context"
+	"maps"
 	"sync"
 
 	"github.com/cindex-project/cindex/runtime"
 )
 
-func (p *Project) openDatabase() (*runtime.Database, error) {
-	database, err := runtime.Open(p.t.Context(), runtime.Options{URL: p.URL, Logger: p.Logger})
-	if err == nil {
-		p.t.Cleanup(database.Close)
+// openedDatabase is the runtime, with the parameters that it was opened with.
+type openedDatabase struct {
+	sync.Mutex
+	database *runtime.Database
+	params   map[string]string
+}
+
+// database opens the runtime on first use, and again when Params have changed.
+func (p *Project) database() (*runtime.Database, error) {
+	p.opened.Lock()
+	defer p.opened.Unlock()
+	if p.opened.database != nil && maps.Equal(p.opened.params, p.Params) {
+		return p.opened.database, nil
 	}
-	return database, err
+	params := maps.Clone(p.Params)
+	database, err := runtime.Open(p.t.Context(), runtime.Options{URL: p.URL, Logger: p.Logger})
+	if err != nil {
+		return nil, err
+	}
+	p.t.Cleanup(database.Close)
+	p.opened.database, p.opened.params = database, params
+	return database, nil
 }
 
 // Database returns the runtime, opened as cindex's role. It finds PQS's schema by itself.
