@@ -21,13 +21,13 @@ func (r *reader) columns(table map[string]any) {
 	}
 	inFileOrder := func(a, b string) int { return r.file.place("select", a).Key - r.file.place("select", b).Key }
 	for _, name := range slices.SortedFunc(maps.Keys(table), inFileOrder) {
-		r.columnName(name)
+		r.columnName(name, r.file.place("select", name).Key)
 		r.column(name, table[name])
 	}
 }
 
-func (r *reader) columnName(name string) {
-	switch at := r.file.place("select", name).Key; {
+func (r *reader) columnName(name string, at int) {
+	switch {
 	case strings.TrimSpace(name) == "":
 		r.report(at, "a column name cannot be blank", "Name the column.")
 	case strings.HasPrefix(name, "_"):

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cindex-project/cindex/grammar/internal/check"
+	"github.com/cindex-project/cindex/grammar/internal/condition"
 	"github.com/cindex-project/cindex/grammar/internal/schema"
 	"github.com/cindex-project/cindex/grammar/internal/syntax"
 )
@@ -14,37 +15,29 @@ type Expression struct {
 	Text string
 	Tree Node
 
-	file   *document // nil when the text did not come from a file
-	offset int       // of the TOML string's opening quote
+	file    *document // nil when the text did not come from a file
+	offset  int       // of the TOML string's opening quote
+	version int       // of the format; below 2 there are no parameters
+	isWhere bool
 }
 
 // ParseSelect parses the expression of a column. Its error is a [Diagnostics].
 func ParseSelect(text string) (Expression, error) {
-	return parseAlone(text, check.Select)
+	return parseAlone(Expression{Text: text}, check.Select)
 }
 
-// ParseWhere parses a `where`. Its error is a [Diagnostics] unless the source is unknown.
-//
-// A valid tree is the literal true, or a condition. A condition is a [Binary]:
-// `and` or `or` of two conditions; `==` or `!=` of two operands (see
-// [FieldPath]); or a pipe from a condition into one or more `not` (see [Negated]).
+// ParseWhere parses a `where` of version 1. Its error is a [Diagnostics] unless
+// the source is unknown. [ConditionOf] gives the meaning of its tree.
 func ParseWhere(source Source, text string) (Expression, error) {
 	if !slices.Contains(schema.Sources(), source) {
 		return Expression{}, fmt.Errorf("unknown source %q: %s", source, chooseFrom(string(source), schema.Sources()))
 	}
-	return parseAlone(text, whereRules(source))
+	return parseAlone(Expression{Text: text, isWhere: true}, whereRules(source, 1))
 }
 
 // Negated removes every trailing `| not` from a condition of a valid `where`,
 // and reports whether there was an odd number of them.
-func Negated(node Node) (condition Node, negated bool) {
-	pipe, ok := node.(*Binary)
-	if !ok || pipe.Op != OpPipe {
-		return node, false
-	}
-	_, rest := Negated(pipe.Right)
-	return pipe.Left, !rest
-}
+func Negated(node Node) (rest Node, negated bool) { return condition.Negated(node) }
 
 // Canonical returns one line of text that parses back to the same tree. It is
 // the same whatever comments, spacing and redundant parentheses the source had,
@@ -54,12 +47,11 @@ func Canonical(node Node) string { return syntax.Print(node) }
 // rules finds the problems of a tree.
 type rules func(Node) []syntax.Problem
 
-func whereRules(source Source) rules {
-	return func(tree Node) []syntax.Problem { return check.Where(source, tree) }
+func whereRules(source Source, version int) rules {
+	return func(tree Node) []syntax.Problem { return check.Where(source, version, tree) }
 }
 
-func parseAlone(text string, validate rules) (Expression, error) {
-	expression := Expression{Text: text}
+func parseAlone(expression Expression, validate rules) (Expression, error) {
 	var found Diagnostics
 	for _, problem := range expression.parse(validate) {
 		found = append(found, expression.diagnose(problem))
@@ -75,6 +67,9 @@ func (e *Expression) parse(validate rules) []syntax.Problem {
 	tree, problem := syntax.Parse(e.Text)
 	if problem != nil {
 		return []syntax.Problem{*problem}
+	}
+	if e.version > 1 {
+		tree = syntax.MarkParameters(tree)
 	}
 	e.Tree = tree
 	return validate(tree)

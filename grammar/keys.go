@@ -64,7 +64,15 @@ func readFilter(path string, data []byte) (*Filter, Diagnostics) {
 	for _, key := range keys {
 		r.key(key, values)
 	}
+	for _, key := range version2Keys {
+		if _, present := values[key.name]; present && r.filter.Version == 1 {
+			r.report(file.place(key.name).Key, fmt.Sprintf("the key `%s` is not in version 1", key.name), version2Advice)
+		} else {
+			r.key(key, values)
+		}
+	}
 	r.unknownKeys(values)
+	r.parameters()
 	r.warnOfUnknownFields()
 	slices.SortStableFunc(r.found, func(a, b Diagnostic) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	r.filter.Warnings = r.found
@@ -97,9 +105,9 @@ func (r *reader) key(key key, values map[string]any) {
 }
 
 func (r *reader) unknownKeys(values map[string]any) {
-	names := make([]string, len(keys))
-	for i, key := range keys {
-		names[i] = key.name
+	var names []string
+	for _, key := range slices.Concat(keys, version2Keys) {
+		names = append(names, key.name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(names, name) && !r.full() {
@@ -118,8 +126,8 @@ func chooseFrom[T ~string](word string, choices []T) string {
 }
 
 func (r *reader) version(version int64) {
-	if version != 1 {
-		r.badValue("version", fmt.Sprintf("version %d is not supported", version), "Write version = 1.")
+	if version < 1 || version > latestVersion {
+		r.badValue("version", fmt.Sprintf("version %d is not supported", version), "Write version = 1 or version = 2.")
 	}
 	r.filter.Version = int(version)
 }
@@ -127,15 +135,26 @@ func (r *reader) version(version int64) {
 var namePattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,62}$`)
 
 func (r *reader) name(name string) {
-	if !namePattern.MatchString(name) {
-		r.badValue("name", fmt.Sprintf("%q is not a valid name", name),
-			"Start with a lower-case letter, go on with lower-case letters, digits and `_`, and use at most 63 bytes.")
-		return
+	if r.isName(name, r.file.place("name").Value) {
+		r.filter.Name = name
 	}
-	r.filter.Name = name
 }
 
-func (r *reader) source(name string) { r.filter.Source = choice(r, "source", name, schema.Sources()) }
+func (r *reader) isName(name string, at int) bool {
+	valid := namePattern.MatchString(name)
+	if !valid {
+		r.report(at, fmt.Sprintf("%q is not a valid name", name),
+			"Start with a lower-case letter, go on with lower-case letters, digits and `_`, and use at most 63 bytes.")
+	}
+	return valid
+}
+
+func (r *reader) source(name string) {
+	r.filter.Source = choice(r, "source", name, schema.Sources())
+	if r.filter.Version == 1 && schema.Version(r.filter.Source) > 1 {
+		r.badValue("source", fmt.Sprintf("the source %q is not in version 1", name), version2Advice)
+	}
+}
 
 func (r *reader) onError(name string) {
 	r.filter.OnError = choice(r, "on_error", name, []OnError{OnErrorHalt, OnErrorSkip})
@@ -154,16 +173,32 @@ func (r *reader) startOffset(offset int64) {
 	if offset < 0 {
 		r.badValue("start_offset", "`start_offset` cannot be negative", "Leave it out to start at the oldest offset.")
 	}
+	if r.filter.Source == SourceActive {
+		r.badValue("start_offset", "an `active` index cannot have a `start_offset`", "Leave it out: the index holds every live contract, however old.")
+	}
 	r.filter.StartOffset = &offset
 }
 
 func (r *reader) where(text string) {
-	r.filter.Where = r.expression(text, whereRules(r.filter.Source), "where")
+	r.filter.Where = r.expression(text, r.whereProblems, "where")
+	r.filter.Where.isWhere = true
+}
+
+// whereProblems points to version 2 for each problem that it would not have.
+func (r *reader) whereProblems(tree Node) []syntax.Problem {
+	problems := whereRules(r.filter.Source, r.filter.Version)(tree)
+	later := whereRules(r.filter.Source, latestVersion)(tree)
+	for i, problem := range problems {
+		if len(later) < len(problems) && !slices.ContainsFunc(later, func(other syntax.Problem) bool { return other.Pos == problem.Pos }) {
+			problems[i].Suggestion = version2Advice
+		}
+	}
+	return problems
 }
 
 // expression parses the string at path. Its Tree is nil if it is invalid.
 func (r *reader) expression(text string, validate rules, path ...string) Expression {
-	expression := Expression{Text: text, file: r.file, offset: r.file.place(path...).Value}
+	expression := Expression{Text: text, file: r.file, offset: r.file.place(path...).Value, version: r.filter.Version}
 	if problems := expression.parse(validate); len(problems) > 0 {
 		expression.Tree = nil
 		r.problems(expression, problems, SeverityError)

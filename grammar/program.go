@@ -8,6 +8,7 @@ import (
 	"github.com/cindex-project/cindex/grammar/internal/coerce"
 	"github.com/cindex-project/cindex/grammar/internal/evaluate"
 	"github.com/cindex-project/cindex/grammar/internal/numeral"
+	"github.com/cindex-project/cindex/grammar/internal/syntax"
 	"github.com/cindex-project/cindex/grammar/internal/value"
 )
 
@@ -58,12 +59,20 @@ func (e *EvalError) Error() string { return e.Message }
 // plain notation, and zero has no sign. It is safe for concurrent use.
 type Program struct{ compiled *evaluate.Program }
 
-// CompileProgram prepares an expression for evaluation.
+// CompileProgram prepares an expression for evaluation. For a `where` that is
+// its jq stage: see [Preselects]. Parameters must have been bound.
 func CompileProgram(expression Expression) (*Program, error) {
 	if expression.Tree == nil {
 		return nil, errors.New("the expression has no tree: parse it with ParseSelect first")
 	}
-	compiled, err := evaluate.Compile(expression.Tree)
+	if err := checkValues(syntax.Parameters(expression.Tree), nil); err != nil {
+		return nil, err
+	}
+	compile := evaluate.Compile
+	if expression.isWhere {
+		compile = func(tree Node) (*evaluate.Program, error) { return evaluate.CompileWhere(ConditionOf(tree)) }
+	}
+	compiled, err := compile(expression.Tree)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,8 @@ type (
 	LiteralKind = syntax.LiteralKind
 	// Template is a string with interpolations.
 	Template = syntax.Template
+	// Parameter is `{{Name}}`, which occurs only among the values of a Template.
+	Parameter = syntax.Parameter
 	// Path is a subject and the steps applied to it.
 	Path = syntax.Path
 	// Step is one index, slice or iteration of a Path, with its own `?`.
@@ -86,8 +88,7 @@ func Children(node Node) []Node { return syntax.Children(node) }
 func Walk(node Node, visit func(Node) bool) { syntax.Walk(node, visit) }
 
 // FieldPath splits a path of constant keys with no `?`, such as
-// `.payload.owner`, into its field and the keys below it. Each operand of a
-// comparison in a valid `where` is either such a path or a [Constant].
+// `.payload.owner`, into its field and the keys below it.
 func FieldPath(node Node) (field string, keys []string, ok bool) { return syntax.FieldPath(node) }
 
 // Constant returns node as a literal if it is one, or a negated number, whose

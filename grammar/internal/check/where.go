@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cindex-project/cindex/grammar/internal/condition"
 	"github.com/cindex-project/cindex/grammar/internal/schema"
 	"github.com/cindex-project/cindex/grammar/internal/syntax"
 )
@@ -19,21 +20,25 @@ var keyPattern = regexp.MustCompile(`^[A-Za-z0-9_./-]+$`)
 
 // Where finds whatever in tree is outside the `where` grammar. With an empty
 // source it skips the checks that need the list of fields.
-func Where(source schema.Source, tree syntax.Node) []syntax.Problem {
+func Where(source schema.Source, version int, tree syntax.Node) []syntax.Problem {
 	if literal, ok := tree.(*syntax.Literal); ok && literal.Kind == syntax.True {
 		return nil
 	}
-	w := where{source: source}
+	w := where{source: source, version: version}
 	w.condition(tree)
 	return w.findings
 }
 
 type where struct {
 	findings
-	source schema.Source
+	source  schema.Source
+	version int
 }
 
 func (w *where) condition(node syntax.Node) {
+	if w.version > 1 && w.extended(node) {
+		return
+	}
 	switch n := node.(type) {
 	case *syntax.Binary:
 		w.operator(n)
@@ -97,8 +102,8 @@ func (w *where) refuse(node syntax.Node, suggestion string) {
 }
 
 func (w *where) comparison(binary *syntax.Binary) {
-	left, leftIsConstant := syntax.Constant(binary.Left)
-	right, rightIsConstant := syntax.Constant(binary.Right)
+	left, leftIsConstant := fixed(binary.Left), condition.IsFixed(binary.Left)
+	right, rightIsConstant := fixed(binary.Right), condition.IsFixed(binary.Right)
 	switch {
 	case leftIsConstant && rightIsConstant:
 		w.add(binary, "the comparison has no path", "Put a field on one side, as in `.contract_id == \"…\"`.")
@@ -123,6 +128,7 @@ func (w *where) path(node syntax.Node) schema.Field {
 		w.add(path, "a path in `where` must start at a field", selectAdvice)
 		return schema.Field{}
 	}
+	path = w.parameterKeys(path)
 	for _, step := range path.Steps {
 		w.step(step)
 	}

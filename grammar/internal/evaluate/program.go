@@ -38,8 +38,12 @@ type Program struct {
 
 // Compile lowers a tree that keeps to the dictionary.
 func Compile(tree syntax.Node) (*Program, error) {
+	return compile(func(l *lowering) string { return l.term(tree) })
+}
+
+func compile(lower func(*lowering) string) (*Program, error) {
 	l := lowering{natives: maps.Clone(natives)}
-	query, err := gojq.Parse(prelude + l.term(tree))
+	query, err := gojq.Parse(prelude + lower(&l))
 	if err != nil {
 		return nil, fmt.Errorf("lower the expression to gojq: %w", err)
 	}

@@ -10,10 +10,30 @@ type Source string
 const (
 	Lifecycle Source = "lifecycle"
 	Exercises Source = "exercises"
+	// The records of the rest are those of Lifecycle.
+	Active   Source = "active"
+	Creates  Source = "creates"
+	Archives Source = "archives"
 )
 
 // Sources lists every source.
-func Sources() []Source { return []Source{Lifecycle, Exercises} }
+func Sources() []Source { return []Source{Lifecycle, Exercises, Active, Creates, Archives} }
+
+// records gives the source whose kind of record s has.
+func records(s Source) Source {
+	if s == Active || s == Creates || s == Archives {
+		return Lifecycle
+	}
+	return s
+}
+
+// Version gives the first version of the format that has a source.
+func Version(s Source) int {
+	if records(s) != s {
+		return 2
+	}
+	return 1
+}
 
 // Kind says what a field holds when it is not null.
 type Kind string
@@ -98,21 +118,14 @@ var fields = map[Source][]Field{
 }
 
 // Fields lists the fields of a source, or nothing for an unknown one.
-func Fields(source Source) []Field { return slices.Clone(fields[source]) }
+func Fields(source Source) []Field { return slices.Clone(fields[records(source)]) }
 
 // Lookup finds a field of a source by name.
 func Lookup(source Source, name string) (Field, bool) {
-	for _, field := range fields[source] {
+	for _, field := range fields[records(source)] {
 		if field.Name == name {
 			return field, true
 		}
 	}
 	return Field{}, false
 }
-
-// The sources that version 2 adds. Their records are those of Lifecycle.
-const (
-	Active   Source = "active"
-	Creates  Source = "creates"
-	Archives Source = "archives"
-)

@@ -80,7 +80,12 @@ func (p *printer) template(template *Template) {
 	p.WriteString(`"`)
 	for i, text := range template.Texts {
 		p.escaped(text)
-		if i < len(template.Values) {
+		if i == len(template.Values) {
+			break
+		}
+		if parameter, ok := template.Values[i].(*Parameter); ok {
+			p.WriteString("{{" + parameter.Name + "}}")
+		} else {
 			p.between(`\(`, template.Values[i], ")")
 		}
 	}

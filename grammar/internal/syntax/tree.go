@@ -9,7 +9,7 @@ type Pos int
 func (p Pos) Position() Pos { return p }
 
 // Node is a pointer to one of Identity, Literal, Template, Path, Array, Object,
-// Negate, Binary, If, Try or Call. Parentheses leave no node.
+// Negate, Binary, If, Try, Call or Parameter. Parentheses leave no node.
 type Node interface {
 	// Position is where a message about the node points: at the operator of a
 	// Binary, and at the first character of anything else.

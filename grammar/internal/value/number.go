@@ -1,6 +1,7 @@
 package value
 
 import (
+	"fmt"
 	"math"
 	"math/big"
 	"strconv"
@@ -122,4 +123,12 @@ func (b *Budget) Round(v Value, round func(float64) float64) (Value, error) {
 	}
 	rounded, _ := big.NewFloat(round(f.double)).Int(nil)
 	return b.integer(rounded), nil
+}
+
+// Digits spells a number that was read from a record or a filter, in plain notation and with nothing rounded.
+func Digits(number Value) string {
+	if float, ok := number.(Float); ok {
+		return float.text
+	}
+	return fmt.Sprint(number)
 }

@@ -1,0 +1,159 @@
+package grammar
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Limits on the keys of version 2.
+const (
+	// MaxIndexes is the number of entries in `indexes`.
+	MaxIndexes = 32
+	// MaxKeyColumns is the number of columns in a declared index, a group_by or a relation's `on`.
+	MaxKeyColumns = 16
+	// MaxRollups is the number of rollups of one filter.
+	MaxRollups = 32
+	// MaxRollupValues is the number of values of one rollup.
+	MaxRollupValues = 64
+	// MaxRelations is the number of relations of one filter.
+	MaxRelations = 32
+)
+
+const (
+	latestVersion  = 2
+	version2Advice = "Set version = 2, which allows this."
+)
+
+// version2Keys are the keys that version 2 adds.
+var version2Keys = []key{
+	{"from", false, `from = "pqs"`, typed((*reader).from)},
+	{"indexes", false, "", nested("indexes", readIndexes)},
+	{"retention", false, "", nested("retention", readRetention)},
+	{"rollups", false, "", nested("rollups", readRollups)},
+	{"relations", false, "", nested("relations", readRelations)},
+}
+
+func (r *reader) from(name string) {
+	if name == "scan" {
+		r.badValue("from", `from = "scan" is not available yet`, "Leave `from` out, to read PQS.")
+		return
+	}
+	r.filter.From = choice(r, "from", name, []string{FromPQS})
+}
+
+func readIndexes(e entry) {
+	const example = `indexes = [["owner", "amount"]]`
+	list, _ := as[[]any](e, example)
+	if len(list) == 0 || !e.holds(len(list), MaxIndexes, example) {
+		return
+	}
+	for _, item := range list {
+		columns := entry{e.reader, e.path, item}.columnList(example)
+		if columns != nil && slices.ContainsFunc(e.filter.Indexes, func(other []string) bool { return slices.Equal(other, columns) }) {
+			e.refuse(fmt.Sprintf("lists %q twice", columns), "Remove one.")
+		}
+		e.filter.Indexes = append(e.filter.Indexes, columns)
+	}
+}
+
+func readRetention(e entry) {
+	const example = `retention = { max_age = "90d" }`
+	if !e.isTable(example, "max_age", "max_offsets") {
+		return
+	}
+	switch age, offsets := e.child("max_age"), e.child("max_offsets"); {
+	case (age.value == nil) == (offsets.value == nil):
+		e.refuse("takes exactly one of max_age and max_offsets", "Write it like this: "+example)
+	case age.value != nil:
+		e.filter.Retention.MaxAge = age.duration(example)
+	default:
+		count, ok := as[int64](offsets, "retention = { max_offsets = 1000000 }")
+		if ok && count < 1 {
+			offsets.refuse("must be at least 1", "Leave `retention` out to keep every row.")
+		}
+		e.filter.Retention.MaxOffsets = count
+	}
+}
+
+func readRollups(e entry) {
+	const example = "[rollups.balances]"
+	if e.isEmpty() {
+		return
+	}
+	for _, table := range e.members(MaxRollups, example) {
+		if table.isTable(example, "group_by", "bucket", "values", "visible_to") {
+			e.filter.Rollups = append(e.filter.Rollups, readRollup(table))
+		}
+	}
+}
+
+func readRollup(e entry) Rollup {
+	const bucketExample = `bucket = { column = "at", every = "1h" }`
+	rollup := Rollup{Name: e.ownName()}
+	if groups := e.child("group_by"); groups.value != nil && !groups.isEmpty() {
+		rollup.GroupBy = groups.columnList(`group_by = ["owner"]`)
+	}
+	if bucket := e.child("bucket"); bucket.value != nil && bucket.isTable(bucketExample, "column", "every") {
+		rollup.Bucket = &Bucket{Column: bucket.child("column").text(bucketExample), Every: bucket.child("every").duration(bucketExample)}
+	}
+	for _, value := range e.child("values").members(MaxRollupValues, valuesExample) {
+		rollup.Values = append(rollup.Values, readRollupValue(value))
+	}
+	if readers := e.child("visible_to"); readers.value != nil {
+		rollup.VisibleTo = readers.text(`visible_to = "owner"`)
+	}
+	return rollup
+}
+
+const valuesExample = `values = { total = "sum(amount)", holdings = "count()" }`
+
+var (
+	aggregatePattern = regexp.MustCompile(`(?s)^\s*(\w+)\s*\((.*)\)\s*$`)
+	aggregates       = []string{"count", "sum", "avg", "min", "max"}
+)
+
+func readRollupValue(e entry) RollupValue {
+	value := RollupValue{Name: e.key()}
+	e.columnName(value.Name, e.file.nearest(e.path).Key)
+	text, ok := as[string](e, valuesExample)
+	parts := aggregatePattern.FindStringSubmatch(text)
+	if parts != nil {
+		value.Function, value.Column = parts[1], strings.TrimSpace(parts[2])
+	}
+	switch {
+	case !ok:
+	case parts == nil:
+		e.refuse("is not a function of a column", "Write it like this: "+valuesExample)
+	case !slices.Contains(aggregates, value.Function):
+		e.refuse(fmt.Sprintf("has the unknown function `%s`", value.Function), chooseFrom(value.Function, aggregates))
+	case value.Function == "count" && value.Column != "":
+		e.refuse("gives count a column", "Write count(), which counts rows.")
+	case value.Function != "count" && value.Column == "":
+		e.refuse("names no column", fmt.Sprintf("Write it like this: %s(amount)", value.Function))
+	}
+	return value
+}
+
+func readRelations(e entry) {
+	const example, onExample = "[relations.transfers]", `on = { owner = "sender" }`
+	if e.isEmpty() {
+		return
+	}
+	for _, table := range e.members(MaxRelations, example) {
+		if !table.isTable(example, "to", "on") {
+			continue
+		}
+		to := table.child("to")
+		target, ok := as[string](to, `to = "transfers"`)
+		if ok {
+			e.isName(target, e.file.nearest(to.path).Value)
+		}
+		relation := Relation{Name: table.ownName(), To: target}
+		for _, pair := range table.child("on").members(MaxKeyColumns, onExample) {
+			relation.On = append(relation.On, RelationKey{Column: pair.key(), Target: pair.text(onExample)})
+		}
+		e.filter.Relations = append(e.filter.Relations, relation)
+	}
+}
