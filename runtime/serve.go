@@ -1,10 +1,12 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
+	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
 	"github.com/cindex-project/cindex/runtime/internal/httpapi"
@@ -17,7 +19,12 @@ var ErrPublicAddress = errors.New("anyone who can reach it could read every inde
 type ServeOptions struct {
 	// NoAuth allows an address that is not loopback, although no caller is authenticated.
 	NoAuth bool
+	// SlowQuery is how long a query must take before the server logs the `indexes`
+	// line that would have helped it. Zero means 250 ms.
+	SlowQuery time.Duration
 }
+
+const defaultSlowQuery = 250 * time.Millisecond
 
 // CheckAddress returns an error that wraps ErrPublicAddress if Serve would refuse a listener on address.
 func (o ServeOptions) CheckAddress(address net.Addr) error {
@@ -43,7 +50,11 @@ func (d *Database) Serve(ctx context.Context, listener net.Listener, options Ser
 	if err := connect.CheckCatalog(ctx, d.pool); err != nil && ctx.Err() == nil {
 		return err
 	}
-	return httpapi.Serve(ctx, listener, d.pool, httpapi.Options{Logger: d.options.Logger, AnyHost: !isLoopback(listener.Addr())})
+	return httpapi.Serve(ctx, listener, d.pool, httpapi.Options{
+		Logger:    d.options.Logger,
+		AnyHost:   !isLoopback(listener.Addr()),
+		SlowQuery: cmp.Or(options.SlowQuery, defaultSlowQuery),
+	})
 }
 
 // ServeMetrics is Serve with only /v1/metrics and /v1/health. Those show names

@@ -123,8 +123,8 @@ func TestRefusals(t *testing.T) {
 		{`{"filter": {"$or": [` + strings.Repeat(`{"units": 1},`, 256) + `{}]}}`, "limit_exceeded", "conditions"},
 		{`{"filter": ` + strings.Repeat(`{"$or": [`, 17) + `{"units": 1}` + strings.Repeat(`]}`, 17) + `}`, "limit_exceeded", "16 deep"},
 		{strings.Repeat("[", 100_000), "limit_exceeded", "64 deep"},
-		{`{"as_of": 10}`, "unsupported", "as_of"},
-		{`{"include": ["x"]}`, "unsupported", "include"},
+		{`{"as_of": -1}`, "invalid_request", "as_of"},
+		{`{"include": ["x"]}`, "unknown_relation", "include"},
 		{`{"after": "nonsense"}`, "invalid_cursor", "not a cursor"},
 		{`{"after": "` + byOwner + `", "sort": ["-owner"]}`, "invalid_cursor", "another sort"},
 	} {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -38,7 +39,20 @@ type Column struct {
 	NotNull bool   `json:"not_null"`
 }
 
-// Index is one served generation of an index. It is shared, and never changed once read.
+// Relation leads from a document to the documents of another index, or of a rollup.
+type Relation struct {
+	Name string `json:"name"`
+	To   string `json:"to"`
+	On   []Link `json:"on"`
+}
+
+// Link is a column of an index, and the column of a relation's target that must equal it.
+type Link struct {
+	Column string `json:"column"`
+	Target string `json:"target"`
+}
+
+// Index is one served generation of an index or a rollup. It is shared, and never changed once read.
 type Index struct {
 	Name       string
 	Kind       string
@@ -46,8 +60,13 @@ type Index struct {
 	// View is in schema cindex_internal, and holds the rows of other generations too.
 	View    string
 	Columns []Column
-	// Key names the columns that order rows uniquely.
-	Key []string
+	// Key names the columns that order rows uniquely. A rollup's may be null, and one with none has one row.
+	Key       []string
+	Relations []Relation
+	// Ordered lists the leading columns of each database index, besides the one on Key.
+	Ordered [][]string
+	// RollupOf names the index that a rollup sums up, and is empty for an index.
+	RollupOf string
 	// Revision changes whenever any field above does.
 	Revision string
 	// Offset is where the cursor stood when the entry was read: nil before the first refresh.
@@ -62,6 +81,11 @@ func (i *Index) Column(name string) (Column, bool) {
 		}
 	}
 	return Column{}, false
+}
+
+// AsOf names the function in cindex_internal that gives View's rows as they stood at an offset, if there is one.
+func (i *Index) AsOf() (function string, ok bool) {
+	return strings.TrimSuffix(i.View, "_rows") + "_as_of", i.Kind == "lifecycle" || i.Kind == "active"
 }
 
 // ErrUnknown means that no index of that name is served.

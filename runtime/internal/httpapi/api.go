@@ -9,6 +9,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -26,6 +27,8 @@ type Options struct {
 	AnyHost bool
 	// MetricsOnly serves metrics and health, and nothing that shows a row.
 	MetricsOnly bool
+	// SlowQuery is how long a query must take for a missing database index to be logged.
+	SlowQuery time.Duration
 }
 
 type api struct {
@@ -38,7 +41,7 @@ type api struct {
 type endpoint func(ctx context.Context, r *http.Request) ([]byte, error)
 
 func newHandler(pool *pgxpool.Pool, options Options) http.Handler {
-	a := &api{pool: pool, reader: query.NewReader(pool), logger: options.Logger}
+	a := &api{pool: pool, reader: query.NewReader(pool, options.Logger, options.SlowQuery), logger: options.Logger}
 	measures := metrics.New(pool, options.Logger)
 	mux := http.NewServeMux()
 	mux.Handle("/v1/health", a.route(http.MethodGet, a.health))

@@ -11,6 +11,13 @@ import (
 
 type describedIndex struct {
 	status.Index
+	Columns   []catalog.Column   `json:"columns"`
+	Relations []catalog.Relation `json:"relations"`
+	Rollups   []describedRollup  `json:"rollups"`
+}
+
+type describedRollup struct {
+	Name    string           `json:"name"`
 	Columns []catalog.Column `json:"columns"`
 }
 
@@ -23,14 +30,20 @@ func (a *api) indexes(ctx context.Context, _ *http.Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns := map[string][]catalog.Column{}
-	for _, index := range served {
-		columns[index.Name] = index.Columns
-	}
 	described := make([]describedIndex, len(report.Indexes))
+	byName := map[string]*describedIndex{}
 	for i, index := range report.Indexes {
-		// An index that serves no generation has an empty list, not null.
-		described[i] = describedIndex{index, append([]catalog.Column{}, columns[index.Name]...)}
+		// An index that serves no generation has empty lists, not null.
+		described[i] = describedIndex{index, []catalog.Column{}, []catalog.Relation{}, []describedRollup{}}
+		byName[index.Name] = &described[i]
+	}
+	for _, index := range served {
+		if parent, ok := byName[index.RollupOf]; ok {
+			parent.Rollups = append(parent.Rollups, describedRollup{index.Name, index.Columns})
+		}
+		if entry, ok := byName[index.Name]; ok {
+			entry.Columns, entry.Relations = index.Columns, index.Relations
+		}
 	}
 	return json.Marshal(object{"indexes": described, "prunable_offset": report.PrunableOffset})
 }

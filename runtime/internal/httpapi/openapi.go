@@ -5,8 +5,10 @@ import (
 	_ "embed"
 	"encoding/json"
 	"net/http"
+	"slices"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
+	"github.com/cindex-project/cindex/runtime/internal/query"
 )
 
 // fixedOpenAPI is the part of the document that no index changes.
@@ -30,7 +32,7 @@ func (a *api) openAPI(ctx context.Context, _ *http.Request) ([]byte, error) {
 	for _, index := range indexes {
 		paths["/query/"+index.Name] = object{"post": queryOperation(index)}
 		// An index's name is in lower case, so it cannot be that of a fixed schema.
-		schemas[index.Name] = documentSchema(index)
+		schemas[index.Name] = documentSchema(index, indexes)
 	}
 	return json.MarshalIndent(document, "", "  ")
 }
@@ -50,9 +52,13 @@ func queryOperation(index *catalog.Index) object {
 			"count":     object{"type": "integer", "format": "int64"},
 		},
 	}
+	summary := "Query the " + index.Kind + " index " + index.Name
+	if index.RollupOf != "" {
+		summary = "Query the rollup " + index.Name + " of index " + index.RollupOf
+	}
 	return object{
 		"operationId": "query_" + index.Name,
-		"summary":     "Query the " + index.Kind + " index " + index.Name,
+		"summary":     summary,
 		"requestBody": object{"content": jsonContent(schemaNamed("Request"))},
 		"responses": object{
 			"200":     object{"description": "One page", "content": jsonContent(page)},
@@ -62,12 +68,25 @@ func queryOperation(index *catalog.Index) object {
 }
 
 // documentSchema requires no property, since a request's fields can leave any out.
-func documentSchema(index *catalog.Index) object {
+func documentSchema(index *catalog.Index, served []*catalog.Index) object {
 	properties := object{}
 	for _, column := range index.Columns {
 		schema := valueSchema(column.Type)
 		schema["nullable"] = !column.NotNull
 		properties[column.Name] = schema
+	}
+	var names []string
+	for _, relation := range index.Relations {
+		if slices.ContainsFunc(served, func(target *catalog.Index) bool { return target.Name == relation.To }) {
+			properties[relation.Name] = object{"type": "array", "items": schemaNamed(relation.To), "description": "Present when included"}
+			names = append(names, relation.Name)
+		}
+	}
+	if names != nil {
+		properties[query.TruncatedKey] = object{
+			"type": "array", "items": object{"type": "string", "enum": names},
+			"description": "The included relations that have more documents than their limit. Absent when there is none",
+		}
 	}
 	return object{"type": "object", "properties": properties}
 }

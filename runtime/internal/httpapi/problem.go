@@ -39,6 +39,8 @@ func statusOf(reason query.Reason) int {
 		return http.StatusNotFound
 	case query.StaleCursor:
 		return http.StatusGone
+	case query.UnanswerableOffset:
+		return http.StatusUnprocessableEntity
 	case query.OffsetNotReached:
 		return http.StatusServiceUnavailable
 	case query.TimedOut:

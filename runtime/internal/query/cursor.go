@@ -16,6 +16,7 @@ type cursor struct {
 	Generation int    `json:"g"`
 	Resets     int    `json:"r"`
 	Sort       string `json:"s"`
+	AsOf       *int64 `json:"a,omitempty"`
 	// Position has each term's value on the last row, in PostgreSQL's input syntax.
 	Position []*string `json:"p"`
 }
@@ -47,6 +48,8 @@ func readCursor(request Request, index *catalog.Index, terms []term) (*cursor, e
 		return nil, refuse(InvalidCursor, "the cursor in after belongs to index %s, not %s", shown(c.Index), index.Name)
 	case c.Sort != sortDigest(request.Sort):
 		return nil, refuse(InvalidCursor, "the cursor in after was made with another sort: send the same sort with every page")
+	case !sameOffset(c.AsOf, request.AsOf):
+		return nil, refuse(InvalidCursor, "the cursor in after was made with another as_of: send the same as_of with every page")
 	case c.Generation != index.Generation:
 		return nil, staleCursor("index " + index.Name + " was rebuilt")
 	case !c.fits(terms):
@@ -54,6 +57,8 @@ func readCursor(request Request, index *catalog.Index, terms []term) (*cursor, e
 	}
 	return &c, nil
 }
+
+func sameOffset(a, b *int64) bool { return a == b || a != nil && b != nil && *a == *b }
 
 func (c cursor) fits(terms []term) bool {
 	if len(c.Position) != len(terms) {

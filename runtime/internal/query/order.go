@@ -38,16 +38,29 @@ func (b *builder) terms(sort []Order) ([]term, error) {
 		terms = append(terms, more...)
 	}
 	for _, name := range b.index.Key {
-		if seen[name] {
-			continue
+		column, ok := b.index.Column(name)
+		if !ok {
+			return nil, fmt.Errorf("the catalog's key of %s names %q, which is not among its columns", b.index.Name, name)
 		}
-		more, err := b.termsOf(Order{name, descending})
-		if err != nil {
-			return nil, err
+		// A sort on jsonb ties values that a key tells apart, such as "1.0" and "1.00".
+		if !seen[name] || column.Type == catalog.JSON {
+			terms = append(terms, keyTerm(column, descending))
 		}
-		terms = append(terms, more...)
+	}
+	if len(terms) == 0 {
+		// A rollup with no group has one row, which any term orders.
+		terms = []term{{sql: "d._generation", kind: catalog.Integer}}
 	}
 	return terms, nil
+}
+
+// keyTerm ties only values that are equal.
+func keyTerm(column catalog.Column, descending bool) term {
+	t := term{sql: columnSQL(column), kind: column.Type, descending: descending, nullable: !column.NotNull}
+	if column.Type == catalog.TextArray {
+		t.sql, t.kind, t.computed = "("+t.sql+`::text COLLATE "C")`, catalog.Text, true
+	}
+	return t
 }
 
 func (b *builder) termsOf(order Order) ([]term, error) {

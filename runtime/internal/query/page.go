@@ -58,6 +58,7 @@ type scanner struct {
 	targets        []any
 	outputs, terms []*cell
 	keys           [][]byte
+	related        []*related
 	scratch        []byte
 }
 
@@ -74,6 +75,10 @@ func newScanner(s *statement) *scanner {
 	for _, c := range slices.Concat(r.outputs, r.terms) {
 		r.targets = append(r.targets, c.target())
 	}
+	for _, in := range s.included {
+		more := &related{inclusion: in}
+		r.related, r.targets = append(r.related, more), append(r.targets, &more.cells)
+	}
 	return r
 }
 
@@ -82,13 +87,13 @@ func (r *scanner) document() json.RawMessage {
 	for i, c := range r.outputs {
 		r.scratch = c.appendJSON(append(r.scratch, r.keys[i]...))
 	}
-	r.scratch = append(r.scratch, '}')
+	r.scratch = append(appendRelated(r.scratch, r.related), '}')
 	return bytes.Clone(r.scratch)
 }
 
 // cursor returns the position of the row scanned last.
 func (r *scanner) cursor(s *statement) string {
-	next := cursor{Index: s.index.Name, Generation: s.index.Generation, Resets: r.resets, Sort: sortDigest(s.request.Sort)}
+	next := cursor{Index: s.index.Name, Generation: s.index.Generation, Resets: r.resets, Sort: sortDigest(s.request.Sort), AsOf: s.request.AsOf}
 	for _, c := range r.terms {
 		next.Position = append(next.Position, c.position())
 	}

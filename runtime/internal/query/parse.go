@@ -56,10 +56,13 @@ func (r *Request) set(key string, value any) (err error) {
 	case "min_offset":
 		r.MinOffset = new(int64)
 		*r.MinOffset, err = parseWhole(key, value)
-	case "as_of", "include":
-		err = refuse(Unsupported, "%s is not supported by this version of cindex", key)
+	case "as_of":
+		r.AsOf = new(int64)
+		*r.AsOf, err = parseWhole(key, value)
+	case "include":
+		r.Include, err = parseIncludes(value)
 	default:
-		err = refuse(InvalidRequest, "unknown key %s: a request takes filter, sort, limit, after, fields, count, live and min_offset", shown(key))
+		err = refuse(InvalidRequest, "unknown key %s: a request takes filter, sort, limit, after, fields, count, live, min_offset, as_of and include", shown(key))
 	}
 	return err
 }

@@ -4,11 +4,14 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"log/slog"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
@@ -22,6 +25,7 @@ const (
 	slowestPoll      = 100 * time.Millisecond
 
 	queryCanceled      = "57014"
+	unanswerable       = "CX003"
 	dataExceptionClass = "22"
 )
 
@@ -32,11 +36,13 @@ var settingsSQL string
 type Reader struct {
 	pool    *pgxpool.Pool
 	catalog *catalog.Cache
+	advisor *advisor
 }
 
-// NewReader returns a reader of the indexes in pool's database.
-func NewReader(pool *pgxpool.Pool) *Reader {
-	return &Reader{pool: pool, catalog: catalog.NewCache(pool)}
+// NewReader returns a reader of the indexes in pool's database. It tells
+// logger which database index a query lacked, if that took slow or longer.
+func NewReader(pool *pgxpool.Pool, logger *slog.Logger, slow time.Duration) *Reader {
+	return &Reader{pool: pool, catalog: catalog.NewCache(pool), advisor: newAdvisor(logger, slow)}
 }
 
 // Read returns one page of the named index, holding only rows within scope.
@@ -45,6 +51,9 @@ func (r *Reader) Read(ctx context.Context, scope Scope, name string, request Req
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	patience := time.Now().Add(maxWait)
+	if err := r.awaitInvolved(ctx, name, request, patience); err != nil {
+		return nil, explain(err, name, request)
+	}
 	for {
 		page, err := r.readCurrent(ctx, scope, name, request)
 		if err == nil && reached(page.Offset, request.MinOffset) {
@@ -59,34 +68,36 @@ func (r *Reader) Read(ctx context.Context, scope Scope, name string, request Req
 	}
 }
 
-// readCurrent trusts the cached index until something fails, then tries again if the index has changed.
+// readCurrent trusts the cached indexes until something fails, then tries again if one has changed.
 func (r *Reader) readCurrent(ctx context.Context, scope Scope, name string, request Request) (*Page, error) {
-	index, err := r.catalog.Lookup(ctx, name)
-	if err != nil {
-		return nil, err
-	}
+	indexes, failure := involved(ctx, r.catalog.Lookup, name, request)
 	for {
-		page, failure := r.run(ctx, index, scope, request)
 		if failure == nil {
-			return page, nil
+			var page *Page
+			if page, failure = r.run(ctx, indexes, scope, request); failure == nil {
+				return page, nil
+			}
 		}
-		latest, err := r.catalog.Reload(ctx, name)
+		latest, err := involved(ctx, r.catalog.Reload, name, request)
 		if err != nil {
 			return nil, err
 		}
-		if latest.Revision == index.Revision && !errors.Is(failure, errOutdated) {
+		if slices.EqualFunc(latest, indexes, sameRevision) && !errors.Is(failure, errOutdated) {
 			return nil, failure
 		}
-		index = latest
+		indexes, failure = latest, nil
 	}
 }
 
+func sameRevision(a, b *catalog.Index) bool { return a.Name == b.Name && a.Revision == b.Revision }
+
 // run takes one round trip once the connection has prepared the statement.
-func (r *Reader) run(ctx context.Context, index *catalog.Index, scope Scope, request Request) (page *Page, err error) {
-	s, err := prepare(index, scope, request)
+func (r *Reader) run(ctx context.Context, indexes []*catalog.Index, scope Scope, request Request) (page *Page, err error) {
+	s, err := prepare(indexes[0], indexes[1:], scope, request)
 	if err != nil {
 		return nil, err
 	}
+	defer func(start time.Time) { r.advisor.observe(s, time.Since(start), err) }(time.Now())
 	var batch pgx.Batch
 	var failure error
 	batch.Queue(settingsSQL, strconv.FormatInt(statementTimeout.Milliseconds(), 10))
@@ -103,6 +114,21 @@ func (r *Reader) run(ctx context.Context, index *catalog.Index, scope Scope, req
 
 func reached(offset, wanted *int64) bool {
 	return wanted == nil || offset != nil && *offset >= *wanted
+}
+
+// awaitInvolved waits for min_offset where a page cannot show that it came too early:
+// it has no offset of an included index, and an as_of beyond the cursor is an error.
+func (r *Reader) awaitInvolved(ctx context.Context, name string, request Request, patience time.Time) error {
+	if request.MinOffset == nil || request.AsOf == nil && len(request.Include) == 0 {
+		return nil
+	}
+	indexes, err := involved(ctx, r.catalog.Reload, name, request)
+	for i := 0; err == nil && i < len(indexes); i++ {
+		if !reached(indexes[i].Offset, request.MinOffset) {
+			err = r.await(ctx, indexes[i].Name, *request.MinOffset, patience)
+		}
+	}
+	return err
 }
 
 // await polls the index's cursor, and holds no connection between polls.
@@ -127,15 +153,21 @@ func (r *Reader) await(ctx context.Context, name string, wanted int64, patience 
 	}
 }
 
+func timedOut(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || connect.Code(err) == queryCanceled
+}
+
 // explain turns the failures that are the caller's concern into refusals.
 func explain(err error, name string, request Request) error {
-	code := connect.Code(err)
+	if raised, ok := errors.AsType[*pgconn.PgError](err); ok && raised.Code == unanswerable {
+		return refuse(UnanswerableOffset, "%s", raised.Message)
+	}
 	switch {
 	case errors.Is(err, catalog.ErrUnknown):
 		return refuse(UnknownIndex, "unknown index %s: GET /v1/indexes lists them", shown(name))
-	case errors.Is(err, context.DeadlineExceeded) || code == queryCanceled:
+	case timedOut(err):
 		return refuse(TimedOut, "the query on %s took too long: narrow the filter, or leave out count", shown(name))
-	case strings.HasPrefix(code, dataExceptionClass) && request.After != "":
+	case strings.HasPrefix(connect.Code(err), dataExceptionClass) && request.After != "":
 		// Operands are checked before they are sent. A cursor's values are left to PostgreSQL.
 		return malformedCursor()
 	}

@@ -4,7 +4,9 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"testing"
+	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
 	"github.com/cindex-project/cindex/runtime/internal/pgtest"
@@ -28,7 +30,7 @@ func notes(t testing.TB) *Reader {
 	t.Cleanup(pool.Close)
 	_, err = pool.Exec(t.Context(), notesSQL)
 	check(t, err)
-	return NewReader(pool)
+	return NewReader(pool, slog.New(slog.DiscardHandler), time.Hour)
 }
 
 func parsed(t *testing.T, body string) Request {
@@ -90,7 +92,7 @@ func TestLatePagesSeek(t *testing.T) {
 			request.After = page.Next
 		}
 		request.Limit = 10
-		s, err := prepare(index, Everything(), request)
+		s, err := prepare(index, nil, Everything(), request)
 		check(t, err)
 		var plans []struct{ Plan planNode }
 		check(t, reader.pool.QueryRow(t.Context(), "EXPLAIN (ANALYZE, FORMAT JSON)\n"+s.sql, s.args...).Scan(&plans))
@@ -122,6 +124,7 @@ func FuzzRequest(f *testing.F) {
 		`{"filter":{"body.n":{"$in":[1,"2","x",{"a":[1e5]},"0000-02-29T00:00:00+23:00"]},"_readers":["a"]}}`,
 		`{"filter":{"at":{"$lte":"9999-12-31T23:59:59.999999999-23:59"},"_node_id":{"$in":[1,1.5,"+2"]}}}`,
 		`{"sort":["-body.n",{"field":"at","order":"desc"},{"amount":1}],"fields":["body.n\\.x","_readers"],"filter":{"_offset":7}}`,
+		`{"include":{"alike":{"filter":{"body.n":{"$gt":1}},"sort":["-at"],"limit":1},"tally":{"fields":["tag.a"]}},"as_of":null}`,
 	} {
 		f.Add([]byte(seed))
 	}

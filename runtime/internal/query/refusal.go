@@ -7,17 +7,19 @@ type Reason string
 
 // The reasons for which a request is refused.
 const (
-	InvalidRequest   Reason = "invalid_request"
-	UnknownIndex     Reason = "unknown_index"
-	UnknownField     Reason = "unknown_field"
-	UnknownOperator  Reason = "unknown_operator"
-	InvalidOperand   Reason = "invalid_operand"
-	LimitExceeded    Reason = "limit_exceeded"
-	Unsupported      Reason = "unsupported"
-	InvalidCursor    Reason = "invalid_cursor"
-	StaleCursor      Reason = "stale_cursor"
-	OffsetNotReached Reason = "offset_not_reached"
-	TimedOut         Reason = "timed_out"
+	InvalidRequest     Reason = "invalid_request"
+	UnknownIndex       Reason = "unknown_index"
+	UnknownField       Reason = "unknown_field"
+	UnknownOperator    Reason = "unknown_operator"
+	InvalidOperand     Reason = "invalid_operand"
+	LimitExceeded      Reason = "limit_exceeded"
+	Unsupported        Reason = "unsupported"
+	InvalidCursor      Reason = "invalid_cursor"
+	StaleCursor        Reason = "stale_cursor"
+	OffsetNotReached   Reason = "offset_not_reached"
+	UnknownRelation    Reason = "unknown_relation"
+	UnanswerableOffset Reason = "unanswerable_offset"
+	TimedOut           Reason = "timed_out"
 )
 
 // Refusal is an error that is safe to show to the caller.

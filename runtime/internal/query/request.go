@@ -12,6 +12,7 @@ const (
 	// Timeout bounds a request, waiting included.
 	Timeout = 15 * time.Second
 
+	maxIncludes    = 8
 	maxWait        = 5 * time.Second
 	maxPageBytes   = 16 << 20
 	maxFilterDepth = 16
@@ -40,6 +41,20 @@ type Request struct {
 	Live bool
 	// MinOffset is an offset that the index must have reached.
 	MinOffset *int64
+	// AsOf is the offset at which to read the index, or nil for its cursor.
+	AsOf    *int64
+	Include []Include
+}
+
+// Include asks for each document's related documents. Its other fields mean what a Request's do.
+type Include struct {
+	Relation string
+	Filter   Condition
+	Sort     []Order
+	// Limit is for each document of the page.
+	Limit  int
+	Fields []string
+	Live   bool
 }
 
 // Order is one field to sort by. Nulls are last in both directions.

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 )
 
@@ -16,13 +14,14 @@ var statementSQL string
 
 // statement is a request bound to one revision of an index.
 type statement struct {
-	sql     string
-	args    []any
-	index   *catalog.Index
-	request Request
-	outputs []output
-	terms   []term
-	after   *cursor
+	sql      string
+	args     []any
+	index    *catalog.Index
+	request  Request
+	outputs  []output
+	terms    []term
+	after    *cursor
+	included []inclusion
 }
 
 // output is one key of a document.
@@ -32,13 +31,13 @@ type output struct {
 	kind catalog.Type
 }
 
-func prepare(index *catalog.Index, scope Scope, request Request) (*statement, error) {
+func prepare(index *catalog.Index, targets []*catalog.Index, scope Scope, request Request) (*statement, error) {
 	if request.Limit < 1 || request.Limit > MaxLimit {
 		return nil, refuse(LimitExceeded, "limit must be from 1 to %d: follow next for more documents", MaxLimit)
 	}
 	b := &builder{index: index, args: []any{index.Name, index.Revision}}
 	s := &statement{index: index, request: request}
-	where, err := b.where(scope, request)
+	rows, err := b.rows(scope, request)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +50,10 @@ func prepare(index *catalog.Index, scope Scope, request Request) (*statement, er
 	if s.after, err = readCursor(request, index, s.terms); err != nil {
 		return nil, err
 	}
-	s.sql = s.print(b, "FROM "+pgx.Identifier{"cindex_internal", index.View}.Sanitize()+" AS d WHERE "+where)
+	if s.included, err = s.include(b, targets, scope); err != nil {
+		return nil, err
+	}
+	s.sql = s.print(b, rows)
 	s.args = b.args
 	return s, nil
 }
@@ -79,13 +81,18 @@ func (b *builder) outputs(names []string) ([]output, error) {
 	return outputs, nil
 }
 
-// print writes the statement over rows, which is a FROM with its WHERE. Its cells are the outputs, then the terms.
+// print writes the statement over rows, which is a FROM with its WHERE. Its cells are the outputs, the terms, then the inclusions.
 func (s *statement) print(b *builder, rows string) string {
 	inner, cells := []string{"true AS found"}, []string{}
-	add := func(sql string, kind catalog.Type) string {
-		alias := fmt.Sprintf("c%d", len(cells))
-		inner, cells = append(inner, sql+" AS "+alias), append(cells, cellSQL("page."+alias, kind))
+	expose := func(sql string) string {
+		alias := fmt.Sprintf("c%d", len(inner))
+		inner = append(inner, sql+" AS "+alias)
 		return "page." + alias
+	}
+	add := func(sql string, kind catalog.Type) string {
+		exposed := expose(sql)
+		cells = append(cells, cellSQL(exposed, kind))
+		return exposed
 	}
 	for _, o := range s.outputs {
 		add(o.sql, o.kind)
@@ -94,12 +101,17 @@ func (s *statement) print(b *builder, rows string) string {
 	for i, t := range s.terms {
 		outer[i].sql = add(t.sql, t.kind)
 	}
+	var current []string
+	for _, j := range s.included {
+		cells, current = append(cells, j.print(expose)), append(current, j.current)
+	}
 	count := "NULL::bigint"
 	if s.request.Count {
 		count = "(SELECT count(*) " + rows + ")"
 	}
 	page := s.page(b, "SELECT "+strings.Join(inner, ", ")+" "+rows)
-	return strings.NewReplacer("{count}", count, "{cells}", strings.Join(cells, ", "), "{page}", page, "{order}", orderBy(outer)).Replace(statementSQL)
+	return strings.NewReplacer("{targets}", allOf(current...), "{count}", count,
+		"{cells}", strings.Join(cells, ", "), "{page}", page, "{order}", orderBy(outer)).Replace(statementSQL)
 }
 
 // page reads one row more than the limit, to learn whether there is a next page.

@@ -1,11 +1,11 @@
 -- One page, with the offset and count that go with it. Being one statement, it reads one snapshot.
--- It gives no row when the index is no longer at the revision that the page was written for,
+-- It gives no row when the index, or one that it includes, is no longer at the revision that the page was written for,
 -- and one row with a null "found" when the page is empty.
 SELECT head."offset", head.resets, {count}, page.found, {cells}
 FROM (
   SELECT "offset", resets
   FROM cindex_internal.relations
-  WHERE name = $1::text AND revision = $2::text
+  WHERE name = $1::text AND revision = $2::text AND {targets}
   LIMIT 1
 ) AS head
 LEFT JOIN ({page}) AS page ON true

@@ -15,6 +15,8 @@ ANALYZE cindex_internal.notes_rows;
 CREATE TABLE cindex_internal.relations AS
 SELECT 'notes' AS name, 'exercises' AS kind, 2 AS generation, 'notes_rows' AS view_name, '{_offset,_node_id}'::text[] AS key,
   20000::bigint AS "offset", 0 AS resets, 'a' AS revision,
+  '{"indexes": [["amount"]], "relations": [{"name": "alike", "to": "notes", "on": [{"column": "even", "target": "even"}]},
+    {"name": "tally", "to": "tallies", "on": [{"column": "even", "target": "even"}]}]}'::jsonb AS plan,
   jsonb_agg(
     jsonb_build_object('name', attname, 'sql_name', attname, 'not_null', attname LIKE '\_%',
       'type', replace(atttypid::regtype::text, 'timestamp with time zone', 'timestamptz'))
@@ -22,3 +24,14 @@ SELECT 'notes' AS name, 'exercises' AS kind, 2 AS generation, 'notes_rows' AS vi
   ) AS columns
 FROM pg_attribute
 WHERE attrelid = 'cindex_internal.notes_rows'::regclass AND attnum > 1;
+
+-- A rollup whose groups are hard to tell apart: nulls, lists, and jsonb values that sort as equals.
+CREATE TABLE cindex_internal.tallies_rows AS
+SELECT 2 AS _generation, tag::jsonb, even, list::text[], row_number() OVER () AS n
+FROM unnest(ARRAY['"1.0"', '"1.00"', '1', 'true', '"true"', '{"a": 1}', NULL]) AS tag,
+  unnest(ARRAY[true, false, NULL]) AS even, unnest(ARRAY['{}', '{"a,b"}', NULL]) AS list;
+
+INSERT INTO cindex_internal.relations
+VALUES ('tallies', 'rollup', 2, 'tallies_rows', '{tag,even,list}', 20000, 0, 'a', '{"index": "notes"}', '[
+  {"name": "tag", "sql_name": "tag", "type": "jsonb"}, {"name": "even", "sql_name": "even", "type": "boolean"},
+  {"name": "list", "sql_name": "list", "type": "text[]"}, {"name": "n", "sql_name": "n", "type": "bigint"}]');

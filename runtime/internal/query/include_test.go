@@ -1,0 +1,58 @@
+package query
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestScopeBoundsIncludedDocuments(t *testing.T) {
+	reader := notes(t)
+	request := parsed(t, `{"fields": ["_offset"], "limit": 1, "include": {
+		"alike": {"fields": ["_offset"], "limit": 2}, "tally": {"fields": ["even"], "limit": 1}}}`)
+	for want, scope := range map[string]Scope{
+		`{"_offset":1,"alike":[{"_offset":1}],"tally":[]}`:                                                            Parties("alice"),
+		`{"_offset":1,"alike":[{"_offset":1},{"_offset":3}],"tally":[{"even":false}],"_truncated":["alike","tally"]}`: Everything(),
+	} {
+		page, err := reader.Read(t.Context(), scope, "notes", request)
+		check(t, err)
+		if got := string(page.Documents[0]); got != want {
+			t.Errorf("scope %+v: got %s, want %s", scope, got, want)
+		}
+	}
+}
+
+func TestIncludeFollowsItsTarget(t *testing.T) {
+	reader := notes(t)
+	request := parsed(t, `{"limit": 1, "include": {"tally": {"fields": ["n"], "sort": ["n"], "limit": 1}}}`)
+	_, err := reader.Read(t.Context(), Everything(), "notes", request)
+	check(t, err)
+	_, err = reader.pool.Exec(t.Context(), `UPDATE cindex_internal.tallies_rows SET _generation = 3, n = -1;
+		UPDATE cindex_internal.relations SET generation = 3, revision = 'b' WHERE name = 'tallies'`)
+	check(t, err)
+	page, err := reader.Read(t.Context(), Everything(), "notes", request)
+	check(t, err)
+	if got := string(page.Documents[0]); !strings.Contains(got, `"tally":[{"n":-1}]`) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestRollupPagesHoldEachGroupOnce(t *testing.T) {
+	reader := notes(t)
+	for _, sort := range []string{`[]`, `["tag"]`, `["-tag"]`, `["-even"]`, `["even", "-tag"]`} {
+		request, seen := parsed(t, `{"limit": 2, "sort": `+sort+`}`), map[string]bool{}
+		for more := true; more; more = request.After != "" {
+			page, err := reader.Read(t.Context(), Everything(), "tallies", request)
+			check(t, err)
+			for _, document := range page.Documents {
+				if seen[string(document)] {
+					t.Fatalf("sort %s: %s came twice", sort, document)
+				}
+				seen[string(document)] = true
+			}
+			request.After = page.Next
+		}
+		if len(seen) != 63 {
+			t.Errorf("sort %s: got %d of 63 groups", sort, len(seen))
+		}
+	}
+}
