@@ -10,7 +10,8 @@ import (
 // of records, in a database that has cindex's functions, with TimeZone UTC.
 //
 // The relation needs "offset", and a column for each field that the filter reads:
-// jsonb, bigint, boolean, text[], timestamptz or text, with NULL for null. The
+// jsonb, bigint, boolean, text[], timestamptz or text, with NULL for null. For a
+// filter with parameters it also needs "parameters", a jsonb object of strings. The
 // result has a row for each record that the jq stage of where keeps: _offset,
 // _failure, then the filter's columns. _failure is NULL, or {"column", "error"},
 // or {"deferred": true} for a record that needs gojq.

@@ -19,7 +19,9 @@ type RecordQuery struct {
 }
 
 // Records plans the reading of the records that pass the SQL stage of where,
-// or of every record when where is nil. Redacted records are left out.
+// or of every record when where is nil. Redacted records are left out. For
+// `active` they are the creates of the contracts that are still live. Bind the
+// filter first, or the SQL needs a jsonb object named parameters in scope.
 func Records(source grammar.Source, where *grammar.Expression) RecordQuery {
 	if where == nil {
 		return RecordQuery{source: source}

@@ -94,3 +94,7 @@ func FieldPath(node Node) (field string, keys []string, ok bool) { return syntax
 // Constant returns node as a literal if it is one, or a negated number, whose
 // Value then carries the sign. Zero has no sign.
 func Constant(node Node) (Literal, bool) { return syntax.Constant(node) }
+
+// IsText reports whether node is a string that is the same for every record: a
+// literal, or a [Template] whose only values are parameters.
+func IsText(node Node) bool { return syntax.IsText(node) }

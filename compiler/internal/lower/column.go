@@ -17,19 +17,6 @@ type loweredColumn struct {
 	failure []arm
 }
 
-// where lowers the jq stage of a where. Its grammar allows one output and no deferral.
-func (l *lowerer) where(tree grammar.Node) (keep *term, failure []arm) {
-	if literal, ok := tree.(*grammar.Literal); tree == nil || (ok && literal.Kind == grammar.LiteralTrue) {
-		return nil, nil
-	}
-	test := l.truth(l.lower(tree, l.record()))
-	if test.fail == nil {
-		return test.value, nil
-	}
-	failed := arm{l.isNull(test.value), l.lazy("jq_failure", l.keyword("NULL"), test.fail)}
-	return l.coalesce(test.value, l.keyword("true")), []arm{failed}
-}
-
 func (l *lowerer) column(index int, column grammar.Column) loweredColumn {
 	tree := column.Expression.Tree
 	l.fields, l.reasons = nil, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cindex-project/cindex/compiler/internal/lower/graph"
+	"github.com/cindex-project/cindex/compiler/internal/scan"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/sqlgen"
 )
@@ -17,7 +18,12 @@ func (l *lowerer) lower(node grammar.Node, in result) result {
 	switch n := node.(type) {
 	case *grammar.Identity:
 		return in
+	case *grammar.Parameter:
+		return l.boundText(scan.Parameter(n.Name), 1)
 	case *grammar.Template:
+		if grammar.IsText(n) {
+			return l.boundText(scan.Text(n), len(n.Values))
+		}
 		return l.template(n, in)
 	case *grammar.Path:
 		return l.path(n, in)
@@ -117,7 +123,13 @@ func (l *lowerer) booleanLiteral(value bool) result {
 	return l.literal(grammar.Literal{Kind: grammar.LiteralFalse, Value: "false"})
 }
 
-// stringLiteral is the one way by which a string of the filter's enters the SQL, keys included.
+// boundText is a string with some parameters. It is the same for every record, but of unknown length.
+func (l *lowerer) boundText(text sqlgen.Expr, parameters int) result {
+	value := l.graph.Term(graph.Spec{Name: "text", Inline: true, Build: func([]sqlgen.Expr) sqlgen.Expr { return text }})
+	return result{value: value, form: formText, weight: l.place.unit * float64(parameters)}
+}
+
+// stringLiteral is a string of the filter's, or a key, that has no parameter.
 func (l *lowerer) stringLiteral(s string) result {
 	const longestSmall = 256
 	constant := func(e sqlgen.Expr) *term {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cindex-project/cindex/compiler/internal/lower/graph"
+	"github.com/cindex-project/cindex/compiler/internal/scan"
 	"github.com/cindex-project/cindex/sqlgen"
 )
 
@@ -180,7 +181,8 @@ func alias(key string) string {
 			out = append(out, '_')
 		}
 	}
-	if len(out) == 0 {
+	// A stage's column must not hide the parameters.
+	if len(out) == 0 || string(out) == scan.Parameters {
 		return "value"
 	}
 	return string(out[:min(len(out), longest)])

@@ -22,8 +22,13 @@ const row = "e"
 
 // Events lists the kinds of record that a source is made of.
 func Events(source grammar.Source) []Event {
-	if source == grammar.SourceExercises {
+	switch source {
+	case grammar.SourceExercises:
 		return []Event{Exercised}
+	case grammar.SourceCreates:
+		return []Event{Created}
+	case grammar.SourceArchives:
+		return []Event{Archived}
 	}
 	return []Event{Created, Archived}
 }

@@ -29,7 +29,7 @@ type constraint struct{ template, choice, payloadType string }
 // Infer works out the reach of a `where`.
 func Infer(source grammar.Source, where grammar.Node) Reach {
 	var reach Reach
-	cases := reach.cases(where, false)
+	cases := reach.cases(grammar.ConditionOf(where))
 	reach.Nothing = len(cases) == 0
 	open := false
 	for _, c := range cases {
@@ -52,28 +52,26 @@ func Infer(source grammar.Source, where grammar.Node) Reach {
 	return reach
 }
 
-func (r *Reach) cases(node grammar.Node, negated bool) []constraint {
-	node, flipped := grammar.Negated(node)
-	negated = negated != flipped
-	binary, ok := node.(*grammar.Binary)
+func (r *Reach) cases(c grammar.Condition) []constraint {
+	cases := []constraint{{}}
 	switch {
-	case !ok:
-	case binary.Op == grammar.OpAnd || binary.Op == grammar.OpOr:
-		left, right := r.cases(binary.Left, negated), r.cases(binary.Right, negated)
-		if (binary.Op == grammar.OpAnd) != negated {
-			return both(left, right)
+	case c.Kind == grammar.ConditionAll:
+		for _, part := range c.Parts {
+			cases = both(cases, r.cases(part))
 		}
-		return either(left, right)
-	case binary.Op == grammar.OpEqual && !negated, binary.Op == grammar.OpNotEqual && negated:
-		return r.equality(binary.Left, binary.Right)
+	case c.Kind == grammar.ConditionAny:
+		cases = nil
+		for _, part := range c.Parts {
+			cases = either(cases, r.cases(part))
+		}
+	case c.Kind == grammar.ConditionEquality && c.Op == grammar.OpEqual:
+		cases = r.equality(c.Left, c.Right)
 	}
-	return []constraint{{}}
+	return cases
 }
 
+// equality leaves every name open for a string with a parameter, whose value is not known yet.
 func (r *Reach) equality(path, value grammar.Node) []constraint {
-	if _, constant := grammar.Constant(path); constant {
-		path, value = value, path
-	}
 	field, _, _ := grammar.FieldPath(path)
 	literal, constant := grammar.Constant(value)
 	if !constant || literal.Kind != grammar.LiteralString {
@@ -108,7 +106,7 @@ func either(left, right []constraint) []constraint {
 }
 
 func both(left, right []constraint) []constraint {
-	if len(left)*len(right) > maxCases {
+	if len(left) > 1 && len(left)*len(right) > maxCases {
 		return left
 	}
 	var merged []constraint

@@ -19,9 +19,13 @@ type Read struct {
 	ByVariable bool
 }
 
-// Select returns the query for some columns of the records. Redacted records are left out.
+// Select returns the query for some columns of the records. Redacted records are
+// left out, and so for `active` are the creates that were only witnessed.
 func (r Read) Select(columns []sql.Column, also sql.Expr) sql.Select {
-	var where sql.Expr
+	var where, stakeholder sql.Expr
+	if r.Source == grammar.SourceActive && r.Event == Created {
+		stakeholder = sql.Not(Column("divulged_only"))
+	}
 	switch {
 	case r.Reach.Nothing:
 		where = sql.Keyword("false")
@@ -32,7 +36,7 @@ func (r Read) Select(columns []sql.Column, also sql.Expr) sql.Select {
 		Columns: columns,
 		From:    []sql.Source{{Of: r.rows(), As: row}},
 		// PQS 3.4 rounds a lower bound down, so the offset is tested again.
-		Where: sql.Op("AND", sql.Op(">=", r.Event.Offset(), r.From), sql.IsNull(Column("redaction_id")), where, also),
+		Where: sql.Op("AND", sql.Op(">=", r.Event.Offset(), r.From), sql.IsNull(Column("redaction_id")), stakeholder, where, also),
 	}
 }
 

@@ -6,10 +6,17 @@ import (
 )
 
 // Whole returns the query for whole records as JSON text, in position order,
-// between the offsets $1 and $2. Where may be nil.
+// between the offsets $1 and $2. Where may be nil. For `active` they are the
+// creates of the contracts that are still live at PQS's latest offset.
 func Whole(source grammar.Source, where grammar.Node, reach Reach) sql.Select {
 	var union sql.UnionAll
-	for _, event := range Events(source) {
+	var live sql.Expr
+	events := Events(source)
+	if source == grammar.SourceActive {
+		latest := sql.Subquery{Query: sql.Select{Columns: []sql.Column{{Value: sql.Fn("latest_offset")}}}}
+		events, live = []Event{Created}, sql.Op("OR", sql.IsNull(Archived.Offset()), sql.Op(">", Archived.Offset(), latest))
+	}
+	for _, event := range events {
 		read := Read{Source: source, Event: event, Where: where, Reach: reach, From: sql.Keyword("$1::bigint"), To: sql.Keyword("$2::bigint")}
 		union = append(union, read.Select([]sql.Column{
 			{Value: event.record(source), As: "record"},
@@ -18,7 +25,7 @@ func Whole(source grammar.Source, where grammar.Node, reach Reach) sql.Select {
 			{Value: sql.Cast{Value: sql.String(event), Type: "text"}, As: "event"},
 			{Value: Column("contract_id"), As: "contract_id"},
 			{Value: Column("template_fqn"), As: "template_fqn"},
-		}, nil))
+		}, live))
 	}
 	return sql.Select{
 		Columns: []sql.Column{{Value: sql.Cast{Value: sql.Name{"record"}, Type: "text"}}},

@@ -127,7 +127,7 @@ func (h header) failure(column string, err error) error {
 func (h header) reserved(source grammar.Source) []byte {
 	var line []byte
 	switch {
-	case source == grammar.SourceExercises:
+	case source == grammar.SourceExercises, source == grammar.SourceCreates, source == grammar.SourceArchives:
 		line = []byte(`{"_op":"append"`)
 	case h.archived:
 		line = fmt.Appendf(nil, `{"_op":"upsert","_archived_at_offset":%d`, h.offset)
