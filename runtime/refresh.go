@@ -46,6 +46,9 @@ func (d *Database) Refresh(ctx context.Context, options RefreshOptions) error {
 	if len(options.Names) == 0 {
 		options.Names = nil
 	}
+	if err := d.bindParameters(ctx); err != nil {
+		return err
+	}
 	var reported time.Time
 	progress := func() {
 		if options.Progress == nil || time.Since(reported) < progressInterval {

@@ -7,6 +7,7 @@ package runtime
 import (
 	"context"
 	"log/slog"
+	"maps"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -19,6 +20,9 @@ type Options struct {
 	URL string
 	// PQSSchema is the schema that PQS lives in. When it is empty the database must have exactly one.
 	PQSSchema string
+	// Params are the configured values of the filters' parameters. Refresh stores
+	// those that have no value yet, and fails if one differs from the stored one.
+	Params map[string]string
 	// Logger receives structured logs. Nil discards them.
 	Logger *slog.Logger
 }
@@ -34,6 +38,7 @@ func Open(ctx context.Context, options Options) (*Database, error) {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
+	options.Params = maps.Clone(options.Params)
 	pool, err := connect.Pool(ctx, options.URL)
 	if err != nil {
 		return nil, err

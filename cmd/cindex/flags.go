@@ -31,7 +31,11 @@ func globalFlags() []cli.Flag {
 			},
 		})
 	}
-	return flags
+	return append(flags, &cli.GenericFlag{
+		Name:  "param",
+		Usage: "give a filter's parameter as `NAME=VALUE`; may be repeated [$" + config.ParamPrefix + "NAME]",
+		Value: config.Assignments{},
+	})
 }
 
 func switchFlag(name, usage string) cli.Flag {

@@ -18,7 +18,7 @@ func initCommand() *cli.Command {
 		Name:      "init",
 		Usage:     "start a project, or add example filters to one",
 		ArgsUsage: "[FOLDER]",
-		Description: describe("Writes a configuration, filters that need no editing, and a test. It never overwrites a file.",
+		Description: describe("Writes a configuration, ready filters and a test. It never overwrites a file.",
 			"cindex init my-indexes", "cindex init --list", "cindex init --example reward_coupons --example cc_transfers"),
 		Flags: []cli.Flag{
 			switchFlag("list", "show the examples and the question that each answers, and write nothing"),

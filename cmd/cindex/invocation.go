@@ -27,7 +27,8 @@ type invocation struct {
 // action adapts a command that only reads and writes files. A signal ends it at once.
 func action(run func(*invocation) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		loaded, err := config.Load(c.String)
+		params, _ := c.Generic("param").(config.Assignments)
+		loaded, err := config.Load(c.String, params)
 		if err != nil {
 			return err
 		}
@@ -92,7 +93,7 @@ func (in *invocation) notify(level slog.Level, text string) {
 
 func (in *invocation) databaseOptions() (runtime.Options, error) {
 	url, err := in.config.DatabaseURL()
-	return runtime.Options{URL: url, PQSSchema: in.config.PQSSchema, Logger: in.log}, err
+	return runtime.Options{URL: url, PQSSchema: in.config.PQSSchema, Params: in.config.Params, Logger: in.log}, err
 }
 
 func (in *invocation) openDatabase(ctx context.Context) (*runtime.Database, error) {

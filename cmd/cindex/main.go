@@ -45,6 +45,8 @@ func newApp() *cli.App {
 			statusCommand(),
 			verifyCommand(),
 			doctorCommand(),
+			paramsCommand(),
+			pruneCommand(),
 			resumeCommand(),
 			rebuildCommand(),
 			dropCommand(),

@@ -2,21 +2,18 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"regexp"
 	"strings"
-	"unicode"
 
-	"github.com/BurntSushi/toml"
 	"github.com/urfave/cli/v2"
 
 	"github.com/cindex-project/cindex/cmd/internal/cmdline"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/runtime"
 )
+
+const sourceChoices = "lifecycle or exercises, or active, creates or archives"
 
 func previewCommand() *cli.Command {
 	return &cli.Command{
@@ -26,8 +23,9 @@ func previewCommand() *cli.Command {
 			`cindex preview --source lifecycle --where '.template_fqn == "splice-amulet:Splice.Amulet:Amulet"'`,
 			"cindex preview --source exercises --range 100:200 --limit 0 --save my.toml"),
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "source", Usage: "read `SOURCE`: lifecycle or exercises", Value: string(grammar.SourceLifecycle)},
+			&cli.StringFlag{Name: "source", Usage: "read `SOURCE`: " + sourceChoices, Value: string(grammar.SourceLifecycle)},
 			&cli.StringFlag{Name: "where", Usage: "keep the records that match `EXPRESSION`", Value: "true"},
+			countFlag("filter-version", "read --where as version `N` of the filter format", "1, or 2 for its sources and for parameters"),
 			&cli.Int64Flag{Name: "limit", Usage: "stop after `N` records; 0 is no limit", Value: 10, Base: 10},
 			&cli.StringFlag{Name: "range", Usage: "read the offsets `S:E`, from S on, or up to :E", DefaultText: "all"},
 			&cli.StringFlag{Name: "save", Usage: "start a new filter `FILE` with this source and where", TakesFile: true},
@@ -42,6 +40,15 @@ func runPreview(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
+	draft, err := newDraft(source, in.line.String("where"), in.line.Int("filter-version"))
+	if err != nil {
+		return err
+	}
+	bound, err := in.bind(draft)
+	if err != nil {
+		return err
+	}
+	options.Where = bound.Where
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and --save never overwrites: choose another name", path)
 	}
@@ -59,7 +66,7 @@ func runPreview(ctx context.Context, in *invocation) error {
 	if path == "" {
 		return nil
 	}
-	if err := saveFilter(path, source, options.Where.Text); err != nil {
+	if err := saveDraft(path, draft); err != nil {
 		return fmt.Errorf("saving the filter: %w", err)
 	}
 	in.log.Info("saved a filter; add columns under [select]", "path", path)
@@ -71,8 +78,10 @@ func previewOptions(c *cli.Context, source grammar.Source) (options runtime.Prev
 	offsets := runtime.Range{From: parseOffset(from), To: parseOffset(to)}
 	options = runtime.PreviewOptions{Range: offsets, Limit: c.Int64("limit")}
 	switch {
-	case source != grammar.SourceLifecycle && source != grammar.SourceExercises:
-		err = cmdline.Misuse(c, "--source must be lifecycle or exercises")
+	case firstVersions[source] == 0:
+		err = cmdline.Misuse(c, "--source must be %s", sourceChoices)
+	case c.IsSet("filter-version") && c.Int("filter-version") != firstVersions[source] && c.Int("filter-version") != 2:
+		err = cmdline.Misuse(c, "--filter-version must be 2, or 1 for lifecycle and exercises")
 	case options.Limit < 0:
 		err = cmdline.Misuse(c, "--limit must be 0 or more")
 	case (from != "" && offsets.From == nil) || (to != "" && offsets.To == nil):
@@ -81,42 +90,6 @@ func previewOptions(c *cli.Context, source grammar.Source) (options runtime.Prev
 		err = cmdline.Misuse(c, "--range ends before it starts")
 	case c.IsSet("save") && c.String("save") == "":
 		err = cmdline.Misuse(c, "--save needs a file name")
-	default:
-		options.Where, err = grammar.ParseWhere(source, c.String("where"))
 	}
 	return options, err
-}
-
-const savedFilter = `name = "%s"
-source = "%s"
-version = 1
-%s
-# Add a line for each column, such as: contract = '.contract_id'
-[select]
-`
-
-func saveFilter(path string, source grammar.Source, where string) (err error) {
-	line := fmt.Appendf(nil, "where = '%s'\n", where)
-	if strings.ContainsFunc(where, func(r rune) bool { return r == '\'' || !unicode.IsPrint(r) }) {
-		if line, err = toml.Marshal(map[string]string{"where": where}); err != nil {
-			return err
-		}
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintf(file, savedFilter, nameAfter(path), source, line)
-	return errors.Join(err, file.Close())
-}
-
-// nameAfter makes a valid filter name out of a file's name.
-func nameAfter(path string) string {
-	const maxName = 63
-	base := strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
-	name := strings.Join(regexp.MustCompile(`[a-z0-9]+`).FindAllString(base, -1), "_")
-	if name == "" || name[0] <= '9' {
-		name = strings.TrimSuffix("filter_"+name, "_")
-	}
-	return name[:min(len(name), maxName)]
 }

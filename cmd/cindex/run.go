@@ -81,7 +81,7 @@ func (in *invocation) onlyFilter() (*grammar.Filter, error) {
 	for _, warning := range filters[0].Warnings {
 		in.notify(slog.LevelWarn, warning.String())
 	}
-	return filters[0], nil
+	return in.bind(filters[0])
 }
 
 func runRange(c *cli.Context) (offsets runtime.Range, err error) {

@@ -97,7 +97,7 @@ func (in *invocation) filterUnderTest() (*grammar.Filter, error) {
 	for _, warning := range filters[0].Warnings {
 		in.notify(slog.LevelWarn, warning.String())
 	}
-	return filters[0], nil
+	return in.bind(filters[0])
 }
 
 func readObjects(path string) ([]trial.Object, error) {

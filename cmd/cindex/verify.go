@@ -54,11 +54,7 @@ func verificationLines(result runtime.Verification) (lines [][]string) {
 			say("  %s", x.Note)
 		}
 		for _, d := range x.Differences {
-			thing := "row"
-			if d.Reject {
-				thing = "reject"
-			}
-			say("  %s %s: contract %s (offset %d, node %d)", d.Kind, thing, d.ContractID, d.Offset, d.NodeID)
+			say("  %s %s", d.Kind, d.Subject())
 			for _, column := range d.Columns {
 				say("    %s: stored %s, expected %s", column.Name, column.Stored, column.Expected)
 			}

@@ -45,7 +45,7 @@ func TestWrongUsage(t *testing.T) {
 		"run f.toml --cursor x --to +5": "does not work with --cursor", "run f.toml --cursor x --from 5": "pass one",
 		"run f.toml --from -1": "--from must", "run f.toml --to +x": "--to must", "run f.toml --from 5 --to 4": "before --from",
 		"preview --range 5:4": "ends before", "preview --range a": "--range must", "preview --limit -1": "--limit must",
-		"preview --source active": "--source must",
+		"preview --source live": "--source must",
 	} {
 		expectFailure(t, p, line, 2, want)
 	}

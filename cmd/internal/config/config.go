@@ -17,6 +17,8 @@ type Config struct {
 	PQSURL    string `toml:"pqs_url"`
 	PQSSchema string `toml:"pqs_schema"`
 	Log       Log    `toml:"log"`
+	// Params are the values of the filters' parameters. None is empty.
+	Params map[string]string `toml:"params"`
 }
 
 // Setting is a value that a flag, a variable or the file can give.
@@ -55,8 +57,8 @@ func (s Setting) Check(value string) error {
 }
 
 // Load merges the configuration. flag returns a flag's value by name, or "" when
-// it was not given; the flag "config" names the file.
-func Load(flag func(name string) string) (Config, error) {
+// it was not given; the flag "config" names the file. params are those of --param.
+func Load(flag func(name string) string, params Assignments) (Config, error) {
 	var config Config
 	if path := cmp.Or(flag("config"), search()); path != "" {
 		if err := readFile(path, &config); err != nil {
@@ -77,7 +79,7 @@ func Load(flag func(name string) string) (Config, error) {
 			*value = setting.choices[0]
 		}
 	}
-	return config, nil
+	return config, config.mergeParams(params)
 }
 
 // DatabaseURL returns the connection string. It is empty when the PG* variables

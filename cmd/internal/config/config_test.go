@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -35,7 +36,7 @@ func (f flags) get(name string) string { return f[name] }
 
 func wantURL(t *testing.T, given flags, want string) {
 	t.Helper()
-	if config, err := Load(given.get); err != nil || config.PQSURL != want {
+	if config, err := Load(given.get, nil); err != nil || config.PQSURL != want {
 		t.Errorf("got %q, %v; want %q", config.PQSURL, err, want)
 	}
 }
@@ -85,7 +86,7 @@ func TestMistakesAreLocatedAndQuoteNoValue(t *testing.T) {
 		t.Run(c.want, func(t *testing.T) {
 			isolate(t)
 			write(t, "cindex.toml", c.text)
-			_, err := Load(flags{}.get)
+			_, err := Load(flags{}.get, nil)
 			if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "secret") {
 				t.Errorf("got %v", err)
 			}
@@ -95,11 +96,11 @@ func TestMistakesAreLocatedAndQuoteNoValue(t *testing.T) {
 
 func TestBadOverridesNameTheirSource(t *testing.T) {
 	isolate(t)
-	if _, err := Load(flags{"config": "absent.toml"}.get); err == nil || !strings.Contains(err.Error(), "absent.toml") {
+	if _, err := Load(flags{"config": "absent.toml"}.get, nil); err == nil || !strings.Contains(err.Error(), "absent.toml") {
 		t.Errorf("a missing file gave %v", err)
 	}
 	t.Setenv("CINDEX_LOG_LEVEL", "loud")
-	if _, err := Load(flags{}.get); err == nil || !strings.HasPrefix(err.Error(), "CINDEX_LOG_LEVEL must be") {
+	if _, err := Load(flags{}.get, nil); err == nil || !strings.HasPrefix(err.Error(), "CINDEX_LOG_LEVEL must be") {
 		t.Errorf("a bad variable gave %v", err)
 	}
 }
@@ -112,5 +113,25 @@ func TestDatabaseURLNeverGuesses(t *testing.T) {
 	t.Setenv("PGDATABASE", "pqs")
 	if url, err := (Config{}).DatabaseURL(); url != "" || err != nil {
 		t.Errorf("with PGDATABASE: got %q, %v", url, err)
+	}
+}
+
+func TestParametersMergeByName(t *testing.T) {
+	isolate(t)
+	write(t, "cindex.toml", "[params]\r\nA = 'file'\r\nB = 'file'\r\nC = 'file'\r\nD = ''\r\n")
+	t.Setenv("CINDEX_PARAM_A", "")
+	t.Setenv("CINDEX_PARAM_B", "a=b")
+	t.Setenv("CINDEX_PARAM_C", "variable")
+	config, err := Load(flags{}.get, Assignments{"C": "flag"})
+	if want := map[string]string{"A": "file", "B": "a=b", "C": "flag"}; err != nil || !maps.Equal(config.Params, want) {
+		t.Errorf("got %v, %v", config.Params, err)
+	}
+	t.Setenv("CINDEX_PARAM_B", "alice\r")
+	if _, err := Load(flags{}.get, nil); err == nil || !strings.Contains(err.Error(), "CINDEX_PARAM_B: the value of B") {
+		t.Errorf("a carriage return gave %v", err)
+	}
+	write(t, "cindex.toml", "[params]\nmy_party = 'alice'\n")
+	if _, err := Load(flags{}.get, nil); err == nil || !strings.Contains(err.Error(), "cindex.toml:2:1: a parameter's name") {
+		t.Errorf("a lower-case name gave %v", err)
 	}
 }

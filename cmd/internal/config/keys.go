@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -36,6 +37,11 @@ func (s source) check(config *Config, unknown []toml.Key) error {
 	for _, setting := range Settings {
 		if err := setting.Check(*setting.field(config)); err != nil {
 			problems = append(problems, fmt.Errorf("%s: `%s` %w", s.position(strings.Split(setting.Key, ".")), setting.Key, err))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(config.Params)) {
+		if err := checkParam(name, config.Params[name]); err != nil && len(problems) < maxProblems {
+			problems = append(problems, fmt.Errorf("%s: %w", s.position(toml.Key{"params", name}), err))
 		}
 	}
 	return errors.Join(problems...)

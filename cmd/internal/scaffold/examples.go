@@ -2,9 +2,11 @@ package scaffold
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/cindex-project/cindex/examples"
+	"github.com/cindex-project/cindex/grammar"
 )
 
 // Example is a ready filter.
@@ -30,4 +32,21 @@ func Examples() ([]Example, error) {
 		list[i] = Example{Name: strings.TrimSuffix(entry.Name(), ".toml"), Question: strings.Trim(comment, "# \r")}
 	}
 	return list, nil
+}
+
+// parametersOf returns the parameters that the named examples take, sorted.
+func parametersOf(names []string) ([]string, error) {
+	var params []string
+	for _, name := range names {
+		text, err := fs.ReadFile(examples.Filters(), name+".toml")
+		if err != nil {
+			return nil, err
+		}
+		filter, err := grammar.Parse(name+".toml", text)
+		if err != nil {
+			return nil, err
+		}
+		params = append(params, filter.Parameters...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(params))), nil
 }

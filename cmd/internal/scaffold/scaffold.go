@@ -2,6 +2,7 @@
 package scaffold
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -31,22 +32,26 @@ func Write(folder string, names []string, out io.Writer) error {
 	if len(names) == 0 {
 		names = defaultExamples
 	}
-	p := project{folder: folder, out: out}
+	params, err := parametersOf(names)
+	if err != nil {
+		return err
+	}
+	p := project{folder: folder, out: out, params: params}
 	// A new cindex.toml would hide a cinder.toml, and its connection with it.
 	if !p.has("cinder.toml") {
-		if err := p.copy(files, "files/cindex.toml", "cindex.toml", 0o600); err != nil {
+		if err := p.writeConfiguration(); err != nil {
 			return err
 		}
 	}
 	withTest := slices.Contains(names, tested) && !p.has("filters/"+tested+".toml")
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if err := p.copy(examples.Filters(), name+".toml", "filters/"+name+".toml", 0o644); err != nil {
+		if err := p.copy(examples.Filters(), name+".toml", "filters/"+name+".toml"); err != nil {
 			return err
 		}
 	}
 	if withTest {
 		for _, name := range []string{tested + ".records.jsonl", tested + ".expected.jsonl"} {
-			if err := p.copy(files, "files/"+name, "tests/"+name, 0o644); err != nil {
+			if err := p.copy(files, "files/"+name, "tests/"+name); err != nil {
 				return err
 			}
 		}
@@ -57,6 +62,8 @@ func Write(folder string, names []string, out io.Writer) error {
 type project struct {
 	folder string
 	out    io.Writer
+	// params are the names that the chosen examples take.
+	params []string
 }
 
 func (p project) has(name string) bool {
@@ -64,11 +71,23 @@ func (p project) has(name string) bool {
 	return err == nil
 }
 
-func (p project) copy(from fs.FS, source, target string, mode fs.FileMode) error {
+func (p project) writeConfiguration() error {
+	var text bytes.Buffer
+	if err := template.Must(template.ParseFS(files, "files/cindex.toml")).Execute(&text, p.params); err != nil {
+		return err
+	}
+	return p.create("cindex.toml", text.Bytes(), 0o600)
+}
+
+func (p project) copy(from fs.FS, source, target string) error {
 	data, err := fs.ReadFile(from, source)
 	if err != nil {
 		return err
 	}
+	return p.create(target, data, 0o644)
+}
+
+func (p project) create(target string, data []byte, mode fs.FileMode) error {
 	path := filepath.Join(p.folder, target)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
@@ -92,7 +111,8 @@ func (p project) printNextSteps() error {
 	return template.Must(template.ParseFS(files, "files/next.txt")).Execute(p.out, struct {
 		Folder  string
 		HasTest bool
-	}{shellWord(filepath.Clean(p.folder)), p.has("tests/" + tested + ".expected.jsonl")})
+		Params  []string
+	}{shellWord(filepath.Clean(p.folder)), p.has("tests/" + tested + ".expected.jsonl"), p.params})
 }
 
 var plainPath = regexp.MustCompile(`^[\w./-]+$`)

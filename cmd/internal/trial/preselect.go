@@ -1,53 +1,45 @@
 package trial
 
-import (
-	"encoding/json"
+import "github.com/cindex-project/cindex/grammar"
 
-	"github.com/cindex-project/cindex/grammar"
-)
-
-// preselects is the stage of a `where` that the database runs. It cannot fail:
-// a key below anything but an object reads as null.
-func preselects(where grammar.Node, record map[string]any) bool {
-	condition, negated := grammar.Negated(where)
-	binary, ok := condition.(*grammar.Binary)
-	if !ok {
-		return true // The only other valid `where` is the literal true.
-	}
-	var holds bool
-	switch binary.Op {
-	case grammar.OpAnd:
-		holds = preselects(binary.Left, record) && preselects(binary.Right, record)
-	case grammar.OpOr:
-		holds = preselects(binary.Left, record) || preselects(binary.Right, record)
-	default:
-		holds = equal(operand(binary.Left, record), operand(binary.Right, record)) == (binary.Op == grammar.OpEqual)
-	}
-	return holds != negated
+// preselector stands in for the database, which chooses the records that reach a filter's jq stage.
+type preselector struct {
+	filter *grammar.Filter
+	// archived holds the id of each contract that some record shows to have ended.
+	archived map[string]bool
 }
 
-func operand(node grammar.Node, record map[string]any) any {
-	if literal, ok := grammar.Constant(node); ok {
-		return literalValue(literal)
+func newPreselector(filter *grammar.Filter, records []Object) preselector {
+	p := preselector{filter, map[string]bool{}}
+	for _, record := range records {
+		fields := record.Members
+		if id, ok := fields["contract_id"].(string); ok && (fields["event_type"] == "archived" || fields["archived_at_offset"] != nil) {
+			p.archived[id] = true
+		}
 	}
-	field, keys, _ := grammar.FieldPath(node)
-	value := record[field]
-	for _, key := range keys {
-		object, _ := value.(map[string]any)
-		value = object[key]
-	}
-	return value
+	return p
 }
 
-func literalValue(literal grammar.Literal) any {
-	switch literal.Kind {
-	case grammar.LiteralNull:
-		return nil
-	case grammar.LiteralTrue, grammar.LiteralFalse:
-		return literal.Kind == grammar.LiteralTrue
-	case grammar.LiteralString:
-		return literal.Value
-	default:
-		return json.Number(literal.Value)
+// passes is given one record twice: its fields, and their JSON.
+func (p preselector) passes(fields map[string]any, data []byte) bool {
+	if fields["redaction_id"] != nil || !p.inSource(fields) {
+		return false
 	}
+	// A record that cannot be decoded goes on, to fail with its position.
+	record, err := grammar.DecodeRecord(data)
+	return err != nil || grammar.Preselects(p.filter.Where.Tree, record)
+}
+
+// inSource lets one file of lifecycle records serve every source of contracts. A record with no event_type suits any.
+func (p preselector) inSource(fields map[string]any) bool {
+	switch p.filter.Source {
+	case grammar.SourceCreates:
+		return fields["event_type"] != "archived"
+	case grammar.SourceArchives:
+		return fields["event_type"] != "created"
+	case grammar.SourceActive:
+		id, _ := fields["contract_id"].(string)
+		return !p.archived[id] && fields["divulged_only"] != true
+	}
+	return true
 }

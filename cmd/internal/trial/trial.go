@@ -29,12 +29,14 @@ func Run(filter *grammar.Filter, records []Object) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
+	database := newPreselector(filter, records)
 	for _, record := range records {
 		fields := withEveryField(filter.Source, record.Members)
-		if fields["redaction_id"] != nil || !preselects(filter.Where.Tree, fields) {
+		data := []byte(spell(fields))
+		if !database.passes(fields, data) {
 			continue
 		}
-		line, kept, err := documenter.Line([]byte(spell(fields)))
+		line, kept, err := documenter.Line(data)
 		if err == nil && kept {
 			err = result.add(record.Place, line)
 		}

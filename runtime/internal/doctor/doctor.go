@@ -174,7 +174,7 @@ func judge(state, message string) (result, text string) {
 		text += ": " + message
 	}
 	switch {
-	case slices.Contains([]string{"halted", "failed", "needs_runtime", "gap", "diverged"}, state):
+	case slices.Contains([]string{"halted", "failed", "needs_runtime", "needs_parameters", "gap", "diverged"}, state):
 		return failure, text
 	case state == "live" && message == "":
 		return ok, text

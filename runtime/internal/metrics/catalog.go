@@ -18,7 +18,7 @@ const readTimeout = 5 * time.Second
 
 // Every state has a series, so that an alert on one sees 0 and not an absence.
 var (
-	states          = []string{"backfilling", "live", "waiting", "halted", "needs_runtime", "failed", "gap", "diverged", "removed"}
+	states          = []string{"backfilling", "live", "waiting", "halted", "needs_runtime", "needs_parameters", "failed", "gap", "diverged", "removed"}
 	successorStates = append(slices.Clone(states), "blocked")
 )
 

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/cindex-project/cindex/runtime"
+)
+
+func pruneCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "prune",
+		Usage:     "delete the rows that are past their index's retention",
+		ArgsUsage: "[NAME…]",
+		Description: describe("Does now what refresh does by itself. Live contracts and the totals of rollups stay,\n"+
+			"and PQS is not changed.",
+			"cindex prune --dry-run", "cindex prune spent_holdings"),
+		Flags:  []cli.Flag{switchFlag("dry-run", "count the rows, and delete none")},
+		Action: stoppable(runPrune),
+	}
+}
+
+func runPrune(ctx context.Context, in *invocation) error {
+	options := runtime.PruneOptions{Names: in.line.Args().Slice(), DryRun: in.line.Bool("dry-run")}
+	return in.withDatabase(ctx, func(database *runtime.Database) error {
+		results, err := database.Prune(ctx, options)
+		for _, result := range results {
+			fmt.Println(prunedLine(result, options.DryRun))
+		}
+		if err != nil {
+			return err
+		}
+		for _, name := range options.Names {
+			if !slices.ContainsFunc(results, func(result runtime.Pruned) bool { return result.Name == name }) {
+				fmt.Printf("%s: its filter has no retention\n", name)
+			}
+		}
+		if len(results)+len(options.Names) == 0 {
+			fmt.Println("no filter has a retention")
+		}
+		return nil
+	})
+}
+
+func prunedLine(result runtime.Pruned, dryRun bool) string {
+	label := "rows removed"
+	if dryRun {
+		label = "rows that would be removed"
+	}
+	line := fmt.Sprintf("%s: %s: %d", result.Name, label, result.Removed)
+	if result.Removed > 0 && result.Through != nil {
+		line += fmt.Sprintf(", up to offset %d", *result.Through)
+	}
+	return line
+}

@@ -1,0 +1,59 @@
+package runtime
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cindex-project/cindex/runtime/internal/connect"
+)
+
+// PruneOptions says what Prune deletes.
+type PruneOptions struct {
+	// Names are the indexes to prune. None means all that have a retention.
+	Names []string
+	// DryRun counts the rows and deletes none.
+	DryRun bool
+}
+
+// Pruned is what retention removed from one index, or would remove.
+type Pruned struct {
+	Name    string
+	Removed int64
+	// Through is the offset up to which the rows are past the retention. It is nil if there is none yet.
+	Through *int64
+}
+
+// Prune deletes the rows that are past their index's retention, as refreshing does
+// by itself. Each batch commits alone, so the result also counts what came before an error.
+func (d *Database) Prune(ctx context.Context, options PruneOptions) ([]Pruned, error) {
+	if len(options.Names) == 0 {
+		options.Names = nil
+	}
+	var names []string
+	err := d.operate(ctx, &names, "SELECT ARRAY(SELECT cindex_internal.retained_indexes($1))", options.Names)
+	var results []Pruned
+	for i := 0; i < len(names) && err == nil; i++ {
+		var result Pruned
+		if result, err = d.pruneIndex(ctx, names[i], options.DryRun); err == nil || result.Removed > 0 {
+			results = append(results, result)
+		}
+	}
+	return results, err
+}
+
+func (d *Database) pruneIndex(ctx context.Context, name string, dryRun bool) (Pruned, error) {
+	result := Pruned{Name: name}
+	for more := true; more; {
+		var removed int64
+		var through *int64
+		err := d.pool.QueryRow(ctx, "SELECT removed, through, more FROM cindex_internal.prune($1, $2)", name, dryRun).Scan(&removed, &through, &more)
+		if err != nil {
+			return result, fmt.Errorf("pruning index %s: %w", name, connect.Explain(err))
+		}
+		result.Removed += removed
+		if through != nil {
+			result.Through = through
+		}
+	}
+	return result, nil
+}
