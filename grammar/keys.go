@@ -190,7 +190,7 @@ func (r *reader) whereProblems(tree Node) []syntax.Problem {
 	later := whereRules(r.filter.Source, latestVersion)(tree)
 	for i, problem := range problems {
 		if len(later) < len(problems) && !slices.ContainsFunc(later, func(other syntax.Problem) bool { return other.Pos == problem.Pos }) {
-			problems[i].Suggestion = version2Advice
+			problems[i].Suggestion = strings.TrimSpace(problem.Suggestion + " " + version2Advice)
 		}
 	}
 	return problems

@@ -71,7 +71,7 @@ func TestDiagnosticsPointAtTheCause(t *testing.T) {
 		header + "where = §.a\n" + oneColumn:                                  "invalid TOML",
 		"name = §'A'\nsource = 'lifecycle'\nversion = 1\n" + oneColumn:        "not a valid name",
 		"name = 'a'\nsource = §'exercise'\nversion = 1\n" + oneColumn:         "Did you mean `exercises`?",
-		"name = 'a'\nsource = 'lifecycle'\nversion = §2\n" + oneColumn:        "not supported",
+		"name = 'a'\nsource = 'lifecycle'\nversion = §3\n" + oneColumn:        "not supported",
 		"name = 'a'\nsource = 'lifecycle'\n[select]\n§version = '1'":          "Move it above",
 		"§name = 'a'\nversion = 1\n" + oneColumn:                              "`source` is missing",
 	} {
@@ -92,12 +92,12 @@ func TestDiagnosticsPrint(t *testing.T) {
 	want := `a.toml:4:18: ‵where‵ cannot order values
   where = '.offset > 1122'
                    ^
-  To limit offsets, use start_offset, or --from on ‵cindex run‵.
+  To limit offsets, use start_offset, or --from on ‵cindex run‵. With version = 2 this is allowed.
 
 a.toml:5:1: unknown key ‵\x1b[2J‵
   "\u001b[2J" = 1
   ^
-  Use one of: version, name, source, where, select, on_error, start_offset.
+  Use one of: version, name, source, where, select, on_error, start_offset, from, indexes, retention, rollups, relations.
 
 a.toml:7:15: warning: ‵.paylod‵ is not a field of lifecycle records
   "名" = '"日本" + .paylod'
@@ -199,8 +199,15 @@ func FuzzParse(f *testing.F) {
 	f.Add(header + "where = '.offset == 1'\n" + oneColumn)
 	f.Add(header + "select = { a = \"\\u00e9 \\\"\", 'b' = '''\n1 +''' }")
 	f.Add(header + "[[select]]\na.b = [{c = \"\"\"x\\\n y\"\"\"\"}]")
+	f.Add(everyKey)
+	for _, where := range version2Wheres {
+		f.Add(header2 + "where = '" + where + "'\n" + oneColumn)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		filter, err := grammar.Parse("a.toml", []byte(text))
+		if err == nil {
+			checkStoredWhere(t, filter)
+		}
 		if err == nil && (filter.Name == "" || len(filter.Columns) == 0) {
 			t.Errorf("an incomplete filter loaded: %+v", filter)
 		}

@@ -23,7 +23,7 @@ const (
 
 const (
 	latestVersion  = 2
-	version2Advice = "Set version = 2, which allows this."
+	version2Advice = "With version = 2 this is allowed."
 )
 
 // version2Keys are the keys that version 2 adds.

@@ -29,10 +29,7 @@ func (p predicate) condition(c grammar.Condition) sql.Expr {
 	case c.Kind == grammar.ConditionEquality:
 		return p.equality(c.Left, c.Right, c.Op == grammar.OpEqual)
 	case c.Kind == grammar.ConditionOrder:
-		field, keys := p.path(c.Left)
-		if len(keys) > 0 {
-			return Order(c, sql.Cast{Value: sql.Op("#>>", p.json(field, keys), sql.String("{}")), Type: "bigint"})
-		}
+		field, _ := p.path(c.Left)
 		return Order(c, p.event.Field(field))
 	case c.Kind == grammar.ConditionMember:
 		field, _ := p.path(c.Left)
