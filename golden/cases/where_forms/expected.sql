@@ -200,7 +200,7 @@ BEGIN
     CROSS JOIN LATERAL (
       SELECT
         CASE step_3.value
-          WHEN true THEN NOT (cindex_internal.jq_field(r.payload, 'frozen') = 'true'::jsonb)
+          WHEN true THEN cindex_internal.jq_field(r.payload, 'frozen') <> 'true'::jsonb
           WHEN false THEN false
         END AS test
       OFFSET 0
