@@ -26,7 +26,11 @@ type Explanation struct {
 	Columns []ExplainedColumn `json:"columns"`
 	// Calls are the PQS functions read in each window, with their names.
 	Calls []string `json:"calls"`
-	SQL   string   `json:"sql,omitempty"`
+	// Indexes are the leading columns of its database indexes.
+	Indexes [][]string `json:"indexes"`
+	// Rollups are the names of its rollups.
+	Rollups []string `json:"rollups,omitempty"`
+	SQL     string   `json:"sql,omitempty"`
 }
 
 // ExplainedColumn gives a column's PostgreSQL type, its engine ("sql" or "gojq") and the reason for that engine.
@@ -50,6 +54,9 @@ func Compile(filters []*grammar.Filter) (*Plan, error) {
 		return nil, err
 	}
 	slices.SortFunc(planned, func(a, b *plan.Index) int { return cmp.Compare(a.Entry.Name, b.Entry.Name) })
+	if err := plan.Link(planned).Err(); err != nil {
+		return nil, err
+	}
 
 	result := &Plan{Warnings: problems, Explanations: []Explanation{}}
 	for _, index := range planned {
@@ -64,7 +71,10 @@ func Compile(filters []*grammar.Filter) (*Plan, error) {
 }
 
 func explain(index *plan.Index, script string) Explanation {
-	explanation := Explanation{Name: index.Entry.Name, SQL: script}
+	explanation := Explanation{Name: index.Entry.Name, Indexes: index.Entry.Indexes, SQL: script}
+	for _, rollup := range index.Rollups {
+		explanation.Rollups = append(explanation.Rollups, rollup.Name)
+	}
 	for i, column := range index.Program.Columns {
 		explanation.Columns = append(explanation.Columns,
 			ExplainedColumn{Name: index.Filter.Columns[i].Name, Type: column.Type, Engine: column.Engine, Reason: column.Reason})

@@ -72,3 +72,6 @@ func (f *Filter) document() *document {
 func (e Expression) diagnose(problem syntax.Problem) Diagnostic {
 	return e.ErrorAt(problem, "%s", problem.Message).Suggest(problem.Suggestion)
 }
+
+// ChooseFrom returns the hint for a word that is none of choices: the nearest one, or else all of them.
+func ChooseFrom(word string, choices []string) string { return chooseFrom(word, choices) }

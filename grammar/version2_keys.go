@@ -128,8 +128,6 @@ func readRollupValue(e entry) RollupValue {
 		e.refuse("is not a function of a column", "Write it like this: "+valuesExample)
 	case !slices.Contains(aggregates, value.Function):
 		e.refuse(fmt.Sprintf("has the unknown function `%s`", value.Function), chooseFrom(value.Function, aggregates))
-	case value.Function == "count" && value.Column != "":
-		e.refuse("gives count a column", "Write count(), which counts rows.")
 	case value.Function != "count" && value.Column == "":
 		e.refuse("names no column", fmt.Sprintf("Write it like this: %s(amount)", value.Function))
 	}

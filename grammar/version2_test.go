@@ -103,7 +103,6 @@ func TestVersion2RefusesBadKeys(t *testing.T) {
 		{`rollups.r.values._n = "count()"`, "reserved", ""},
 		{`rollups.r.values.n = "amount"`, "not a function of a column", "sum(amount)"},
 		{`rollups.r.values.n = "summ(a)"`, "unknown function", "Did you mean `sum`"},
-		{`rollups.r.values.n = "count(a)"`, "gives count a column", "count()"},
 		{`rollups.r.values.n = "avg()"`, "names no column", "avg(amount)"},
 		{counted + `groupby = ["a"]`, "unknown key", "Did you mean `group_by`"},
 		{counted + `group_by = "a"`, "wrong type", `["owner"]`},

@@ -62,6 +62,8 @@ type (
 	Insert = tree.Insert
 	// Update is UPDATE … FROM.
 	Update = tree.Update
+	// Delete is DELETE FROM.
+	Delete = tree.Delete
 )
 
 // Definitions of database objects.
@@ -74,6 +76,12 @@ type (
 	View = tree.View
 	// Function creates a PL/pgSQL function.
 	Function = tree.Function
+	// QueryFunction creates a function that is one query.
+	QueryFunction = tree.QueryFunction
+	// Trigger creates a statement-level trigger.
+	Trigger = tree.Trigger
+	// TableIndex creates an index.
+	TableIndex = tree.TableIndex
 	// Step is a statement of a Function.
 	Step = tree.Step
 	// Command is a fixed statement.

@@ -45,6 +45,11 @@ func (h *history) culprit(x *index, s runtime.IndexStatus) record {
 
 // checkTable compares rows, rejects and counts with the ledger as it stood at the cursor.
 func (h *history) checkTable(x *index, s runtime.IndexStatus) {
+	h.checkRollups(x.version)
+	if x.source == "active" {
+		h.checkActive(x, s)
+		return
+	}
 	rows, rejects := h.readRows(x, s), h.readRejects(x, s)
 	for _, r := range h.ledger.at(cursor(s)) {
 		if !x.matches(r) || h.pqs.redacted[r.key] || h.pqs.erased[r.key] {

@@ -22,6 +22,21 @@ type version struct {
 	matches     func(record) bool
 	// resolutions are the operator's choices if this version cannot take over pruned rows by itself.
 	resolutions []runtime.Resolution
+	// at is the field that a time column of that name reads, if there is one.
+	at string
+	// maxOffsets is zero without retention.
+	maxOffsets int
+	rollups    []rollup
+}
+
+func (v version) holdsContracts() bool { return v.source == "lifecycle" || v.source == "active" }
+
+// eventOf returns where a record's row first stands.
+func (v version) eventOf(r record) position {
+	if v.source == "archives" {
+		return r.ended
+	}
+	return r.began
 }
 
 // An index is the model of one table.
@@ -53,12 +68,19 @@ func firstVersions() []version {
 			labelColumn: "label", label: "party(.payload.owner)", labelOf: owner, matches: matches,
 		}
 	}
-	return []version{
+	versions := []version{
 		contracts("ious", iou, func(r record) bool { return r.choice == "" }),
 		exercises("payments", "Pay", "skip"),
 		contracts("assets", asset, func(r record) bool { return r.hasView }),
 		exercises("signatures", "Sign", "halt"),
+		contracts("holdings", iou, func(r record) bool { return r.choice == "" && r.owner != "carol" }),
 	}
+	holdings := &versions[4]
+	holdings.source, holdings.where = "active", holdings.where+` and .payload.owner != "carol"`
+	for _, v := range []*version{&versions[0], &versions[1], holdings} {
+		v.rollups = []rollup{{name: v.name + "_totals", byLabel: true}}
+	}
+	return versions
 }
 
 // changes[i] edits the filter of index i. They are installed in this order.
@@ -89,8 +111,22 @@ func (v version) filter() string {
 	if v.source == "exercises" {
 		columns = "amount = 'decimal(.argument.amount)'\nevent = '.choice'"
 	}
-	return fmt.Sprintf("name = %q\nsource = %q\nversion = 1\non_error = %q\nwhere = '%s'\n[select]\n%s\n%s = '%s'\n",
-		v.name, v.source, v.onError, v.where, columns, v.labelColumn, v.label)
+	if v.at != "" {
+		columns += fmt.Sprintf("\nat = 'time(%s)'", v.at)
+	}
+	format := "version = 1"
+	if v.rollups != nil {
+		format = "version = 2"
+	}
+	if v.maxOffsets > 0 {
+		format += fmt.Sprintf("\nretention = { max_offsets = %d }", v.maxOffsets)
+	}
+	text := fmt.Sprintf("name = %q\nsource = %q\n%s\non_error = %q\nwhere = '%s'\n[select]\n%s\n%s = '%s'\n",
+		v.name, v.source, format, v.onError, v.where, columns, v.labelColumn, v.label)
+	for _, u := range v.rollups {
+		text += u.table(v.labelColumn)
+	}
+	return text
 }
 
 // query reads the table: a key, and then the fields of a row.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
 )
@@ -99,6 +100,11 @@ func (l ledger) at(offset int64) (records []record) {
 
 func (l ledger) records() []record { return l.at(l.head()) }
 
+// effectiveAt puts six offsets into an hour.
+func effectiveAt(offset int64) time.Time {
+	return time.Date(2026, 1, 1, 0, 10*int(offset), 0, 0, time.UTC)
+}
+
 // invent makes up the ledger's next transaction.
 func (h *history) invent() transaction {
 	offset := h.ledger.head() + pick(h, []int64{1, 1, 2, 7})
@@ -141,7 +147,7 @@ func (h *history) invent() transaction {
 		events = append(events, event)
 	}
 	tx.Transaction = harness.Tx(offset, events...)
-	tx.ID = fmt.Sprint("tx-", h.serial)
+	tx.ID, tx.EffectiveAt = fmt.Sprint("tx-", h.serial), effectiveAt(offset)
 	return tx
 }
 

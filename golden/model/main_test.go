@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	histories = flag.Int("histories", 12, "how many histories to play")
+	histories = flag.Int("histories", 6, "how many histories each test plays")
 	firstSeed = flag.Int("seed", 1, "the seed of the first history")
 )
 
@@ -31,6 +31,8 @@ type history struct {
 	p    *harness.Project
 	rand *rand.Rand
 	log  []string
+	// number is the seed.
+	number int
 
 	ledger  ledger
 	pqs     pqs
@@ -42,29 +44,33 @@ type history struct {
 }
 
 func TestHistories(t *testing.T) {
+	eachSeed(t, func(h *history) {
+		h.pqs, h.indexes = newPQS(h.number%3 == 0), newIndexes()
+		h.p = harness.New(h.t, installed[h.pqs.dialect34])
+		h.note("PQS 3.4: %t", h.pqs.dialect34)
+		h.begin()
+		for range stepsInHistory {
+			h.step()
+		}
+		h.settle()
+	})
+}
+
+func eachSeed(t *testing.T, play func(*history)) {
+	t.Parallel()
+	test := t.Name()
 	for seed := *firstSeed; seed < *firstSeed+*histories; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			h := newHistory(t, seed)
+			h := &history{t: t, number: seed, rand: rand.New(rand.NewPCG(uint64(seed), 0))}
 			defer func() {
 				if t.Failed() {
-					t.Logf("to repeat: go test ./golden/model -seed %d -histories 1\n%s", seed, strings.Join(h.log, "\n"))
+					t.Logf("to repeat: go test ./golden/model -run '^%s$' -seed %d -histories 1\n%s", test, seed, strings.Join(h.log, "\n"))
 				}
 			}()
-			h.begin()
-			for range stepsInHistory {
-				h.step()
-			}
-			h.settle()
+			play(h)
 		})
 	}
-}
-
-func newHistory(t *testing.T, seed int) *history {
-	h := &history{t: t, rand: rand.New(rand.NewPCG(uint64(seed), 0)), pqs: newPQS(seed%3 == 0), indexes: newIndexes()}
-	h.p = harness.New(t, installed[h.pqs.dialect34])
-	h.note("PQS 3.4: %t", h.pqs.dialect34)
-	return h
 }
 
 func (h *history) note(format string, args ...any) {

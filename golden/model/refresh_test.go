@@ -78,8 +78,12 @@ func (h *history) settle() {
 		}
 		h.checkState(x, s)
 		h.checkTable(x, s)
+		if x.source == "active" {
+			h.checkAgainstPQS(x.version)
+		}
 		x.read, x.endangered = cursor(s), false
 	}
+	h.verify()
 	h.checkErased()
 	h.pqs.fork, h.pqs.pruned, h.pqs.doubtful, h.pqs.unswept = 0, false, false, set{}
 }

@@ -23,6 +23,9 @@ func Reads(x *plan.Index) []scan.Read {
 func records(x *plan.Index) sql.CTE {
 	var union sql.UnionAll
 	for _, read := range Reads(x) {
+		if x.HidesArchived() && read.Event == scan.Archived {
+			continue // markArchives reads those.
+		}
 		columns := reservedValues(x, read.Event)
 		columns = append(columns, sql.Column{Value: sql.String(read.Event), As: "_event_type"})
 		if !x.Reach.OnePerContract {

@@ -29,6 +29,10 @@ var fromDocuments = []sql.Source{{Of: sql.Name{"documents"}, As: document}}
 // because PQS checks offsets while planning, and only a function call plans with
 // a snapshot as fresh as the offsets that it is given.
 func refreshFunction(x *plan.Index) sql.Function {
+	body := []sql.Step{{Statement: window(x), Into: []string{"stop_offset", "added", "orphans", "matched_at"}}}
+	if x.HidesArchived() {
+		body = append(body, markArchives(x))
+	}
 	return sql.Function{
 		Comment: fmt.Sprintf("Stores the records of %s from from_offset to to_offset, up to the first transaction\n"+
 			"with a record that halts the index or needs gojq.", x.Entry.Name),
@@ -40,14 +44,15 @@ func refreshFunction(x *plan.Index) sql.Function {
 			{Name: transactionIDs[0], Type: "jsonb"},
 			{Name: halt[0], Type: "boolean"},
 			{Name: knownNames[0], Type: "text[]"},
+			{Name: scan.Parameters, Type: "jsonb"},
 			{Name: "stop_offset", Type: "OUT bigint"},
 			{Name: "added", Type: "OUT bigint"},
-			{Name: "orphans", Type: "OUT bigint"},
+			{Name: "orphans", Type: "OUT text[]"},
 			{Name: "matched_at", Type: "OUT timestamptz"},
 		},
 		Settings:  append(scan.Settings(), "enable_memoize = off", "work_mem = '64MB'", "plan_cache_mode = force_custom_plan"),
 		Variables: scan.NameVariables(x.Reach.Names, knownNames),
-		Body:      []sql.Step{{Statement: window(x), Into: []string{"stop_offset", "added", "orphans", "matched_at"}}},
+		Body:      body,
 	}
 }
 
@@ -60,16 +65,12 @@ func window(x *plan.Index) sql.Select {
 		With: []sql.CTE{records(x), documents(x), stop(), problems(x), {Name: "stored", Query: store}},
 		Columns: []sql.Column{
 			{Value: stopOffset},
-			{Value: countWhere("is_new")},
-			{Value: countWhere("is_orphan")},
+			{Value: sql.Call{Func: "count", Args: []sql.Expr{sql.Keyword("*")}, Filter: sql.Name{"is_new"}}},
+			{Value: sql.Call{Func: "array_agg", Args: []sql.Expr{sql.Name{"orphan"}}, Filter: sql.NotNull(sql.Name{"orphan"})}},
 			{Value: sql.Fn("max", sql.Name{"_effective_at"})},
 		},
 		From: []sql.Source{{Of: sql.Name{"stored"}}},
 	}
-}
-
-func countWhere(flag string) sql.Expr {
-	return sql.Call{Func: "count", Args: []sql.Expr{sql.Keyword("*")}, Filter: sql.Name{flag}}
 }
 
 var stopOffset = sql.Subquery{Query: sql.Command("TABLE stop")}

@@ -1,5 +1,5 @@
 // Package emit writes the statements that install a planned index: its table,
-// the view of its rows, and the function that refreshes one window.
+// the view of its rows, its rollups, and the function that refreshes one window.
 package emit
 
 import (
@@ -14,7 +14,16 @@ const internal = "cindex_internal"
 
 // Index returns the script that installs an index. Running it again replaces its routines and keeps its rows.
 func Index(x *plan.Index) string {
-	return sql.Script(table(x), view(x), refreshFunction(x))
+	statements := []sql.Statement{table(x)}
+	for _, planned := range x.Rollups {
+		statements = append(statements, rollup{x, planned}.statements()...)
+	}
+	// Replacing a view locks its readers out, so that comes after the rollups are filled.
+	statements = append(statements, view(x), refreshFunction(x))
+	if x.HoldsContracts() {
+		statements = append(statements, asOfFunction(x))
+	}
+	return sql.Script(statements...)
 }
 
 func object(x *plan.Index, suffix string) sql.Name {
@@ -90,12 +99,17 @@ func view(x *plan.Index) sql.View {
 	for _, column := range x.Entry.Columns {
 		columns = append(columns, sql.Column{Value: sql.Name{column.Held()}})
 	}
+	var shown sql.Expr
+	if x.HidesArchived() {
+		shown = sql.IsNull(sql.Name{"_archived_at_offset"})
+	}
 	return sql.View{
 		Comment: fmt.Sprintf("The view cindex.%s shows one generation of this.", x.Entry.Name),
 		Name:    object(x, "_rows"),
 		Query: sql.Select{
 			Columns: append(columns, sql.Column{Value: sql.Name{"_generation"}}),
 			From:    []sql.Source{{Of: object(x, "")}},
+			Where:   shown,
 		},
 	}
 }

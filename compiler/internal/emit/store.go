@@ -2,8 +2,14 @@ package emit
 
 import (
 	"github.com/cindex-project/cindex/compiler/internal/plan"
+	"github.com/cindex-project/cindex/grammar"
 	sql "github.com/cindex-project/cindex/sqlgen"
 )
+
+// storedRow is the alias of a row of an index's table.
+const storedRow = "t"
+
+func ofStored(name string) sql.Expr { return sql.Name{storedRow, name} }
 
 // goodDocuments selects the documents to store, under the names of their columns.
 func goodDocuments(x *plan.Index) sql.Select {
@@ -22,12 +28,47 @@ func goodDocuments(x *plan.Index) sql.Select {
 }
 
 func appendRows(x *plan.Index) sql.Insert {
-	return sql.Insert{
+	insert := sql.Insert{
 		Into: object(x, ""), Query: goodDocuments(x),
 		Returning: []sql.Column{
-			{Value: sql.Keyword("true"), As: "is_new"}, {Value: sql.Keyword("false"), As: "is_orphan"}, {Value: sql.Name{"_effective_at"}},
+			{Value: sql.Keyword("true"), As: "is_new"}, {Value: sql.Keyword("NULL::text"), As: "orphan"}, {Value: sql.Name{"_effective_at"}},
 		},
 	}
+	if x.HoldsContracts() {
+		insert.Query.Columns = append(insert.Query.Columns, sql.Column{Value: sql.Keyword("true"), As: "_create_kept"})
+	}
+	if x.Filter.Source != grammar.SourceExercises {
+		// Squashing and seeding deliver a create again.
+		insert.Conflict = []sql.Expr{sql.Name{"_contract_id"}, sql.Name{"_generation"}}
+	}
+	return insert
+}
+
+// markArchives ends the stored contracts that the window archives, and takes them off the count.
+// An archive is matched by its contract, so neither the where nor a column is evaluated on it.
+func markArchives(x *plan.Index) sql.Step {
+	reads := Reads(x)
+	read := reads[len(reads)-1]
+	read.Where = nil
+	update := sql.Update{Table: object(x, ""), As: storedRow, Returning: []sql.Column{{Value: one}}}
+	var columns []sql.Column
+	for _, column := range reservedValues(x, read.Event) {
+		if ofCreateColumn[column.As] != "" || column.As == "_archived_at_offset" {
+			update.Set = append(update.Set, sql.Column{Value: ofRecord(column.As), As: column.As})
+		} else if column.As != "_contract_id" {
+			continue
+		}
+		columns = append(columns, column)
+	}
+	update.From = []sql.Source{{Of: sql.Subquery{Query: fenced(sql.UnionAll{read.Select(columns, nil)})}, As: record}}
+	update.Where = sql.Op("AND",
+		sql.Op("=", sql.List{ofStored("_contract_id"), ofStored("_generation")}, sql.List{ofRecord("_contract_id"), generation}),
+		sql.Op("<", ofRecord("_offset"), sql.Name{"stop_offset"}), sql.IsNull(ofStored("_archived_at_offset")))
+	return sql.Step{Into: []string{"added"}, Comment: "The rows of archived contracts stay, out of sight, for rewinds and as_of.", Statement: sql.Select{
+		With:    []sql.CTE{{Name: "ended", Query: update}},
+		Columns: []sql.Column{{Value: sql.Op("-", sql.Name{"added"}, sql.Fn("count", sql.Keyword("*")))}},
+		From:    []sql.Source{{Of: sql.Name{"ended"}}},
+	}}
 }
 
 // upsertRows writes each contract once: its latest document, with what its create
@@ -37,30 +78,30 @@ func upsertRows(x *plan.Index) sql.Insert {
 	query.DistinctOn = []sql.Expr{ofDocument("_contract_id")}
 	query.OrderBy = []sql.Expr{ofDocument("_contract_id"), ofDocument("_archived_at_offset")}
 	query.Columns = append(query.Columns, sql.Column{Value: ofCreate(sql.IsNull(ofDocument("_archived_at_offset"))), As: "_create_kept"})
-	changed := []string{"_offset", "_node_id", "_effective_at", "_transaction_id", "_archived_at_offset"}
+	replaced := []string{"_offset", "_node_id", "_effective_at", "_transaction_id", "_archived_at_offset"}
 	if x.SwitchesRecord() {
-		changed = append(changed, "_template_fqn")
+		replaced = append(replaced, "_template_fqn")
 	}
 	for _, column := range x.Entry.Columns {
 		if column.CreatedName != "" {
 			value := sql.If(sql.IsNull(ofDocument("_archived_at_offset")), ofDocument(column.Held()), nil)
 			query.Columns = append(query.Columns, sql.Column{Value: ofCreate(value), As: column.CreatedName})
-			changed = append(changed, column.Held())
+			replaced = append(replaced, column.Held())
 		}
 	}
 	insert := sql.Insert{
-		Into: object(x, ""), As: "t", Query: query,
+		Into: object(x, ""), As: storedRow, Query: query,
 		Conflict:    []sql.Expr{sql.Name{"_contract_id"}, sql.Name{"_generation"}},
 		UpdateWhere: sql.NotNull(sql.Name{"excluded", "_archived_at_offset"}),
 	}
-	for _, name := range changed {
+	for _, name := range replaced {
 		insert.Update = append(insert.Update, sql.Column{Value: sql.Name{"excluded", name}, As: name})
 	}
-	orphan := sql.Not(sql.Name{"t", "_create_kept"})
+	orphan := sql.Not(ofStored("_create_kept"))
 	insert.Returning = []sql.Column{
-		{Value: sql.Op("OR", orphan, sql.Op(">=", sql.Name{"t", "_created_at_offset"}, fromOffset)), As: "is_new"},
-		{Value: orphan, As: "is_orphan"},
-		{Value: sql.Name{"t", "_effective_at"}},
+		{Value: sql.Op("OR", orphan, sql.Op(">=", ofStored("_created_at_offset"), fromOffset)), As: "is_new"},
+		{Value: sql.If(orphan, ofStored("_contract_id"), nil), As: "orphan"},
+		{Value: ofStored("_effective_at")},
 	}
 	return insert
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cindex-project/cindex/compiler/internal/lower"
 	"github.com/cindex-project/cindex/compiler/internal/scan"
@@ -22,6 +23,7 @@ type Index struct {
 	Entry   sqlgen.Entry
 	Reach   scan.Reach
 	Program lower.Program
+	Rollups []Rollup
 }
 
 // New plans a filter. The index is usable when the diagnostics hold no error.
@@ -33,7 +35,9 @@ func New(filter *grammar.Filter, options lower.Options) (*Index, grammar.Diagnos
 	index := &Index{Filter: filter, Program: program, Reach: scan.Infer(filter.Source, filter.Where.Tree)}
 	index.Entry = sqlgen.Entry{
 		Name:        filter.Name,
-		From:        "pqs",
+		From:        filter.From,
+		Version:     filter.Version,
+		Parameters:  filter.Parameters,
 		Source:      string(filter.Source),
 		Where:       grammar.Canonical(filter.Where.Tree),
 		OnError:     string(filter.OnError),
@@ -45,14 +49,20 @@ func New(filter *grammar.Filter, options lower.Options) (*Index, grammar.Diagnos
 		index.Entry.Columns = append(index.Entry.Columns, index.column(i, column))
 	}
 	index.Entry.Definition = definition(index.Entry)
-	return index, slices.Concat(clashes(filter, index.Entry.Columns), index.warnings())
+	if limits := filter.Retention; limits != (grammar.Retention{}) {
+		index.Entry.Retention = &sqlgen.EntryRetention{MaxAgeSeconds: int64(limits.MaxAge / time.Second), MaxOffsets: limits.MaxOffsets}
+	}
+	return index, slices.Concat(clashes(filter, index.Entry.Columns), index.planIndexes(), index.planRollups(), index.warnings())
 }
 
 // Upserts reports whether an archive's document replaces its create's.
 func (x *Index) Upserts() bool { return x.Filter.Source == grammar.SourceLifecycle }
 
 // HoldsContracts reports whether each row is a contract, which an archive can end.
-func (x *Index) HoldsContracts() bool { return x.Filter.Source == grammar.SourceLifecycle }
+func (x *Index) HoldsContracts() bool { return x.Upserts() || x.HidesArchived() }
+
+// HidesArchived reports whether the rows of archived contracts are kept out of the index's view.
+func (x *Index) HidesArchived() bool { return x.Filter.Source == grammar.SourceActive }
 
 // SwitchesRecord reports whether a contract's create and archive can be kept under different names.
 func (x *Index) SwitchesRecord() bool { return x.Entry.SkipsArchives && !x.Reach.OnePerContract }
@@ -107,11 +117,15 @@ func definition(entry sqlgen.Entry) string {
 	for _, column := range entry.Columns {
 		parts = append(parts, column.Name, column.Type, column.Expression)
 	}
-	return StorageName(entry.Name, parts)
+	if len(entry.Parameters) > 0 {
+		// In version 1 the same text is a plain string.
+		parts = append(parts, strings.Join(entry.Parameters, ","))
+	}
+	return storageName(entry.Name, parts)
 }
 
-// StorageName joins a readable prefix of name with a hash of parts, leaving room for suffixes within 63 bytes.
-func StorageName(name string, parts []string) string {
+// storageName joins a readable prefix of name with a hash of parts, leaving room for suffixes within 63 bytes.
+func storageName(name string, parts []string) string {
 	const prefixBytes, hashBytes = 30, 6
 	encoded, _ := json.Marshal(parts) // Strings always marshal.
 	sum := sha256.Sum256(encoded)

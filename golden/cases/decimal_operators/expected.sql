@@ -50,7 +50,8 @@ FROM cindex_internal.decimal_operators_01079a3be8d9;
 -- with a record that halts the index or needs gojq.
 CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_01079a3be8d9_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
-  known_names text[], stop_offset OUT bigint, added OUT bigint, orphans OUT bigint, matched_at OUT timestamptz
+  known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint, orphans OUT text[],
+  matched_at OUT timestamptz
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
 SET bytea_output = 'hex'
@@ -247,10 +248,44 @@ BEGIN
     WHERE excluded._archived_at_offset IS NOT NULL
     RETURNING
       NOT t._create_kept OR t._created_at_offset >= from_offset AS is_new,
-      NOT t._create_kept AS is_orphan,
+      CASE WHEN NOT t._create_kept THEN t._contract_id END AS orphan,
       t._effective_at
   )
-  SELECT (TABLE stop), count(*) FILTER (WHERE is_new), count(*) FILTER (WHERE is_orphan), max(_effective_at)
+  SELECT
+    (TABLE stop),
+    count(*) FILTER (WHERE is_new),
+    array_agg(orphan) FILTER (WHERE orphan IS NOT NULL),
+    max(_effective_at)
   FROM stored
   INTO stop_offset, added, orphans, matched_at;
 END $body$;
+
+-- One generation of decimal_operators as it stood at an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_01079a3be8d9_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.decimal_operators_01079a3be8d9_rows LANGUAGE sql STABLE AS $body$
+SELECT
+  CASE WHEN t._offset <= $2 THEN t._offset ELSE t._created_at_offset END AS _offset,
+  CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END AS _node_id,
+  CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END AS _effective_at,
+  CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END AS _transaction_id,
+  t._contract_id,
+  t._template_fqn,
+  t._readers,
+  t._observers,
+  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
+  t._divulged_only,
+  t._created_at_offset,
+  t._created_node_id,
+  t._created_effective_at,
+  t._created_transaction_id,
+  t.joined,
+  t.large,
+  t.label,
+  t._generation
+FROM cindex_internal.decimal_operators_01079a3be8d9 AS t
+WHERE cindex_internal.answerable($1, $2)
+  AND t._generation = $1
+  AND (t._offset <= $2 OR (t._create_kept AND t._created_at_offset <= $2))
+$body$;

@@ -34,7 +34,8 @@ FROM cindex_internal.skip_with_rejects_59d0c54ce483;
 -- with a record that halts the index or needs gojq.
 CREATE OR REPLACE FUNCTION cindex_internal.skip_with_rejects_59d0c54ce483_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
-  known_names text[], stop_offset OUT bigint, added OUT bigint, orphans OUT bigint, matched_at OUT timestamptz
+  known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint, orphans OUT text[],
+  matched_at OUT timestamptz
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
 SET bytea_output = 'hex'
@@ -175,9 +176,13 @@ BEGIN
       d.receiver
     FROM documents AS d
     WHERE d._failure IS NULL AND d._offset < (TABLE stop)
-    RETURNING true AS is_new, false AS is_orphan, _effective_at
+    RETURNING true AS is_new, NULL::text AS orphan, _effective_at
   )
-  SELECT (TABLE stop), count(*) FILTER (WHERE is_new), count(*) FILTER (WHERE is_orphan), max(_effective_at)
+  SELECT
+    (TABLE stop),
+    count(*) FILTER (WHERE is_new),
+    array_agg(orphan) FILTER (WHERE orphan IS NOT NULL),
+    max(_effective_at)
   FROM stored
   INTO stop_offset, added, orphans, matched_at;
 END $body$;

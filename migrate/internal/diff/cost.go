@@ -17,10 +17,26 @@ func cost(old, entry sqlgen.Entry) string {
 	case old.Definition != entry.Definition:
 		return fmt.Sprintf("changed (%s): it is rebuilt from PQS beside the old version, which serves until the new one has caught up; %s",
 			strings.Join(differences(old, entry), ", "), prunedRows(old, entry))
+	case entry.Retention != nil && !reflect.DeepEqual(old.Retention, entry.Retention):
+		return "has a new retention: the next refresh deletes the rows that are past it" + newRollups(old, entry)
 	case old.OnError != entry.OnError:
 		return fmt.Sprintf("goes on from its cursor with on_error = %q: no rows are rebuilt", entry.OnError)
 	}
-	return "is updated in place: no rows are rebuilt"
+	return "is updated in place: no rows are rebuilt" + newRollups(old, entry)
+}
+
+// newRollups says what it takes to fill the rollups that old lacks.
+func newRollups(old, entry sqlgen.Entry) string {
+	var names []string
+	for _, rollup := range entry.Rollups {
+		if !slices.ContainsFunc(old.Rollups, func(was sqlgen.EntryRollup) bool { return was.ID == rollup.ID }) {
+			names = append(names, rollup.Name)
+		}
+	}
+	if names == nil {
+		return ""
+	}
+	return "; the migration adds up its rows for " + strings.Join(names, ", ") + ", or starts a rebuild if retention has removed some that count"
 }
 
 func differences(old, entry sqlgen.Entry) []string {

@@ -18,7 +18,7 @@ const answerBatch = 500
 // fallback evaluates deferred records with gojq. It only supplies values: the
 // window's own statement stores them, so there is one way for a row to be written.
 type fallback struct {
-	// programs caches each *grammar.Program by its expression.
+	// programs caches each *grammar.Program by its expression, version and parameters.
 	programs sync.Map
 }
 
@@ -88,9 +88,12 @@ func (f *fallback) load(ctx context.Context, tx pgx.Tx, generation int32) ([]*gr
 		Expression string `json:"expression"`
 		MayDefer   bool   `json:"may_defer"`
 	}
+	var version int
+	var values map[string]string
 	err := tx.QueryRow(ctx, `
-		SELECT d.plan -> 'columns' FROM cindex_internal.generations AS g
-		JOIN cindex_internal.definitions AS d ON d.id = g.definition WHERE g.id = $1`, generation).Scan(&columns)
+		SELECT d.plan -> 'columns', coalesce((d.plan ->> 'version')::int, 1), g.parameters
+		FROM cindex_internal.generations AS g
+		JOIN cindex_internal.definitions AS d ON d.id = g.definition WHERE g.id = $1`, generation).Scan(&columns, &version, &values)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +101,7 @@ func (f *fallback) load(ctx context.Context, tx pgx.Tx, generation int32) ([]*gr
 	for i, column := range columns {
 		if column.MayDefer {
 			var invalid error
-			if programs[i], invalid = f.program(column.Expression); invalid != nil {
+			if programs[i], invalid = f.program(column.Expression, version, values); invalid != nil {
 				err = errors.Join(err, fmt.Errorf("this cindex cannot run column %q: %w", column.Name, invalid))
 			}
 		}
@@ -106,17 +109,18 @@ func (f *fallback) load(ctx context.Context, tx pgx.Tx, generation int32) ([]*gr
 	return programs, err
 }
 
-func (f *fallback) program(text string) (*grammar.Program, error) {
-	if cached, ok := f.programs.Load(text); ok {
+func (f *fallback) program(text string, version int, values map[string]string) (*grammar.Program, error) {
+	key := fmt.Sprintf("%d %q %q", version, text, values) // fmt prints a map in key order.
+	if cached, ok := f.programs.Load(key); ok {
 		return cached.(*grammar.Program), nil
 	}
-	expression, err := grammar.ParseSelect(text)
+	expression, err := grammar.ParseStored(text, version, values)
 	if err != nil {
 		return nil, err
 	}
 	program, err := grammar.CompileProgram(expression)
 	if err == nil {
-		f.programs.Store(text, program)
+		f.programs.Store(key, program)
 	}
 	return program, err
 }

@@ -58,16 +58,17 @@ func Run(ctx context.Context, pool *pgxpool.Pool, options Options) error {
 		return connect.Explain(err)
 	}
 	windows, cancel := context.WithCancel(ctx)
-	var sweeper sync.WaitGroup
+	var chores sync.WaitGroup
 	var err error
 	if r.Follow {
-		sweeper.Go(func() { r.keepSweeping(windows) })
+		chores.Go(func() { r.repeat(windows, "the scan for redactions", sweepInterval, r.sweep) })
+		chores.Go(func() { r.repeat(windows, "the upkeep of database indexes and retention", upkeepInterval, r.upkeep) })
 		err = r.loop(windows)
 	} else if err = r.loop(windows); err == nil {
-		err = r.sweepAndFinish(windows)
+		err = r.finish(windows)
 	}
 	cancel()
-	sweeper.Wait()
+	chores.Wait()
 	for range r.running {
 		<-r.done
 	}
@@ -153,12 +154,8 @@ func (r *run) recover(ctx context.Context, cause error) error {
 	if !r.Follow && (!connect.Passing(cause) || r.retries.exhausted()) {
 		return cause
 	}
-	pause := r.retries.next()
-	r.Logger.Warn("refresh interrupted; trying again", "error", connect.Explain(cause), "after", pause.Round(time.Millisecond))
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pause):
-		return nil
-	}
+	wait := r.retries.next()
+	r.Logger.Warn("refresh interrupted; trying again", "error", connect.Explain(cause), "after", wait.Round(time.Millisecond))
+	pause(ctx, wait)
+	return ctx.Err()
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/cindex-project/cindex/grammar"
 )
@@ -14,7 +16,12 @@ type definition struct {
 	Generation, Start, Tolerated       int64
 	Cursor                             *int64
 	Names                              []string
-	Plan                               struct {
+	Parameters                         map[string]string
+	// Retained is the offset up to which retention has removed rows, or -1.
+	Retained int64
+	Rollups  []*rollup
+	Plan     struct {
+		Version       int
 		Where         string
 		SkipsArchives bool `json:"skips_archives"`
 		Columns       []column
@@ -53,7 +60,7 @@ func newChecker(d definition) (*checker, error) {
 	if d.Cursor != nil {
 		c.cursor = *d.Cursor
 	}
-	where, err := grammar.ParseWhere(grammar.Source(d.Kind), d.Plan.Where)
+	where, err := grammar.ParseStoredWhere(d.Plan.Where, d.Plan.Version, d.Parameters)
 	if err == nil {
 		c.condition = where.Tree
 		c.where, err = grammar.CompileProgram(where)
@@ -63,7 +70,7 @@ func newChecker(d definition) (*checker, error) {
 	}
 	for i := range c.Plan.Columns {
 		col := &c.Plan.Columns[i]
-		expression, err := grammar.ParseSelect(col.Expression)
+		expression, err := grammar.ParseStored(col.Expression, d.Plan.Version, d.Parameters)
 		if err == nil {
 			col.program, err = grammar.CompileProgram(expression)
 		}
@@ -76,6 +83,20 @@ func newChecker(d definition) (*checker, error) {
 		}
 	}
 	return c, nil
+}
+
+// column finds one of the filter's columns, or a reserved one, by the name that a filter gives it.
+func (c *checker) column(name string) column {
+	if i := slices.IndexFunc(c.Plan.Columns, func(col column) bool { return col.Name == name }); i >= 0 {
+		return c.Plan.Columns[i]
+	}
+	switch {
+	case strings.HasSuffix(name, "_effective_at"):
+		return column{Name: name, Type: "timestamptz"}
+	case strings.HasSuffix(name, "_offset"), strings.HasSuffix(name, "_node_id"):
+		return column{Name: name, Type: "bigint"}
+	}
+	return column{Name: name, Type: "text"}
 }
 
 // A document is what the filter makes of a record that it keeps.
@@ -96,11 +117,12 @@ func (c *checker) evaluate(record object) *document {
 	}
 	var kept json.RawMessage
 	input, err := grammar.DecodeRecord(encode(fields))
-	if err == nil {
+	undecoded := err != nil
+	if !undecoded {
 		kept, err = c.where.Evaluate(input)
 	}
 	switch {
-	case err != nil && reaches(c.condition, fields):
+	case err != nil && (undecoded || grammar.Preselects(c.condition, input)):
 		return &document{record: record, failure: null}
 	case string(kept) != "true":
 		return nil
@@ -113,34 +135,4 @@ func (c *checker) evaluate(record object) *document {
 		}
 	}
 	return d
-}
-
-// reaches reports whether a record gets to the jq stage of `where`, which alone can
-// raise. In the stage before it, a key below anything but an object reads as null.
-func reaches(node grammar.Node, record object) bool {
-	node, negated := grammar.Negated(node)
-	test, isTest := node.(*grammar.Binary)
-	switch {
-	case !isTest:
-		return true
-	case test.Op == grammar.OpAnd:
-		return negated != (reaches(test.Left, record) && reaches(test.Right, record))
-	case test.Op == grammar.OpOr:
-		return negated != (reaches(test.Left, record) || reaches(test.Right, record))
-	}
-	return negated != ((comparand(test.Left, record) == comparand(test.Right, record)) == (test.Op == grammar.OpEqual))
-}
-
-// comparand spells one side of a comparison, so that equal values give equal text.
-func comparand(node grammar.Node, record object) string {
-	value := json.RawMessage(grammar.Canonical(node))
-	if field, keys, isPath := grammar.FieldPath(node); isPath {
-		value = record.get(field)
-		for _, name := range keys {
-			value = decode[object](value).get(name)
-		}
-	} else if literal, _ := grammar.Constant(node); literal.Kind == grammar.LiteralString {
-		value = encode(literal.Value)
-	}
-	return cmp.Or(exact(string(value)), string(canonical(value)))
 }

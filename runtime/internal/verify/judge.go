@@ -14,6 +14,7 @@ func (c *checker) judge(records, stored []object) (best verdict) {
 		for _, row := range stored {
 			best.differ(redacted, row, nil)
 		}
+		best.removedUnknown = slices.ContainsFunc(records, func(record object) bool { return record.number("offset") <= c.Retained })
 		return best
 	}
 	if len(records) == 0 {
@@ -48,6 +49,12 @@ func (c *checker) compare(expected, stored []object, absent bool) (v verdict) {
 	unpaired := slices.Clone(stored)
 	for _, want := range expected {
 		i := find(unpaired, want.text(rejected))
+		if i < 0 && c.expired(want) {
+			if !want.has(rejected) {
+				v.removed = append(v.removed, want)
+			}
+			continue
+		}
 		if i < 0 {
 			v.differ(missing, want, nil)
 			continue

@@ -8,38 +8,37 @@ type kind struct {
 	feeds []feed
 	// byPosition is set when a row's key is its offset and node, and not its contract alone.
 	byPosition bool
+	// holdsContracts is set when an archive ends a row.
+	holdsContracts bool
 	// expect returns each set of rows and rejects that the records of one key may rightly have given.
 	expect func(c *checker, records []object, stored object) [][]object
 	// prunable reports whether pruning can have taken the records of a stored row or reject.
 	prunable func(c *checker, row object, stored []object) bool
 }
 
+var (
+	createsFeed   = feed{"creates", "created", "create_event_id"}
+	archivesFeed  = feed{"archives", "archived", "archive_event_id"}
+	exercisesFeed = feed{"exercises", "exercised", "exercise_event_id"}
+)
+
 var kinds = map[string]kind{
-	"lifecycle": {
-		feeds:    []feed{{"creates", "created", "create_event_id"}, {"archives", "archived", "archive_event_id"}},
-		expect:   expectContract,
-		prunable: contractPrunable,
-	},
-	"exercises": {
-		feeds:      []feed{{"exercises", "exercised", "exercise_event_id"}},
-		byPosition: true,
-		expect:     expectExercise,
-		prunable:   func(c *checker, row object, _ []object) bool { return row.number("_offset") <= c.held.lost },
-	},
+	"lifecycle": {feeds: []feed{createsFeed, archivesFeed}, holdsContracts: true, expect: expectContract, prunable: contractPrunable},
+	"active":    {feeds: []feed{createsFeed, archivesFeed}, holdsContracts: true, expect: expectActive, prunable: contractPrunable},
+	"creates":   {feeds: []feed{createsFeed}, expect: expectCreate, prunable: eventPrunable},
+	"archives":  {feeds: []feed{archivesFeed}, expect: expectArchive, prunable: eventPrunable},
+	"exercises": {feeds: []feed{exercisesFeed}, byPosition: true, expect: expectExercise, prunable: eventPrunable},
+}
+
+func eventPrunable(c *checker, row object, _ []object) bool {
+	return row.number("_offset") <= c.held.lost
 }
 
 // rejected is the key that marks a reject. Its value is the event type.
 const rejected = "_rejected"
 
 func expectExercise(c *checker, records []object, _ object) [][]object {
-	d := c.evaluate(records[0])
-	switch {
-	case d == nil:
-		return [][]object{nil}
-	case d.good():
-		return [][]object{{d.row()}}
-	}
-	return [][]object{{d.reject()}}
+	return [][]object{c.evaluate(records[0]).outcome()}
 }
 
 // identity returns the columns that rows and rejects share.

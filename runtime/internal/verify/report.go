@@ -2,10 +2,11 @@ package verify
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 )
 
-// Report is the outcome for each index, in name order.
+// Report is the outcome for each index, in name order. An index is followed by its rollups.
 type Report struct {
 	Indexes []Index `json:"indexes"`
 }
@@ -15,9 +16,11 @@ func (r Report) OK() bool {
 	return !slices.ContainsFunc(r.Indexes, func(x Index) bool { return x.Differing() > 0 })
 }
 
-// Index is the outcome for one index. Its totals count rows and rejects alike.
+// Index is the outcome for one index. Its totals count rows and rejects alike. Those of a rollup count groups.
 type Index struct {
 	Name string `json:"name"`
+	// RollupOf is the index whose rows a rollup adds up.
+	RollupOf string `json:"rollup_of,omitempty"`
 	// Offset is the cursor, up to which the index was recomputed.
 	Offset   *int64 `json:"offset"`
 	Matching int64  `json:"matching"`
@@ -52,6 +55,24 @@ type Difference struct {
 	Offset     int64              `json:"offset"`
 	NodeID     int64              `json:"node_id"`
 	Columns    []ColumnDifference `json:"columns,omitempty"`
+	// Group stands for the contract and its position in a rollup: an object of the group's columns.
+	Group json.RawMessage `json:"group,omitempty"`
+	// Base is set when the group's totals are those of the rows that retention has removed.
+	Base bool `json:"base,omitempty"`
+}
+
+// Subject names what differs, as in "row: contract a (offset 20, node 0)".
+func (d Difference) Subject() string {
+	thing := "row"
+	switch {
+	case d.Base:
+		return "base of group: " + string(d.Group)
+	case d.Group != nil:
+		return "group: " + string(d.Group)
+	case d.Reject:
+		thing = "reject"
+	}
+	return fmt.Sprintf("%s: contract %s (offset %d, node %d)", thing, d.ContractID, d.Offset, d.NodeID)
 }
 
 // ColumnDifference is one value of a changed row.
@@ -65,6 +86,9 @@ type ColumnDifference struct {
 type verdict struct {
 	matching, notCheckable int64
 	differences            []Difference
+	// removed are the rows that retention has taken. RemovedUnknown says that it may have taken one that is redacted now.
+	removed        []object
+	removedUnknown bool
 }
 
 func (v *verdict) differ(kind string, row object, columns []ColumnDifference) {

@@ -26,12 +26,14 @@ func decode[T any](data json.RawMessage) (value T) {
 	return value
 }
 
-func (o object) get(name string) json.RawMessage {
-	if value := o[name]; value != nil {
-		return value
+func orNull(value json.RawMessage) json.RawMessage {
+	if value == nil {
+		return null
 	}
-	return null
+	return value
 }
+
+func (o object) get(name string) json.RawMessage { return orNull(o[name]) }
 
 func (o object) has(name string) bool     { return !bytes.Equal(o.get(name), null) }
 func (o object) is(name string) bool      { return string(o[name]) == "true" }

@@ -59,6 +59,9 @@ func verifyAll(ctx context.Context, tx pgx.Tx, names []string, limit int) (Repor
 	if err := connect.CheckCatalog(ctx, tx); err != nil {
 		return Report{}, err
 	}
+	if err := tx.QueryRow(ctx, statement("names", nil), names).Scan(&names); err != nil {
+		return Report{}, err
+	}
 	if _, err := tx.Exec(ctx, "SELECT cindex_internal.check_names($1)", names); err != nil {
 		return Report{}, err
 	}
@@ -69,11 +72,11 @@ func verifyAll(ctx context.Context, tx pgx.Tx, names []string, limit int) (Repor
 	}
 	report := Report{Indexes: []Index{}}
 	for _, d := range definitions {
-		index, err := verifyIndex(ctx, tx, d, limit)
+		indexes, err := verifyWithRollups(ctx, tx, d, limit)
 		if err != nil {
 			return Report{}, fmt.Errorf("verifying index %s: %w", d.Name, err)
 		}
-		report.Indexes = append(report.Indexes, index)
+		report.Indexes = append(report.Indexes, indexes...)
 	}
 	return report, nil
 }
@@ -96,12 +99,33 @@ func openSource(ctx context.Context, tx pgx.Tx, source string) (held extent, err
 	return held, err
 }
 
-func verifyIndex(ctx context.Context, tx pgx.Tx, d definition, limit int) (Index, error) {
-	index := Index{Name: d.Name, Offset: d.Cursor, Differences: []Difference{}}
+func verifyWithRollups(ctx context.Context, tx pgx.Tx, d definition, limit int) ([]Index, error) {
 	c, err := newChecker(d)
 	if err != nil {
-		return index, err
+		return nil, err
 	}
+	for _, r := range c.Rollups {
+		r.prepare(c)
+	}
+	index, err := c.verifyRows(ctx, tx, limit)
+	if err != nil {
+		return nil, err
+	}
+	results := []Index{index}
+	for _, r := range c.Rollups {
+		r.unsure = r.unsure || c.baseIsLost()
+		result, err := r.verify(ctx, tx, limit)
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
+func (c *checker) verifyRows(ctx context.Context, tx pgx.Tx, limit int) (index Index, err error) {
+	d := c.definition
+	index = Index{Name: d.Name, Offset: d.Cursor, Differences: []Difference{}}
 	if c.held, err = openSource(ctx, tx, d.Source); err != nil {
 		return index, err
 	}
@@ -122,7 +146,11 @@ func verifyIndex(ctx context.Context, tx pgx.Tx, d definition, limit int) (Index
 	if err != nil {
 		return index, err
 	}
-	err = merge(ctx, records, stored, func(records, stored []object) { index.add(c.judge(records, stored), limit) })
+	err = merge(ctx, records, stored, func(records, stored []object) {
+		v := c.judge(records, stored)
+		index.add(v, limit)
+		c.tally(stored, v)
+	})
 	if err == nil {
 		_, err = tx.Exec(ctx, "CLOSE ALL")
 	}

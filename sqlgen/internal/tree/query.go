@@ -70,6 +70,19 @@ type Update struct {
 	Returning []Column
 }
 
+// Delete removes the rows of a table that meet a condition.
+type Delete struct {
+	Table Name
+	As    string
+	Where Expr
+}
+
+func (s Delete) statement(p *printer) {
+	p.text("DELETE FROM ")
+	p.source(Source{Of: s.Table, As: s.As})
+	p.clause("WHERE", s.Where)
+}
+
 func (s Select) statement(p *printer) {
 	p.group(func() {
 		p.with(s.With)

@@ -60,6 +60,12 @@ CREATE TABLE IF NOT EXISTS cindex_internal.definitions (
   revision     integer NOT NULL DEFAULT 0
 );
 
+-- The values of the filters' parameters.
+CREATE TABLE IF NOT EXISTS cindex_internal.parameters (
+  name  text PRIMARY KEY,
+  value text NOT NULL
+);
+
 -- A generation is one filling of a definition's table, in a partition of its own.
 -- It builds beside the one that serves, takes its place, and is retired in turn.
 CREATE TABLE IF NOT EXISTS cindex_internal.generations (
@@ -86,6 +92,16 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   blocked_by       text[],
   -- For one whose filter is removed: where resets will take it back to if the filter returns.
   rewind_to        bigint,
+  -- The values that it is built with. NULL: one is still missing.
+  parameters       jsonb,
+  -- Retention has removed the rows up to retained_through, except live contracts. The oldest stood at removed_from.
+  retained_through bigint,
+  removed_from     bigint,
+  -- Set when a reset undid history that the bases of its rollups hold.
+  spoilt           boolean NOT NULL DEFAULT false,
+  -- The revision of its definition whose database indexes it has, and those that PostgreSQL refused to build.
+  indexed          integer,
+  unindexed        text[] NOT NULL DEFAULT ARRAY[]::text[],
   names_known      boolean NOT NULL DEFAULT false,
   window_size      integer NOT NULL DEFAULT 1000,
   documents        bigint NOT NULL DEFAULT 0,
@@ -99,6 +115,23 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
 ) WITH (fillfactor = 30);
 CREATE UNIQUE INDEX IF NOT EXISTS generations_role
   ON cindex_internal.generations (index_name, role) WHERE role <> 'retired';
+
+-- A rollup's id names its table, and prefixes its views, functions and triggers.
+CREATE TABLE IF NOT EXISTS cindex_internal.rollups (
+  id         text PRIMARY KEY,
+  name       text NOT NULL,
+  definition text NOT NULL REFERENCES cindex_internal.definitions,
+  columns    jsonb NOT NULL,
+  plan       jsonb NOT NULL
+);
+
+-- The rollups that count everything that a generation has stored. One that is no longer declared is not shown.
+CREATE TABLE IF NOT EXISTS cindex_internal.totals (
+  generation integer NOT NULL REFERENCES cindex_internal.generations ON DELETE CASCADE,
+  rollup     text NOT NULL REFERENCES cindex_internal.rollups ON DELETE CASCADE,
+  shown      boolean NOT NULL DEFAULT true,
+  PRIMARY KEY (generation, rollup)
+);
 
 -- Records dropped under on_error = "skip".
 CREATE TABLE IF NOT EXISTS cindex_internal.rejects (

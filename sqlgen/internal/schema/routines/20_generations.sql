@@ -25,8 +25,9 @@ DECLARE
   g cindex_internal.generations;
 BEGIN
   UPDATE cindex_internal.generations SET role = 'retired' WHERE index_name = d.index_name AND role = 'building';
-  INSERT INTO cindex_internal.generations (index_name, definition, role)
-  VALUES (d.index_name, d.id, 'building') RETURNING * INTO g;
+  INSERT INTO cindex_internal.generations (index_name, definition, role, parameters)
+  VALUES (d.index_name, d.id, 'building', cindex_internal.values_for(d)) RETURNING * INTO g;
+  PERFORM cindex_internal.awaits_parameters(g), cindex_internal.declare_totals(g);
   -- Attaching a table, unlike creating a partition, does not block readers of the other generations.
   EXECUTE format('CREATE TABLE cindex_internal.%I (LIKE cindex_internal.%I)', cindex_internal.partition_name(g), d.id);
   EXECUTE format('ALTER TABLE cindex_internal.%I ATTACH PARTITION cindex_internal.%I FOR VALUES IN (%s)',
@@ -38,6 +39,30 @@ BEGIN
     PERFORM cindex_internal.publish(g);
   END IF;
   RETURN g.id;
+END $$;
+
+-- Makes sure that a generation follows a definition as it is declared now. True: that took a new one.
+CREATE OR REPLACE FUNCTION cindex_internal.settle(d cindex_internal.definitions) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  wanted CONSTANT jsonb := cindex_internal.values_for(d);
+  g cindex_internal.generations;
+  followed boolean := false;
+BEGIN
+  UPDATE cindex_internal.generations SET parameters = wanted, state = 'backfilling', message = NULL
+  WHERE definition = d.id AND role <> 'retired' AND parameters IS NULL;
+  FOR g IN SELECT * FROM cindex_internal.generations WHERE index_name = d.index_name AND role <> 'retired' ORDER BY id LOOP
+    IF g.definition = d.id AND g.parameters IS NOT DISTINCT FROM wanted AND NOT cindex_internal.lacks_bases(g) THEN
+      followed := true;
+      PERFORM cindex_internal.awaits_parameters(g), cindex_internal.declare_totals(g);
+    ELSIF g.role = 'building' THEN
+      UPDATE cindex_internal.generations SET role = 'retired' WHERE id = g.id;
+    END IF;
+  END LOOP;
+  IF NOT followed THEN
+    PERFORM cindex_internal.begin_generation(d);
+  END IF;
+  RETURN NOT followed;
 END $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.install_index(entry jsonb) RETURNS void
@@ -59,11 +84,8 @@ BEGIN
   WHERE g.index_name = d.index_name AND g.role = 'serving' AND g.rewind_to IS NOT NULL;
   UPDATE cindex_internal.generations SET state = 'backfilling', message = NULL
   WHERE index_name = d.index_name AND state = 'removed';
-  UPDATE cindex_internal.generations SET role = 'retired'
-  WHERE index_name = d.index_name AND role = 'building' AND definition <> d.id;
-  IF NOT EXISTS (SELECT FROM cindex_internal.generations WHERE definition = d.id AND role <> 'retired') THEN
-    PERFORM cindex_internal.begin_generation(d);
-  END IF;
+  PERFORM cindex_internal.install_rollups(d);
+  PERFORM cindex_internal.settle(d);
 END $$;
 
 -- A removed index stops advancing. Its rows and its view stay.
@@ -84,5 +106,18 @@ BEGIN
   IF FOUND THEN
     PERFORM cindex_internal.remove_index(name) FROM jsonb_array_elements_text(plan -> 'remove') AS name;
     PERFORM cindex_internal.install_index(step -> 'index') FROM jsonb_array_elements(plan -> 'install') AS step;
+    PERFORM cindex_internal.drop_unused_rollups(NULL);
+  END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.check_names(names text[]) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  unknown CONSTANT text := (
+    SELECT string_agg(to_jsonb(name)::text, ', ') FROM unnest(names) AS name
+    WHERE NOT EXISTS (SELECT FROM cindex_internal.generations WHERE index_name = name));
+BEGIN
+  IF unknown IS NOT NULL THEN
+    RAISE 'no index is named %', unknown USING ERRCODE = 'CX001', HINT = '`cindex status` lists them.';
   END IF;
 END $$;

@@ -5,6 +5,12 @@
 CREATE OR REPLACE FUNCTION cindex_internal.holds_contracts(kind text) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$ SELECT kind IN ('lifecycle', 'active') $$;
 
+-- The columns that put rows in ledger order, and tell them apart.
+CREATE OR REPLACE FUNCTION cindex_internal.row_order(kind text) RETURNS text[]
+LANGUAGE sql IMMUTABLE AS $$
+  SELECT CASE kind WHEN 'exercises' THEN ARRAY['_offset', '_node_id'] ELSE ARRAY['_offset', '_node_id', '_contract_id'] END
+$$;
+
 CREATE OR REPLACE FUNCTION cindex_internal.definition_of(g cindex_internal.generations) RETURNS cindex_internal.definitions
 LANGUAGE sql STABLE AS $$ SELECT * FROM cindex_internal.definitions WHERE id = g.definition $$;
 

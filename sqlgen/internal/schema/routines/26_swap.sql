@@ -28,10 +28,12 @@ LANGUAGE sql STABLE AS $$
   SELECT CASE
     WHEN (o.kind, o.source) <> (n.kind, n.source) THEN 'the source changed'
     WHEN o.plan ->> 'where' <> n.plan ->> 'where' THEN '`where` changed'
+    WHEN cindex_internal.rebound(n.plan ->> 'where', old, new) THEN 'a parameter of its `where` changed'
     ELSE (
       SELECT format('column %s was redefined', to_jsonb(min(nc.name)))
       FROM cindex_internal.columns_of(n) AS nc JOIN cindex_internal.columns_of(o) AS oc USING (name)
       WHERE (nc.expression, nc.type) NOT IN (SELECT c.expression, c.type FROM cindex_internal.columns_of(o) AS c)
+        OR cindex_internal.rebound(nc.expression, old, new)
       HAVING count(*) > 0)
   END
   FROM cindex_internal.definition_of(old) AS o, cindex_internal.definition_of(new) AS n
@@ -46,7 +48,7 @@ LANGUAGE sql STABLE AS $$
   FROM cindex_internal.columns_of(cindex_internal.definition_of(new)) AS n
   JOIN cindex_internal.columns_of(cindex_internal.definition_of(old)) AS o USING (expression, type),
   LATERAL (VALUES (n.held, o.held, false), (n.created_name, coalesce(o.created_name, o.held), true)) AS pair (target, origin, twin)
-  WHERE pair.target IS NOT NULL
+  WHERE pair.target IS NOT NULL AND NOT cindex_internal.rebound(expression, old, new)
 $$;
 
 -- Squashing and seeding move the creates of live contracts. The old rows still know where they were.
@@ -132,23 +134,33 @@ DECLARE
   obstacle CONSTANT text := cindex_internal.carry_obstacle(old, new);
   alike CONSTANT boolean := obstacle IS DISTINCT FROM 'the source changed';
   lost bigint;
+  unfit text;
 BEGIN
   PERFORM cindex_internal.open_source((cindex_internal.definition_of(old)).source);
   -- Pruning can leave no trace at all in PQS 3.4, except that old has rows which it lacks.
   IF NOT cindex_internal.marks_pruning() THEN
-    lost := cindex_internal.last_pruned_row(old);
+    lost := greatest(cindex_internal.last_pruned_row(old), cindex_internal.unread_base(old, new));
     UPDATE cindex_internal.generations SET tolerated = lost, missing = cindex_internal.offset_range(NULL, lost)
     WHERE id = new.id AND lost > coalesce(tolerated, -1);
     SELECT * INTO new FROM cindex_internal.generations WHERE id = new.id;
   END IF;
-  EXECUTE 'SELECT count(*) ' || cindex_internal.pruned_rows(old, new) INTO lost;
+  -- Nobody misses the archived contracts of an active index.
+  EXECUTE 'SELECT count(*) ' || cindex_internal.pruned_rows(old, new)
+    || CASE (cindex_internal.definition_of(old)).kind WHEN 'active' THEN ' AND o._archived_at_offset IS NULL' ELSE '' END INTO lost;
   IF lost > 0 AND obstacle IS NOT NULL AND (new.choice IS NULL OR (new.choice = 'carry-rows' AND NOT alike)) THEN
     RETURN format('PQS has pruned %s of the rows that the old version holds, and %s. Choose: %s'
       '`cindex resume %s --discard-rows` to serve without them; or restore the filter', lost, obstacle,
       CASE WHEN alike THEN format('`cindex resume %s --carry-rows` to keep them, with null in new and redefined columns; ', new.index_name) END,
       new.index_name);
   END IF;
+  unfit := cindex_internal.base_obstacle(old, new);
+  IF unfit IS NOT NULL AND new.choice IS NULL THEN
+    RETURN format('its rollups hold totals of rows that retention has removed and PQS has pruned, and %s. Choose: '
+      '`cindex resume %s --carry-rows` to keep the stored totals that still fit, and count the others from the rows that are left; '
+      '`cindex resume %2$s --discard-rows` to count only what PQS still has; or restore the filter', unfit, new.index_name);
+  END IF;
   IF alike AND new.tolerated IS NOT NULL AND new.choice IS DISTINCT FROM 'discard-rows' THEN
+    PERFORM cindex_internal.carry_retention(old, new);
     PERFORM cindex_internal.restore_creates(old, new);
     -- Rejects of a different filter are inherited only on request, like its rows.
     IF obstacle IS NULL OR new.choice = 'carry-rows' THEN
@@ -173,7 +185,7 @@ LANGUAGE sql STABLE AS $$
   JOIN cindex_internal.generations AS o ON o.index_name = n.index_name AND o.role = 'serving'
   JOIN cindex_internal.definitions AS d ON d.id = n.definition
   JOIN cindex_internal.sources AS s ON s.name = d.source AND s.trouble IS NULL
-  WHERE n.role = 'building' AND n.state = 'live'
+  WHERE n.role = 'building' AND n.state = 'live' AND n.indexed = d.revision
     AND (coalesce(n."offset" >= o."offset", true) OR (cindex_internal.definition_of(o)).source <> d.source)
 $$;
 

@@ -29,6 +29,9 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.rewind_generation(g cindex_internal.generations, point bigint) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
+  IF point < g.retained_through THEN
+    point := cindex_internal.rewind_retention(g, point);
+  END IF;
   PERFORM cindex_internal.rewind_rows(g, point);
   UPDATE cindex_internal.generations
   SET tolerated = CASE WHEN tolerated > point THEN nullif(point, -1) ELSE tolerated END,
@@ -41,6 +44,10 @@ BEGIN
   SET "offset" = nullif(point, -1), effective_at = NULL, ix = (
     SELECT c.ix FROM cindex_internal.checkpoints AS c WHERE c.source = (cindex_internal.definition_of(g)).source AND c."offset" = point)
   WHERE id = g.id AND "offset" > point;
+  PERFORM cindex_internal.set_state(id, 'gap', format(
+    'PQS was reset into history that retention has removed here, and has pruned some of its own, so totals and live contracts '
+    'may be wrong. Run `cindex rebuild %s`, or go on as it is with `cindex resume %1$s --accept-gap`', index_name))
+  FROM cindex_internal.generations WHERE id = g.id AND spoilt AND (point < g.retained_through OR g.state = 'gap');
 END $$;
 
 -- Takes every index of the open source back to an offset, or to the beginning for -1.

@@ -83,14 +83,14 @@ BEGIN
 END $$;
 
 -- An archive that found no stored create made its own row, which lacks the id of an earlier transaction.
-CREATE OR REPLACE FUNCTION cindex_internal.complete_orphans(g cindex_internal.generations, from_offset bigint) RETURNS void
+CREATE OR REPLACE FUNCTION cindex_internal.complete_orphans(g cindex_internal.generations, contracts text[]) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
   EXECUTE format($q$
     UPDATE cindex_internal.%I AS stored
     SET _created_transaction_id = (SELECT t.transaction_id FROM transactions AS t WHERE t."offset" = stored._created_at_offset)
-    WHERE _offset >= $1 AND NOT _create_kept AND _created_transaction_id IS NULL
-  $q$, cindex_internal.partition_name(g)) USING from_offset;
+    WHERE _contract_id = ANY ($1) AND _created_transaction_id IS NULL
+  $q$, cindex_internal.partition_name(g)) USING contracts;
 END $$;
 
 -- Takes one generation to to_offset, or as near as it can get. True: it waits for gojq's answers.
@@ -102,10 +102,13 @@ DECLARE
   known text[] := d.names;
   stop_offset bigint := w.to_offset + 1;
   added bigint := 0;
-  orphans bigint := 0;
+  orphans text[];
   matched timestamptz;
   note text;
 BEGIN
+  IF cindex_internal.awaits_parameters(g) THEN
+    RETURN false;
+  END IF;
   IF d.names IS NOT NULL AND NOT g.names_known THEN
     known := cindex_internal.known_names(d.kind, d.names);
     note := (SELECT 'PQS does not know ' || string_agg(name, ', ') || ' yet' FROM unnest(d.names) AS name WHERE name <> ALL (known));
@@ -121,11 +124,11 @@ BEGIN
       RETURN false;
     END IF;
     DELETE FROM cindex_internal.problems WHERE generation = g.id;
-    EXECUTE format('SELECT * FROM cindex_internal.%I($1, $2, $3, $4, $5, $6)', d.id || '_refresh')
-    INTO stop_offset, added, orphans, matched USING g.id, w.from_offset, w.to_offset, w.ids, d.on_error = 'halt', known;
+    EXECUTE format('SELECT * FROM cindex_internal.%I($1, $2, $3, $4, $5, $6, $7)', d.id || '_refresh')
+    INTO stop_offset, added, orphans, matched USING g.id, w.from_offset, w.to_offset, w.ids, d.on_error = 'halt', known, g.parameters;
   END IF;
-  IF orphans > 0 THEN
-    PERFORM cindex_internal.complete_orphans(g, w.from_offset);
+  IF orphans IS NOT NULL THEN
+    PERFORM cindex_internal.complete_orphans(g, orphans);
   END IF;
   PERFORM cindex_internal.move_cursor(g.id, stop_offset, added, matched);
   -- After a gap or a new seed, a window can meet rows that it takes for new.
@@ -212,9 +215,9 @@ BEGIN
         DELETE FROM cindex_internal.answers WHERE generation = g.id;
         UPDATE cindex_internal.generations SET names_known = false WHERE id = g.id;
         -- A PQS that was made again has to learn its names again. The next window finds out which it has.
-        IF NOT (g.names_known AND SQLERRM LIKE 'Identifier not found%') THEN
-          PERFORM cindex_internal.set_state(g.id, 'failed', SQLERRM);
-        END IF;
+        CONTINUE WHEN g.names_known AND SQLERRM LIKE 'Identifier not found%';
+        CONTINUE WHEN CASE WHEN SQLSTATE = '54000' THEN cindex_internal.shed_indexes(g) END;
+        PERFORM cindex_internal.set_state(g.id, 'failed', SQLERRM);
     END;
   END LOOP;
   PERFORM cindex_internal.confirm_window(last, widest, lost);

@@ -84,15 +84,3 @@ BEGIN
     ORDER BY b.alone IS NOT NULL, b.last_ix, b.alone;
   END LOOP;
 END $$;
-
-CREATE OR REPLACE FUNCTION cindex_internal.check_names(names text[]) RETURNS void
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-  unknown CONSTANT text := (
-    SELECT string_agg(to_jsonb(name)::text, ', ') FROM unnest(names) AS name
-    WHERE NOT EXISTS (SELECT FROM cindex_internal.generations WHERE index_name = name));
-BEGIN
-  IF unknown IS NOT NULL THEN
-    RAISE 'no index is named %', unknown USING ERRCODE = 'CX001', HINT = '`cindex status` lists them.';
-  END IF;
-END $$;

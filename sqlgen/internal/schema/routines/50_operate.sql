@@ -57,7 +57,7 @@ END $$;
 
 -- Drops the objects of the definitions that have no generation left.
 CREATE OR REPLACE FUNCTION cindex_internal.drop_unused_definitions() RETURNS void
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET client_min_messages = warning AS $$
 DECLARE
   unused text;
 BEGIN
@@ -65,6 +65,7 @@ BEGIN
     DELETE FROM cindex_internal.definitions AS d
     WHERE NOT EXISTS (SELECT FROM cindex_internal.generations WHERE definition = d.id) RETURNING d.id
   LOOP
+    EXECUTE format('DROP FUNCTION IF EXISTS cindex_internal.%I', unused || '_as_of');
     EXECUTE format('DROP VIEW cindex_internal.%I; DROP FUNCTION cindex_internal.%I; DROP TABLE cindex_internal.%I',
       unused || '_rows', unused || '_refresh', unused);
   END LOOP;
@@ -75,7 +76,6 @@ CREATE OR REPLACE FUNCTION cindex_internal.drop_index(public_name text, only_ret
 LANGUAGE plpgsql SET lock_timeout = '5s' AS $$
 DECLARE
   g cindex_internal.generations;
-  view regclass;
   detail text;
 BEGIN
   PERFORM cindex_internal.lock_catalog(true), cindex_internal.check_names(ARRAY[public_name]);
@@ -84,14 +84,15 @@ BEGIN
       RAISE 'index % still has a filter', public_name USING ERRCODE = 'CX001',
         HINT = 'Delete the filter, compile and migrate first. --retired drops only its old versions.';
     END IF;
-    FOREACH view IN ARRAY ARRAY(SELECT cindex_internal.views_of(public_name)) LOOP
-      EXECUTE format('DROP VIEW %s', view);
-    END LOOP;
-    DELETE FROM cindex_internal.former_views WHERE name = public_name;
+    PERFORM cindex_internal.drop_views(r.name) FROM cindex_internal.generations AS x, cindex_internal.shown_rollups(x) AS r
+    WHERE x.index_name = public_name AND x.role = 'serving';
+    PERFORM cindex_internal.drop_views(public_name);
   END IF;
   FOR g IN DELETE FROM cindex_internal.generations WHERE index_name = public_name AND (role = 'retired' OR NOT only_retired) RETURNING * LOOP
     EXECUTE format('DROP TABLE cindex_internal.%I', cindex_internal.partition_name(g));
+    PERFORM cindex_internal.clear_parts(g, false);
   END LOOP;
+  PERFORM cindex_internal.drop_unused_rollups(public_name);
   PERFORM cindex_internal.drop_unused_definitions();
 EXCEPTION WHEN dependent_objects_still_exist THEN
   GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;

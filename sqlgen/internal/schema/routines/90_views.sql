@@ -11,6 +11,7 @@ SELECT g.id, g.index_name, g.role, d.source, d.kind, s.resets,
   coalesce(CASE WHEN g.state <> 'removed' THEN s.trouble END, CASE g.state WHEN 'live' THEN g.blocked END, g.message) AS message,
   CASE
     WHEN g.state <> 'live' OR d.start_offset > g."offset" THEN NULL
+    WHEN cardinality(g.unindexed) > 0 THEN 'a value is too long for one of its database indexes, so some queries scan the table'
     WHEN g.matched_at IS NULL AND g.documents = 0 THEN 'the filter has not matched any record; check its `where` with `cindex preview`'
     WHEN g.matched_at < g.effective_at - interval '24 hours' THEN
       'the filter has matched nothing in the last 24 hours of ledger time; a package upgrade may have renamed what it reads'
@@ -24,7 +25,7 @@ WHERE g.role <> 'retired';
 CREATE OR REPLACE FUNCTION cindex_internal.notes(names text[])
 RETURNS TABLE (name text, state text, message text, stopped boolean)
 LANGUAGE sql STABLE AS $$
-  SELECT g.index_name, n.state, n.message, n.state IN ('halted', 'failed', 'needs_runtime', 'gap', 'diverged')
+  SELECT g.index_name, n.state, n.message, n.state IN ('halted', 'failed', 'needs_runtime', 'needs_parameters', 'gap', 'diverged')
   FROM cindex_internal.standings AS g, LATERAL (VALUES (g.state, g.message), ('silent', g.warning)) AS n (state, message)
   WHERE g.state <> 'removed' AND n.message IS NOT NULL AND coalesce(g.index_name = ANY (names), true)
   ORDER BY g.index_name, g.id
@@ -58,9 +59,18 @@ WHERE g.role = 'serving';
 -- Everything that can be queried, and where its rows are.
 CREATE OR REPLACE VIEW cindex_internal.relations AS
 SELECT g.index_name AS name, d.kind, d.source, g.id AS generation, d.id || '_rows' AS view_name, d.columns,
-  CASE d.kind WHEN 'exercises' THEN ARRAY['_offset', '_node_id'] ELSE ARRAY['_offset', '_node_id', '_contract_id'] END AS key,
-  d.plan, g."offset", s.resets, g.state, g.id::text || '.' || d.revision::text AS revision
+  cindex_internal.row_order(d.kind) AS key, d.plan, g."offset", s.resets, g.state, g.id::text || '.' || d.revision::text AS revision
 FROM cindex_internal.generations AS g
+JOIN cindex_internal.definitions AS d ON d.id = g.definition
+JOIN cindex_internal.sources AS s ON s.name = d.source
+WHERE g.role = 'serving'
+UNION ALL
+SELECT r.name, 'rollup', d.source, g.id, r.id || '_rows', r.columns,
+  ARRAY(SELECT jsonb_array_elements_text(r.plan -> 'group_by')) || array_remove(ARRAY[r.plan #>> ARRAY['bucket', 'column']], NULL),
+  r.plan, g."offset", s.resets, g.state, g.id::text || '.' || d.revision::text
+FROM cindex_internal.rollups AS r
+JOIN cindex_internal.totals AS t ON t.rollup = r.id AND t.shown
+JOIN cindex_internal.generations AS g ON g.id = t.generation
 JOIN cindex_internal.definitions AS d ON d.id = g.definition
 JOIN cindex_internal.sources AS s ON s.name = d.source
 WHERE g.role = 'serving';

@@ -40,8 +40,13 @@ BEGIN
       ELSE
         surveyed := false;
         SELECT * INTO step FROM cindex_internal.due(targets, names, NULL, started, false) LIMIT 1;
-        EXIT WHEN NOT FOUND;
-        PERFORM cindex_internal.advance(step.source, step.batch, step.to_offset, step.caught_up, false);
+        IF FOUND THEN
+          PERFORM cindex_internal.advance(step.source, step.batch, step.to_offset, step.caught_up, false);
+        ELSIF NOT cindex_internal.build_index(names) THEN
+          -- A generation that has just got its database indexes can take over.
+          PERFORM cindex_internal.swap_ready();
+          EXIT WHEN NOT cindex_internal.retain(names);
+        END IF;
         setbacks := 0;
       END IF;
     EXCEPTION WHEN transaction_rollback OR lock_not_available THEN

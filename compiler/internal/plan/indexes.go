@@ -1,0 +1,43 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/cindex-project/cindex/grammar"
+)
+
+// scalarTypes are those that a btree can serve every query on.
+var scalarTypes = []string{typeNumeric, typeBigint, typeTime, "boolean", typeText}
+
+// planIndexes lists the database indexes: the declared ones, and one for each party and time column.
+func (x *Index) planIndexes() grammar.Diagnostics {
+	r := resolver{filter: x.Filter}
+	for _, columns := range x.Filter.Indexes {
+		for _, name := range columns {
+			r.column([]string{"indexes"}, x.Entry.Name, x.nameable(), name, scalarTypes...)
+		}
+		x.addIndex(columns...)
+	}
+	for i, column := range x.Entry.Columns {
+		if column.Type == typeTime || column.Type == typeText && callsParty(x.Filter.Columns[i].Expression.Tree) {
+			x.addIndex(column.Name)
+		}
+	}
+	x.addIndex("_effective_at")
+	return r.problems
+}
+
+func (x *Index) addIndex(columns ...string) {
+	if !slices.ContainsFunc(x.Entry.Indexes, func(other []string) bool { return slices.Equal(other, columns) }) {
+		x.Entry.Indexes = append(x.Entry.Indexes, columns)
+	}
+}
+
+func callsParty(tree grammar.Node) (found bool) {
+	grammar.Walk(tree, func(node grammar.Node) bool {
+		call, ok := node.(*grammar.Call)
+		found = found || ok && call.Name == "party"
+		return !found
+	})
+	return found
+}

@@ -1,0 +1,115 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/sqlgen"
+)
+
+// Rollup is a rollup with the columns of its index looked up.
+type Rollup struct {
+	sqlgen.EntryRollup
+	// Groups are the columns of group_by, and then the bucket's.
+	Groups []sqlgen.EntryColumn
+	// Inputs has the column that each value reads. That of count() is zero.
+	Inputs []sqlgen.EntryColumn
+	// Viewer is the column of visible_to, or zero.
+	Viewer sqlgen.EntryColumn
+}
+
+// inputTypes are the types that each function takes. count takes any.
+var inputTypes = map[string][]string{
+	"sum": {typeNumeric, typeBigint}, "avg": {typeNumeric, typeBigint},
+	"min": {typeNumeric, typeBigint, typeTime}, "max": {typeNumeric, typeBigint, typeTime},
+}
+
+func (x *Index) planRollups() grammar.Diagnostics {
+	r := &resolver{filter: x.Filter}
+	for _, declared := range x.Filter.Rollups {
+		rollup := x.rollup(r, declared)
+		rollup.Columns = rollup.viewColumns(r)
+		rollup.identify(x.Entry.Definition)
+		x.Rollups, x.Entry.Rollups = append(x.Rollups, rollup), append(x.Entry.Rollups, rollup.EntryRollup)
+	}
+	return r.problems
+}
+
+func (x *Index) rollup(r *resolver, declared grammar.Rollup) Rollup {
+	at := func(keys ...string) []string { return append([]string{"rollups", declared.Name}, keys...) }
+	find := func(path []string, name string, types ...string) sqlgen.EntryColumn {
+		return r.column(path, x.Entry.Name, x.nameable(), name, types...)
+	}
+	u := Rollup{EntryRollup: sqlgen.EntryRollup{Name: declared.Name, Index: x.Entry.Name, GroupBy: declared.GroupBy, VisibleTo: declared.VisibleTo}}
+	for _, name := range declared.GroupBy {
+		u.Groups = append(u.Groups, find(at("group_by"), name))
+	}
+	if bucket := declared.Bucket; bucket != nil {
+		u.Bucket = &sqlgen.EntryBucket{Column: bucket.Column, Seconds: int64(bucket.Every / time.Second)}
+		u.Groups = append(u.Groups, find(at("bucket", "column"), bucket.Column, typeTime))
+	}
+	for _, value := range declared.Values {
+		var input sqlgen.EntryColumn
+		if value.Column != "" {
+			input = find(at("values", value.Name), value.Column, inputTypes[value.Function]...)
+		}
+		u.Values, u.Inputs = append(u.Values, sqlgen.EntryValue(value)), append(u.Inputs, input)
+	}
+	if u.VisibleTo != "" {
+		u.Viewer = find(at("visible_to"), u.VisibleTo, typeText)
+		if !slices.Contains(u.GroupBy, u.VisibleTo) {
+			r.refuse(at("visible_to"), "Add it to group_by, so that each party has totals of its own.", "visible_to names %q, which is not a group", u.VisibleTo)
+		}
+	}
+	return u
+}
+
+func (u *Rollup) viewColumns(r *resolver) (columns []sqlgen.EntryColumn) {
+	add := func(name, columnType string) {
+		column := sqlgen.EntryColumn{Name: name, Type: columnType}
+		if held := sqlName(name); held != name {
+			column.SQLName = held
+		}
+		if slices.ContainsFunc(columns, func(other sqlgen.EntryColumn) bool { return other.Held() == column.Held() }) {
+			r.refuse([]string{"rollups", u.Name}, "Rename one of them.", "the rollup %s would have two columns named %q", u.Name, column.Held())
+		}
+		columns = append(columns, column)
+	}
+	for _, group := range u.Groups {
+		add(group.Name, group.Type)
+	}
+	for i, value := range u.Values {
+		add(value.Name, map[string]string{
+			"count": typeBigint, "sum": typeNumeric, "avg": typeNumeric, "min": u.Inputs[i].Type, "max": u.Inputs[i].Type,
+		}[value.Function])
+	}
+	return columns
+}
+
+// identify sets Shape and ID. As for an index, what is hashed must never change.
+func (u *Rollup) identify(definition string) {
+	meaning := func(column sqlgen.EntryColumn) string {
+		if column.Expression == "" {
+			return column.Name
+		}
+		return column.Type + " " + column.Expression
+	}
+	shape := []string{meaning(u.Viewer), "0"}
+	if u.Bucket != nil {
+		shape[1] = fmt.Sprint(u.Bucket.Seconds)
+	}
+	for _, group := range u.Groups {
+		shape = append(shape, "group", meaning(group))
+	}
+	for i, value := range u.Values {
+		shape = append(shape, value.Function, meaning(u.Inputs[i]))
+	}
+	u.Shape = storageName("shape", shape)
+	parts := []string{u.Name, definition, u.Shape}
+	for _, column := range u.Columns {
+		parts = append(parts, column.Name)
+	}
+	u.ID = storageName(u.Name, parts)
+}

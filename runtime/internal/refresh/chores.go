@@ -1,0 +1,48 @@
+package refresh
+
+import (
+	"context"
+	"time"
+
+	"github.com/cindex-project/cindex/runtime/internal/connect"
+)
+
+// finish ends a run that does not follow. Erasing a record makes halted indexes due again,
+// and upkeep can swap an index, so each is followed by another look at what is due.
+func (r *run) finish(ctx context.Context) error {
+	for _, chore := range []func(context.Context) error{r.sweep, r.upkeep} {
+		for err := chore(ctx); err != nil; err = chore(ctx) {
+			if err := r.recover(ctx, err); err != nil {
+				return err
+			}
+		}
+		if err := r.loop(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// repeat runs a chore beside a follower's loop, so that a long one delays no window.
+func (r *run) repeat(ctx context.Context, what string, interval time.Duration, chore func(context.Context) error) {
+	var retries backoff
+	for wait := time.Duration(0); pause(ctx, wait); {
+		if err := chore(ctx); err == nil || ctx.Err() != nil {
+			retries.reset()
+			wait = interval
+		} else {
+			wait = retries.next()
+			r.Logger.Warn(what+" was interrupted; trying again", "error", connect.Explain(err))
+		}
+	}
+}
+
+// pause waits, and reports whether ctx has outlasted the wait.
+func pause(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(length):
+		return true
+	}
+}

@@ -1,0 +1,103 @@
+-- Database indexes. They are built once a generation has caught up, which is cheaper than keeping them up while it fills.
+
+-- The database indexes that a generation should have. Each ends in the order of its rows, so that a page is one scan.
+CREATE OR REPLACE FUNCTION cindex_internal.wanted_indexes(g cindex_internal.generations) RETURNS TABLE (name text, definition text)
+LANGUAGE sql STABLE AS $$
+  WITH wanted (relation, columns, condition) AS (
+    SELECT cindex_internal.partition_name(g), (
+        SELECT string_agg(quote_ident(coalesce(c.held, k.name)), ', ' ORDER BY k.place)
+        FROM (SELECT e.name, min(e.place) FROM jsonb_array_elements_text(x.columns || to_jsonb(cindex_internal.row_order(d.kind)))
+          WITH ORDINALITY AS e (name, place) GROUP BY e.name) AS k (name, place)
+        LEFT JOIN cindex_internal.columns_of(d) AS c USING (name)),
+      x.condition
+    FROM cindex_internal.definition_of(g) AS d, LATERAL (
+      SELECT jsonb_build_array(), ''
+      UNION SELECT declared.columns, CASE d.kind WHEN 'active' THEN ' WHERE _archived_at_offset IS NULL' ELSE '' END
+      FROM jsonb_array_elements(coalesce(d.plan -> 'indexes', jsonb_build_array()) || jsonb_build_array(jsonb_build_array())) AS declared (columns)
+    ) AS x (columns, condition)
+    UNION
+    SELECT r.id, quote_ident(c ->> 'sql_name'), '' FROM cindex_internal.shown_rollups(g) AS r, jsonb_array_elements(r.columns) AS c
+    WHERE c ->> 'type' <> 'jsonb' AND (r.plan -> 'group_by' ? (c ->> 'name') OR r.plan #> ARRAY['bucket', 'column'] = c -> 'name')
+  )
+  SELECT '_order_' || left(encode(sha256(convert_to(definition, 'UTF8')), 'hex'), 24), definition
+  FROM wanted, format('cindex_internal.%I (%s)%s', relation, columns, condition) AS definition
+$$;
+
+-- The database indexes that were made for a generation.
+CREATE OR REPLACE FUNCTION cindex_internal.built_indexes(g cindex_internal.generations)
+RETURNS TABLE (name text, valid boolean, own boolean, has_text boolean)
+LANGUAGE sql STABLE AS $$
+  SELECT c.relname::text, i.indisvalid, t.name = cindex_internal.partition_name(g),
+    EXISTS (SELECT FROM pg_attribute AS a WHERE a.attrelid = c.oid AND a.atttypid = 'text'::regtype AND a.attname !~ '^_')
+  FROM (SELECT cindex_internal.partition_name(g) UNION ALL SELECT id FROM cindex_internal.rollups WHERE definition = g.definition) AS t (name)
+  JOIN pg_index AS i ON i.indrelid = format('cindex_internal.%I', t.name)::regclass
+  JOIN pg_class AS c ON c.oid = i.indexrelid AND starts_with(c.relname, '_order_')
+$$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.awaiting_indexes(names text[]) RETURNS SETOF cindex_internal.generations
+LANGUAGE sql STABLE AS $$
+  SELECT g.* FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
+  WHERE g.role <> 'retired' AND g.state = 'live' AND g.indexed IS DISTINCT FROM d.revision AND coalesce(g.index_name = ANY ($1), true)
+$$;
+
+-- The next statement that brings database indexes in line with the filters, or NULL. With
+-- CONCURRENTLY it does not hold up windows; neither form of CREATE INDEX holds up readers.
+CREATE OR REPLACE FUNCTION cindex_internal.next_index(names text[], concurrent boolean, OUT generation integer, OUT name text, OUT statement text)
+LANGUAGE plpgsql AS $$
+DECLARE
+  mode CONSTANT text := CASE WHEN concurrent THEN 'CONCURRENTLY' END;
+  g cindex_internal.generations;
+BEGIN
+  PERFORM cindex_internal.lock_catalog(false);
+  FOR g IN SELECT * FROM cindex_internal.awaiting_indexes(names) ORDER BY id LOOP
+    SELECT g.id, coalesce(w.name, b.name), CASE
+        WHEN b.name IS NULL THEN format('CREATE INDEX %s IF NOT EXISTS %I ON %s', mode, w.name, w.definition)
+        ELSE format('DROP INDEX %s IF EXISTS cindex_internal.%I', mode, b.name) END
+    INTO generation, name, statement
+    FROM cindex_internal.wanted_indexes(g) AS w FULL JOIN cindex_internal.built_indexes(g) AS b ON b.name = w.name
+    WHERE NOT b.valid OR (w.name IS NULL AND b.own) OR (b.name IS NULL AND w.name <> ALL (g.unindexed))
+    ORDER BY w.name LIMIT 1;
+    IF FOUND THEN
+      RETURN;
+    END IF;
+    EXECUTE format('ANALYZE cindex_internal.%I', cindex_internal.partition_name(g));
+    UPDATE cindex_internal.generations SET indexed = (cindex_internal.definition_of(g)).revision WHERE id = g.id;
+  END LOOP;
+END $$;
+
+-- Gives up on a database index whose column holds a value that is too long for it.
+CREATE OR REPLACE FUNCTION cindex_internal.forgo_index(generation integer, name text) RETURNS void
+LANGUAGE sql AS $$ UPDATE cindex_internal.generations SET unindexed = unindexed || name WHERE id = generation $$;
+
+-- A long value must not stop an index. This drops the database indexes that can refuse one, to be
+-- built again if they can be once the generation has caught up. False: there were none.
+CREATE OR REPLACE FUNCTION cindex_internal.shed_indexes(g cindex_internal.generations) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM cindex_internal.drop_relation('INDEX', format('cindex_internal.%I', b.name)::regclass)
+  FROM cindex_internal.built_indexes(g) AS b WHERE b.has_text;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  UPDATE cindex_internal.generations SET indexed = -1 WHERE definition = g.definition AND indexed IS NOT NULL;
+  PERFORM cindex_internal.set_state(g.id, 'backfilling', NULL);
+  RETURN true;
+END $$;
+
+-- One step of next_index from SQL alone. False: there was nothing left to do.
+CREATE OR REPLACE FUNCTION cindex_internal.build_index(names text[]) RETURNS boolean
+LANGUAGE plpgsql SET lock_timeout = '500ms' AS $$
+DECLARE
+  step record;
+BEGIN
+  IF NOT pg_try_advisory_xact_lock(1667853924, 2) THEN
+    RETURN false;
+  END IF;
+  SELECT * INTO step FROM cindex_internal.next_index(names, false);
+  BEGIN
+    EXECUTE coalesce(step.statement, '');
+  EXCEPTION WHEN program_limit_exceeded THEN
+    PERFORM cindex_internal.forgo_index(step.generation, step.name);
+  END;
+  RETURN step.statement IS NOT NULL;
+END $$;
