@@ -1,6 +1,6 @@
 // Package examples holds ready filters for Canton Coin and the CIP-0056 token
-// standard. None of them needs editing. Each file opens with the question that
-// it answers and the SQL that answers it.
+// standard. None of them needs editing: party ids are parameters. Each file opens
+// with the question that it answers and the SQL that answers it.
 package examples
 
 import (

@@ -37,14 +37,16 @@ func TestDemoAnswersItsQuestionAndCleansUp(t *testing.T) {
 	}
 	ask := func() harness.Page { return p.ServerAt(curl[1]).Query(curl[2], curl[3]) }
 	first := ask()
+	if curl[2] != "fees_per_hour" || len(first.Documents) != 1 {
+		t.Fatalf("%s answers with %v", curl[2], first.Documents)
+	}
+	cc, _ := first.Documents[0]["cc"].(string)
+	if total, sum := decimal(t, cc), askSQL(t, psql[1], psql[2]); total.Sign() <= 0 || total.Cmp(sum) != 0 {
+		t.Errorf("the rollup says %s, and the burns add up to %s", cc, sum.FloatString(10))
+	}
 	harness.Eventually(t, func() error {
-		// The ledger is live, so a burn can fall between the two questions.
-		page := ask()
-		if *page.Offset == *first.Offset {
+		if *ask().Offset == *first.Offset {
 			return errors.New("the ledger stands still")
-		}
-		if total := sumBurned(t, page); total.Sign() <= 0 || total.Cmp(askSQL(t, psql[1], psql[2])) != 0 {
-			return errors.New("HTTP gives nothing, or differs from SQL: " + total.FloatString(10))
 		}
 		return nil
 	})
@@ -69,15 +71,6 @@ func sharedTempDir(t *testing.T) string {
 		t.Fatal(err)
 	}
 	return dir
-}
-
-func sumBurned(t *testing.T, page harness.Page) *big.Rat {
-	total := new(big.Rat)
-	for _, document := range page.Documents {
-		text, _ := document["burned"].(string)
-		total.Add(total, decimal(t, text))
-	}
-	return total
 }
 
 func askSQL(t *testing.T, url, sql string) *big.Rat {

@@ -50,7 +50,10 @@ func TestInitInstallsEveryListedExample(t *testing.T) {
 	p := harness.New(t, harness.NoStore)
 	questions := strings.Count(p.Run("init", "--list").Stdout, "?\n")
 	expect(t, p.TryRun("init", "my project", "--all"), 0, "cd 'my project'", "")
-	if valid := strings.Count(p.Run("validate", "my project/filters").Stdout, ": ok"); valid != questions || valid < 12 {
+	if text := harness.ReadFile(t, filepath.Join(p.Dir, "my project", "cindex.toml")); !strings.HasSuffix(text, "[params]\nMY_PARTY = \"\"\nMY_VALIDATOR = \"\"\n") {
+		t.Errorf("the configuration is:\n%s", text)
+	}
+	if valid := strings.Count(p.Run("validate", "my project/filters").Stdout, ": ok"); valid != questions || valid < 15 {
 		t.Errorf("%d questions, but %d filters", questions, valid)
 	}
 }

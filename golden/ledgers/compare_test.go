@@ -56,14 +56,15 @@ func (rows table) add(t *testing.T, document map[string]any) {
 	rows[key] = document
 }
 
-func expectedTable(t *testing.T, example string, records []*record, s spelling) table {
+func expectedTable(t *testing.T, example string, records []*record, params map[string]string, s spelling) table {
 	rows := table{}
 	for _, r := range records {
+		r.params = params
 		columns := expectations[example](r)
 		if columns == nil {
 			continue
 		}
-		maps.Copy(columns, r.reserved)
+		maps.Copy(columns, r.reservedIn(example))
 		for name, value := range columns {
 			columns[name] = s.spell(value)
 		}
@@ -84,7 +85,7 @@ func checkTables(t *testing.T, p *harness.Project, examples []string, transactio
 		for _, text := range reader.Rows("SELECT to_jsonb(stored) FROM cindex." + example + " AS stored") {
 			got.add(t, decode(t, []byte(text)).(map[string]any))
 		}
-		if diff := cmp.Diff(expectedTable(t, example, records, inSQL), got); diff != "" {
+		if diff := cmp.Diff(expectedTable(t, example, records, p.Params, inSQL), got); diff != "" {
 			t.Errorf("cindex.%s (-want +got):\n%s", example, diff)
 		}
 		reader.Expect("SELECT documents FROM cindex._status WHERE name = '"+example+"'", strconv.Itoa(len(got)))
@@ -104,7 +105,7 @@ func checkQueries(t *testing.T, p *harness.Project, transactions []harness.Trans
 	t.Helper()
 	records, server := replay(t, transactions), p.Serve()
 	for _, example := range allExamples() {
-		want, got := expectedTable(t, example, records, overHTTP), table{}
+		want, got := expectedTable(t, example, records, p.Params, overHTTP), table{}
 		for body := `{"limit": 7}`; body != "" && !t.Failed(); {
 			page := server.Query(example, body)
 			for _, document := range page.Documents {

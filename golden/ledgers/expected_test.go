@@ -21,6 +21,10 @@ var expectations = map[string]func(*record) row{
 	"allocations":            allocationRow,
 	"amulet_rules_transfers": amuletRulesTransferRow,
 	"ans_operations":         ansRow,
+	"cc_holdings":            amuletRow,
+	"my_active_holdings":     myHoldingRow,
+	"my_traffic_purchases":   myTrafficRow,
+	"spent_holdings":         spentRow,
 	"cc_transfers":           eventLogRow,
 	"fees_burned":            feeRow,
 	"holdings":               holdingRow,
@@ -56,12 +60,13 @@ func feeRow(r *record) row {
 		return nil
 	}
 	var burned any
+	unreported := int64(1)
 	if meta := get(r.result, "meta"); meta != nil {
-		burned = first(get(meta, "values", splicePrefix+"burned"), "0")
+		burned, unreported = first(get(meta, "values", splicePrefix+"burned"), "0"), 0
 	}
 	summary := get(result, "summary")
 	return row{
-		"at": r.at, "payer": payer, "choice": r.Choice, "burned": toDecimal(burned),
+		"at": r.at, "payer": payer, "choice": r.Choice, "burned": toDecimal(burned), "unreported": unreported,
 		"purchase":     toDecimal(first(get(r.result, "amuletPaid"), "0")),
 		"holding_fees": toDecimal(get(summary, "holdingFees")), "change_fee": toDecimal(get(summary, "senderChangeFee")),
 		"output_fees": each(get(summary, "outputFees"), func(fee any) any { return plain(fee) }),

@@ -37,7 +37,10 @@ var ways = map[string]struct {
 	"commands and tern": {installedByTern, func(p *harness.Project) { p.Run("refresh") }},
 	"window 1":          {installed, func(p *harness.Project) { p.RefreshWith(runtime.RefreshOptions{Window: 1}) }},
 	"window 3":          {installed, func(p *harness.Project) { p.RefreshWith(runtime.RefreshOptions{Window: 3}) }},
-	"call":              {installed, func(p *harness.Project) { p.Exec("CALL cindex.refresh()") }},
+	"call": {installed, func(p *harness.Project) {
+		p.Run("params", "--apply")
+		p.Exec("CALL cindex.refresh()")
+	}},
 }
 
 func TestRecordings(t *testing.T) {
@@ -49,6 +52,7 @@ func TestRecordings(t *testing.T) {
 				t.Parallel()
 				p := harness.New(t, way.start)
 				p.IngestRecording(name)
+				p.Params = ownIDs(t, transactions)
 				way.refresh(p)
 				checkTables(t, p, allExamples(), transactions)
 				checkQueries(t, p, transactions)
@@ -65,6 +69,7 @@ func TestDialect34(t *testing.T) {
 	transactions := harness.Recording(t, "utility-registry")
 	p := harness.New(t, harness.Dialect34)
 	p.Ingest(transactions[:9]...)
+	p.Params = ownIDs(t, transactions)
 	p.WriteExamples()
 	p.Install()
 	p.Refresh()
@@ -78,6 +83,7 @@ func indexed(t *testing.T, transactions []harness.Transaction) *harness.Project 
 	t.Helper()
 	p := harness.New(t, installed)
 	p.Ingest(transactions...)
+	p.Params = ownIDs(t, transactions)
 	p.Refresh()
 	return p
 }

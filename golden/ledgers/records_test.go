@@ -26,6 +26,8 @@ type record struct {
 	payload, argument, result any
 	at                        time.Time
 	reserved                  row
+	// params are the values that the examples were given.
+	params map[string]string
 }
 
 // history is what PQS would hold after a run of transactions.

@@ -13,6 +13,8 @@ func TestSyntheticLedger(t *testing.T) {
 	p := harness.New(t)
 	_, err := p.Store().IngestSynthetic(t.Context(), runtime.SyntheticOptions{Seed: 1, Transactions: 600})
 	must(t, err)
+	p.Params["MY_PARTY"] = p.Owner.Value("SELECT min(payload ->> 'owner') FROM active($1)", holding)
+	p.Params["MY_VALIDATOR"] = p.Owner.Value("SELECT min(argument ->> 'memberId') FROM exercises($1)", amuletRules+":AmuletRules_BuyMemberTraffic")
 	p.WriteExamples()
 	p.Install()
 	p.Refresh()

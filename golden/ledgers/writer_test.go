@@ -73,6 +73,12 @@ func TestWatermarkMovesDuringRefresh(t *testing.T) {
 		must(t, refresh(p))
 		for _, table := range p.Rows(`SELECT oid::regclass::text FROM pg_class
 			WHERE relnamespace = 'cindex_internal'::regnamespace AND relkind IN ('r', 'p') AND NOT relispartition ORDER BY 1`) {
+			for len(transactions) < stored+2 { // There are more tables than the recording has transactions for.
+				last := transactions[len(transactions)-1]
+				next := harness.Tx(last.Offset+1, harness.Create("app:Main:Iou", fmt.Sprint("filler-", last.Offset), `{}`))
+				next.EffectiveAt = last.EffectiveAt
+				transactions = append(transactions, next)
+			}
 			p.Ingest(transactions[stored])
 			waited, err := whileBlocked(t, p, table, func() error { return refresh(p) }, func() { p.Ingest(transactions[stored+1]) })
 			if err != nil {

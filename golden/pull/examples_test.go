@@ -37,7 +37,11 @@ func TestRunGivesTheRowsOfRefresh(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, filter := range filters {
-				compareWithRefresh(t, p, filter)
+				bound, err := filter.Bind(p.Params)
+				if err != nil {
+					t.Fatal(err)
+				}
+				compareWithRefresh(t, p, bound)
 			}
 		})
 	}

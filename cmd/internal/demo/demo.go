@@ -22,7 +22,7 @@ import (
 	"github.com/cindex-project/cindex/runtime"
 )
 
-// The live rate is low so that the printed query's answer keeps fitting on one page.
+// The history is long enough to hold the last full hour.
 var (
 	history = runtime.SyntheticOptions{Seed: 1, Transactions: 600, Span: 3 * time.Hour}
 	live    = runtime.SyntheticOptions{Seed: 1, Follow: true, Rate: 1}
@@ -77,7 +77,11 @@ func (d demo) run(ctx context.Context) error {
 	if err := d.install(ctx); err != nil {
 		return fmt.Errorf("installing the example filters: %w", err)
 	}
-	database, err := runtime.Open(ctx, runtime.Options{URL: d.url, Logger: d.log})
+	options := runtime.Options{URL: d.url, Logger: d.log}
+	if err := d.ask(ctx, &options.Params, paramsSQL); err != nil {
+		return fmt.Errorf("choosing the examples' parameters: %w", err)
+	}
+	database, err := runtime.Open(ctx, options)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,6 @@
--- The party that has burned the most since $1.
+-- The party that burned the most in the hour that starts at $1.
 SELECT payer
-FROM cindex.fees_burned
-WHERE at > $1::timestamptz
-  AND burned > 0
-GROUP BY payer
-ORDER BY sum(burned) DESC, payer
+FROM cindex.fees_per_hour
+WHERE at = $1::timestamptz
+ORDER BY cc DESC NULLS LAST, payer
 LIMIT 1

@@ -8,7 +8,7 @@ import (
 	"github.com/cindex-project/cindex/compiler"
 )
 
-// Explanations prints each filter's calls and columns, and its SQL if it has any.
+// Explanations prints each filter's calls, indexes, rollups and columns, and its SQL if it has any.
 func Explanations(w io.Writer, filters []compiler.Explanation) error {
 	sections := make([]string, len(filters))
 	for i, filter := range filters {
@@ -23,6 +23,12 @@ func explanation(filter compiler.Explanation) string {
 	fmt.Fprintln(&text, filter.Name)
 	for _, call := range filter.Calls {
 		fmt.Fprintln(&text, "  reads", printable(call))
+	}
+	for _, columns := range filter.Indexes {
+		fmt.Fprintln(&text, "  index on", printable(strings.Join(columns, ", ")))
+	}
+	for _, rollup := range filter.Rollups {
+		fmt.Fprintln(&text, "  rollup", printable(rollup))
 	}
 	rows := [][]string{{"COLUMN", "TYPE", "ENGINE", "REASON"}}
 	for _, column := range filter.Columns {

@@ -23,7 +23,7 @@ func (p *Project) database() (*runtime.Database, error) {
 		return p.opened.database, nil
 	}
 	params := maps.Clone(p.Params)
-	database, err := runtime.Open(p.t.Context(), runtime.Options{URL: p.URL, Logger: p.Logger})
+	database, err := runtime.Open(p.t.Context(), runtime.Options{URL: p.URL, Params: params, Logger: p.Logger})
 	if err != nil {
 		return nil, err
 	}
