@@ -105,12 +105,19 @@ func (u rollup) addUp(v version, records []record) (lines []string) {
 	return lines
 }
 
-// verify runs cindex's own check, which must find nothing.
+// verify runs cindex's own check. It may find nothing but rows that an index says it
+// lacks, which a PQS that has read the ledger again can deliver after all.
 func (h *history) verify() runtime.Verification {
-	result, err := h.p.Database().Verify(h.t.Context(), runtime.VerifyOptions{})
+	result, err := h.p.Database().Verify(h.t.Context(), runtime.VerifyOptions{Limit: 1000})
 	h.must(err)
-	if !result.OK() {
-		h.t.Fatalf("verify finds differences:\n%s", h.p.TryRun("verify", "--json"))
+	for _, index := range result.Indexes {
+		for _, d := range index.Differences {
+			if d.Kind != "missing" || index.RollupOf != "" || h.p.Value(`SELECT count(*) FROM cindex._status,
+				jsonb_to_recordset(missing) AS m (after bigint, through bigint)
+				WHERE name = $1 AND $2 BETWEEN coalesce(m.after + 1, 0) AND m.through`, index.Name, d.Offset) == "0" {
+				h.t.Fatalf("verify finds differences:\n%s", h.p.TryRun("verify"))
+			}
+		}
 	}
 	return result
 }

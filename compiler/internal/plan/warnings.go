@@ -39,6 +39,9 @@ func (x *Index) reachWarnings() grammar.Diagnostics {
 
 func (x *Index) archiveWarnings() grammar.Diagnostics {
 	const advice = "On a create record its value depends on when the refresh runs. Query _archived_at_offset instead."
+	if x.Filter.Source == grammar.SourceArchives {
+		return nil
+	}
 	var found grammar.Diagnostics
 	fields := whereFields(x.Filter)
 	if i := slices.IndexFunc(fields, describesArchive); i >= 0 {

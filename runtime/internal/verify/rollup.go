@@ -75,11 +75,12 @@ func (r *rollup) count(row object, base bool) {
 	if r.index.kind.holdsContracts && !live(row) {
 		return
 	}
+	grouped := row
 	if r.Bucket != nil {
 		held := r.index.column(r.Bucket.Column).held()
-		row = row.with(object{held: bucket(row.get(held), r.Bucket.Seconds)})
+		grouped = row.with(object{held: bucket(row.get(held), r.Bucket.Seconds)})
 	}
-	t := r.totalsOf(r.expected, row, base, r.visible(row))
+	t := r.totalsOf(r.expected, grouped, base, r.visible(row))
 	t.rows++
 	for i, a := range r.Values {
 		if row.has(a.input.held()) {
