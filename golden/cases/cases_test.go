@@ -104,6 +104,7 @@ func execute(t *testing.T, folder string) {
 		t.Run(name, func(t *testing.T) {
 			p := harness.New(t)
 			p.Filters = folder
+			p.Params["ISSUER"] = "bank" // The one parameter that a case may take.
 			p.Install()
 			for _, part := range parts {
 				p.IngestLines(part)

@@ -1,0 +1,381 @@
+-- The rows of index bucket_and_retention, in one partition for each time that it is built.
+CREATE TABLE IF NOT EXISTS cindex_internal.bucket_and_retention_daa39d278e18 (
+  _offset bigint NOT NULL,
+  _node_id integer NOT NULL,
+  _effective_at timestamptz,
+  _transaction_id text COLLATE "C",
+  _contract_id text COLLATE "C" NOT NULL,
+  _template_fqn text COLLATE "C" NOT NULL,
+  _readers text[] NOT NULL,
+  _observers text[] NOT NULL,
+  _generation integer NOT NULL,
+  at timestamptz,
+  fee numeric,
+  UNIQUE (_offset, _node_id, _generation)
+) PARTITION BY LIST (_generation);
+
+-- The totals of rollup fees_per_hour, in parts that its views add up.
+CREATE TABLE IF NOT EXISTS cindex_internal.fees_per_hour_58e4290704dc (
+  _generation integer NOT NULL,
+  -- A hash of the group and _visible.
+  _key bytea NOT NULL,
+  -- True for the rows that retention has removed.
+  _base boolean NOT NULL,
+  -- True for the rows that the party in visible_to may read.
+  _visible boolean NOT NULL,
+  at timestamptz,
+  _rows bigint NOT NULL,
+  -- For burned = sum(fee).
+  _count_1 bigint NOT NULL,
+  _value_1 numeric NOT NULL,
+  -- For mean = avg(fee).
+  _count_3 bigint NOT NULL,
+  _value_3 numeric NOT NULL,
+  -- For largest = max(fee).
+  _value_4 numeric,
+  UNIQUE (_key, _generation, _base)
+);
+
+-- Finds a group's next min or max when the row that held it leaves.
+CREATE INDEX IF NOT EXISTS fees_per_hour_58e4290704dc_value_4 ON cindex_internal.bucket_and_retention_daa39d278e18 (
+  cindex_internal.group_key(
+    false::boolean::text,
+    extract(
+      epoch FROM (date_bin(interval '3600 seconds', at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+    )::text
+  ),
+  fee
+);
+
+-- Adds rows to fees_per_hour. Those that retention is removing go into its base.
+CREATE OR REPLACE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_add() RETURNS trigger LANGUAGE plpgsql
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  INSERT INTO cindex_internal.fees_per_hour_58e4290704dc AS p (
+    _generation, _key, _base, _visible, at, _rows, _count_1, _value_1, _count_3, _value_3, _value_4
+  )
+  SELECT
+    t._generation,
+    cindex_internal.group_key(
+      false::boolean::text,
+      extract(
+        epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+      )::text
+    ) AS _key,
+    TG_OP = 'DELETE' AS _base,
+    false::boolean AS _visible,
+    date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') AS at,
+    count(*) AS _rows,
+    count(t.fee) AS _count_1,
+    coalesce(sum(t.fee), 0) AS _value_1,
+    count(t.fee) AS _count_3,
+    coalesce(sum(t.fee), 0) AS _value_3,
+    max(t.fee) AS _value_4
+  FROM changed AS t
+  GROUP BY 1, 4, 5
+  ON CONFLICT (_key, _generation, _base) DO UPDATE
+  SET
+    _rows = (p._rows + excluded._rows),
+    _count_1 = (p._count_1 + excluded._count_1),
+    _value_1 = (p._value_1 + excluded._value_1),
+    _count_3 = (p._count_3 + excluded._count_3),
+    _value_3 = (p._value_3 + excluded._value_3),
+    _value_4 = greatest(p._value_4, excluded._value_4);
+  RETURN NULL;
+END $body$;
+
+-- Takes rows out of fees_per_hour. A part goes with its last row.
+CREATE OR REPLACE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_subtract() RETURNS trigger LANGUAGE plpgsql
+SET enable_seqscan = off
+SET jit = off
+AS $body$
+#variable_conflict use_variable
+DECLARE
+  emptied_keys bytea[];
+BEGIN
+  WITH
+  merged AS (
+    INSERT INTO cindex_internal.fees_per_hour_58e4290704dc AS p (
+      _generation, _key, _base, _visible, at, _rows, _count_1, _value_1, _count_3, _value_3, _value_4
+    )
+    SELECT
+      t._generation,
+      cindex_internal.group_key(
+        false::boolean::text,
+        extract(
+          epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+        )::text
+      ) AS _key,
+      false AS _base,
+      false::boolean AS _visible,
+      date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') AS at,
+      - count(*) AS _rows,
+      - count(t.fee) AS _count_1,
+      - coalesce(sum(t.fee), 0) AS _value_1,
+      - count(t.fee) AS _count_3,
+      - coalesce(sum(t.fee), 0) AS _value_3,
+      max(t.fee) AS _value_4
+    FROM changed AS t
+    GROUP BY 1, 4, 5
+    ON CONFLICT (_key, _generation, _base) DO UPDATE
+    SET
+      _rows = (p._rows + excluded._rows),
+      _count_1 = (p._count_1 + excluded._count_1),
+      _value_1 = (p._value_1 + excluded._value_1),
+      _count_3 = (p._count_3 + excluded._count_3),
+      _value_3 = (p._value_3 + excluded._value_3),
+      _value_4 = CASE
+        WHEN excluded._value_4 = p._value_4 THEN (
+          SELECT max(t.fee)
+          FROM cindex_internal.bucket_and_retention_daa39d278e18 AS t
+          WHERE t._generation = p._generation
+            AND cindex_internal.group_key(
+              false::boolean::text,
+              extract(
+                epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+              )::text
+            ) = p._key
+        )
+        ELSE p._value_4
+      END
+    RETURNING p._key, p._rows
+  )
+  SELECT array_agg(p._key)
+  FROM merged AS p
+  WHERE p._rows = 0
+  INTO emptied_keys;
+  DELETE FROM cindex_internal.fees_per_hour_58e4290704dc AS p
+  WHERE p._key = ANY(emptied_keys) AND p._rows = 0;
+  RETURN NULL;
+END $body$;
+
+CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_insert AFTER INSERT ON cindex_internal.bucket_and_retention_daa39d278e18
+REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_add();
+
+CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_update_new AFTER UPDATE ON cindex_internal.bucket_and_retention_daa39d278e18
+REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_add();
+
+CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_update_old AFTER UPDATE ON cindex_internal.bucket_and_retention_daa39d278e18
+REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_subtract();
+
+CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_delete AFTER DELETE ON cindex_internal.bucket_and_retention_daa39d278e18
+REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_subtract();
+
+CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_fold AFTER DELETE ON cindex_internal.bucket_and_retention_daa39d278e18
+REFERENCING OLD TABLE AS changed FOR EACH STATEMENT WHEN (cindex_internal.folding())
+EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_add();
+
+INSERT INTO cindex_internal.fees_per_hour_58e4290704dc AS p (
+  _generation, _key, _base, _visible, at, _rows, _count_1, _value_1, _count_3, _value_3, _value_4
+)
+SELECT
+  t._generation,
+  cindex_internal.group_key(
+    false::boolean::text,
+    extract(
+      epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+    )::text
+  ) AS _key,
+  false AS _base,
+  false::boolean AS _visible,
+  date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') AS at,
+  count(*) AS _rows,
+  count(t.fee) AS _count_1,
+  coalesce(sum(t.fee), 0) AS _value_1,
+  count(t.fee) AS _count_3,
+  coalesce(sum(t.fee), 0) AS _value_3,
+  max(t.fee) AS _value_4
+FROM cindex_internal.bucket_and_retention_daa39d278e18 AS t
+WHERE NOT EXISTS (SELECT FROM cindex_internal.fees_per_hour_58e4290704dc)
+GROUP BY 1, 4, 5;
+
+-- The view cindex.fees_per_hour shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_rows AS
+SELECT
+  p.at,
+  CASE WHEN sum(p._count_1) > 0 THEN sum(p._value_1) END AS burned,
+  sum(p._rows)::bigint AS payments,
+  sum(p._value_3) / nullif(sum(p._count_3), 0) AS mean,
+  max(p._value_4) AS largest,
+  p._generation
+FROM cindex_internal.fees_per_hour_58e4290704dc AS p
+GROUP BY p.at, p._generation;
+
+-- The same, of the rows that the party in visible_to may read.
+CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_visible AS
+SELECT
+  p.at,
+  CASE WHEN sum(p._count_1) > 0 THEN sum(p._value_1) END AS burned,
+  sum(p._rows)::bigint AS payments,
+  sum(p._value_3) / nullif(sum(p._count_3), 0) AS mean,
+  max(p._value_4) AS largest,
+  p._generation
+FROM cindex_internal.fees_per_hour_58e4290704dc AS p
+WHERE p._visible
+GROUP BY p.at, p._generation;
+
+-- The view cindex.bucket_and_retention shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.bucket_and_retention_daa39d278e18_rows AS
+SELECT
+  _offset,
+  _node_id,
+  _effective_at,
+  _transaction_id,
+  _contract_id,
+  _template_fqn,
+  _readers,
+  _observers,
+  at,
+  fee,
+  _generation
+FROM cindex_internal.bucket_and_retention_daa39d278e18;
+
+-- Stores the records of bucket_and_retention from from_offset to to_offset, up to the first transaction
+-- with a record that halts the index or needs gojq.
+CREATE OR REPLACE FUNCTION cindex_internal.bucket_and_retention_daa39d278e18_refresh(
+  generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
+  known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint, orphans OUT text[],
+  matched_at OUT timestamptz
+) LANGUAGE plpgsql
+SET TimeZone = 'UTC'
+SET bytea_output = 'hex'
+SET extra_float_digits = 1
+SET enable_memoize = off
+SET work_mem = '64MB'
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  -- where: .choice_fqn == "app:Main:Iou:Pay"
+  records AS (
+    SELECT
+      e.exercised_at_offset AS _offset,
+      (e.exercise_event_id).node_id AS _node_id,
+      e.exercised_effective_at AS _effective_at,
+      transaction_ids ->> e.exercised_at_ix::text AS _transaction_id,
+      e.contract_id COLLATE "C" AS _contract_id,
+      e.template_fqn COLLATE "C" AS _template_fqn,
+      ARRAY (
+        SELECT DISTINCT party COLLATE "C"
+        FROM unnest(
+          e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END
+        ) AS party
+        ORDER BY 1
+      ) AS _readers,
+      coalesce(e.observers, '{}') AS _observers,
+      'exercised' AS _event_type,
+      e.argument #> '{}' AS argument,
+      e.choice_fqn
+    FROM exercises('app:Main:Iou:Pay', from_offset, to_offset) AS e
+    WHERE e.exercised_at_offset >= from_offset
+      AND e.redaction_id IS NULL
+      AND e.choice_fqn = 'app:Main:Iou:Pay'
+      AND NOT EXISTS (
+        SELECT
+        FROM cindex_internal.redactions AS erased
+        WHERE erased.contract_id = e.contract_id
+          AND (erased."offset", erased.node_id) = (e.exercised_at_offset, (e.exercise_event_id).node_id)
+      )
+    OFFSET 0
+  ),
+  documents AS MATERIALIZED (
+    SELECT
+      r._offset,
+      r._node_id,
+      r._effective_at,
+      r._transaction_id,
+      r._contract_id,
+      r._template_fqn,
+      r._readers,
+      r._observers,
+      r._event_type,
+      -- at = time(.argument.at)
+      step_2.at,
+      -- fee = decimal(.argument.fee)
+      step_2.fee,
+      -- The first thing that failed, if anything did.
+      CASE
+        WHEN step_2.at IS NULL THEN cindex_internal.jq_failure(
+          'at',
+          CASE
+            WHEN step_1.at IS NULL THEN cindex_internal.jq_get_error(r.argument, 'at')
+            ELSE cindex_internal.jq_unusable(step_1.at, 'time')
+          END
+        )
+        WHEN step_2.fee IS NULL THEN cindex_internal.jq_failure(
+          'fee',
+          CASE
+            WHEN step_1.fee IS NULL THEN cindex_internal.jq_get_error(r.argument, 'fee')
+            ELSE cindex_internal.jq_unusable(step_1.fee, 'decimal')
+          END
+        )
+        ELSE NULL::jsonb
+      END AS _failure
+    FROM records AS r
+    CROSS JOIN LATERAL (
+      SELECT
+        cindex_internal.jq_field(r.argument, 'at') AS at,
+        cindex_internal.jq_field(r.argument, 'fee') AS fee
+      OFFSET 0
+    ) AS step_1
+    CROSS JOIN LATERAL (
+      SELECT cindex_internal.jq_time(step_1.at) AS at, cindex_internal.jq_decimal(step_1.fee) AS fee OFFSET 0
+    ) AS step_2
+    WHERE r.choice_fqn = 'app:Main:Iou:Pay'
+  ),
+  stop AS (
+    SELECT coalesce(min(d._offset), to_offset + 1)
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
+  ),
+  noted AS (
+    INSERT INTO cindex_internal.problems (
+      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
+    )
+    SELECT
+      generation_id AS generation,
+      d._offset AS "offset",
+      d._node_id AS node_id,
+      d._contract_id AS contract_id,
+      d._template_fqn AS template_fqn,
+      d._event_type AS event_type,
+      d._readers AS readers,
+      d._failure AS failure
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL
+  ),
+  stored AS (
+    INSERT INTO cindex_internal.bucket_and_retention_daa39d278e18 (
+      _generation, _offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers,
+      _observers, at, fee
+    )
+    SELECT
+      generation_id AS _generation,
+      d._offset,
+      d._node_id,
+      d._effective_at,
+      d._transaction_id,
+      d._contract_id,
+      d._template_fqn,
+      d._readers,
+      d._observers,
+      d.at,
+      d.fee
+    FROM documents AS d
+    WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+    RETURNING true AS is_new, NULL::text AS orphan, _effective_at
+  )
+  SELECT
+    (TABLE stop),
+    count(*) FILTER (WHERE is_new),
+    array_agg(orphan) FILTER (WHERE orphan IS NOT NULL),
+    max(_effective_at)
+  FROM stored
+  INTO stop_offset, added, orphans, matched_at;
+END $body$;
