@@ -48,6 +48,9 @@ func runRun(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
+	if filter.Source == grammar.SourceActive && !in.line.IsSet("to") {
+		offsets.Span = nil // A part of a live set is no answer.
+	}
 	where := &filter.Where
 	if in.line.Bool("no-predicate") {
 		where = nil

@@ -72,7 +72,7 @@ func (h *history) create(tx harness.Transaction, event harness.Event, name strin
 	reserved := position(tx, event)
 	maps.Copy(reserved, row{
 		"_template_fqn": name, "_readers": partySet(stakeholders), "_observers": partySet(event.Observers),
-		"_archived_at_offset": nil, "_divulged_only": !seenByStakeholder,
+		"_archived_at_offset": nil, "_divulged_only": len(event.Witnesses) > 0 && !seenByStakeholder,
 		"_created_at_offset": tx.Offset, "_created_node_id": reserved["_node_id"],
 		"_created_effective_at": reserved["_effective_at"], "_created_transaction_id": tx.ID,
 	})

@@ -162,10 +162,12 @@ func TestRefreshBesideWriter(t *testing.T) {
 func TestFollowBesideWriter(t *testing.T) {
 	t.Parallel()
 	transactions, p := harness.Recording(t, wallet), harness.New(t, installed)
+	p.Params = ownIDs(t, transactions)
 	stop := p.Follow(runtime.RefreshOptions{})
 	must(t, writeOneByOne(p, harness.Lines(t, transactions...)))
 	p.Await(fmt.Sprintf(`SELECT name FROM cindex._status WHERE "offset" IS DISTINCT FROM %d ORDER BY name COLLATE "C"`,
-		transactions[len(transactions)-1].Offset), "allocations", "ans_operations", "traffic_purchases", "validator_licenses")
+		transactions[len(transactions)-1].Offset), "allocations", "ans_operations", "my_traffic_purchases",
+		"traffic_purchases", "validator_licenses")
 	if err := stop(); !errors.Is(err, context.Canceled) {
 		must(t, err)
 	}

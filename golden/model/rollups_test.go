@@ -106,12 +106,15 @@ func (u rollup) addUp(v version, records []record) (lines []string) {
 }
 
 // verify runs cindex's own check. It may find nothing but rows that an index says it
-// lacks, which a PQS that has read the ledger again can deliver after all.
+// lacks, or that were once redacted, which a PQS that has read the ledger again can deliver after all.
 func (h *history) verify() runtime.Verification {
 	result, err := h.p.Database().Verify(h.t.Context(), runtime.VerifyOptions{Limit: 1000})
 	h.must(err)
 	for _, index := range result.Indexes {
 		for _, d := range index.Differences {
+			if h.pqs.restored[d.ContractID] || h.pqs.restored[fmt.Sprintf("%s@%d:%d", d.ContractID, d.Offset, d.NodeID)] {
+				continue
+			}
 			if d.Kind != "missing" || index.RollupOf != "" || h.p.Value(`SELECT count(*) FROM cindex._status,
 				jsonb_to_recordset(missing) AS m (after bigint, through bigint)
 				WHERE name = $1 AND $2 BETWEEN coalesce(m.after + 1, 0) AND m.through`, index.Name, d.Offset) == "0" {

@@ -18,10 +18,13 @@ const (
 
 // upkeep builds the database indexes of generations that have caught up, lets them take over, and applies retention.
 func (r *run) upkeep(ctx context.Context) error {
-	var wanted bool
-	err := r.pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM cindex_internal.awaiting_indexes($1))", r.Names).Scan(&wanted)
-	if wanted {
-		err = r.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error { return r.buildIndexes(ctx, conn) })
+	var err error
+	// Taking over pruned rows can cost a generation some of its database indexes again.
+	for wanted := true; wanted && err == nil; {
+		err = r.pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM cindex_internal.awaiting_indexes($1))", r.Names).Scan(&wanted)
+		if wanted && err == nil {
+			err = r.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error { return r.buildIndexes(ctx, conn) })
+		}
 	}
 	for more := true; more && err == nil; {
 		err = r.pool.QueryRow(ctx, "SELECT cindex_internal.retain($1)", r.Names).Scan(&more)

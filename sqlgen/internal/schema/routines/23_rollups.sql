@@ -69,6 +69,7 @@ BEGIN
   END IF;
   INSERT INTO cindex_internal.totals SELECT g.id, unnest(wanted) ON CONFLICT DO NOTHING;
   UPDATE cindex_internal.totals SET shown = rollup = ANY (wanted) WHERE generation = g.id;
+  UPDATE cindex_internal.generations SET blocked = NULL WHERE id = g.id;
   IF g.role = 'serving' THEN
     PERFORM cindex_internal.publish_rollups(g, withdrawn);
   END IF;

@@ -220,7 +220,12 @@ BEGIN
   PERFORM cindex_internal.lock_catalog(true);
   -- All copying comes first, so that no view is locked while rows are copied.
   FOR pair IN SELECT * FROM cindex_internal.successions() AS s WHERE cindex_internal.unsettled(s.new) AND (s.new).blocked IS NULL LOOP
-    obstacle := cindex_internal.inherit(pair.old, pair.new);
+    BEGIN
+      obstacle := cindex_internal.inherit(pair.old, pair.new);
+    EXCEPTION WHEN program_limit_exceeded THEN
+      PERFORM cindex_internal.shed_indexes(pair.new);
+      obstacle := cindex_internal.inherit(pair.old, pair.new);
+    END;
     UPDATE cindex_internal.generations SET blocked = obstacle WHERE id = (pair.new).id;
   END LOOP;
   PERFORM set_config('lock_timeout', '500ms', true);

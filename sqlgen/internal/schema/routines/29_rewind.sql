@@ -32,7 +32,12 @@ BEGIN
   IF point < g.retained_through THEN
     point := cindex_internal.rewind_retention(g, point);
   END IF;
-  PERFORM cindex_internal.rewind_rows(g, point);
+  BEGIN
+    PERFORM cindex_internal.rewind_rows(g, point);
+  EXCEPTION WHEN program_limit_exceeded THEN
+    PERFORM cindex_internal.shed_indexes(g);
+    PERFORM cindex_internal.rewind_rows(g, point);
+  END;
   UPDATE cindex_internal.generations
   SET tolerated = CASE WHEN tolerated > point THEN nullif(point, -1) ELSE tolerated END,
     missing = (

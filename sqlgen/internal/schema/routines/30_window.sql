@@ -216,8 +216,11 @@ BEGIN
         UPDATE cindex_internal.generations SET names_known = false WHERE id = g.id;
         -- A PQS that was made again has to learn its names again. The next window finds out which it has.
         CONTINUE WHEN g.names_known AND SQLERRM LIKE 'Identifier not found%';
-        CONTINUE WHEN CASE WHEN SQLSTATE = '54000' THEN cindex_internal.shed_indexes(g) END;
-        PERFORM cindex_internal.set_state(g.id, 'failed', SQLERRM);
+        IF (CASE WHEN SQLSTATE = '54000' THEN cindex_internal.shed_indexes(g) END) THEN
+          PERFORM cindex_internal.set_state(g.id, 'backfilling', NULL);
+        ELSE
+          PERFORM cindex_internal.set_state(g.id, 'failed', SQLERRM);
+        END IF;
     END;
   END LOOP;
   PERFORM cindex_internal.confirm_window(last, widest, lost);

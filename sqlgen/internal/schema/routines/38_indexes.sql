@@ -25,10 +25,10 @@ $$;
 
 -- The database indexes that were made for a generation.
 CREATE OR REPLACE FUNCTION cindex_internal.built_indexes(g cindex_internal.generations)
-RETURNS TABLE (name text, valid boolean, own boolean, has_text boolean)
+RETURNS TABLE (name text, valid boolean, own boolean, unbounded boolean)
 LANGUAGE sql STABLE AS $$
   SELECT c.relname::text, i.indisvalid, t.name = cindex_internal.partition_name(g),
-    EXISTS (SELECT FROM pg_attribute AS a WHERE a.attrelid = c.oid AND a.atttypid = 'text'::regtype AND a.attname !~ '^_')
+    EXISTS (SELECT FROM pg_attribute AS a WHERE a.attrelid = c.oid AND a.atttypid IN ('text'::regtype, 'numeric'::regtype) AND a.attname !~ '^_')
   FROM (SELECT cindex_internal.partition_name(g) UNION ALL SELECT id FROM cindex_internal.rollups WHERE definition = g.definition) AS t (name)
   JOIN pg_index AS i ON i.indrelid = format('cindex_internal.%I', t.name)::regclass
   JOIN pg_class AS c ON c.oid = i.indexrelid AND starts_with(c.relname, '_order_')
@@ -75,12 +75,11 @@ CREATE OR REPLACE FUNCTION cindex_internal.shed_indexes(g cindex_internal.genera
 LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM cindex_internal.drop_relation('INDEX', format('cindex_internal.%I', b.name)::regclass)
-  FROM cindex_internal.built_indexes(g) AS b WHERE b.has_text;
+  FROM cindex_internal.built_indexes(g) AS b WHERE b.unbounded;
   IF NOT FOUND THEN
     RETURN false;
   END IF;
   UPDATE cindex_internal.generations SET indexed = -1 WHERE definition = g.definition AND indexed IS NOT NULL;
-  PERFORM cindex_internal.set_state(g.id, 'backfilling', NULL);
   RETURN true;
 END $$;
 

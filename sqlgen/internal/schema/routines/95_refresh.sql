@@ -45,7 +45,7 @@ BEGIN
         ELSIF NOT cindex_internal.build_index(names) THEN
           -- A generation that has just got its database indexes can take over.
           PERFORM cindex_internal.swap_ready();
-          EXIT WHEN NOT cindex_internal.retain(names);
+          EXIT WHEN NOT (cindex_internal.build_index(names) OR cindex_internal.retain(names));
         END IF;
         setbacks := 0;
       END IF;
