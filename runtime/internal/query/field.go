@@ -16,6 +16,8 @@ type builder struct {
 	index      *catalog.Index
 	args       []any
 	conditions int
+	// seek is nil unless one database index serves the rows.
+	seek *seek
 }
 
 func (b *builder) bind(value literal) string {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"slices"
 	"strconv"
 
 	"github.com/jackc/pgx/v5"
@@ -69,11 +68,16 @@ func newScanner(s *statement) *scanner {
 		r.outputs = append(r.outputs, &cell{kind: o.kind})
 		r.keys = append(r.keys, append(appendString(appendComma(nil, i), o.name), ':'))
 	}
-	for _, t := range s.terms {
-		r.terms = append(r.terms, &cell{kind: t.kind})
-	}
-	for _, c := range slices.Concat(r.outputs, r.terms) {
+	for _, c := range r.outputs {
 		r.targets = append(r.targets, c.target())
+	}
+	for _, t := range s.terms {
+		if i := s.outputOf(t); i >= 0 {
+			r.terms = append(r.terms, r.outputs[i])
+			continue
+		}
+		c := &cell{kind: t.kind}
+		r.terms, r.targets = append(r.terms, c), append(r.targets, c.target())
 	}
 	for _, in := range s.included {
 		more := &related{inclusion: in}

@@ -33,7 +33,7 @@ func notes(t testing.TB) *Reader {
 	return NewReader(pool, slog.New(slog.DiscardHandler), time.Hour)
 }
 
-func parsed(t *testing.T, body string) Request {
+func parsed(t testing.TB, body string) Request {
 	request, err := Parse([]byte(body))
 	check(t, err)
 	return request
@@ -67,6 +67,8 @@ type planNode struct {
 	Relation string  `json:"Relation Name"`
 	Rows     float64 `json:"Actual Rows"`
 	Removed  float64 `json:"Rows Removed by Filter"`
+	Hit      int     `json:"Shared Hit Blocks"`
+	Read     int     `json:"Shared Read Blocks"`
 	Plans    []planNode
 }
 

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
@@ -22,6 +23,8 @@ type statement struct {
 	terms    []term
 	after    *cursor
 	included []inclusion
+	// onlySeeks is set when one plan is the best for all operands.
+	onlySeeks bool
 }
 
 // output is one key of a document.
@@ -35,8 +38,8 @@ func prepare(index *catalog.Index, targets []*catalog.Index, scope Scope, reques
 	if request.Limit < 1 || request.Limit > MaxLimit {
 		return nil, refuse(LimitExceeded, "limit must be from 1 to %d: follow next for more documents", MaxLimit)
 	}
-	b := &builder{index: index, args: []any{index.Name, index.Revision}}
-	s := &statement{index: index, request: request}
+	b := &builder{index: index, args: []any{index.Name, index.Revision}, seek: findSeek(index, request)}
+	s := &statement{index: index, request: request, onlySeeks: b.seek != nil && !request.Count && len(request.Include) == 0}
 	rows, err := b.rows(scope, request)
 	if err != nil {
 		return nil, err
@@ -81,25 +84,25 @@ func (b *builder) outputs(names []string) ([]output, error) {
 	return outputs, nil
 }
 
-// print writes the statement over rows, which is a FROM with its WHERE. Its cells are the outputs, the terms, then the inclusions.
+// print writes the statement over rows, which is a FROM with its WHERE. Its cells are the outputs, the terms that are no output, then the inclusions.
 func (s *statement) print(b *builder, rows string) string {
-	inner, cells := []string{"true AS found"}, []string{}
+	inner, cells, aliases := []string{"true AS found"}, []string{}, map[string]string{}
 	expose := func(sql string) string {
-		alias := fmt.Sprintf("c%d", len(inner))
-		inner = append(inner, sql+" AS "+alias)
-		return "page." + alias
+		if _, ok := aliases[sql]; !ok {
+			aliases[sql] = "c" + strconv.Itoa(len(inner))
+			inner = append(inner, sql+" AS "+aliases[sql])
+		}
+		return "page." + aliases[sql]
 	}
-	add := func(sql string, kind catalog.Type) string {
-		exposed := expose(sql)
-		cells = append(cells, cellSQL(exposed, kind))
-		return exposed
-	}
+	add := func(sql string, kind catalog.Type) { cells = append(cells, cellSQL(expose(sql), kind)) }
 	for _, o := range s.outputs {
 		add(o.sql, o.kind)
 	}
 	outer := slices.Clone(s.terms)
 	for i, t := range s.terms {
-		outer[i].sql = add(t.sql, t.kind)
+		if outer[i].sql = expose(t.sql); s.outputOf(t) < 0 {
+			add(t.sql, t.kind)
+		}
 	}
 	var current []string
 	for _, j := range s.included {
@@ -120,27 +123,43 @@ func (s *statement) print(b *builder, rows string) string {
 // sought. So when a nullable column leads, its values are read first, and its
 // nulls only if those leave room.
 func (s *statement) page(b *builder, selection string) string {
-	limit := s.request.Limit + 1
-	run := func(condition string, terms []term, position []*string) string {
-		if position != nil {
-			condition = allOf(condition, b.after(terms, position))
-		}
-		return fmt.Sprintf("%s AND %s ORDER BY %s LIMIT %d", selection, condition, orderBy(terms), limit)
-	}
+	limit, terms := s.request.Limit+1, s.terms
+	var pinned []term
 	var position []*string
 	if s.after != nil {
 		position = s.after.Position
 	}
-	lead := s.terms[0]
-	if !lead.nullable || lead.computed || len(s.terms) == 1 {
-		return run("true", s.terms, position)
+	if b.seek != nil {
+		pinned, terms, position = b.seek.split(terms, position)
+	}
+	run := func(condition string, pinned, terms []term, position []*string) string {
+		if position != nil {
+			condition = allOf(condition, b.after(terms, position))
+		}
+		return fmt.Sprintf("%s AND %s ORDER BY %s LIMIT %d", selection, condition, orderBy(slices.Concat(pinned, terms)), limit)
+	}
+	lead := terms[0]
+	if !lead.nullable || lead.computed || len(terms) == 1 {
+		return run("true", pinned, terms, position)
+	}
+	lead.nullable = false
+	amongNulls := pinned
+	if b.seek != nil {
+		// The planner does not see that IS NULL fixes a column, so the order must name it to match the index.
+		amongNulls = slices.Concat(pinned, []term{lead})
 	}
 	if position != nil && position[0] == nil {
-		return run(lead.sql+" IS NULL", s.terms[1:], position[1:])
+		return run(lead.sql+" IS NULL", amongNulls, terms[1:], position[1:])
 	}
-	valued := slices.Clone(s.terms)
-	valued[0].nullable = false
-	return fmt.Sprintf("WITH valued AS (%s) SELECT * FROM valued UNION ALL (%s)",
-		run(lead.sql+" IS NOT NULL", valued, position),
-		run(fmt.Sprintf("%s IS NULL AND (SELECT count(*) FROM valued) < %d", lead.sql, limit), s.terms[1:], nil))
+	valued := run(lead.sql+" IS NOT NULL", pinned, slices.Concat([]term{lead}, terms[1:]), position)
+	if b.seek != nil && b.seek.bounded {
+		return valued
+	}
+	return fmt.Sprintf("WITH valued AS (%s) SELECT * FROM valued UNION ALL (%s)", valued,
+		run(fmt.Sprintf("%s IS NULL AND (SELECT count(*) FROM valued) < %d", lead.sql, limit), amongNulls, terms[1:], nil))
+}
+
+// outputOf returns the place of the output that holds a term's value, or -1.
+func (s *statement) outputOf(t term) int {
+	return slices.IndexFunc(s.outputs, func(o output) bool { return o.sql == t.sql })
 }

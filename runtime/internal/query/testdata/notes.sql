@@ -9,7 +9,7 @@ SELECT 2 AS _generation, n::bigint AS _offset, 0 AS _node_id,
 FROM generate_series(1, 20000) AS n;
 INSERT INTO cindex_internal.notes_rows (_generation, _offset, _node_id, _readers) VALUES (1, 0, 0, '{alice}');
 CREATE INDEX ON cindex_internal.notes_rows (_offset, _node_id);
-CREATE INDEX ON cindex_internal.notes_rows (amount);
+CREATE INDEX ON cindex_internal.notes_rows (amount, _offset, _node_id);
 ANALYZE cindex_internal.notes_rows;
 
 CREATE TABLE cindex_internal.relations AS
