@@ -100,7 +100,7 @@ func (r *Reader) run(ctx context.Context, indexes []*catalog.Index, scope Scope,
 	defer func(start time.Time) { r.advisor.observe(s, time.Since(start), err) }(time.Now())
 	var batch pgx.Batch
 	var failure error
-	batch.Queue(settingsSQL, strconv.FormatInt(statementTimeout.Milliseconds(), 10), s.onlySeeks)
+	batch.Queue(settingsSQL, strconv.FormatInt(statementTimeout.Milliseconds(), 10), string(s.planning))
 	batch.Queue(s.sql, s.args...).Query(func(rows pgx.Rows) error {
 		// Kept from pgx, which answers any error by forgetting its prepared statements.
 		page, failure = s.collect(rows)

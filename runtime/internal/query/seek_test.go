@@ -72,7 +72,7 @@ func explained(t *testing.T, reader *Reader, request Request) (plan planNode) {
 		operands[i] = "$operand$" + arg.(string) + "$operand$"
 	}
 	check(t, pgx.BeginFunc(t.Context(), reader.pool, func(tx pgx.Tx) error {
-		_, err := tx.Exec(t.Context(), settingsSQL, "0", s.onlySeeks)
+		_, err := tx.Exec(t.Context(), settingsSQL, "0", string(s.planning))
 		check(t, err)
 		_, err = tx.Conn().PgConn().Exec(t.Context(), "PREPARE page AS\n"+s.sql).ReadAll()
 		check(t, err)

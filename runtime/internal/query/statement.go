@@ -23,8 +23,7 @@ type statement struct {
 	terms    []term
 	after    *cursor
 	included []inclusion
-	// onlySeeks is set when one plan is the best for all operands.
-	onlySeeks bool
+	planning planning
 }
 
 // output is one key of a document.
@@ -39,7 +38,7 @@ func prepare(index *catalog.Index, targets []*catalog.Index, scope Scope, reques
 		return nil, refuse(LimitExceeded, "limit must be from 1 to %d: follow next for more documents", MaxLimit)
 	}
 	b := &builder{index: index, args: []any{index.Name, index.Revision}, seek: findSeek(index, request)}
-	s := &statement{index: index, request: request, onlySeeks: b.seek != nil && !request.Count && len(request.Include) == 0}
+	s := &statement{index: index, request: request, planning: b.planning(request)}
 	rows, err := b.rows(scope, request)
 	if err != nil {
 		return nil, err
