@@ -9,7 +9,7 @@ WITH_POSTGRES = CINDEX_PG_BIN="$$(.ci/postgres)" && export CINDEX_PG_BIN &&
 PACKAGES ?= ./...
 VERSIONS ?= 14 15 18
 
-.PHONY: build test test-versions torture conformance demo lint clean
+.PHONY: build test test-versions torture conformance bench bench-quick demo lint clean
 
 build:
 	go build -o bin/cindex ./cmd/cindex
@@ -30,6 +30,18 @@ conformance:
 # The model test at length. `make test` plays the first few of these histories.
 torture:
 	$(WITH_POSTGRES) go test -count=1 -timeout 2h ./golden/model -histories 1000
+
+# Speed, as ratios between contenders on one synthetic ledger. ONLY is a regular expression
+# that picks sections. DATA is a folder in which the loaded ledger is kept between runs.
+RECORDS ?= 1000000
+ROUNDS ?= 3
+bench:
+	$(WITH_POSTGRES) go test -count=1 -v -timeout 0 ./golden/bench \
+		-records $(RECORDS) -rounds $(ROUNDS) -only '$(value ONLY)' -data '$(abspath $(DATA))'
+
+bench-quick: RECORDS = 20000
+bench-quick: ROUNDS = 1
+bench-quick: bench
 
 demo: build
 	@$(WITH_POSTGRES) exec bin/cindex demo

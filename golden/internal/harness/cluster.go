@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"net/url"
 	"sync"
@@ -34,6 +35,7 @@ var (
 // storeKind says what a template database holds.
 type storeKind struct {
 	dialect34, absent bool
+	inPlace           bool
 	prepared          *preparation
 }
 
@@ -45,10 +47,15 @@ var (
 
 // startCluster runs on first use, so tests without a database pay nothing.
 var startCluster = sync.OnceValue(func() (err error) {
-	cluster, err = runtime.StartCluster(context.Background(), runtime.ClusterOptions{
-		Settings: map[string]string{"timezone": TimeZone, "bytea_output": "escape"},
-	})
+	cluster, err = runtime.StartCluster(context.Background(), clusterOptions)
+	if err == nil && keptDir != "" {
+		err = adoptKeptData()
+	}
 	if err != nil {
+		return err
+	}
+	existing, err := selectArray("SELECT ARRAY(SELECT rolname::text FROM pg_roles WHERE rolname = $1)", Role)
+	if err != nil || len(existing) > 0 {
 		return err
 	}
 	return execute(cluster.URL(), createRoles)
@@ -57,6 +64,10 @@ var startCluster = sync.OnceValue(func() (err error) {
 func stopCluster() error {
 	if cluster == nil {
 		return nil
+	}
+	if keptDir != "" {
+		// Closing is a crash, and the next run should have nothing to replay.
+		return errors.Join(execute(cluster.URL(), "CHECKPOINT"), cluster.Close())
 	}
 	return cluster.Close()
 }
@@ -86,6 +97,9 @@ func cloneDatabase(t testing.TB, kind storeKind) string {
 	t.Helper()
 	must(t, startCluster())
 	template := kind.template(t)
+	if kind.inPlace {
+		return template
+	}
 	name := fmt.Sprintf("test_%d", databases.Add(1))
 	must(t, execute(cluster.URL(),
 		"CREATE DATABASE "+name+" OWNER "+OwnerRole+" TEMPLATE "+template,

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"testing"
@@ -16,6 +17,7 @@ func Prepared(prepare func(*Project)) Option {
 
 type preparation struct {
 	prepare  func(*Project)
+	name     string // empty unless the database is kept
 	once     sync.Once
 	database string
 }
@@ -24,13 +26,21 @@ type preparation struct {
 func (s *preparation) template(t testing.TB) string {
 	t.Helper()
 	s.once.Do(func() {
-		p, name := New(t), fmt.Sprintf("template_%d", databases.Add(1))
+		name := cmp.Or(s.name, fmt.Sprintf("template_%d", databases.Add(1)))
+		kept, err := selectArray("SELECT ARRAY(SELECT datname::text FROM pg_database WHERE datname = $1)", name)
+		must(t, err)
+		if len(kept) > 0 {
+			s.database = name
+			return
+		}
+		p := New(t)
 		s.prepare(p)
 		// PostgreSQL copies only a database that has no sessions.
 		must(t, execute(cluster.URL(),
 			"ALTER DATABASE "+p.name+" ALLOW_CONNECTIONS false",
 			"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '"+p.name+"'",
-			"CREATE DATABASE "+name+" OWNER "+OwnerRole+" TEMPLATE "+p.name))
+			"CREATE DATABASE "+name+" OWNER "+OwnerRole+" TEMPLATE "+p.name,
+			"GRANT CREATE ON DATABASE "+name+" TO "+Role))
 		s.database = name
 	})
 	if s.database == "" {

@@ -1,0 +1,158 @@
+package bench
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"io/fs"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cindex-project/cindex/examples"
+	"github.com/cindex-project/cindex/golden/internal/harness"
+	"github.com/cindex-project/cindex/runtime"
+)
+
+var (
+	//go:embed testdata/wide.toml
+	wide string
+	//go:embed testdata/multiply.sql
+	multiplySQL string
+)
+
+const (
+	holdingView = "splice-api-token-holding-v1:Splice.Api.Token.HoldingV1:Holding"
+	uninstall   = "DROP SCHEMA IF EXISTS cindex, cindex_internal CASCADE; DROP TABLE IF EXISTS public.cindex_schema_version"
+	// smallLedger is the size for sections that measure something other than reading history.
+	smallLedger = 3000
+)
+
+var ledgers = map[int]harness.Option{}
+
+// ledger starts a project from a synthetic ledger, which is loaded once for each size.
+func ledger(t *testing.T, size int) harness.Option {
+	if ledgers[size] == nil {
+		ledgers[size] = harness.Kept(fmt.Sprint("ledger_", size), func(p *harness.Project) {
+			took := timed(func() { write(t, p, runtime.SyntheticOptions{Records: size}) })
+			p.Admin.Exec("VACUUM (FREEZE, ANALYZE)")
+			t.Logf("loaded %d records in %s", size, took.Round(time.Second))
+		})
+	}
+	return ledgers[size]
+}
+
+func write(t *testing.T, p *harness.Project, options runtime.SyntheticOptions) runtime.IngestResult {
+	t.Helper()
+	options.Seed = 1
+	result, err := p.Store().IngestSynthetic(t.Context(), options)
+	must(t, err)
+	return result
+}
+
+// A filterSet writes filters into a project.
+type filterSet func(*testing.T, *harness.Project)
+
+func wideFilter(_ *testing.T, p *harness.Project)      { p.WriteFilters(wide) }
+func lifecycleFilter(_ *testing.T, p *harness.Project) { p.WriteExamples("holdings") }
+
+var retention = regexp.MustCompile(`(?m)^retention = .*$`)
+
+// exampleFilters leaves out retention, so that every contender keeps the same rows at any size.
+func exampleFilters(t *testing.T, p *harness.Project) {
+	names, err := fs.Glob(examples.Filters(), "*.toml")
+	must(t, err)
+	for _, name := range names {
+		text, err := fs.ReadFile(examples.Filters(), name)
+		must(t, err)
+		p.WriteFilters(retention.ReplaceAllString(string(text), ""))
+	}
+	p.Params["MY_PARTY"] = p.Owner.Value("SELECT payload ->> 'owner' FROM creates('" + holdingView + "') ORDER BY created_at_ix, 1 LIMIT 1")
+	p.Params["MY_VALIDATOR"] = p.Owner.Value(
+		"SELECT argument ->> 'memberId' FROM exercises('AmuletRules_BuyMemberTraffic') ORDER BY exercised_at_ix, 1 LIMIT 1")
+}
+
+func wideCopies(n int) filterSet {
+	return func(_ *testing.T, p *harness.Project) {
+		for i := range n {
+			p.WriteFilters(strings.Replace(wide, `name = "wide"`, fmt.Sprintf(`name = "wide_%d"`, i), 1))
+		}
+	}
+}
+
+// compiled writes the filters and their migration.
+func compiled(t *testing.T, p *harness.Project, sets ...filterSet) *harness.Project {
+	for _, set := range sets {
+		set(t, p)
+	}
+	p.Compile()
+	return p
+}
+
+// sharedLedger is a project on the loaded ledger itself, which it must not write to.
+func sharedLedger(t *testing.T, size int, sets ...filterSet) *harness.Project {
+	p := harness.New(t, ledger(t, size), harness.InPlace)
+	conn := connect(t, p)
+	// Autovacuum would otherwise work on these tables while a later section is timed.
+	t.Cleanup(func() {
+		_, err := conn.Exec(context.Background(), uninstall)
+		must(t, err)
+	})
+	return compiled(t, p, sets...)
+}
+
+// caughtUp is a project on its own copy of a small ledger, with its indexes filled.
+func caughtUp(t *testing.T, sets ...filterSet) *harness.Project {
+	p := compiled(t, harness.New(t, ledger(t, smallLedger)), sets...)
+	reinstall(p)
+	p.Refresh()
+	return p
+}
+
+// reinstall leaves empty indexes, and no dirty page for the next contender to pay for.
+func reinstall(p *harness.Project) {
+	p.Exec(uninstall)
+	p.Migrate()
+	p.Admin.Exec("CHECKPOINT")
+}
+
+// multiply brings an index to about this many rows, with earlier copies of those that it has.
+func multiply(p *harness.Project, index string, rows int) {
+	p.Exec(p.Value(multiplySQL, index, rows))
+	p.Admin.Exec("VACUUM (ANALYZE)")
+	p.Admin.Exec("CHECKPOINT")
+}
+
+// checksum does not depend on the order of the rows.
+func checksum(p *harness.Project, query string) string {
+	return p.Value("SELECT count(*), sum(hashtextextended(r::text, 0)) FROM (" + query + ") AS r")
+}
+
+var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+
+// refreshCommand runs the real `cindex refresh`, and returns its time and peak resident megabytes,
+// or 0 without /proc. The peak that wait4 reports would include this process's own, from before the exec.
+func refreshCommand(t *testing.T, p *harness.Project, args ...string) (took time.Duration, megabytes float64) {
+	t.Helper()
+	command := p.Command(harness.Binary(t), append([]string{"refresh"}, args...)...)
+	start, process, ended := time.Now(), p.StartCommand(command), make(chan harness.Outcome)
+	go func() { ended <- process.Wait() }()
+	for poll := time.Tick(20 * time.Millisecond); ; {
+		select {
+		case outcome := <-ended:
+			if outcome.Code != 0 {
+				t.Fatalf("cindex refresh: %s", outcome)
+			}
+			return time.Since(start), megabytes
+		case <-poll:
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid)) // It may have just ended.
+			if match := highWaterMark.FindSubmatch(status); match != nil {
+				_, err := fmt.Sscan(string(match[1]), &megabytes)
+				must(t, err)
+				megabytes *= 1024 / 1e6
+			}
+		}
+	}
+}

@@ -1,0 +1,91 @@
+// Package bench measures cindex beside other ways to do the same work, on a synthetic
+// ledger in a durable PostgreSQL. `make bench` runs it; without -records it does nothing.
+//
+// A missed target is reported. Contenders that give different rows fail the test.
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	goruntime "runtime"
+	"slices"
+	"testing"
+
+	"github.com/cindex-project/cindex/golden/internal/harness"
+	"github.com/cindex-project/cindex/runtime"
+)
+
+var (
+	records = flag.Int("records", 0, "the size of the synthetic ledger; 0 skips the benchmark")
+	rounds  = flag.Int("rounds", 3, "how many times each contender runs")
+	only    = flag.String("only", "", "a regular expression for the sections to run")
+	data    = flag.String("data", "", "a folder that keeps the loaded ledger between runs")
+)
+
+type section struct {
+	name string
+	run  func(*testing.T, *table)
+}
+
+var sections = []section{
+	{"backfill-wide", backfillOf(wideFilter, true)},
+	{"backfill-lifecycle", backfillOf(lifecycleFilter, false)},
+	{"backfill-examples", backfillOf(exampleFilters, false)},
+	{"scale", scale},
+	{"window", smallWindow},
+	{"idle", idleRefresh},
+	{"follow", follow},
+	{"pages", pages},
+	{"writer", writerSlowdown},
+}
+
+// settings are all that differs from PostgreSQL's defaults, which include fsync,
+// synchronous commits, full-page writes and autovacuum.
+var settings = map[string]string{
+	"shared_buffers": "2GB", "effective_cache_size": "6GB", "work_mem": "32MB", "maintenance_work_mem": "256MB",
+	"max_wal_size": "8GB", "checkpoint_timeout": "15min", "random_page_cost": "1.1", "timezone": "UTC",
+}
+
+func TestMain(m *testing.M) {
+	flag.Parse()
+	harness.Configure(runtime.ClusterOptions{Durable: true, Settings: settings}, *data)
+	harness.Main(m)
+}
+
+func TestBench(t *testing.T) {
+	if *records == 0 {
+		t.Skip("run `make bench` or `make bench-quick`")
+	}
+	if *records < 3000 || *rounds < 1 {
+		t.Fatal("the benchmark needs at least 3000 records and one round")
+	}
+	picked, err := regexp.Compile(*only)
+	must(t, err)
+	if !slices.ContainsFunc(sections, func(s section) bool { return picked.MatchString(s.name) }) {
+		t.Fatalf("no section in main_test.go matches %q", *only)
+	}
+	results := &table{}
+	for _, s := range sections {
+		if picked.MatchString(s.name) {
+			results.section = s.name
+			t.Run(s.name, func(t *testing.T) { s.run(t, results) })
+		}
+	}
+	fmt.Printf("\n%d synthetic records, medians of %d rounds, %d cores, PostgreSQL %s with fsync and\n",
+		*records, *rounds, goruntime.NumCPU(), harness.New(t).Value("SHOW server_version"))
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		fmt.Printf(" %s=%s", name, settings[name])
+	}
+	fmt.Print("\n\n")
+	must(t, results.print(os.Stdout))
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

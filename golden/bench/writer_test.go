@@ -1,0 +1,53 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/cindex-project/cindex/golden/internal/harness"
+	"github.com/cindex-project/cindex/runtime"
+)
+
+const gentleDuty = 0.15
+
+// writerSlowdown times the source's writer, flat out on a copy of the ledger: alone, and
+// while the example set backfills. The slowdown is the share of its speed that it loses.
+func writerSlowdown(t *testing.T, results *table) {
+	p := compiled(t, harness.New(t, ledger(t, *records)), exampleFilters)
+	load := func() { write(t, p, runtime.SyntheticOptions{Transactions: max(*records/200, 500)}) }
+	alone := func() time.Duration {
+		reinstall(p)
+		return timed(load)
+	}
+	overlap := 1.0
+	beside := func(options runtime.RefreshOptions) func() time.Duration {
+		return func() time.Duration {
+			reinstall(p)
+			database, err := runtime.Open(t.Context(), runtime.Options{URL: p.URL, Params: p.Params})
+			must(t, err)
+			defer database.Close()
+			ctx, stop := context.WithCancel(t.Context())
+			defer stop()
+			backfilled := make(chan time.Duration, 1)
+			go func() {
+				backfilled <- timed(func() {
+					if err := database.Refresh(ctx, options); err != nil && ctx.Err() == nil {
+						t.Error(err)
+					}
+				})
+			}()
+			took := timed(load)
+			stop()
+			overlap = min(overlap, float64(<-backfilled)/float64(took))
+			return took
+		}
+	}
+	write(t, p, runtime.SyntheticOptions{Transactions: 100}) // So that no contender pays for connecting.
+	times := interleave(*rounds, alone, beside(runtime.RefreshOptions{}), beside(runtime.RefreshOptions{Duty: gentleDuty}))
+	results.seconds("the writer alone", times[0])
+	results.figure("slowdown at default settings", 100*(1-times[0].over(times[1])), "%", target{})
+	results.figure(fmt.Sprintf("slowdown at a duty of %g", gentleDuty), 100*(1-times[0].over(times[2])), "%", under(20))
+	results.figure("least share of the writing that a backfill lasted", 100*overlap, "%", target{})
+}
