@@ -32,6 +32,9 @@ type RefreshOptions struct {
 	Follow bool
 	// Workers is how many windows of a backfill run at once. Zero means 2.
 	Workers int
+	// Duty is the share of the time, from 0 to 1, that a backfill may keep the database busy. Below
+	// 1 it runs one window at a time and rests in between. Zero means no limit.
+	Duty float64
 	// Window fixes the transactions in a window. Zero sizes each to take about half a second.
 	Window int
 	// Progress, if set, receives the status a few times a second while rows are being stored.
@@ -49,6 +52,9 @@ func (d *Database) Refresh(ctx context.Context, options RefreshOptions) error {
 	if err := d.bindParameters(ctx); err != nil {
 		return err
 	}
+	if options.Duty > 0 && options.Duty < 1 {
+		options.Workers = 1
+	}
 	var reported time.Time
 	progress := func() {
 		if options.Progress == nil || time.Since(reported) < progressInterval {
@@ -62,7 +68,7 @@ func (d *Database) Refresh(ctx context.Context, options RefreshOptions) error {
 	}
 	err := refresh.Run(ctx, d.pool, refresh.Options{
 		Names: options.Names, Follow: options.Follow, Workers: cmp.Or(max(options.Workers, 0), defaultWorkers),
-		Window: max(options.Window, 0), PQSSchema: d.options.PQSSchema, Logger: d.options.Logger, Progress: progress,
+		Duty: options.Duty, Window: max(options.Window, 0), PQSSchema: d.options.PQSSchema, Logger: d.options.Logger, Progress: progress,
 	})
 	reported = time.Time{}
 	progress()

@@ -26,6 +26,7 @@ func refreshCommand() *cli.Command {
 		Flags: []cli.Flag{
 			switchFlag("follow", "stay live until interrupted"),
 			countFlag("workers", "run up to `N` windows of a backfill at once", "2"),
+			countFlag("duty", "keep a backfill busy for only `PERCENT` of the time, to spare PQS's writer", "100"),
 			countFlag("window", "commit every `N` transactions", "about half a second of work"),
 			addressFlag("metrics", "with --follow, serve only metrics and health on `ADDR`", ""),
 		},
@@ -38,11 +39,15 @@ func runRefresh(ctx context.Context, in *invocation) error {
 		Names:   in.line.Args().Slice(),
 		Follow:  in.line.Bool("follow"),
 		Workers: in.line.Int("workers"),
+		Duty:    float64(in.line.Int("duty")) / 100,
 		Window:  in.line.Int("window"),
 	}
 	address := in.line.String("metrics")
 	if address != "" && !options.Follow {
 		return cmdline.Misuse(in.line, "--metrics needs --follow")
+	}
+	if options.Duty > 1 {
+		return cmdline.Misuse(in.line, "--duty is a percentage, from 1 to 100")
 	}
 	defer in.showProgress(&options)()
 	return in.withDatabase(ctx, func(database *runtime.Database) error {

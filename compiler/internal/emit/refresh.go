@@ -77,8 +77,9 @@ var stopOffset = sql.Subquery{Query: sql.Command("TABLE stop")}
 
 func stop() sql.CTE {
 	failure := ofDocument("_failure")
-	return sql.CTE{Name: "stop", Query: sql.Select{
-		Columns: []sql.Column{{Value: sql.Fn("coalesce", sql.Fn("min", ofDocument("_offset")), sql.Op("+", toOffset, sql.Keyword("1")))}},
+	first := sql.Fn("coalesce", sql.Fn("min", ofDocument("_offset")), sql.Op("+", toOffset, one))
+	return sql.CTE{Name: "stop", Comment: "Every write below needs this, so it waits for the window before this one.", Query: sql.Select{
+		Columns: []sql.Column{{Value: sql.Fn(internal+".in_turn", generation, first)}},
 		From:    fromDocuments,
 		Where:   sql.Op("AND", sql.NotNull(failure), sql.Op("OR", halt, deferred(failure))),
 	}}

@@ -52,6 +52,8 @@ func (l *lowerer) steps(subject result, steps []grammar.Step, operands []result)
 		used = taken
 		key, _ = steps[taken-1].Key()
 		next = l.keys(subject, operands[:taken], alias(key))
+	case steps[0].Kind == grammar.StepIndex && isPosition(steps[0].Index):
+		next = l.outcome(l.inlined("element", "jq_nth", l.json(subject), l.json(operands[0])), raises, subject.weight)
 	case steps[0].Kind == grammar.StepIndex:
 		next = l.index(subject, operands[0])
 	case steps[0].Kind == grammar.StepSlice:
@@ -66,6 +68,13 @@ func (l *lowerer) steps(subject result, steps []grammar.Step, operands []result)
 		return next
 	}
 	return l.each(next, func(value result) result { return l.steps(value, steps[taken:], operands[used:]) })
+}
+
+// isPosition reports whether an index is a constant that fits PostgreSQL's integer.
+func isPosition(index grammar.Node) bool {
+	const mostDigits = 9
+	literal, ok := grammar.Constant(index)
+	return ok && literal.Kind == grammar.LiteralInteger && len(literal.Value) <= mostDigits
 }
 
 // keyRun counts the leading steps that one lookup can take together.

@@ -341,8 +341,9 @@ BEGIN
     ) AS step_2
     WHERE coalesce(step_1.test, true)
   ),
+  -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT coalesce(min(d._offset), to_offset + 1)
+    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),
@@ -423,7 +424,7 @@ BEGIN
     ) AS r
     WHERE (t._contract_id, t._generation) = (r._contract_id, generation_id)
       AND r._offset < stop_offset
-      AND t._archived_at_offset IS NULL
+      AND (t._archived_at_offset IS NULL OR r._offset IS NULL)
     RETURNING 1
   )
   SELECT added - count(*)

@@ -158,8 +158,9 @@ BEGIN
     CROSS JOIN LATERAL (SELECT cindex_internal.jq_string(step_1.owner) AS owner OFFSET 0) AS step_2
     WHERE r.template_fqn = 'app:Main:Iou' AND r.event_type = 'archived'
   ),
+  -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT coalesce(min(d._offset), to_offset + 1)
+    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),

@@ -92,8 +92,9 @@ BEGIN
       NULL::jsonb AS _failure
     FROM records AS r
   ),
+  -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT coalesce(min(d._offset), to_offset + 1)
+    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),

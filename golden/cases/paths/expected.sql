@@ -215,19 +215,20 @@ BEGIN
         cindex_internal.jq_field(r.payload, 'tags') AS tags,
         cindex_internal.jq_field(r.payload, 'no', 'such', 'key') AS key,
         cindex_internal.jq_field(r.payload, 'terms') AS terms,
-        cindex_internal.jq_index(coalesce(to_jsonb(r.signatories), 'null'), '0'::jsonb) AS element
+        cindex_internal.jq_nth(coalesce(to_jsonb(r.signatories), 'null'), '0'::jsonb) AS element
       OFFSET 0
     ) AS step_1
     CROSS JOIN LATERAL (
       SELECT
-        cindex_internal.jq_index(step_1.tags, '0'::jsonb) AS element,
-        cindex_internal.jq_index(step_1.tags, '-1'::jsonb) AS element_2
+        cindex_internal.jq_nth(step_1.tags, '0'::jsonb) AS element,
+        cindex_internal.jq_nth(step_1.tags, '-1'::jsonb) AS element_2
       OFFSET 0
     ) AS step_2
     WHERE r.template_fqn = 'app:Main:Iou'
   ),
+  -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT coalesce(min(d._offset), to_offset + 1)
+    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),

@@ -190,8 +190,9 @@ BEGIN
     WHERE r.template_fqn = 'api-v2:V2:Asset' OR r.template_fqn = 'api-v1:V1:Asset'
     ORDER BY r._contract_id, r._event_type, r._payload_type DESC, r._template_fqn
   ),
+  -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT coalesce(min(d._offset), to_offset + 1)
+    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),

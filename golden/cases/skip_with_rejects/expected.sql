@@ -136,8 +136,9 @@ BEGIN
     CROSS JOIN LATERAL (SELECT cindex_internal.jq_only(step_3.stream) AS "only" OFFSET 0) AS step_4
     WHERE r.choice_fqn = 'app:Main:Iou:Pay'
   ),
+  -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT coalesce(min(d._offset), to_offset + 1)
+    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),

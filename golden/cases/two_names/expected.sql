@@ -183,8 +183,9 @@ BEGIN
       AND ((r.template_fqn = 'app:Main:Iou' OR r.template_fqn = 'app:Main:Note')
       OR r.template_fqn = 'later:Main:Bond')
   ),
+  -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT coalesce(min(d._offset), to_offset + 1)
+    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),

@@ -127,8 +127,9 @@ BEGIN
     ) AS step_1
     WHERE r.template_fqn = 'app:Main:Iou' AND (r.choice = 'Pay' OR r.choice = 'Close')
   ),
+  -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT coalesce(min(d._offset), to_offset + 1)
+    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),

@@ -17,6 +17,8 @@ type window struct {
 	ToOffset int64
 	CaughtUp bool
 	Together bool
+	// AheadOf is set when the window begins where one that is still running will end.
+	AheadOf *int64
 
 	err error
 }
@@ -54,7 +56,7 @@ func (r *run) plan(ctx context.Context) ([]*window, error) {
 
 	var due []*window
 	batch := &pgx.Batch{}
-	batch.Queue("SELECT * FROM cindex_internal.due($1, $2, nullif($3, 0), $4, true)", targets, r.Names, r.Window, retryBefore).
+	batch.Queue("SELECT * FROM cindex_internal.due($1, $2, nullif($3, 0), $4, true, $5)", targets, r.Names, r.Window, retryBefore, r.pending()).
 		Query(func(rows pgx.Rows) (err error) {
 			due, err = pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[window])
 			return err
@@ -67,8 +69,8 @@ func (r *run) plan(ctx context.Context) ([]*window, error) {
 // store commits a window. Records that need gojq are answered in between, inside the same transaction.
 func (r *run) store(ctx context.Context, w *window) error {
 	return pgx.BeginFunc(ctx, r.pool, func(tx pgx.Tx) error {
-		for asking := w.Batch; len(asking) > 0; {
-			err := tx.QueryRow(ctx, "SELECT cindex_internal.advance($1, $2, $3, $4, true)", w.Source, asking, w.ToOffset, w.CaughtUp).
+		for asking, aheadOf := w.Batch, w.AheadOf; len(asking) > 0; aheadOf = nil {
+			err := tx.QueryRow(ctx, "SELECT cindex_internal.advance($1, $2, $3, $4, true, $5)", w.Source, asking, w.ToOffset, w.CaughtUp, aheadOf).
 				Scan(&asking)
 			if err != nil {
 				return err

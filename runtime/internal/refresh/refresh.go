@@ -6,7 +6,6 @@ package refresh
 import (
 	"context"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
@@ -28,6 +27,8 @@ type Options struct {
 	Follow bool
 	// Workers is how many windows of indexes that are still filling run at once.
 	Workers int
+	// Duty is the share of the time that each worker of a backfill works. Zero means all of it.
+	Duty float64
 	// Window fixes the transactions in a window. Zero lets their duration decide.
 	Window    int
 	PQSSchema string
@@ -47,6 +48,8 @@ type run struct {
 	targets map[string]int64
 	began   *time.Time
 	running []*window
+	// inOrder marks the generations that run no window ahead for now.
+	inOrder map[int32]bool
 	done    chan *window
 }
 
@@ -54,6 +57,7 @@ type run struct {
 // there until ctx ends. Unless it follows, its error names each index that stopped.
 func Run(ctx context.Context, pool *pgxpool.Pool, options Options) error {
 	r := &run{Options: options, pool: pool, fallback: &fallback{}, notes: notes{logger: options.Logger}, done: make(chan *window)}
+	r.inOrder = map[int32]bool{}
 	if err := r.prepare(ctx); err != nil {
 		return connect.Explain(err)
 	}
@@ -91,36 +95,15 @@ func (r *run) loop(ctx context.Context) error {
 					return nil
 				}
 			}
-			r.start(ctx, due)
-			err = r.await(ctx)
+			if !r.start(ctx, due) {
+				err = r.await(ctx)
+			}
 		}
 		if err != nil {
 			if err := r.recover(ctx, err); err != nil {
 				return err
 			}
 		}
-	}
-}
-
-// start runs the due windows that there is room for. Indexes that have caught up
-// have a place of their own, so that a backfill never delays them.
-func (r *run) start(ctx context.Context, due []*window) {
-	for _, w := range due {
-		rivals := 0
-		for _, other := range r.running {
-			w.Batch = slices.DeleteFunc(w.Batch, func(id int32) bool { return slices.Contains(other.Batch, id) })
-			if other.Together == w.Together && (!w.Together || other.Source == w.Source) {
-				rivals++
-			}
-		}
-		if len(w.Batch) == 0 || rivals >= r.Workers || (w.Together && rivals > 0) {
-			continue
-		}
-		r.running = append(r.running, w)
-		go func() {
-			w.err = r.store(ctx, w)
-			r.done <- w
-		}()
 	}
 }
 
@@ -136,12 +119,7 @@ func (r *run) await(ctx context.Context) error {
 	case <-poll:
 		return nil
 	case w := <-r.done:
-		r.running = slices.DeleteFunc(r.running, func(other *window) bool { return other == w })
-		if w.err == nil {
-			r.retries.reset()
-			r.Progress()
-		}
-		return w.err
+		return r.ended(w)
 	}
 }
 

@@ -56,8 +56,10 @@ func (r *run) buildIndexes(ctx context.Context, conn *pgxpool.Conn) error {
 			_, err = conn.Exec(ctx, "SELECT cindex_internal.swap_ready()")
 			return err
 		}
+		began := time.Now()
 		_, err = conn.Exec(ctx, *statement)
-		if refusal := new(pgconn.PgError); errors.As(err, &refusal) && refusal.Code == tooLong {
+		r.rest(ctx, began)
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == tooLong {
 			_, err = conn.Exec(ctx, "SELECT cindex_internal.forgo_index($1, $2)", generation, name)
 		}
 		if err != nil {

@@ -28,6 +28,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.sources (
   resets       integer NOT NULL DEFAULT 0,
   -- Where the last reset took the indexes back to.
   rewound_to   bigint,
+  -- When the last whole scan for redactions ended, or before any, when it was first read.
+  swept_at     timestamptz,
   -- Why no index can follow the source until an operator decides.
   trouble      text
 );
@@ -102,7 +104,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   -- The revision of its definition whose database indexes it has, and those that PostgreSQL refused to build.
   indexed          integer,
   unindexed        text[] NOT NULL DEFAULT ARRAY[]::text[],
-  names_known      boolean NOT NULL DEFAULT false,
+  -- Those of its definition's names that the source was found to know.
+  known_names      text[] NOT NULL DEFAULT ARRAY[]::text[],
   window_size      integer NOT NULL DEFAULT 1000,
   documents        bigint NOT NULL DEFAULT 0,
   rejected         bigint NOT NULL DEFAULT 0,

@@ -107,6 +107,12 @@ BEGIN
   RETURN coalesce(nullif(cindex_internal.jq_find(x, index), '{}'), ARRAY['null'::jsonb]);
 END $$;
 
+-- jq_index at a constant position, inlined for an array.
+CREATE OR REPLACE FUNCTION cindex_internal.jq_nth(x jsonb, index jsonb) RETURNS jsonb[]
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE jsonb_typeof(x) WHEN 'array' THEN ARRAY[coalesce(x -> index::integer, 'null')] ELSE cindex_internal.jq_index(x, index) END
+$$;
+
 CREATE OR REPLACE FUNCTION cindex_internal.jq_has(x jsonb, index jsonb) RETURNS jsonb[]
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
 DECLARE

@@ -23,7 +23,7 @@ BEGIN
       SELECT source, "offset" FROM cindex_internal.checkpoints WHERE (source, "offset") IN (
         SELECT source, "offset" FROM (
           SELECT source, "offset", row_number() OVER (PARTITION BY level, ix >> level ORDER BY ix) AS place
-          FROM cindex_internal.checkpoints, LATERAL (SELECT floor(log(2, greatest(last_ix - ix, 1)))::integer - 4) AS spacing (level)
+          FROM cindex_internal.checkpoints, LATERAL (SELECT floor(ln(greatest(last_ix - ix, 1)::float8) / ln(2::float8))::integer - 4) AS spacing (level)
           WHERE source = source_name AND ix < last_ix - 255
         ) AS ranked WHERE place > 1)
       FOR UPDATE SKIP LOCKED);

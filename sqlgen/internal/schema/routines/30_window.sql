@@ -109,14 +109,16 @@ BEGIN
   IF cindex_internal.awaits_parameters(g) THEN
     RETURN false;
   END IF;
-  IF d.names IS NOT NULL AND NOT g.names_known THEN
-    known := cindex_internal.known_names(d.kind, d.names);
+  IF NOT d.names <@ g.known_names THEN
+    known := g.known_names || cindex_internal.known_names(d.kind, ARRAY(SELECT name FROM unnest(d.names) AS name WHERE name <> ALL (g.known_names)));
     note := (SELECT 'PQS does not know ' || string_agg(name, ', ') || ' yet' FROM unnest(d.names) AS name WHERE name <> ALL (known));
     IF cardinality(known) = 0 THEN
       PERFORM cindex_internal.set_state(g.id, 'waiting', note || '; check the name, or upload its package');
       RETURN false;
     END IF;
-    UPDATE cindex_internal.generations SET names_known = true WHERE id = g.id AND note IS NULL;
+    -- A window ahead must not lock the row that the one before it has yet to update.
+    UPDATE cindex_internal.generations SET known_names = known
+    WHERE id = g.id AND known_names <> known AND cindex_internal.awaited_offset() IS NULL;
   END IF;
 
   IF w.from_offset IS NOT NULL THEN
@@ -169,8 +171,9 @@ $$;
 -- Takes a batch of generations of one source to the same offset, in the caller's
 -- transaction. It returns those that wait for gojq: the caller answers their
 -- problems and calls again for them. Without a caller that can (attended), they stop.
+-- With ahead_of, the window begins after that offset, where another is taking the cursor.
 CREATE OR REPLACE FUNCTION cindex_internal.advance(
-  source text, batch integer[], to_offset bigint, caught_up boolean, attended boolean) RETURNS integer[]
+  source text, batch integer[], to_offset bigint, caught_up boolean, attended boolean, ahead_of bigint DEFAULT NULL) RETURNS integer[]
 LANGUAGE plpgsql AS $$
 DECLARE
   g cindex_internal.generations;
@@ -184,7 +187,8 @@ DECLARE
   asking integer[] := ARRAY[]::integer[];
 BEGIN
   PERFORM cindex_internal.lock_catalog(false);
-  PERFORM FROM cindex_internal.generations WHERE id = ANY (batch) ORDER BY id FOR NO KEY UPDATE;
+  PERFORM pg_try_advisory_xact_lock(cindex_internal.turn_key(batch[1], to_offset)), set_config('cindex.ahead_of', coalesce(ahead_of::text, ''), true);
+  PERFORM FROM cindex_internal.generations WHERE id = ANY (batch) AND ahead_of IS NULL ORDER BY id FOR NO KEY UPDATE;
   PERFORM cindex_internal.open_source(source);
   lost := cindex_internal.lost_through();
   SELECT source, t."offset", t.ix, t.transaction_id INTO last FROM transactions AS t WHERE t."offset" = to_offset;
@@ -194,6 +198,10 @@ BEGIN
     ORDER BY "offset", id
   LOOP
     SELECT * INTO STRICT d FROM cindex_internal.definitions WHERE id = g.definition;
+    IF ahead_of IS NOT NULL THEN
+      g."offset" := ahead_of;
+      g.ix := (SELECT t.ix FROM transactions AS t WHERE t."offset" = ahead_of);
+    END IF;
     lowest := greatest(g."offset" + 1, d.start_offset, 0);
     IF lowest IS DISTINCT FROM measured_from THEN
       w := cindex_internal.measure(lowest, to_offset);
@@ -210,12 +218,13 @@ BEGIN
       WHEN transaction_rollback OR lock_not_available THEN
         RAISE;
       WHEN OTHERS THEN
+        EXIT WHEN ahead_of IS NOT NULL;
         -- One index's trouble must not hold the others back.
         DELETE FROM cindex_internal.problems WHERE generation = g.id;
         DELETE FROM cindex_internal.answers WHERE generation = g.id;
-        UPDATE cindex_internal.generations SET names_known = false WHERE id = g.id;
+        UPDATE cindex_internal.generations SET known_names = DEFAULT WHERE id = g.id;
         -- A PQS that was made again has to learn its names again. The next window finds out which it has.
-        CONTINUE WHEN g.names_known AND SQLERRM LIKE 'Identifier not found%';
+        CONTINUE WHEN cardinality(g.known_names) > 0 AND SQLERRM LIKE 'Identifier not found%';
         IF (CASE WHEN SQLSTATE = '54000' THEN cindex_internal.shed_indexes(g) END) THEN
           PERFORM cindex_internal.set_state(g.id, 'backfilling', NULL);
         ELSE
@@ -223,6 +232,10 @@ BEGIN
         END IF;
     END;
   END LOOP;
+  -- Whatever a window met before its turn, it meets again when it is run in order.
+  IF cindex_internal.awaited_offset() IS NOT NULL THEN
+    PERFORM cindex_internal.out_of_turn();
+  END IF;
   PERFORM cindex_internal.confirm_window(last, widest, lost);
   IF cardinality(asking) = 0 THEN
     PERFORM cindex_internal.pace(batch, widest.size);

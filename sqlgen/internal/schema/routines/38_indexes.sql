@@ -43,7 +43,7 @@ $$;
 -- The next statement that brings database indexes in line with the filters, or NULL. With
 -- CONCURRENTLY it does not hold up windows; neither form of CREATE INDEX holds up readers.
 CREATE OR REPLACE FUNCTION cindex_internal.next_index(names text[], concurrent boolean, OUT generation integer, OUT name text, OUT statement text)
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET default_statistics_target = 10 AS $$
 DECLARE
   mode CONSTANT text := CASE WHEN concurrent THEN 'CONCURRENTLY' END;
   g cindex_internal.generations;
@@ -60,6 +60,7 @@ BEGIN
     IF FOUND THEN
       RETURN;
     END IF;
+    -- A small sample serves until autovacuum takes a full one.
     EXECUTE format('ANALYZE cindex_internal.%I', cindex_internal.partition_name(g));
     UPDATE cindex_internal.generations SET indexed = (cindex_internal.definition_of(g)).revision WHERE id = g.id;
   END LOOP;

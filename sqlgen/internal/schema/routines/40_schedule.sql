@@ -22,6 +22,7 @@ BEGIN
     END IF;
     UPDATE cindex_internal.sources SET trouble = NULL, type_oid = cindex_internal.type_oid(), lost_through = lost
     WHERE name = s.name AND (trouble, type_oid, lost_through) IS DISTINCT FROM (NULL, cindex_internal.type_oid(), lost);
+    UPDATE cindex_internal.sources SET swept_at = now() WHERE name = s.name AND swept_at IS NULL;
     IF latest IS NULL THEN
       PERFORM cindex_internal.set_state(g.id, 'waiting', 'PQS has no transaction yet')
       FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
@@ -40,9 +41,10 @@ END $$;
 -- The next window of everything that is behind its target. Generations that have
 -- caught up, or are about to, form one batch, so that their tables show one offset.
 -- One that stopped is tried again if it was last tried before retry_before.
+-- pending maps a generation to the offset that running windows are taking it to; its next one runs ahead of that.
 CREATE OR REPLACE FUNCTION cindex_internal.due(
-  targets jsonb, only_names text[], fixed_size integer, retry_before timestamptz, attended boolean)
-RETURNS TABLE (source text, batch integer[], to_offset bigint, caught_up boolean, together boolean)
+  targets jsonb, only_names text[], fixed_size integer, retry_before timestamptz, attended boolean, pending jsonb DEFAULT NULL)
+RETURNS TABLE (source text, batch integer[], to_offset bigint, caught_up boolean, together boolean, ahead_of bigint)
 LANGUAGE plpgsql AS $$
 DECLARE
   source_name text;
@@ -54,33 +56,36 @@ BEGIN
     FROM transactions AS t WHERE t."offset" <= (targets ->> source_name)::bigint ORDER BY t."offset" DESC LIMIT 1;
     RETURN QUERY
     WITH behind AS (
-      SELECT g.id, g.state,
+      SELECT g.id, g.state, ahead."offset" AS ahead_of,
         -- A halted index has its bad record in the very next transaction.
         CASE g.state WHEN 'halted' THEN 1 ELSE coalesce(fixed_size, g.window_size) END AS size,
         coalesce(
+          (SELECT t.ix + 1 FROM transactions AS t WHERE t."offset" = ahead."offset"),
           CASE WHEN coalesce(d.start_offset, 0) <= g."offset" THEN g.ix + 1 END,
           (SELECT t.ix FROM transactions AS t
            WHERE t."offset" >= greatest(g."offset" + 1, d.start_offset, 0) ORDER BY t."offset" LIMIT 1),
           target.ix) AS next_ix
       FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
+      LEFT JOIN LATERAL (SELECT (pending ->> g.id::text)::bigint) AS ahead ("offset") ON g.state = 'backfilling' AND ahead."offset" > g."offset"
       WHERE d.source = source_name AND target.ix IS NOT NULL AND g.role <> 'retired'
-        AND coalesce(g."offset" < target."offset", true) AND coalesce(g.index_name = ANY (only_names), true)
+        AND coalesce(coalesce(ahead."offset", g."offset") < target."offset", true) AND coalesce(g.index_name = ANY (only_names), true)
         AND CASE
           WHEN g.state IN ('backfilling', 'live') THEN true
           WHEN g.state = 'needs_runtime' THEN attended
           WHEN g.state IN ('waiting', 'halted', 'failed') THEN coalesce(g.attempted_at < retry_before, true)
         END
     ), batches AS (
-      SELECT array_agg(b.id ORDER BY b.id) AS ids, min(b.next_ix) + min(b.size) - 1 AS last_ix, key.alone
+      SELECT array_agg(b.id ORDER BY b.id) AS ids, min(b.next_ix) + min(b.size) - 1 AS last_ix, key.alone, min(b.ahead_of) AS ahead_of
       FROM behind AS b, LATERAL (
-        SELECT CASE WHEN b.state <> 'live' AND (b.state <> 'backfilling' OR b.next_ix + b.size <= target.ix) THEN b.id END AS alone
+        SELECT CASE WHEN b.state <> 'live' AND (b.state <> 'backfilling' OR b.next_ix + b.size <= target.ix OR b.ahead_of IS NOT NULL)
+          THEN b.id END AS alone
       ) AS key
       GROUP BY key.alone
     )
-    SELECT source_name, b.ids, last."offset", last."offset" = target."offset", b.alone IS NULL
+    SELECT source_name, b.ids, last."offset", last."offset" = target."offset", b.alone IS NULL, b.ahead_of
     FROM batches AS b, LATERAL (
       SELECT t."offset" FROM transactions AS t WHERE t.ix >= least(b.last_ix, target.ix) ORDER BY t.ix LIMIT 1
     ) AS last
-    ORDER BY b.alone IS NOT NULL, b.last_ix, b.alone;
+    ORDER BY b.alone IS NOT NULL, b.ahead_of IS NOT NULL, b.last_ix, b.alone;
   END LOOP;
 END $$;
