@@ -35,8 +35,10 @@ func (r Read) Select(columns []sql.Column, also sql.Expr) sql.Select {
 	return sql.Select{
 		Columns: columns,
 		From:    []sql.Source{{Of: r.rows(), As: row}},
-		// PQS 3.4 rounds a lower bound down, so the offset is tested again.
-		Where: sql.Op("AND", sql.Op(">=", r.Event.Offset(), r.From), sql.IsNull(Column("redaction_id")), stakeholder, where, also),
+		// PQS 3.4 rounds a lower bound down, so the offset is tested again. The upper
+		// bound keeps PQS's join from reading every later transaction in each window.
+		Where: sql.Op("AND", sql.Op(">=", r.Event.Offset(), r.From), sql.Op("<=", r.Event.Offset(), r.To),
+			sql.IsNull(Column("redaction_id")), stakeholder, where, also),
 	}
 }
 

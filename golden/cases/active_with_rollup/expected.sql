@@ -268,6 +268,7 @@ BEGIN
       e.template_fqn
     FROM creates('app:Main:Iou', from_offset, to_offset) AS e
     WHERE e.created_at_offset >= from_offset
+      AND e.created_at_offset <= to_offset
       AND e.redaction_id IS NULL
       AND NOT e.divulged_only
       AND (e.template_fqn = 'app:Main:Iou'
@@ -419,7 +420,9 @@ BEGIN
         e.contract_id COLLATE "C" AS _contract_id,
         e.archived_at_offset AS _archived_at_offset
       FROM archives('app:Main:Iou', from_offset, to_offset) AS e
-      WHERE e.archived_at_offset >= from_offset AND e.redaction_id IS NULL
+      WHERE e.archived_at_offset >= from_offset
+        AND e.archived_at_offset <= to_offset
+        AND e.redaction_id IS NULL
       OFFSET 0
     ) AS r
     WHERE (t._contract_id, t._generation) = (r._contract_id, generation_id)

@@ -84,6 +84,7 @@ BEGIN
         e.template_fqn
       FROM creates('app:Main:Iou', from_offset, to_offset) AS e
       WHERE e.created_at_offset >= from_offset
+        AND e.created_at_offset <= to_offset
         AND e.redaction_id IS NULL
         AND (e.template_fqn = 'app:Main:Iou' AND 'created'::text = 'archived')
         AND NOT EXISTS (
@@ -113,6 +114,7 @@ BEGIN
         e.template_fqn
       FROM archives('app:Main:Iou', from_offset, to_offset) AS e
       WHERE e.archived_at_offset >= from_offset
+        AND e.archived_at_offset <= to_offset
         AND e.redaction_id IS NULL
         AND (e.template_fqn = 'app:Main:Iou' AND 'archived'::text = 'archived')
         AND NOT EXISTS (

@@ -274,6 +274,7 @@ BEGIN
       e.choice_fqn
     FROM exercises('app:Main:Iou:Pay', from_offset, to_offset) AS e
     WHERE e.exercised_at_offset >= from_offset
+      AND e.exercised_at_offset <= to_offset
       AND e.redaction_id IS NULL
       AND e.choice_fqn = 'app:Main:Iou:Pay'
       AND NOT EXISTS (

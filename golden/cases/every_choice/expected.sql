@@ -66,6 +66,7 @@ BEGIN
       e.choice_fqn
     FROM exercises(NULL, from_offset, to_offset) AS e
     WHERE e.exercised_at_offset >= from_offset
+      AND e.exercised_at_offset <= to_offset
       AND e.redaction_id IS NULL
       AND NOT EXISTS (
         SELECT

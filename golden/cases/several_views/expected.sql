@@ -94,6 +94,7 @@ BEGIN
         SELECT * FROM creates(name_2, from_offset, to_offset) WHERE name_2 = 'api-v2:V2:Asset'
       ) AS e
       WHERE e.created_at_offset >= from_offset
+        AND e.created_at_offset <= to_offset
         AND e.redaction_id IS NULL
         AND (e.template_fqn = 'api-v2:V2:Asset' OR e.template_fqn = 'api-v1:V1:Asset')
         AND NOT EXISTS (
@@ -127,6 +128,7 @@ BEGIN
         SELECT * FROM archives(name_2, from_offset, to_offset) WHERE name_2 = 'api-v2:V2:Asset'
       ) AS e
       WHERE e.archived_at_offset >= from_offset
+        AND e.archived_at_offset <= to_offset
         AND e.redaction_id IS NULL
         AND (e.template_fqn = 'api-v2:V2:Asset' OR e.template_fqn = 'api-v1:V1:Asset')
         AND NOT EXISTS (

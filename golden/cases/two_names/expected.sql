@@ -95,6 +95,7 @@ BEGIN
         SELECT * FROM creates(name_3, from_offset, to_offset) WHERE name_3 = 'later:Main:Bond'
       ) AS e
       WHERE e.created_at_offset >= from_offset
+        AND e.created_at_offset <= to_offset
         AND e.redaction_id IS NULL
         AND (e.payload_type::text = 'template'
         AND (e.template_fqn = 'app:Main:Iou'
@@ -133,6 +134,7 @@ BEGIN
         SELECT * FROM archives(name_3, from_offset, to_offset) WHERE name_3 = 'later:Main:Bond'
       ) AS e
       WHERE e.archived_at_offset >= from_offset
+        AND e.archived_at_offset <= to_offset
         AND e.redaction_id IS NULL
         AND (e.payload_type::text = 'template'
         AND (e.template_fqn = 'app:Main:Iou'

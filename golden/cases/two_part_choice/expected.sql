@@ -84,6 +84,7 @@ BEGIN
       SELECT * FROM exercises(name_2, from_offset, to_offset) WHERE name_2 = 'app:Main:Iou:Pay'
     ) AS e
     WHERE e.exercised_at_offset >= from_offset
+      AND e.exercised_at_offset <= to_offset
       AND e.redaction_id IS NULL
       AND (e.template_fqn = 'app:Main:Iou' AND (e.choice = 'Pay' OR e.choice = 'Close'))
       AND NOT EXISTS (

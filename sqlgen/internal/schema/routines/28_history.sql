@@ -10,8 +10,11 @@ BEGIN
   IF head >= last_ix THEN
     RETURN;
   END IF;
+  -- By offset, because in a scan by ix the view works out its bounds again for each row.
   INSERT INTO cindex_internal.checkpoints
-  SELECT source_name, t."offset", t.ix, t.transaction_id FROM transactions AS t WHERE t.ix BETWEEN first_ix AND last_ix
+  SELECT source_name, t."offset", t.ix, t.transaction_id FROM transactions AS t
+  WHERE t."offset" BETWEEN (SELECT f."offset" FROM transactions AS f WHERE f.ix >= first_ix ORDER BY f.ix LIMIT 1)
+    AND (SELECT l."offset" FROM transactions AS l WHERE l.ix <= last_ix ORDER BY l.ix DESC LIMIT 1)
   ORDER BY 2 ON CONFLICT DO NOTHING;
   IF head IS NULL THEN
     INSERT INTO cindex_internal.checkpoints
