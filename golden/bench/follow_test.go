@@ -18,7 +18,6 @@ import (
 
 const (
 	followedIndexes = 20
-	transactionRate = 500
 	queryRate       = 50
 	// sightingGap is the resolution of the measured delay.
 	sightingGap = 10 * time.Millisecond
@@ -30,9 +29,13 @@ type sighting struct {
 	committed, queryable int64
 }
 
+func followAt(transactionRate int) func(*testing.T, *table) {
+	return func(t *testing.T, results *table) { follow(t, results, transactionRate) }
+}
+
 // follow measures, for each transaction, the time from when the source shows it until every index does.
 // The source's writer, cindex, the clients and PostgreSQL share the machine.
-func follow(t *testing.T, results *table) {
+func follow(t *testing.T, results *table, transactionRate int) {
 	p := caughtUp(t, exampleFilters, func(t *testing.T, p *harness.Project) {
 		wideCopies(followedIndexes-len(p.Plan().Indexes))(t, p)
 	})
@@ -49,7 +52,7 @@ func follow(t *testing.T, results *table) {
 		var asked samples
 		group.Go(func() (err error) { seen, err = watch(ctx, p); return err })
 		group.Go(func() (err error) { asked, err = ask(ctx, server, indexes); return err })
-		took := timed(func() { write(t, p, runtime.SyntheticOptions{Transactions: transactions, Rate: transactionRate}) })
+		took := timed(func() { write(t, p, runtime.SyntheticOptions{Transactions: transactions, Rate: float64(transactionRate)}) })
 		written()
 		must(t, group.Wait())
 		each := delaysOf(t, p.Owner.Rows(`SELECT "offset" FROM transactions WHERE "offset" > `+before+" ORDER BY 1"), seen)
@@ -70,7 +73,7 @@ func follow(t *testing.T, results *table) {
 	}
 	results.milliseconds(fmt.Sprintf("commit to queryable in all %d indexes, p95", followedIndexes), delays.median(), under(500))
 	results.figure(fmt.Sprintf("transactions written, of %d asked for", transactionRate),
-		float64(transactions)/writing.median().Seconds(), "a second", atLeast(transactionRate*0.95))
+		float64(transactions)/writing.median().Seconds(), "a second", atLeast(float64(transactionRate)*0.95))
 	results.figure("queries answered, in the worst round", slices.Min(rates), "a second", target{})
 	results.milliseconds("query, p95", answers.median(), target{})
 }

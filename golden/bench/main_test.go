@@ -37,7 +37,8 @@ var sections = []section{
 	{"scale", scale},
 	{"window", smallWindow},
 	{"idle", idleRefresh},
-	{"follow", follow},
+	{"follow-500", followAt(500)},
+	{"follow-200", followAt(200)},
 	{"pages", pages},
 	{"writer", writerSlowdown},
 }

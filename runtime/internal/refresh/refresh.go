@@ -6,6 +6,7 @@ package refresh
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -111,7 +112,12 @@ func (r *run) loop(ctx context.Context) error {
 func (r *run) await(ctx context.Context) error {
 	var poll <-chan time.Time
 	if r.Follow {
-		poll = time.After(pollInterval)
+		wait := pollInterval
+		if slices.ContainsFunc(r.running, func(w *window) bool { return w.Together }) {
+			// The next look matters when that window ends.
+			wait *= 5
+		}
+		poll = time.After(wait)
 	}
 	select {
 	case <-ctx.Done():

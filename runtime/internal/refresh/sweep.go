@@ -16,7 +16,7 @@ func (r *run) sweep(ctx context.Context) error {
 	sources, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	for _, source := range sources {
 		for from := new(int64); from != nil && err == nil; {
-			err = r.pool.QueryRow(ctx, "SELECT cindex_internal.sweep($1, $2)", source, *from).Scan(&from)
+			err = r.pool.QueryRow(ctx, "SELECT cindex_internal.sweep($1, $2, $3)", source, *from, r.began).Scan(&from)
 		}
 	}
 	return err

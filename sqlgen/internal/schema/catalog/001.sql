@@ -28,8 +28,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.sources (
   resets       integer NOT NULL DEFAULT 0,
   -- Where the last reset took the indexes back to.
   rewound_to   bigint,
-  -- When the last whole scan for redactions ended, or before any, when it was first read.
-  swept_at     timestamptz,
+  -- Before this, nothing of it was held.
+  first_read   timestamptz,
   -- Why no index can follow the source until an operator decides.
   trouble      text
 );

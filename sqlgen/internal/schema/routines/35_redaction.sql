@@ -63,12 +63,11 @@ $$;
 
 -- Looks for new redactions in one stretch of a source's history, and erases them.
 -- Returns the offset to go on from, or NULL at the end. PQS keeps no log of redactions, so this is a scan.
--- That of a long history is left out within half a minute of the last, so that a refresh costs what it stores.
-CREATE OR REPLACE FUNCTION cindex_internal.sweep(source_name text, lowest bigint) RETURNS bigint
+-- A refresh that began before the source was first read has stored nothing that was redacted by then.
+CREATE OR REPLACE FUNCTION cindex_internal.sweep(source_name text, lowest bigint, began timestamptz) RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
   stretch CONSTANT integer := 200000;
-  short_history CONSTANT integer := 2000;
   first record;
   highest bigint;
   call record;
@@ -79,10 +78,7 @@ BEGIN
   BEGIN
     PERFORM cindex_internal.open_source(source_name);
     SELECT t."offset", t.ix INTO first FROM transactions AS t WHERE t."offset" >= lowest ORDER BY t."offset" LIMIT 1;
-    IF NOT FOUND OR lowest = 0 AND EXISTS (
-      SELECT FROM cindex_internal.sources AS s, latest_checkpoint() AS l
-      WHERE s.name = source_name AND s.swept_at > now() - interval '30 seconds' AND l.ix > first.ix + short_history
-    ) THEN
+    IF NOT FOUND OR EXISTS (SELECT FROM cindex_internal.sources AS s WHERE s.name = source_name AND s.first_read >= began) THEN
       RETURN NULL;
     END IF;
     highest := coalesce((SELECT t."offset" FROM transactions AS t WHERE t.ix >= first.ix + stretch ORDER BY t.ix LIMIT 1), latest_offset());
@@ -108,7 +104,6 @@ BEGIN
   IF jsonb_array_length(redacted) > 0 THEN
     PERFORM cindex_internal.erase(source_name, redacted, false);
   END IF;
-  UPDATE cindex_internal.sources SET swept_at = now() WHERE name = source_name AND highest IS NULL;
   RETURN highest + 1;
 END $$;
 

@@ -22,7 +22,7 @@ BEGIN
     END IF;
     UPDATE cindex_internal.sources SET trouble = NULL, type_oid = cindex_internal.type_oid(), lost_through = lost
     WHERE name = s.name AND (trouble, type_oid, lost_through) IS DISTINCT FROM (NULL, cindex_internal.type_oid(), lost);
-    UPDATE cindex_internal.sources SET swept_at = now() WHERE name = s.name AND swept_at IS NULL;
+    UPDATE cindex_internal.sources SET first_read = now() WHERE name = s.name AND first_read IS NULL;
     IF latest IS NULL THEN
       PERFORM cindex_internal.set_state(g.id, 'waiting', 'PQS has no transaction yet')
       FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition

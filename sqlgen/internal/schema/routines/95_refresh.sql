@@ -35,7 +35,7 @@ BEGIN
         targets := cindex_internal.survey() || coalesce(targets, jsonb_build_object());
         surveyed := true;
       ELSIF cardinality(unswept) > 0 THEN
-        swept_to := coalesce(cindex_internal.sweep(unswept[1], swept_to), 0);
+        swept_to := coalesce(cindex_internal.sweep(unswept[1], swept_to, started), 0);
         unswept := CASE swept_to WHEN 0 THEN unswept[2:] ELSE unswept END;
       ELSE
         surveyed := false;
