@@ -46,7 +46,7 @@ var sections = []section{
 // settings are all that differs from PostgreSQL's defaults, which include fsync,
 // synchronous commits, full-page writes and autovacuum.
 var settings = map[string]string{
-	"shared_buffers": "2GB", "effective_cache_size": "6GB", "work_mem": "32MB", "maintenance_work_mem": "256MB",
+	"shared_buffers": "4GB", "effective_cache_size": "6GB", "work_mem": "32MB", "maintenance_work_mem": "256MB",
 	"max_wal_size": "8GB", "checkpoint_timeout": "15min", "random_page_cost": "1.1", "timezone": "UTC",
 }
 

@@ -16,10 +16,18 @@ const gentleDuty = 0.15
 // while the example set backfills. The slowdown is the share of its speed that it loses.
 func writerSlowdown(t *testing.T, results *table) {
 	p := compiled(t, harness.New(t, ledger(t, *records)), exampleFilters)
-	load := func() { write(t, p, runtime.SyntheticOptions{Transactions: max(*records/200, 500)}) }
+	// At a rate, a transaction is effective when it is written. That leaves out the writer's start and its ANALYZE.
+	load := func() time.Duration {
+		before := p.Owner.Value("SELECT latest_offset()")
+		write(t, p, runtime.SyntheticOptions{Transactions: max(*records/200, 2000), Rate: 1e6})
+		took, err := time.ParseDuration(p.Owner.Value(
+			`SELECT extract(epoch FROM max(effective_at) - min(effective_at)) || 's' FROM transactions WHERE "offset" > ` + before))
+		must(t, err)
+		return took
+	}
 	alone := func() time.Duration {
 		reinstall(p)
-		return timed(load)
+		return load()
 	}
 	overlap := 1.0
 	beside := func(options runtime.RefreshOptions) func() time.Duration {
@@ -38,7 +46,7 @@ func writerSlowdown(t *testing.T, results *table) {
 					}
 				})
 			}()
-			took := timed(load)
+			took := load()
 			stop()
 			overlap = min(overlap, float64(<-backfilled)/float64(took))
 			return took
