@@ -98,15 +98,3 @@ const (
 	In             Operator = "$in"
 	Exists         Operator = "$exists"
 )
-
-// Scope is the set of rows that a caller may see. The zero value sees nothing.
-type Scope struct {
-	everything bool
-	parties    []string
-}
-
-// Everything is the scope of a caller who may see every row.
-func Everything() Scope { return Scope{everything: true} }
-
-// Parties is the scope of the rows that have one of the parties among their readers.
-func Parties(parties ...string) Scope { return Scope{parties: parties} }
