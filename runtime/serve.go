@@ -3,6 +3,7 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -13,7 +14,7 @@ import (
 )
 
 // ErrPublicAddress means that Serve was asked to answer other machines with no authentication.
-var ErrPublicAddress = errors.New("anyone who can reach it could read every index: listen on 127.0.0.1, or pass --no-auth to accept that")
+var ErrPublicAddress = errors.New("anyone who can reach it could read every index: configure [auth], listen on 127.0.0.1, or pass --no-auth to accept that")
 
 // ServeOptions configures Serve. The zero value serves this machine only.
 type ServeOptions struct {
@@ -22,13 +23,19 @@ type ServeOptions struct {
 	// SlowQuery is how long a query must take before the server logs the `indexes`
 	// line that would have helped it. Zero means 250 ms.
 	SlowQuery time.Duration
+	// Auth makes callers show a token, and allows any address.
+	Auth *AuthOptions
+	// CertFile and KeyFile are PEM files. With them the server speaks HTTPS.
+	CertFile, KeyFile string
+	// ReplicaURL names a streaming replica that answers queries. Roles and the audit log stay on the Database's own server.
+	ReplicaURL string
 }
 
 const defaultSlowQuery = 250 * time.Millisecond
 
 // CheckAddress returns an error that wraps ErrPublicAddress if Serve would refuse a listener on address.
 func (o ServeOptions) CheckAddress(address net.Addr) error {
-	if o.NoAuth || isLoopback(address) {
+	if o.Auth != nil || o.NoAuth || isLoopback(address) {
 		return nil
 	}
 	return fmt.Errorf("refusing to serve on %s: %w", address, ErrPublicAddress)
@@ -50,11 +57,37 @@ func (d *Database) Serve(ctx context.Context, listener net.Listener, options Ser
 	if err := connect.CheckCatalog(ctx, d.pool); err != nil && ctx.Err() == nil {
 		return err
 	}
-	return httpapi.Serve(ctx, listener, d.pool, httpapi.Options{
+	settings, err := d.serverSettings(options, listener.Addr())
+	if err != nil {
+		return err
+	}
+	if options.ReplicaURL != "" {
+		if settings.Replica, err = connect.Pool(ctx, options.ReplicaURL); err != nil {
+			return fmt.Errorf("replica_url: %w", err)
+		}
+		defer settings.Replica.Close()
+	}
+	return httpapi.Serve(ctx, listener, d.pool, settings)
+}
+
+func (d *Database) serverSettings(options ServeOptions, address net.Addr) (settings httpapi.Options, err error) {
+	settings = httpapi.Options{
 		Logger:    d.options.Logger,
-		AnyHost:   !isLoopback(listener.Addr()),
+		AnyHost:   options.Auth != nil || !isLoopback(address),
 		SlowQuery: cmp.Or(options.SlowQuery, defaultSlowQuery),
-	})
+	}
+	if options.CertFile != "" || options.KeyFile != "" {
+		pair, err := tls.LoadX509KeyPair(options.CertFile, options.KeyFile)
+		if err != nil {
+			return settings, fmt.Errorf("[tls]: cert_file and key_file must be a PEM certificate and its key: %w", err)
+		}
+		settings.TLS = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
+	}
+	if options.Auth != nil {
+		settings.Origins = options.Auth.CORSOrigins
+		settings.Gate, err = d.gate(*options.Auth)
+	}
+	return settings, err
 }
 
 // ServeMetrics is Serve with only /v1/metrics and /v1/health. Those show names

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"net"
 	"os"
 
 	"github.com/urfave/cli/v2"
@@ -54,11 +52,10 @@ func runRefresh(ctx context.Context, in *invocation) error {
 		if address == "" {
 			return database.Refresh(ctx, options)
 		}
-		listener, err := net.Listen("tcp", address)
+		listener, err := in.listenForMetrics(address)
 		if err != nil {
-			return fmt.Errorf("%w; choose another address with --metrics", err)
+			return err
 		}
-		in.log.Info("serving metrics", "url", "http://"+listener.Addr().String()+"/v1/metrics")
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return database.ServeMetrics(ctx, listener) })
 		group.Go(func() error { return database.Refresh(ctx, options) })

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cindex-project/cindex/cmd/internal/cmdline"
 	"github.com/cindex-project/cindex/runtime"
 )
 
@@ -21,13 +22,17 @@ func serveCommand() *cli.Command {
 			listenFlag(),
 			switchFlag("refresh", "also keep the indexes live"),
 			switchFlag("no-auth", "allow an address that is not loopback, where anyone can read every index"),
+			addressFlag("metrics", "also serve metrics and health on `ADDR`, with no token", ""),
 		},
 		Action: stoppable(runServe),
 	}
 }
 
 func runServe(ctx context.Context, in *invocation) error {
-	options := runtime.ServeOptions{NoAuth: in.line.Bool("no-auth")}
+	options, err := in.serveOptions()
+	if err != nil {
+		return err
+	}
 	listener, err := listen(in.line.String("listen"), options)
 	if err != nil {
 		return err
@@ -39,13 +44,48 @@ func runServe(ctx context.Context, in *invocation) error {
 	}
 	defer database.Close()
 
-	in.log.Info("serving", "url", "http://"+listener.Addr().String())
+	scheme := "http://"
+	if options.CertFile != "" {
+		scheme = "https://"
+	}
+	in.log.Info("serving", "url", scheme+listener.Addr().String())
 	group, ctx := errgroup.WithContext(ctx)
+	if address := in.line.String("metrics"); address != "" {
+		metrics, err := in.listenForMetrics(address)
+		if err != nil {
+			return err
+		}
+		group.Go(func() error { return database.ServeMetrics(ctx, metrics) })
+	}
 	group.Go(func() error { return database.Serve(ctx, listener, options) })
 	if in.line.Bool("refresh") {
 		group.Go(func() error { return database.Refresh(ctx, runtime.RefreshOptions{Follow: true}) })
 	}
 	return group.Wait()
+}
+
+func (in *invocation) serveOptions() (options runtime.ServeOptions, err error) {
+	options = runtime.ServeOptions{
+		NoAuth: in.line.Bool("no-auth"), ReplicaURL: in.config.ReplicaURL,
+		CertFile: in.config.TLS.CertFile, KeyFile: in.config.TLS.KeyFile,
+	}
+	if in.config.Auth == nil {
+		return options, nil
+	}
+	if options.NoAuth {
+		return options, cmdline.Misuse(in.line, "the configuration has [auth]: leave out either it or --no-auth")
+	}
+	options.Auth, err = in.config.Auth.Options()
+	return options, err
+}
+
+func (in *invocation) listenForMetrics(address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --metrics", err)
+	}
+	in.log.Info("serving metrics", "url", "http://"+listener.Addr().String()+"/v1/metrics")
+	return listener, nil
 }
 
 // listen binds the address only if the server would accept it.

@@ -136,6 +136,6 @@ func TestRefusals(t *testing.T) {
 	expectProblem(t, server.Post("/query/nots", `{}`), 404, "unknown_index", "nots")
 	expectProblem(t, server.Post("/query/a%00", `{}`), 404, "unknown_index", `a\x00`)
 	expectProblem(t, server.Get("/v2"), 404, "not_found", "/v2")
-	expectProblem(t, server.Get("/query/notes"), 405, "method_not_allowed", "POST")
+	expectProblem(t, server.Do("PUT", "/query/notes", "", nil), 405, "method_not_allowed", "POST")
 	expectProblem(t, server.Post("/query/notes", strings.Repeat(" ", 1<<20+1)), 413, "limit_exceeded", "body")
 }

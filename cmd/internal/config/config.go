@@ -14,9 +14,13 @@ import (
 
 // Config is the merged configuration. Its toml tags are the file's keys.
 type Config struct {
-	PQSURL    string `toml:"pqs_url"`
-	PQSSchema string `toml:"pqs_schema"`
-	Log       Log    `toml:"log"`
+	PQSURL     string `toml:"pqs_url"`
+	PQSSchema  string `toml:"pqs_schema"`
+	ReplicaURL string `toml:"replica_url"`
+	Log        Log    `toml:"log"`
+	TLS        TLS    `toml:"tls"`
+	// Auth is nil without an [auth] table. An empty table is an error, never an open server.
+	Auth *Auth `toml:"auth"`
 	// Params are the values of the filters' parameters. None is empty.
 	Params map[string]string `toml:"params"`
 }
@@ -36,6 +40,7 @@ type Setting struct {
 var Settings = []Setting{
 	{"pqs_url", "connect to the PQS database at `URL`", nil, func(c *Config) *string { return &c.PQSURL }},
 	{"pqs_schema", "read PQS from `SCHEMA`", nil, func(c *Config) *string { return &c.PQSSchema }},
+	{"replica_url", "have serve read from the streaming replica at `URL`", nil, func(c *Config) *string { return &c.ReplicaURL }},
 	{"log.format", "log as `FORMAT`: text or json", []string{"text", "json"}, func(c *Config) *string { return &c.Log.Format }},
 	{"log.level", "log from `LEVEL` up: debug, info, warn or error", []string{"info", "debug", "warn", "error"}, func(c *Config) *string { return &c.Log.Level }},
 }

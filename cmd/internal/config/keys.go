@@ -51,8 +51,12 @@ func knownKeys(table reflect.Type, prefix string) (keys []string) {
 	for field := range table.Fields() {
 		key := prefix + field.Tag.Get("toml")
 		keys = append(keys, key)
-		if field.Type.Kind() == reflect.Struct {
-			keys = append(keys, knownKeys(field.Type, key+".")...)
+		inner := field.Type
+		if inner.Kind() == reflect.Pointer {
+			inner = inner.Elem()
+		}
+		if inner.Kind() == reflect.Struct {
+			keys = append(keys, knownKeys(inner, key+".")...)
 		}
 	}
 	return keys

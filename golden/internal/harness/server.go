@@ -16,7 +16,9 @@ type Server struct {
 	// URL has no closing slash.
 	URL string
 
-	t testing.TB
+	t       testing.TB
+	token   string
+	project *Project
 }
 
 // Serve starts the HTTP API in this process. It stops when the test ends.
@@ -38,7 +40,9 @@ func (p *Project) ServeWith(options runtime.ServeOptions) *Server {
 }
 
 // ServerAt returns a client for a server that the test started on host:port.
-func (p *Project) ServerAt(address string) *Server { return &Server{URL: "http://" + address, t: p.t} }
+func (p *Project) ServerAt(address string) *Server {
+	return &Server{URL: "http://" + address, t: p.t, project: p}
+}
 
 // Response is an answer of the server.
 type Response struct {
@@ -65,6 +69,7 @@ func (s *Server) Do(method, path, body string, header http.Header) Response {
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.URL+path, strings.NewReader(body))
 	must(s.t, err)
 	request.Header, request.Host = header, header.Get("Host")
+	s.authorize(request)
 	// An idle connection would hold up the server's shutdown.
 	request.Close = true
 	response, err := http.DefaultClient.Do(request)

@@ -3,16 +3,21 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/cindex-project/cindex/runtime/internal/access"
 	"github.com/cindex-project/cindex/runtime/internal/connect"
 	"github.com/cindex-project/cindex/runtime/internal/metrics"
 	"github.com/cindex-project/cindex/runtime/internal/query"
@@ -29,26 +34,42 @@ type Options struct {
 	MetricsOnly bool
 	// SlowQuery is how long a query must take for a missing database index to be logged.
 	SlowQuery time.Duration
+	// Gate identifies callers. Without one, everyone may do everything.
+	Gate *access.Gate
+	// Origins are the other sites whose pages may call the server.
+	Origins []string
+	// Replica, if set, answers everything but the audit log.
+	Replica *pgxpool.Pool
+	// TLS, if set, makes the server speak HTTPS.
+	TLS *tls.Config
 }
 
 type api struct {
 	pool   *pgxpool.Pool
 	reader *query.Reader
 	logger *slog.Logger
+
+	// primary takes the writes. It is pool, unless that is a separate replica.
+	primary  *pgxpool.Pool
+	gate     *access.Gate
+	refusals *access.Refusals
 }
 
 // endpoint returns the JSON body of a successful answer.
 type endpoint func(ctx context.Context, r *http.Request) ([]byte, error)
 
-func newHandler(pool *pgxpool.Pool, options Options) http.Handler {
+func newHandler(primary *pgxpool.Pool, options Options) http.Handler {
+	pool := cmp.Or(options.Replica, primary)
 	a := &api{pool: pool, reader: query.NewReader(pool, options.Logger, options.SlowQuery), logger: options.Logger}
+	a.primary, a.gate, a.refusals = primary, options.Gate, access.NewRefusals(primary, options.Logger)
 	measures := metrics.New(pool, options.Logger)
 	mux := http.NewServeMux()
 	mux.Handle("/v1/health", a.route(http.MethodGet, a.health))
-	mux.Handle("/v1/metrics", only(http.MethodGet, measures.Handler()))
+	mux.Handle("/v1/metrics", a.forOperators(only(measures.Handler(), http.MethodGet)))
 	hint := "this address has only /v1/metrics and /v1/health"
 	if !options.MetricsOnly {
-		mux.Handle("/query/{name}", a.route(http.MethodPost, a.query))
+		mux.Handle("/query/{name}", only(http.HandlerFunc(a.query), http.MethodGet, http.MethodPost))
+		mux.Handle("/v1/audit", a.forOperators(a.route(http.MethodGet, a.audit)))
 		mux.Handle("/v1/indexes", a.route(http.MethodGet, a.indexes))
 		mux.Handle("/openapi.json", a.route(http.MethodGet, a.openAPI))
 		hint = "GET /openapi.json lists the routes"
@@ -58,15 +79,15 @@ func newHandler(pool *pgxpool.Pool, options Options) http.Handler {
 		newProblem(http.StatusNotFound, "not_found", detail).write(w)
 	})
 	// The limit is outermost: it needs the server's own ResponseWriter to close the connection.
-	return http.MaxBytesHandler(measures.Observe(guard(mux, options.AnyHost), mux), maxBodyBytes)
+	return http.MaxBytesHandler(measures.Observe(guard(a.authenticate(mux), options.AnyHost, options.Origins), mux), maxBodyBytes)
 }
 
 // only checks the method, because the mux's own 405 is not a problem document.
-func only(method string, next http.Handler) http.HandlerFunc {
+func only(next http.Handler, methods ...string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != method && (r.Method != http.MethodHead || method != http.MethodGet) {
-			w.Header().Set("Allow", method)
-			newProblem(http.StatusMethodNotAllowed, "method_not_allowed", "this route takes "+method).write(w)
+		if !slices.Contains(methods, r.Method) && (r.Method != http.MethodHead || !slices.Contains(methods, http.MethodGet)) {
+			w.Header().Set("Allow", strings.Join(methods, ", "))
+			newProblem(http.StatusMethodNotAllowed, "method_not_allowed", "this route takes "+strings.Join(methods, " or ")).write(w)
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -74,32 +95,58 @@ func only(method string, next http.Handler) http.HandlerFunc {
 }
 
 func (a *api) route(method string, answer endpoint) http.Handler {
-	return only(method, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), query.Timeout)
-		defer cancel()
-		body, err := answer(ctx, r)
-		if err != nil {
-			a.problemFor(r, err).write(w)
-			return
-		}
-		send(w, http.StatusOK, "application/json", body)
-	}))
+	return only(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { a.respond(w, r, answer) }), method)
 }
 
-func (a *api) query(ctx context.Context, r *http.Request) ([]byte, error) {
-	body, err := readBody(r)
+// respond may call answer more than once, so that must only read.
+func (a *api) respond(w http.ResponseWriter, r *http.Request, answer endpoint) {
+	ctx, cancel := context.WithTimeout(r.Context(), query.Timeout)
+	defer cancel()
+	var body []byte
+	err := connect.Reread(func() (err error) {
+		body, err = answer(ctx, r)
+		return err
+	})
 	if err != nil {
-		return nil, err
+		a.problemFor(r, err).write(w)
+		return
 	}
-	request, err := query.Parse(body)
+	sendTagged(w, r, body)
+}
+
+func (a *api) query(w http.ResponseWriter, r *http.Request) {
+	request, err := readRequest(r)
 	if err != nil {
-		return nil, err
+		a.problemFor(r, err).write(w)
+		return
 	}
-	page, err := a.reader.Read(ctx, query.Everything(), r.PathValue("name"), request)
+	a.respond(w, r, func(ctx context.Context, r *http.Request) ([]byte, error) {
+		page, err := a.reader.Read(ctx, access.From(ctx).Scope, r.PathValue("name"), request)
+		if err != nil {
+			return nil, err
+		}
+		return page.JSON(), nil
+	})
+}
+
+func readRequest(r *http.Request) (query.Request, error) {
+	read := readBody
+	if r.Method != http.MethodPost {
+		read = readURL
+	}
+	text, err := read(r)
 	if err != nil {
-		return nil, err
+		return query.Request{}, err
 	}
-	return page.JSON(), nil
+	return query.Parse(text)
+}
+
+func readURL(r *http.Request) ([]byte, error) {
+	if r.ContentLength != 0 {
+		return nil, invalidRequest("a GET takes no body: use POST, or put the request in the URL parameter q")
+	}
+	given, err := parameters(r, "q")
+	return []byte(cmp.Or(given.Get("q"), "{}")), err
 }
 
 func readBody(r *http.Request) ([]byte, error) {

@@ -5,12 +5,26 @@ import (
 	"encoding/json"
 	"net/http"
 
+	"github.com/cindex-project/cindex/runtime/internal/access"
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/status"
 )
 
 type describedIndex struct {
 	status.Index
+	shape
+}
+
+// outlinedIndex is what every caller may know of an index. Counts and messages would tell of others' rows.
+type outlinedIndex struct {
+	Name   string `json:"name"`
+	Source string `json:"source"`
+	State  string `json:"state"`
+	Offset *int64 `json:"offset"`
+	shape
+}
+
+type shape struct {
 	Columns   []catalog.Column   `json:"columns"`
 	Relations []catalog.Relation `json:"relations"`
 	Rollups   []describedRollup  `json:"rollups"`
@@ -34,7 +48,7 @@ func (a *api) indexes(ctx context.Context, _ *http.Request) ([]byte, error) {
 	byName := map[string]*describedIndex{}
 	for i, index := range report.Indexes {
 		// An index that serves no generation has empty lists, not null.
-		described[i] = describedIndex{index, []catalog.Column{}, []catalog.Relation{}, []describedRollup{}}
+		described[i] = describedIndex{index, shape{[]catalog.Column{}, []catalog.Relation{}, []describedRollup{}}}
 		byName[index.Name] = &described[i]
 	}
 	for _, index := range served {
@@ -45,5 +59,16 @@ func (a *api) indexes(ctx context.Context, _ *http.Request) ([]byte, error) {
 			entry.Columns, entry.Relations = index.Columns, index.Relations
 		}
 	}
+	if !access.From(ctx).Operator {
+		return json.Marshal(object{"indexes": outlines(described)})
+	}
 	return json.Marshal(object{"indexes": described, "prunable_offset": report.PrunableOffset})
+}
+
+func outlines(described []describedIndex) []outlinedIndex {
+	outlined := make([]outlinedIndex, len(described))
+	for i, index := range described {
+		outlined[i] = outlinedIndex{index.Name, index.Source, index.State, index.Offset, index.shape}
+	}
+	return outlined
 }

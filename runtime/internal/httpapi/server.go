@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"context"
+	"crypto/tls"
 	"log/slog"
 	"net"
 	"net/http"
@@ -23,6 +24,9 @@ func Serve(ctx context.Context, listener net.Listener, pool *pgxpool.Pool, optio
 		WriteTimeout:      time.Minute,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
+	}
+	if options.TLS != nil {
+		listener = tls.NewListener(listener, options.TLS)
 	}
 	stopped := make(chan error, 1)
 	go func() { stopped <- server.Serve(listener) }()
