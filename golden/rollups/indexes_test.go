@@ -7,10 +7,10 @@ import (
 	"github.com/cindex-project/cindex/golden/internal/harness"
 )
 
-// keys lists the keys of the valid database indexes that refresh has built.
+// keys lists the keys of the valid btrees that refresh has built.
 const keys = `
 SELECT substring(pg_get_indexdef(indexrelid) FROM '\((.*)\)') COLLATE "C" FROM pg_index JOIN pg_class AS c ON c.oid = indexrelid
-WHERE starts_with(relname, '_order_') AND indisvalid ORDER BY 1`
+WHERE starts_with(relname, '_order_') AND indisvalid AND pg_get_indexdef(indexrelid) LIKE '%USING btree%' ORDER BY 1`
 
 const (
 	byTime   = "_effective_at, _offset, _node_id"

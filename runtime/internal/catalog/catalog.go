@@ -67,6 +67,8 @@ type Index struct {
 	Ordered [][]string
 	// RollupOf names the index that a rollup sums up, and is empty for an index.
 	RollupOf string
+	// Public is set when every caller may see every row, because the source is Scan.
+	Public bool
 	// Revision changes whenever any field above does.
 	Revision string
 	// Offset is where the cursor stood when the entry was read: nil before the first refresh.
@@ -86,6 +88,12 @@ func (i *Index) Column(name string) (Column, bool) {
 // AsOf names the function in cindex_internal that gives View's rows as they stood at an offset, if there is one.
 func (i *Index) AsOf() (function string, ok bool) {
 	return strings.TrimSuffix(i.View, "_rows") + "_as_of", i.Kind == "lifecycle" || i.Kind == "active"
+}
+
+// Scoped names the counterparts of View and AsOf that hold only the rows of the transaction's scope.
+func (i *Index) Scoped() (view, asOf string) {
+	id := strings.TrimSuffix(i.View, "_rows")
+	return id + "_scoped", id + "_seen_at"
 }
 
 // ErrUnknown means that no index of that name is served.

@@ -18,6 +18,8 @@ type builder struct {
 	conditions int
 	// seek is nil unless one database index serves the rows.
 	seek *seek
+	// narrow is set when the scope's rows are found by reader and then sorted, and generic when the plan may be kept.
+	narrow, generic bool
 }
 
 func (b *builder) bind(value literal) string {

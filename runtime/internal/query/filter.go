@@ -2,68 +2,12 @@ package query
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 )
-
-// rows returns a FROM with its WHERE: the rows that a request is about, on every page.
-func (b *builder) rows(scope Scope, request Request) (string, error) {
-	source := pgx.Identifier{"cindex_internal", b.index.View}.Sanitize()
-	if request.AsOf != nil {
-		function, ok := b.index.AsOf()
-		if !ok {
-			return "", refuse(Unsupported, "as_of needs a lifecycle or active index, and %s is %s", b.index.Name, kindOf(b.index))
-		}
-		offset := b.bind(literal{strconv.FormatInt(*request.AsOf, 10), catalog.Bigint})
-		source = fmt.Sprintf("%s(%d, %s)", pgx.Identifier{"cindex_internal", function}.Sanitize(), b.index.Generation, offset)
-	}
-	where, err := b.where(scope, request)
-	return "FROM " + source + " AS d WHERE " + where, err
-}
-
-func kindOf(index *catalog.Index) string {
-	if index.RollupOf != "" {
-		return "a rollup"
-	}
-	return "one of " + index.Kind
-}
-
-func (b *builder) where(scope Scope, request Request) (string, error) {
-	// The generation is a literal so that the other partitions are pruned when planning.
-	parts := []string{fmt.Sprintf("d._generation = %d", b.index.Generation), b.visible(scope)}
-	if request.Live {
-		if _, ok := b.index.Column("_archived_at_offset"); !ok {
-			return "", refuse(InvalidRequest, "live needs an index of contracts, and %s is %s", b.index.Name, kindOf(b.index))
-		}
-		parts = append(parts, "d._archived_at_offset IS NULL AND NOT d._divulged_only")
-	}
-	if request.Filter != nil {
-		filter, err := b.condition(request.Filter, 0)
-		if err != nil {
-			return "", err
-		}
-		parts = append(parts, filter)
-	}
-	return allOf(parts...), nil
-}
-
-func (b *builder) visible(scope Scope) string {
-	if scope.everything {
-		return "true"
-	}
-	readers, ok := b.index.Column("_readers")
-	if !ok || len(scope.parties) == 0 {
-		return "false"
-	}
-	return columnSQL(readers) + " && " + b.bind(arrayLiteral(scope.parties, catalog.Text))
-}
 
 func allOf(parts ...string) string { return join(parts, " AND ", "true") }
 func anyOf(parts ...string) string { return join(parts, " OR ", "false") }

@@ -34,15 +34,16 @@ var settingsSQL string
 
 // Reader answers requests. It follows migrations and rebuilds by itself, and is safe for concurrent use.
 type Reader struct {
-	pool    *pgxpool.Pool
-	catalog *catalog.Cache
-	advisor *advisor
+	pool     *pgxpool.Pool
+	catalog  *catalog.Cache
+	advisor  *advisor
+	breadths *breadths
 }
 
 // NewReader returns a reader of the indexes in pool's database. It tells
 // logger which database index a query lacked, if that took slow or longer.
 func NewReader(pool *pgxpool.Pool, logger *slog.Logger, slow time.Duration) *Reader {
-	return &Reader{pool: pool, catalog: catalog.NewCache(pool), advisor: newAdvisor(logger, slow)}
+	return &Reader{pool: pool, catalog: catalog.NewCache(pool), advisor: newAdvisor(logger, slow), breadths: &breadths{pool: pool}}
 }
 
 // Read returns one page of the named index, holding only rows within scope.
@@ -91,16 +92,20 @@ func (r *Reader) readCurrent(ctx context.Context, scope Scope, name string, requ
 
 func sameRevision(a, b *catalog.Index) bool { return a.Name == b.Name && a.Revision == b.Revision }
 
-// run takes one round trip once the connection has prepared the statement.
+// run takes one round trip once the connection has prepared the statement, and the scope's breadth is known.
 func (r *Reader) run(ctx context.Context, indexes []*catalog.Index, scope Scope, request Request) (page *Page, err error) {
-	s, err := prepare(indexes[0], indexes[1:], scope, request)
+	narrow, err := r.breadths.narrow(ctx, indexes[0], scope, request)
+	if err != nil {
+		return nil, err
+	}
+	s, err := prepare(indexes[0], indexes[1:], scope, narrow, request)
 	if err != nil {
 		return nil, err
 	}
 	defer func(start time.Time) { r.advisor.observe(s, time.Since(start), err) }(time.Now())
 	var batch pgx.Batch
 	var failure error
-	batch.Queue(settingsSQL, strconv.FormatInt(statementTimeout.Milliseconds(), 10), string(s.planning))
+	batch.Queue(settingsSQL, settings(scope, s.planning, narrow)...)
 	batch.Queue(s.sql, s.args...).Query(func(rows pgx.Rows) error {
 		// Kept from pgx, which answers any error by forgetting its prepared statements.
 		page, failure = s.collect(rows)
@@ -110,6 +115,14 @@ func (r *Reader) run(ctx context.Context, indexes []*catalog.Index, scope Scope,
 		return nil, err
 	}
 	return page, failure
+}
+
+// settings returns the arguments of settings.sql.
+func settings(scope Scope, mode planning, narrow bool) []any {
+	return []any{
+		strconv.FormatInt(statementTimeout.Milliseconds(), 10), string(mode), narrow,
+		arrayLiteral(scope.parties, catalog.Text).text, arrayLiteral(scope.observers, catalog.Text).text,
+	}
 }
 
 func reached(offset, wanted *int64) bool {

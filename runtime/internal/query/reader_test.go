@@ -94,7 +94,7 @@ func TestLatePagesSeek(t *testing.T) {
 			request.After = page.Next
 		}
 		request.Limit = 10
-		s, err := prepare(index, nil, Everything(), request)
+		s, err := prepare(index, nil, Everything(), false, request)
 		check(t, err)
 		var plans []struct{ Plan planNode }
 		check(t, reader.pool.QueryRow(t.Context(), "EXPLAIN (ANALYZE, FORMAT JSON)\n"+s.sql, s.args...).Scan(&plans))

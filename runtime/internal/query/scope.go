@@ -1,6 +1,10 @@
 package query
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
+)
 
 // Scope is the set of rows that a caller may see. The zero value sees only public indexes.
 type Scope struct {
@@ -33,6 +37,12 @@ func (s Scope) IsEverything() bool { return s.everything }
 func (s Scope) Lists() (parties, observers []string) {
 	return slices.Clone(s.parties), slices.Clone(s.observers)
 }
+
+// limits reports whether the scope can hide a row of the index.
+func (s Scope) limits(index *catalog.Index) bool { return !s.everything && !index.Public }
+
+// readers lists parties of which every row in the scope has one among its readers.
+func (s Scope) readers() literal { return arrayLiteral(union(s.parties, s.observers), catalog.Text) }
 
 func union(lists ...[]string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))

@@ -59,7 +59,7 @@ var seeks = []struct{ body, where, order string }{
 func preparedOn(t testing.TB, reader *Reader, request Request) *statement {
 	index, err := reader.catalog.Lookup(t.Context(), "ledger")
 	check(t, err)
-	s, err := prepare(index, nil, Everything(), request)
+	s, err := prepare(index, nil, Everything(), false, request)
 	check(t, err)
 	return s
 }
@@ -72,7 +72,7 @@ func explained(t *testing.T, reader *Reader, request Request) (plan planNode) {
 		operands[i] = "$operand$" + arg.(string) + "$operand$"
 	}
 	check(t, pgx.BeginFunc(t.Context(), reader.pool, func(tx pgx.Tx) error {
-		_, err := tx.Exec(t.Context(), settingsSQL, "0", string(s.planning))
+		_, err := tx.Exec(t.Context(), settingsSQL, settings(Everything(), s.planning, false)...)
 		check(t, err)
 		_, err = tx.Conn().PgConn().Exec(t.Context(), "PREPARE page AS\n"+s.sql).ReadAll()
 		check(t, err)

@@ -33,12 +33,15 @@ type output struct {
 	kind catalog.Type
 }
 
-func prepare(index *catalog.Index, targets []*catalog.Index, scope Scope, request Request) (*statement, error) {
+func prepare(index *catalog.Index, targets []*catalog.Index, scope Scope, narrow bool, request Request) (*statement, error) {
 	if request.Limit < 1 || request.Limit > MaxLimit {
 		return nil, refuse(LimitExceeded, "limit must be from 1 to %d: follow next for more documents", MaxLimit)
 	}
 	b := &builder{index: index, args: []any{index.Name, index.Revision}, seek: findSeek(index, request)}
 	s := &statement{index: index, request: request, planning: b.planning(request)}
+	if b.narrow, b.generic = narrow, s.planning != planEachTime; narrow {
+		b.seek = nil
+	}
 	rows, err := b.rows(scope, request)
 	if err != nil {
 		return nil, err
@@ -138,7 +141,7 @@ func (s *statement) page(b *builder, selection string) string {
 		return fmt.Sprintf("%s AND %s ORDER BY %s LIMIT %d", selection, condition, orderBy(slices.Concat(pinned, terms)), limit)
 	}
 	lead := terms[0]
-	if !lead.nullable || lead.computed || len(terms) == 1 {
+	if b.narrow || !lead.nullable || lead.computed || len(terms) == 1 {
 		return run("true", pinned, terms, position)
 	}
 	lead.nullable = false

@@ -27,7 +27,7 @@ ANALYZE cindex_internal.ledger_1;
 
 CREATE TABLE cindex_internal.relations AS
 SELECT 'ledger' AS name, 'creates' AS kind, 1 AS generation, 'ledger_rows' AS view_name, '{_offset,_node_id,_contract_id}'::text[] AS key,
-  {rows}::bigint AS "offset", 0 AS resets, 'a' AS revision,
+  {rows}::bigint AS "offset", 0 AS resets, 'a' AS revision, 'pqs' AS source,
   '{"indexes": [["owner"], ["amount"], ["tier"], ["owner", "amount"], ["tier", "owner"]]}'::jsonb AS plan,
   jsonb_agg(
     jsonb_build_object('name', attname, 'sql_name', attname, 'not_null', attnotnull,

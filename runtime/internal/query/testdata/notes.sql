@@ -14,7 +14,7 @@ ANALYZE cindex_internal.notes_rows;
 
 CREATE TABLE cindex_internal.relations AS
 SELECT 'notes' AS name, 'exercises' AS kind, 2 AS generation, 'notes_rows' AS view_name, '{_offset,_node_id}'::text[] AS key,
-  20000::bigint AS "offset", 0 AS resets, 'a' AS revision,
+  20000::bigint AS "offset", 0 AS resets, 'a' AS revision, 'pqs' AS source,
   '{"indexes": [["amount"]], "relations": [{"name": "alike", "to": "notes", "on": [{"column": "even", "target": "even"}]},
     {"name": "tally", "to": "tallies", "on": [{"column": "even", "target": "even"}]}]}'::jsonb AS plan,
   jsonb_agg(
@@ -32,6 +32,10 @@ FROM unnest(ARRAY['"1.0"', '"1.00"', '1', 'true', '"true"', '{"a": 1}', NULL]) A
   unnest(ARRAY[true, false, NULL]) AS even, unnest(ARRAY['{}', '{"a,b"}', NULL]) AS list;
 
 INSERT INTO cindex_internal.relations
-VALUES ('tallies', 'rollup', 2, 'tallies_rows', '{tag,even,list}', 20000, 0, 'a', '{"index": "notes"}', '[
+VALUES ('tallies', 'rollup', 2, 'tallies_rows', '{tag,even,list}', 20000, 0, 'a', 'pqs', '{"index": "notes"}', '[
   {"name": "tag", "sql_name": "tag", "type": "jsonb"}, {"name": "even", "sql_name": "even", "type": "boolean"},
   {"name": "list", "sql_name": "list", "type": "text[]"}, {"name": "n", "sql_name": "n", "type": "bigint"}]');
+
+CREATE TABLE cindex_internal.generations AS SELECT 2 AS id, 20000::bigint AS documents;
+CREATE VIEW cindex_internal.notes_scoped AS SELECT * FROM cindex_internal.notes_rows WHERE _readers && current_setting('cindex.parties')::text[];
+CREATE VIEW cindex_internal.tallies_scoped AS SELECT * FROM cindex_internal.tallies_rows WHERE false;

@@ -85,6 +85,7 @@ BEGIN
   UPDATE cindex_internal.generations SET state = 'backfilling', message = NULL
   WHERE index_name = d.index_name AND state = 'removed';
   PERFORM cindex_internal.install_rollups(d);
+  PERFORM cindex_internal.install_scopes(d);
   PERFORM cindex_internal.settle(d);
 END $$;
 
@@ -107,6 +108,7 @@ BEGIN
     PERFORM cindex_internal.remove_index(name) FROM jsonb_array_elements_text(plan -> 'remove') AS name;
     PERFORM cindex_internal.install_index(step -> 'index') FROM jsonb_array_elements(plan -> 'install') AS step;
     PERFORM cindex_internal.drop_unused_rollups(NULL);
+    PERFORM cindex_internal.tend_party_views();
   END IF;
 END $$;
 

@@ -90,6 +90,7 @@ BEGIN
       AND (r.id NOT IN (SELECT cindex_internal.declared_rollups(d)) OR NOT EXISTS (SELECT FROM cindex_internal.generations WHERE definition = d.id))
     RETURNING r.id
   LOOP
+    PERFORM cindex_internal.drop_scopes(unused);
     -- Its triggers go with its functions.
     EXECUTE format('DROP FUNCTION cindex_internal.%I, cindex_internal.%I CASCADE; DROP VIEW cindex_internal.%I, cindex_internal.%I; DROP TABLE cindex_internal.%I',
       unused || '_add', unused || '_subtract', unused || '_rows', unused || '_visible', unused);

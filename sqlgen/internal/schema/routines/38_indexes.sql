@@ -18,9 +18,15 @@ LANGUAGE sql STABLE AS $$
     UNION
     SELECT r.id, quote_ident(c ->> 'sql_name'), '' FROM cindex_internal.shown_rollups(g) AS r, jsonb_array_elements(r.columns) AS c
     WHERE c ->> 'type' <> 'jsonb' AND (r.plan -> 'group_by' ? (c ->> 'name') OR r.plan #> ARRAY['bucket', 'column'] = c -> 'name')
+  ), spelt (definition) AS (
+    SELECT format('cindex_internal.%I (%s)%s', relation, columns, condition) FROM wanted
+    UNION ALL
+    -- This finds the rows of a party that reads few. Every search reads the whole pending list, so that is kept short.
+    SELECT format('cindex_internal.%I USING gin (_readers COLLATE "C") WITH (gin_pending_list_limit = 64)%s',
+      cindex_internal.partition_name(g), CASE d.kind WHEN 'active' THEN ' WHERE _archived_at_offset IS NULL' END)
+    FROM cindex_internal.definition_of(g) AS d WHERE d.source <> 'scan'
   )
-  SELECT '_order_' || left(encode(sha256(convert_to(definition, 'UTF8')), 'hex'), 24), definition
-  FROM wanted, format('cindex_internal.%I (%s)%s', relation, columns, condition) AS definition
+  SELECT '_order_' || left(encode(sha256(convert_to(definition, 'UTF8')), 'hex'), 24), definition FROM spelt
 $$;
 
 -- The database indexes that were made for a generation.

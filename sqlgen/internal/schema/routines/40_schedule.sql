@@ -35,6 +35,7 @@ BEGIN
     END IF;
   END LOOP;
   PERFORM cindex_internal.swap_ready();
+  PERFORM cindex_internal.tend_party_views();
   RETURN targets;
 END $$;
 

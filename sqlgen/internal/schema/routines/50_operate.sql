@@ -65,6 +65,7 @@ BEGIN
     DELETE FROM cindex_internal.definitions AS d
     WHERE NOT EXISTS (SELECT FROM cindex_internal.generations WHERE definition = d.id) RETURNING d.id
   LOOP
+    PERFORM cindex_internal.drop_scopes(unused);
     EXECUTE format('DROP FUNCTION IF EXISTS cindex_internal.%I', unused || '_as_of');
     EXECUTE format('DROP VIEW cindex_internal.%I; DROP FUNCTION cindex_internal.%I; DROP TABLE cindex_internal.%I',
       unused || '_rows', unused || '_refresh', unused);
@@ -94,6 +95,7 @@ BEGIN
   END LOOP;
   PERFORM cindex_internal.drop_unused_rollups(public_name);
   PERFORM cindex_internal.drop_unused_definitions();
+  PERFORM cindex_internal.tend_party_views();
 EXCEPTION WHEN dependent_objects_still_exist THEN
   GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
   RAISE 'index % is in use: %', public_name, detail USING ERRCODE = 'CX001', HINT = 'Drop that first.';

@@ -1,0 +1,82 @@
+package query
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
+)
+
+// rows returns a FROM with its WHERE: the rows that a request is about, on every page.
+func (b *builder) rows(scope Scope, request Request) (string, error) {
+	source, err := b.source(scope, request.AsOf)
+	if err != nil {
+		return "", err
+	}
+	wanted, err := b.wanted(request)
+	// The generation is a literal so that the other partitions are pruned when planning.
+	rows := fmt.Sprintf("FROM %s AS d WHERE d._generation = %d AND %s", source, b.index.Generation, b.byReader(scope))
+	switch {
+	case b.narrow && b.generic:
+		// Behind the fence there is no operand but the readers, so one plan suits every request.
+		return "FROM (SELECT * " + rows + " OFFSET 0) AS d WHERE " + wanted, err
+	case b.narrow:
+		return "FROM (SELECT * " + rows + " AND " + wanted + " OFFSET 0) AS d WHERE true", err
+	}
+	return rows + " AND " + wanted, err
+}
+
+// source is the one place where a scope takes effect: it names a relation that holds no other rows.
+func (b *builder) source(scope Scope, asOf *int64) (string, error) {
+	view := b.index.View
+	function, hasPast := b.index.AsOf()
+	if scope.limits(b.index) {
+		view, function = b.index.Scoped()
+	}
+	switch {
+	case asOf == nil:
+		return internalName(view), nil
+	case !hasPast:
+		return "", refuse(Unsupported, "as_of needs a lifecycle or active index, and %s is %s", b.index.Name, kindOf(b.index))
+	}
+	offset := b.bind(literal{strconv.FormatInt(*asOf, 10), catalog.Bigint})
+	return fmt.Sprintf("%s(%d, %s)", internalName(function), b.index.Generation, offset), nil
+}
+
+func internalName(name string) string { return pgx.Identifier{"cindex_internal", name}.Sanitize() }
+
+func kindOf(index *catalog.Index) string {
+	if index.RollupOf != "" {
+		return "a rollup"
+	}
+	return "one of " + index.Kind
+}
+
+// byReader repeats what the source implies, in the form that the database index on _readers serves.
+// It is left out where a plan that is made without seeing the readers could take many for few.
+func (b *builder) byReader(scope Scope) string {
+	if !scope.limits(b.index) || b.index.RollupOf != "" || b.generic && !b.narrow {
+		return "true"
+	}
+	return "d._readers && (" + b.bind(scope.readers()) + ` COLLATE "C")`
+}
+
+func (b *builder) wanted(request Request) (string, error) {
+	var parts []string
+	if request.Live {
+		if _, ok := b.index.Column("_archived_at_offset"); !ok {
+			return "", refuse(InvalidRequest, "live needs an index of contracts, and %s is %s", b.index.Name, kindOf(b.index))
+		}
+		parts = append(parts, "d._archived_at_offset IS NULL AND NOT d._divulged_only")
+	}
+	if request.Filter != nil {
+		filter, err := b.condition(request.Filter, 0)
+		if err != nil {
+			return "", err
+		}
+		parts = append(parts, filter)
+	}
+	return allOf(parts...), nil
+}
