@@ -24,6 +24,7 @@ func initCommand() *cli.Command {
 			switchFlag("list", "show the examples and the question that each answers, and write nothing"),
 			&cli.StringSliceFlag{Name: "example", Usage: "install the example `NAME`"},
 			switchFlag("all", "install every example"),
+			switchFlag("ledger-wide", "install the filters behind GraphQL's activeContracts and the other ledger-wide queries"),
 		},
 		Action: action(runInit),
 	}
@@ -51,5 +52,5 @@ func runInit(in *invocation) error {
 	if in.line.Bool("all") {
 		names = known
 	}
-	return scaffold.Write(cmp.Or(in.line.Args().First(), "."), names, os.Stdout)
+	return scaffold.Write(cmp.Or(in.line.Args().First(), "."), names, in.line.Bool("ledger-wide"), os.Stdout)
 }

@@ -40,6 +40,8 @@ var sections = []section{
 	{"follow-500", followAt(500)},
 	{"follow-200", followAt(200)},
 	{"pages", pages},
+	{"scoped", scoped},
+	{"graphql", graphQL},
 	{"writer", writerSlowdown},
 }
 

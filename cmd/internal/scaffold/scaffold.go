@@ -16,6 +16,7 @@ import (
 	"text/template"
 
 	"github.com/cindex-project/cindex/examples"
+	"github.com/cindex-project/cindex/examples/ledgerwide"
 )
 
 //go:embed files
@@ -26,10 +27,10 @@ const tested = "holdings"
 
 var defaultExamples = []string{"fees_burned", tested}
 
-// Write adds the named examples, or the default ones, and whatever else the
-// folder lacks. It tells out what it did, and what to do next.
-func Write(folder string, names []string, out io.Writer) error {
-	if len(names) == 0 {
+// Write adds the named examples and the ledger-wide filters, or the default examples
+// if neither is asked for, and whatever else the folder lacks. It tells out what it did, and what to do next.
+func Write(folder string, names []string, ledgerWide bool, out io.Writer) error {
+	if len(names) == 0 && !ledgerWide {
 		names = defaultExamples
 	}
 	params, err := parametersOf(names)
@@ -46,6 +47,11 @@ func Write(folder string, names []string, out io.Writer) error {
 	withTest := slices.Contains(names, tested) && !p.has("filters/"+tested+".toml")
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
 		if err := p.copy(examples.Filters(), name+".toml", "filters/"+name+".toml"); err != nil {
+			return err
+		}
+	}
+	if ledgerWide {
+		if err := p.copyLedgerWide(); err != nil {
 			return err
 		}
 	}
@@ -77,6 +83,14 @@ func (p project) writeConfiguration() error {
 		return err
 	}
 	return p.create("cindex.toml", text.Bytes(), 0o600)
+}
+
+func (p project) copyLedgerWide() error {
+	names, err := fs.Glob(ledgerwide.Filters(), "*.toml")
+	for i := 0; err == nil && i < len(names); i++ {
+		err = p.copy(ledgerwide.Filters(), names[i], "filters/"+names[i])
+	}
+	return err
 }
 
 func (p project) copy(from fs.FS, source, target string) error {

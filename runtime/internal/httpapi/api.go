@@ -70,7 +70,9 @@ func newHandler(primary *pgxpool.Pool, options Options) http.Handler {
 	if !options.MetricsOnly {
 		mux.Handle("/query/{name}", only(http.HandlerFunc(a.query), http.MethodGet, http.MethodPost))
 		mux.Handle("/v1/audit", a.forOperators(a.route(http.MethodGet, a.audit)))
+		mux.Handle("/v1/rejects", a.route(http.MethodGet, a.rejects))
 		mux.Handle("/v1/indexes", a.route(http.MethodGet, a.indexes))
+		mux.Handle("/graphql", a.graphQL())
 		mux.Handle("/openapi.json", a.route(http.MethodGet, a.openAPI))
 		hint = "GET /openapi.json lists the routes"
 	}
