@@ -37,3 +37,12 @@ func (c *Cluster) Restart(ctx context.Context) error { return c.cluster.Restart(
 
 // Close stops the server and deletes its data.
 func (c *Cluster) Close() error { return c.cluster.Close() }
+
+// StartReplica starts a streaming replica of the cluster, with further server parameters. Close it first.
+func (c *Cluster) StartReplica(ctx context.Context, settings map[string]string) (*Cluster, error) {
+	started, err := c.cluster.StartReplica(ctx, settings)
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{started}, nil
+}

@@ -30,7 +30,7 @@ func (a *api) openAPI(ctx context.Context, _ *http.Request) ([]byte, error) {
 	paths := document["paths"].(object)
 	schemas := document["components"].(object)["schemas"].(object)
 	for _, index := range indexes {
-		paths["/query/"+index.Name] = object{"post": queryOperation(index)}
+		paths["/query/"+index.Name] = object{"post": queryOperation(index), "get": urlQueryOperation(index)}
 		// An index's name is in lower case, so it cannot be that of a fixed schema.
 		schemas[index.Name] = documentSchema(index, indexes)
 	}
@@ -62,9 +62,18 @@ func queryOperation(index *catalog.Index) object {
 		"requestBody": object{"content": jsonContent(schemaNamed("Request"))},
 		"responses": object{
 			"200":     object{"description": "One page", "content": jsonContent(page)},
+			"304":     object{"description": "The page has the ETag that If-None-Match names"},
 			"default": object{"$ref": "#/components/responses/Problem"},
 		},
 	}
+}
+
+func urlQueryOperation(index *catalog.Index) object {
+	operation := queryOperation(index)
+	delete(operation, "requestBody")
+	operation["operationId"] = "get_" + index.Name
+	operation["parameters"] = []object{{"name": "q", "in": "query", "content": jsonContent(schemaNamed("Request"))}}
+	return operation
 }
 
 // documentSchema requires no property, since a request's fields can leave any out.
