@@ -31,10 +31,19 @@ CREATE OR REPLACE FUNCTION cindex_internal.add_party_role(grantee text, wanted_s
 LANGUAGE plpgsql AS $$
 DECLARE
   excess CONSTANT text := cindex_internal.excess_rights(grantee::name);
+  admit CONSTANT text := format('GRANT CONNECT ON DATABASE %I TO %I', current_database(), grantee);
   p cindex_internal.party_roles;
 BEGIN
   IF excess IS NOT NULL THEN
     RAISE 'role % cannot be kept to a party: %', quote_ident(grantee), excess USING ERRCODE = 'CX001', HINT = 'Name a role that has no other rights.';
+  END IF;
+  -- Without the right to grant, GRANT only warns.
+  IF NOT has_database_privilege(grantee, current_database(), 'CONNECT') THEN
+    EXECUTE admit;
+  END IF;
+  IF NOT has_database_privilege(grantee, current_database(), 'CONNECT') THEN
+    RAISE 'role % may not connect to this database, and cindex''s role cannot let it', quote_ident(grantee)
+      USING ERRCODE = 'CX001', HINT = format('Have an administrator create the role if it is missing, and run: %s;', admit);
   END IF;
   PERFORM cindex_internal.lock_catalog(true);
   SELECT * INTO p FROM cindex_internal.party_roles WHERE role_name = grantee FOR UPDATE;

@@ -1,0 +1,120 @@
+package scope
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/cindex-project/cindex/golden/internal/harness"
+	"github.com/cindex-project/cindex/runtime"
+)
+
+func TestObserverMissesUnwitnessedExercise(t *testing.T) {
+	t.Parallel()
+	p := twoNotes(t, installed)
+	p.Refresh()
+	for _, observer := range []bool{false, true} {
+		p.PartyRole(observer, "bob").Expect("SELECT id FROM uses ORDER BY id", "consumed", "witnessed")
+	}
+	p.PartyRole(false, "alice").Expect("SELECT id FROM uses ORDER BY id", "consumed", "unseen", "witnessed")
+}
+
+func TestScopedViewsAreEmptyWithoutAScope(t *testing.T) {
+	t.Parallel()
+	p := twoNotes(t, installed)
+	p.Refresh()
+	id := "cindex_internal." + p.Value("SELECT definition, id FROM cindex_internal.generations WHERE index_name = 'notes'")
+	id, generation, _ := strings.Cut(id, "|")
+	counts := "SELECT (SELECT count(*) FROM " + id + "_scoped), (SELECT count(*) FROM " + id + "_seen_at(" + generation + ", 1))"
+	p.Expect(counts, "0|0")
+	p.Exec("BEGIN; SET LOCAL cindex.parties = '{bob}'")
+	p.Expect(counts, "1|1")
+	p.Exec("COMMIT")
+	p.Expect(counts, "0|0")
+}
+
+func TestRoleStaysInItsScope(t *testing.T) {
+	t.Parallel()
+	p := twoNotes(t, installed)
+	p.Refresh()
+	bob := p.PartyRole(false, "bob")
+	for _, statement := range []string{
+		"SELECT FROM cindex.notes", "SELECT FROM cindex.notes_as_of(1)", "SELECT FROM cindex_internal.rejects", "SELECT FROM ledger.creates()",
+		"DELETE FROM notes", "CREATE TABLE mine ()", "SET ROLE " + harness.Role,
+		"SELECT FROM " + p.PartyRole(false, "alice").Value("SELECT current_user") + ".notes_as_of(1)",
+	} {
+		if err := bob.TryExec(statement); err == nil || !strings.Contains(err.Error(), "permission denied") {
+			t.Errorf("%s: got %v", statement, err)
+		}
+	}
+	bob.Exec(`SET cindex.parties = '{alice}';
+		CREATE FUNCTION pg_temp.check(id text) RETURNS boolean LANGUAGE plpgsql STABLE COST 0.0001
+		AS $$ BEGIN ASSERT id = 'shared'; RETURN true; END $$`)
+	bob.Expect("SELECT id FROM notes WHERE pg_temp.check(id)", "shared")
+	bob.Expect("SELECT id FROM notes_as_of(1) WHERE pg_temp.check(id)", "shared")
+}
+
+func TestViewsFollowTheCatalog(t *testing.T) {
+	t.Parallel()
+	p := twoNotes(t)
+	p.Install(notesFilter)
+	p.Refresh()
+	bob := p.PartyRole(false, "bob")
+	const views = "SELECT viewname FROM pg_views WHERE schemaname = current_user AND viewname <> '_rejects' ORDER BY 1"
+	p.Install(notesFilter+notesExtras, usesFilter)
+	p.Refresh()
+	bob.Expect(views, "balances", "notes", "supply", "uses")
+
+	// Neither an object on the view nor an open transaction holds up a swap that drops a column.
+	p.Install(strings.Replace(notesFilter, "owner =", "holder =", 1))
+	bob.Exec("CREATE TEMPORARY VIEW mine AS SELECT owner FROM notes")
+	bob.Exec("BEGIN; SELECT FROM notes")
+	p.Refresh()
+	p.Expect("SELECT count(holder) FROM cindex.notes", "2")
+	if listed := p.Run("party", "list").Stdout; !strings.Contains(listed, "view notes is out of date") {
+		t.Errorf("party list printed %s", listed)
+	}
+	bob.Exec("COMMIT")
+	p.Refresh()
+	bob.Expect("SELECT id, holder FROM notes_as_of(1)", "shared|bob")
+	p.Expect("SELECT trouble FROM cindex_internal.party_roles", "NULL")
+
+	p.RemoveFilter("uses")
+	p.Install()
+	p.Run("drop", "uses")
+	p.Run("drop", "notes", "--retired")
+	bob.Expect(views, "notes")
+}
+
+func TestPartyCommands(t *testing.T) {
+	t.Parallel()
+	p := twoNotes(t, installed)
+	p.Refresh()
+	role := harness.RoleName()
+	if out := p.TryRun("party", "add", "bob", "--role", role); out.Code != 1 || !strings.Contains(out.Stderr, `CREATE ROLE "`+role+`" LOGIN;`) {
+		t.Errorf("without CREATEROLE: %s", out)
+	}
+	created := p.Run("party", "add", "bob", `o'd"d\`, "--role", role, "--pqs-url", p.Admin.URL)
+	_, password, _ := strings.Cut(created.Stdout, "shown only now: ")
+	reader := p.Login(role, strings.TrimSpace(password))
+	reader.Expect("SELECT id FROM notes", "shared")
+	p.Run("party", "add", "alice", "--role", role, "--pqs-url", p.Admin.URL)
+	reader.Expect("SELECT id FROM notes ORDER BY id", "private", "shared")
+	p.Run("party", "remove", role, "--pqs-url", p.Admin.URL)
+	reader.Expect("SELECT to_regclass('notes')", "NULL")
+}
+
+func TestWiderRolesAreRefused(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, installed)
+	for rights, want := range map[string]string{
+		"SUPERUSER": "superuser", "BYPASSRLS": "BYPASSRLS", "CREATEROLE": "CREATEROLE", "IN ROLE pg_read_all_data": "rights in schema cindex",
+		"NOINHERIT IN ROLE " + harness.Role: "cindex runs as", "IN ROLE " + harness.OwnerRole: "rights in schema ledger",
+	} {
+		role := harness.RoleName()
+		p.Admin.Exec("CREATE ROLE " + role + " " + rights)
+		_, err := p.Database().AddPartyRole(t.Context(), runtime.PartyRoleOptions{Role: role, Parties: []string{"bob"}})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", rights, err)
+		}
+	}
+}
