@@ -21,7 +21,7 @@ func facesOf(p *harness.Project, server *harness.Server, v viewer) map[string]fa
 	if v.auditor {
 		client = server.AsAuditor(v.parties...)
 	}
-	return map[string]face{"SQL": sqlFace{p.PartyRole(v.auditor, v.parties...)}, "HTTP": httpFace{client}}
+	return map[string]face{"SQL": sqlFace{p.PartyRole(v.auditor, v.parties...)}, "HTTP": httpFace{client}, "GraphQL": graphFace{httpFace{client}}}
 }
 
 type sqlFace struct{ *harness.Session }
