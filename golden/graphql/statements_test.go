@@ -57,7 +57,8 @@ func relay(t *testing.T, p *harness.Project) *atomic.Int64 {
 }
 
 func forward(client net.Conn, config *pgconn.Config, executed *atomic.Int64) {
-	server, err := net.Dial(pgconn.NetworkAddress(config.Host, config.Port))
+	network, address := pgconn.NetworkAddress(config.Host, config.Port)
+	server, err := net.Dial(network, address)
 	if err != nil {
 		_ = client.Close()
 		return
