@@ -1,6 +1,8 @@
 package access_test
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
@@ -128,4 +130,33 @@ func TestRotation(t *testing.T) {
 	idp.Close()
 	expectSeen(t, current, "a b")
 	expect(t, p.ServeWith(options).WithToken(current.Token()).Get("/query/notes"), 503, "auth_unavailable")
+}
+
+func TestClaimNamesAreExact(t *testing.T) {
+	t.Parallel()
+	p, idp := harness.New(t, notes), startProvider(t)
+	server := p.ServeWith(runtime.ServeOptions{Auth: &runtime.AuthOptions{Issuer: idp.URL, Audience: "cindex"}})
+	expectSeen(t, server.WithToken(idp.token(jwt.MapClaims{"readas": []string{"carol"}, "ActAs": []string{"carol"}})), "a b")
+	expect(t, server.WithToken(idp.token(jwt.MapClaims{"aud": nil, "AUD": "cindex"})).Get("/query/notes"), 401, "invalid_token")
+	expect(t, server.WithToken(idp.token(jwt.MapClaims{"sub": nil, "Sub": p.NewRoleUser("operator")})).Get("/v1/audit"), 403, "operator_required")
+}
+
+func TestEllipticKeys(t *testing.T) {
+	t.Parallel()
+	p, idp := harness.New(t, notes), startProvider(t)
+	generate := func() *ecdsa.PrivateKey {
+		key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+		must(t, err)
+		return key
+	}
+	key := generate()
+	idp.key.Store(&jose.JSONWebKey{Key: key, KeyID: "curve"})
+	token := idp.sign(jwt.SigningMethodES256, key, nil)
+	server := p.ServeWith(runtime.ServeOptions{Auth: &runtime.AuthOptions{Issuer: idp.URL, Audience: "cindex"}})
+	expectSeen(t, server.WithToken(token), "a b")
+	for _, bad := range []string{idp.sign(jwt.SigningMethodES256, generate(), nil), idp.sign(jwt.SigningMethodRS256, newKey(t), nil)} {
+		expect(t, server.WithToken(bad).Get("/query/notes"), 401, "invalid_token")
+	}
+	pinned := p.ServeWith(runtime.ServeOptions{Auth: &runtime.AuthOptions{Issuer: idp.URL, Audience: "cindex", Algorithms: []string{"RS256"}}})
+	expect(t, pinned.WithToken(token).Get("/query/notes"), 401, "invalid_token")
 }

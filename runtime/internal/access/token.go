@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	exact "github.com/go-jose/go-jose/v4/json"
 	"github.com/golang-jwt/jwt/v5"
 )
 
@@ -26,6 +27,12 @@ type claims struct {
 	jwt.RegisteredClaims
 	partyClaims
 	Ledger partyClaims `json:"https://daml.com/ledger-api"`
+}
+
+// UnmarshalJSON tells capitals apart, as encoding/json does not: a claim named Sub or readas is somebody else's.
+func (c *claims) UnmarshalJSON(data []byte) error {
+	type fields claims
+	return exact.Unmarshal(data, (*fields)(c))
 }
 
 func (c *claims) parties() []string {
