@@ -118,3 +118,31 @@ func TestWiderRolesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestRoleMadeWithoutASuperuser(t *testing.T) {
+	t.Parallel()
+	p := twoNotes(t)
+	p.Install(notesFilter)
+	p.Refresh()
+	maker, role := harness.RoleName(), harness.RoleName()
+	p.Admin.Exec("CREATE ROLE " + maker + " LOGIN CREATEROLE PASSWORD 'maker' IN ROLE " + harness.Role)
+	database := p.Value("SELECT current_database()")
+	p.Admin.Exec("GRANT CONNECT ON DATABASE " + database + " TO " + maker + " WITH GRANT OPTION")
+	args := []string{"party", "add", "bob", "--role", role, "--password-env", "BOB_PASSWORD", "--pqs-url", p.Login(maker, "maker").URL}
+	if out := p.TryRun(args...); out.Code != 2 {
+		t.Errorf("without the variable: %s", out)
+	}
+	const password = `it's a \ secret`
+	command := p.Command(harness.Binary(t), args...)
+	command.Env = append(command.Environ(), "BOB_PASSWORD="+password)
+	if out := p.StartCommand(command).Wait(); out.Code != 0 || strings.Contains(out.Stdout+out.Stderr, "password") {
+		t.Fatalf("with the variable: %s", out)
+	}
+	bob := p.Login(role, password)
+	bob.Expect("SELECT id FROM notes", "shared")
+
+	// Whoever made the views, cindex's own role keeps them current.
+	p.Install(strings.Replace(notesFilter, "owner =", "holder =", 1))
+	p.Refresh()
+	bob.Expect("SELECT id, holder FROM notes", "shared|bob")
+}

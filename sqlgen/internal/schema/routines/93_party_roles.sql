@@ -45,6 +45,9 @@ BEGIN
     RAISE 'role % may not connect to this database, and cindex''s role cannot let it', quote_ident(grantee)
       USING ERRCODE = 'CX001', HINT = format('Have an administrator create the role if it is missing, and run: %s;', admit);
   END IF;
+  -- Only their owner can change the views, so they must be cindex's even when an administrator adds the role.
+  PERFORM set_config('role', pg_get_userbyid(relowner), true) FROM pg_class
+  WHERE oid = 'cindex_internal.party_roles'::regclass AND pg_has_role(relowner, 'MEMBER');
   PERFORM cindex_internal.lock_catalog(true);
   SELECT * INTO p FROM cindex_internal.party_roles WHERE role_name = grantee FOR UPDATE;
   IF NOT FOUND THEN
