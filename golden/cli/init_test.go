@@ -57,3 +57,11 @@ func TestInitInstallsEveryListedExample(t *testing.T) {
 		t.Errorf("%d questions, but %d filters", questions, valid)
 	}
 }
+
+func TestInitLedgerWideInAnEmptyFolder(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	expect(t, p.TryRun("init", "wide", "--ledger-wide"), 0, "created wide/cindex.toml", "")
+	expect(t, p.TryRun("compile", "wide/filters"), 0, "ledger_contracts", "")
+	expect(t, p.TryRun("compile", "wide/filters"), 0, "ledger_exercises", "")
+}
