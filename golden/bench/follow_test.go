@@ -52,7 +52,9 @@ func follow(t *testing.T, results *table, transactionRate int) {
 		var asked samples
 		group.Go(func() (err error) { seen, err = watch(ctx, p); return err })
 		group.Go(func() (err error) { asked, err = ask(ctx, server, indexes); return err })
-		took := timed(func() { write(t, p, runtime.SyntheticOptions{Transactions: transactions, Rate: float64(transactionRate)}) })
+		took := timed(func() {
+			write(t, p, runtime.SyntheticOptions{Transactions: transactions, Rate: float64(transactionRate)})
+		})
 		written()
 		must(t, group.Wait())
 		each := delaysOf(t, p.Owner.Rows(`SELECT "offset" FROM transactions WHERE "offset" > `+before+" ORDER BY 1"), seen)

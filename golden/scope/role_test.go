@@ -53,6 +53,21 @@ func TestRoleStaysInItsScope(t *testing.T) {
 	bob.Expect("SELECT id FROM notes_as_of(1) WHERE pg_temp.check(id)", "shared")
 }
 
+func TestExplainTellsNothingOfHiddenRows(t *testing.T) {
+	t.Parallel()
+	p := twoNotes(t, installed)
+	p.Refresh()
+	bob, hidden := p.PartyRole(false, "bob"), p.Value("SELECT _contract_id FROM cindex.notes WHERE 'bob' <> ALL (_readers)")
+	bob.Exec("SET enable_seqscan = off")
+	plan := func(id string) string {
+		lines := bob.Rows("EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF, SUMMARY OFF) SELECT FROM notes WHERE _contract_id = '" + id + "'")
+		return strings.ReplaceAll(strings.Join(lines, "\n"), "'"+id+"'", "ID")
+	}
+	if there, absent := plan(hidden), plan("absent"); there != absent {
+		t.Errorf("a hidden contract gives\n%s\nand an absent one\n%s", there, absent)
+	}
+}
+
 func TestViewsFollowTheCatalog(t *testing.T) {
 	t.Parallel()
 	p := twoNotes(t)
@@ -107,6 +122,8 @@ func TestWiderRolesAreRefused(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t, installed)
 	for rights, want := range map[string]string{
+		"IN ROLE " + p.PartyRole(false, "alice").Value("SELECT current_user"): "reads as other parties",
+
 		"SUPERUSER": "superuser", "BYPASSRLS": "BYPASSRLS", "CREATEROLE": "CREATEROLE", "IN ROLE pg_read_all_data": "rights in schema cindex",
 		"NOINHERIT IN ROLE " + harness.Role: "cindex runs as", "IN ROLE " + harness.OwnerRole: "rights in schema ledger",
 	} {

@@ -123,5 +123,8 @@ func (s *keySet) locate(ctx context.Context) (string, error) {
 	if found.Issuer != s.issuer {
 		return "", fmt.Errorf("discovery names the issuer %.200q: set issuer to that, with jwks_url if it is not reachable", found.Issuer)
 	}
+	if strings.HasPrefix(s.issuer, "https://") && !strings.HasPrefix(found.Keys, "https://") {
+		return "", errors.New("discovery names keys that are not behind HTTPS: set jwks_url to accept that")
+	}
 	return found.Keys, nil
 }

@@ -69,6 +69,8 @@ DECLARE
   queries record;
 BEGIN
   SELECT * INTO queries FROM cindex_internal.party_queries(p, change.name);
+  -- A barrier lets simple comparisons through to the scan, where EXPLAIN ANALYZE would count the hidden rows that they match.
+  queries.current := queries.current || ' OFFSET 0';
   BEGIN
     EXECUTE format('CREATE OR REPLACE VIEW %s WITH (security_barrier) AS %s', target, queries.current);
   EXCEPTION WHEN invalid_table_definition THEN

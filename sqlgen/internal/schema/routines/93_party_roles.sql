@@ -11,6 +11,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   FROM pg_roles AS m, LATERAL (SELECT CASE
     WHEN m.rolsuper THEN 'is a superuser'
     WHEN m.rolname = current_user THEN 'is the role that cindex runs as'
+    WHEN m.rolname <> candidate AND m.rolname IN (SELECT role_name FROM cindex_internal.party_roles) THEN 'reads as other parties'
     WHEN m.rolbypassrls THEN 'has BYPASSRLS'
     WHEN m.rolcreaterole THEN 'has CREATEROLE'
     WHEN m.rolreplication THEN 'has REPLICATION'
