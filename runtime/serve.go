@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"sync"
 	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
@@ -29,6 +30,12 @@ type ServeOptions struct {
 	CertFile, KeyFile string
 	// ReplicaURL names a streaming replica that answers queries. Roles and the audit log stay on the Database's own server.
 	ReplicaURL string
+	// Subscriptions are checked, and stored in the catalog, before anything is served.
+	Subscriptions []Subscription
+	// WebhookAllow lists the destinations that are exempt from the HTTPS and public-address rules.
+	WebhookAllow []string
+	// ParticipantID goes in every event. Empty is null.
+	ParticipantID string
 }
 
 const defaultSlowQuery = 250 * time.Millisecond
@@ -67,6 +74,14 @@ func (d *Database) Serve(ctx context.Context, listener net.Listener, options Ser
 		}
 		defer settings.Replica.Close()
 	}
+	if settings.Feed, err = d.openFeed(ctx, cmp.Or(settings.Replica, d.pool), options); err != nil {
+		return err
+	}
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	background.Go(func() { settings.Feed.Run(ctx) })
 	return httpapi.Serve(ctx, listener, d.pool, settings)
 }
 

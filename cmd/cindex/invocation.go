@@ -69,6 +69,9 @@ func (in *invocation) compile() (*compiler.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if filters, err = in.withSubscriptions(filters); err != nil {
+		return nil, err
+	}
 	if len(filters) == 0 {
 		in.notify(slog.LevelWarn, in.line.Args().First()+": warning: no *.toml file is here, and subfolders are not read")
 	}
@@ -80,6 +83,16 @@ func (in *invocation) compile() (*compiler.Plan, error) {
 		in.notify(slog.LevelWarn, warning.String())
 	}
 	return plan, nil
+}
+
+// withSubscriptions adds the generated indexes. One file is only a part of a project, so it need not have the named ones.
+func (in *invocation) withSubscriptions(filters []*grammar.Filter) ([]*grammar.Filter, error) {
+	if info, err := os.Stat(in.line.Args().First()); err == nil && info.IsDir() {
+		if err := in.config.CheckIndexes(filters); err != nil {
+			return nil, err
+		}
+	}
+	return in.config.WithGenerated(filters)
 }
 
 // notify writes prose to stderr: as it is, unless the log must be JSON.

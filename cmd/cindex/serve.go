@@ -68,6 +68,7 @@ func (in *invocation) serveOptions() (options runtime.ServeOptions, err error) {
 	options = runtime.ServeOptions{
 		NoAuth: in.line.Bool("no-auth"), ReplicaURL: in.config.ReplicaURL,
 		CertFile: in.config.TLS.CertFile, KeyFile: in.config.TLS.KeyFile,
+		Subscriptions: in.config.SubscriptionOptions(), WebhookAllow: in.config.Webhooks.Allow, ParticipantID: in.config.ParticipantID,
 	}
 	if in.config.Auth == nil {
 		return options, nil

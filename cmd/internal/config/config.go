@@ -23,6 +23,10 @@ type Config struct {
 	Auth *Auth `toml:"auth"`
 	// Params are the values of the filters' parameters. None is empty.
 	Params map[string]string `toml:"params"`
+
+	ParticipantID string         `toml:"participant_id"`
+	Webhooks      Webhooks       `toml:"webhooks"`
+	Subscriptions []Subscription `toml:"subscriptions"`
 }
 
 // Setting is a value that a flag, a variable or the file can give.

@@ -44,7 +44,7 @@ func (s source) check(config *Config, unknown []toml.Key) error {
 			problems = append(problems, fmt.Errorf("%s: %w", s.position(toml.Key{"params", name}), err))
 		}
 	}
-	return errors.Join(problems...)
+	return errors.Join(append(problems, s.checkSubscriptions(config.Subscriptions)...)...)
 }
 
 func knownKeys(table reflect.Type, prefix string) (keys []string) {
@@ -52,7 +52,7 @@ func knownKeys(table reflect.Type, prefix string) (keys []string) {
 		key := prefix + field.Tag.Get("toml")
 		keys = append(keys, key)
 		inner := field.Type
-		if inner.Kind() == reflect.Pointer {
+		if inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice {
 			inner = inner.Elem()
 		}
 		if inner.Kind() == reflect.Struct {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/access"
 	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/feed"
 	"github.com/cindex-project/cindex/runtime/internal/metrics"
 	"github.com/cindex-project/cindex/runtime/internal/query"
 )
@@ -42,11 +43,14 @@ type Options struct {
 	Replica *pgxpool.Pool
 	// TLS, if set, makes the server speak HTTPS.
 	TLS *tls.Config
+	// Feed gives the events. It is nil only with MetricsOnly.
+	Feed *feed.Feed
 }
 
 type api struct {
 	pool   *pgxpool.Pool
 	reader *query.Reader
+	feed   *feed.Feed
 	logger *slog.Logger
 
 	// primary takes the writes. It is pool, unless that is a separate replica.
@@ -60,7 +64,7 @@ type endpoint func(ctx context.Context, r *http.Request) ([]byte, error)
 
 func newHandler(primary *pgxpool.Pool, options Options) http.Handler {
 	pool := cmp.Or(options.Replica, primary)
-	a := &api{pool: pool, reader: query.NewReader(pool, options.Logger, options.SlowQuery), logger: options.Logger}
+	a := &api{pool: pool, reader: query.NewReader(pool, options.Logger, options.SlowQuery), feed: options.Feed, logger: options.Logger}
 	a.primary, a.gate, a.refusals = primary, options.Gate, access.NewRefusals(primary, options.Logger)
 	measures := metrics.New(pool, options.Logger)
 	mux := http.NewServeMux()

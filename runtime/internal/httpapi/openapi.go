@@ -2,8 +2,9 @@ package httpapi
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -16,7 +17,27 @@ import (
 //go:embed openapi.json
 var fixedOpenAPI []byte
 
+// openAPIParts each add "paths" and "components" to it.
+//
+//go:embed openapi_*.json
+var openAPIParts embed.FS
+
 type object = map[string]any
+
+func addOpenAPIParts(paths, schemas object) error {
+	files, err := openAPIParts.ReadDir(".")
+	for i := 0; err == nil && i < len(files); i++ {
+		var part struct {
+			Paths      object
+			Components struct{ Schemas object }
+		}
+		data, _ := openAPIParts.ReadFile(files[i].Name()) // It was just listed.
+		err = json.Unmarshal(data, &part)
+		maps.Copy(paths, part.Paths)
+		maps.Copy(schemas, part.Components.Schemas)
+	}
+	return err
+}
 
 func (a *api) openAPI(ctx context.Context, _ *http.Request) ([]byte, error) {
 	indexes, err := catalog.All(ctx, a.pool)
@@ -29,6 +50,9 @@ func (a *api) openAPI(ctx context.Context, _ *http.Request) ([]byte, error) {
 	}
 	paths := document["paths"].(object)
 	schemas := document["components"].(object)["schemas"].(object)
+	if err := addOpenAPIParts(paths, schemas); err != nil {
+		return nil, err
+	}
 	for _, index := range indexes {
 		paths["/query/"+index.Name] = object{"post": queryOperation(index), "get": urlQueryOperation(index)}
 		// An index's name is in lower case, so it cannot be that of a fixed schema.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/feed"
 	"github.com/cindex-project/cindex/runtime/internal/query"
 )
 
@@ -35,9 +36,9 @@ func (p *problem) write(w http.ResponseWriter) {
 
 func statusOf(reason query.Reason) int {
 	switch reason {
-	case query.UnknownIndex:
+	case query.UnknownIndex, feed.UnknownSubscription:
 		return http.StatusNotFound
-	case query.StaleCursor:
+	case query.StaleCursor, feed.HistoryRemoved:
 		return http.StatusGone
 	case query.UnanswerableOffset:
 		return http.StatusUnprocessableEntity

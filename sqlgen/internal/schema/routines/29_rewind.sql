@@ -66,6 +66,9 @@ BEGIN
   -- What PQS delivers again comes unredacted. The next sweep finds the rest again.
   DELETE FROM cindex_internal.redactions WHERE source = source_name AND NOT by_hand;
   UPDATE cindex_internal.sources SET resets = resets + 1, rewound_to = point WHERE name = source_name;
+  INSERT INTO cindex_internal.rewinds SELECT name, resets, point FROM cindex_internal.sources WHERE name = source_name;
+  UPDATE cindex_internal.holds SET through = point
+  WHERE through > point AND index_name IN (SELECT x.index_name FROM cindex_internal.generations_of(source_name) AS x);
   FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) WHERE role <> 'retired' ORDER BY id LOOP
     IF g.state = 'removed' THEN
       UPDATE cindex_internal.generations SET rewind_to = least(rewind_to, point) WHERE id = g.id;

@@ -133,6 +133,7 @@ BEGIN
     PERFORM cindex_internal.complete_orphans(g, orphans);
   END IF;
   PERFORM cindex_internal.move_cursor(g.id, stop_offset, added, matched);
+  PERFORM pg_notify('cindex_events', '') WHERE cindex_internal.subscribed(g.index_name);
   -- After a gap or a new seed, a window can meet rows that it takes for new.
   IF g.ix IS NULL AND g."offset" IS NOT NULL THEN
     PERFORM cindex_internal.recount(g);

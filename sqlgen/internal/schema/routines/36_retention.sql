@@ -33,7 +33,8 @@ CREATE OR REPLACE FUNCTION cindex_internal.retention_edge(g cindex_internal.gene
 LANGUAGE plpgsql AS $$
 DECLARE
   limits CONSTANT jsonb := (cindex_internal.definition_of(g)).plan -> 'retention';
-  highest CONSTANT bigint := g."offset" - coalesce((limits ->> 'max_offsets')::bigint, 0);
+  highest CONSTANT bigint := least(g."offset" - coalesce((limits ->> 'max_offsets')::bigint, 0),
+    (SELECT min(h.through) FROM cindex_internal.holds AS h WHERE h.index_name = g.index_name AND g."offset" IS NOT NULL));
   cutoff CONSTANT timestamptz := now() - make_interval(secs => (limits ->> 'max_age_seconds')::bigint);
   seen bigint;
   young bigint;

@@ -25,6 +25,13 @@ LANGUAGE sql STABLE AS $$
     SELECT format('cindex_internal.%I USING gin (_readers COLLATE "C") WITH (gin_pending_list_limit = 64)%s',
       cindex_internal.partition_name(g), CASE d.kind WHEN 'active' THEN ' WHERE _archived_at_offset IS NULL' END)
     FROM cindex_internal.definition_of(g) AS d WHERE d.source <> 'scan'
+    UNION ALL
+    -- These put the creates and the archives of a subscribed index in order.
+    SELECT format('cindex_internal.%I %s', cindex_internal.partition_name(g), e.events)
+    FROM cindex_internal.definition_of(g) AS d, (VALUES
+      ('(_created_at_offset, _created_node_id, _contract_id)'),
+      ('(_offset, _node_id, _contract_id) WHERE _archived_at_offset IS NOT NULL')) AS e (events)
+    WHERE cindex_internal.holds_contracts(d.kind) AND cindex_internal.subscribed(g.index_name)
   )
   SELECT '_order_' || left(encode(sha256(convert_to(definition, 'UTF8')), 'hex'), 24), definition FROM spelt
 $$;

@@ -39,6 +39,7 @@ BEGIN
   IF to_regclass(format('cindex_internal.%I', d.id || '_scoped')) IS NULL THEN
     EXECUTE format('CREATE VIEW cindex_internal.%I AS SELECT * FROM cindex_internal.%I WHERE %s', d.id || '_scoped', d.id || '_rows', seen);
   END IF;
+  PERFORM cindex_internal.install_events(d, seen);
   IF cindex_internal.holds_contracts(d.kind) THEN
     EXECUTE format('CREATE OR REPLACE FUNCTION cindex_internal.%I(integer, bigint) RETURNS SETOF cindex_internal.%I LANGUAGE sql STABLE AS %L',
       d.id || '_seen_at', d.id || '_rows', format('SELECT * FROM cindex_internal.%I($1, $2) WHERE %s', d.id || '_as_of', seen));
@@ -55,7 +56,8 @@ LANGUAGE plpgsql SET client_min_messages = warning AS $$
 BEGIN
   PERFORM cindex_internal.drop_party_view(p, v.name)
   FROM cindex_internal.party_views AS v JOIN cindex_internal.party_roles AS p USING (role_name) WHERE v.behind = id || '_rows';
-  EXECUTE format('DROP FUNCTION IF EXISTS cindex_internal.%I; DROP VIEW IF EXISTS cindex_internal.%I', id || '_seen_at', id || '_scoped');
+  EXECUTE format('DROP FUNCTION IF EXISTS cindex_internal.%I; DROP VIEW IF EXISTS cindex_internal.%I, cindex_internal.%I, cindex_internal.%I',
+    id || '_seen_at', id || '_scoped', id || '_heard', id || '_events');
 END $$;
 
 CREATE OR REPLACE VIEW cindex_internal.served_rejects AS

@@ -1,0 +1,4 @@
+-- A value that changes whenever there may be new events.
+SELECT concat(
+  (SELECT string_agg(concat(id, ':', "offset", ':', state), ',' ORDER BY id) FROM cindex_internal.generations WHERE role = 'serving'),
+  '/', (SELECT count(*) FROM cindex_internal.rewinds))

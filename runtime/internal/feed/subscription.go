@@ -1,0 +1,87 @@
+package feed
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Start says where the webhook of a new subscription begins.
+type Start string
+
+// The places to start from.
+const (
+	FromBeginning Start = "beginning"
+	FromNow       Start = "now"
+)
+
+// Subscription is a named choice of events.
+type Subscription struct {
+	Name string
+	// Indexes are the one that it names, or those that were generated for it.
+	Indexes []string
+	// Parties is nil for every party.
+	Parties []string
+	// Kinds is nil for every kind. Rewound events always pass.
+	Kinds []Kind
+	// Start is set whenever Webhook is.
+	Start   Start
+	Webhook *Webhook
+}
+
+// Webhook is where and how a subscription's events are sent. A zero number asks for the default.
+type Webhook struct {
+	URL string
+	// Previous is the zero Secret except during a rotation.
+	Secret, Previous       Secret
+	Timeout                time.Duration
+	MaxAttempts            int
+	MinBackoff, MaxBackoff time.Duration
+}
+
+// Origin is the scheme and host of the URL. The rest can hold credentials, and is never stored or shown.
+func (w *Webhook) Origin() string {
+	parsed, err := url.Parse(w.URL)
+	if err != nil {
+		return ""
+	}
+	return parsed.Scheme + "://" + parsed.Host
+}
+
+// Secret names the environment variable or the file that holds a secret.
+type Secret struct{ Env, File string }
+
+// IsZero reports whether no secret is named.
+func (s Secret) IsZero() bool { return s == Secret{} }
+
+// Read returns the secret as it is now, with no space around it.
+func (s Secret) Read() (string, error) {
+	text, missing := os.Getenv(s.Env), errors.New("the environment variable that it names is empty or not set")
+	if s.File != "" {
+		data, err := os.ReadFile(s.File)
+		if err != nil {
+			return "", err
+		}
+		text, missing = string(data), fmt.Errorf("the file %s is empty", s.File)
+	}
+	if text = strings.TrimSpace(strings.TrimPrefix(text, "\uFEFF")); text == "" {
+		return "", missing
+	}
+	return text, nil
+}
+
+// Subscriptions lists the configured subscriptions. The caller must not change them.
+func (f *Feed) Subscriptions() []Subscription { return f.options.Subscriptions }
+
+// Subscription finds a subscription by name.
+func (f *Feed) Subscription(name string) (Subscription, bool) {
+	i := slices.IndexFunc(f.options.Subscriptions, func(s Subscription) bool { return s.Name == name })
+	if i < 0 {
+		return Subscription{}, false
+	}
+	return f.options.Subscriptions[i], true
+}
