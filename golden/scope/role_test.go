@@ -39,13 +39,14 @@ func TestRoleStaysInItsScope(t *testing.T) {
 	bob := p.PartyRole(false, "bob")
 	for _, statement := range []string{
 		"SELECT FROM cindex.notes", "SELECT FROM cindex.notes_as_of(1)", "SELECT FROM cindex_internal.rejects", "SELECT FROM ledger.creates()",
-		"DELETE FROM notes", "CREATE TABLE mine ()", "SET ROLE " + harness.Role,
+		"CREATE TABLE mine ()", "SET ROLE " + harness.Role,
 		"SELECT FROM " + p.PartyRole(false, "alice").Value("SELECT current_user") + ".notes_as_of(1)",
 	} {
 		if err := bob.TryExec(statement); err == nil || !strings.Contains(err.Error(), "permission denied") {
 			t.Errorf("%s: got %v", statement, err)
 		}
 	}
+	bob.Expect("SELECT has_table_privilege('notes', 'INSERT, UPDATE, DELETE')::text", "false")
 	bob.Exec(`SET cindex.parties = '{alice}';
 		CREATE FUNCTION pg_temp.check(id text) RETURNS boolean LANGUAGE plpgsql STABLE COST 0.0001
 		AS $$ BEGIN ASSERT id = 'shared'; RETURN true; END $$`)
