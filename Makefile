@@ -9,7 +9,7 @@ WITH_POSTGRES = CINDEX_PG_BIN="$$(.ci/postgres)" && export CINDEX_PG_BIN &&
 PACKAGES ?= ./...
 VERSIONS ?= 14 15 18
 
-.PHONY: build test test-versions torture conformance bench bench-quick demo lint clean
+.PHONY: build test test-versions test-streams torture torture-webhooks conformance bench bench-quick demo lint clean
 
 build:
 	go build -o bin/cindex ./cmd/cindex
@@ -27,9 +27,17 @@ test-versions:
 conformance:
 	$(WITH_POSTGRES) go test -count=1 -v -run 'Cases$$' ./golden/conformance -all
 
+# Live connections that stay open past the server's time-outs. It takes over a minute.
+test-streams:
+	$(WITH_POSTGRES) go test -count=1 -run Outlive ./golden/live -long
+
 # The model test at length. `make test` plays the first few of these histories.
 torture:
 	$(WITH_POSTGRES) go test -count=1 -timeout 2h ./golden/model -histories 1000
+
+# 100,000 events to a webhook that fails 30% of requests, from a server that is killed again and again.
+torture-webhooks:
+	$(WITH_POSTGRES) go test -count=1 -v -timeout 30m ./golden/webhooks -run Soak -events 100000
 
 # Speed, as ratios between contenders on one synthetic ledger. ONLY is a regular expression
 # that picks sections. DATA is a folder in which the loaded ledger is kept between runs.

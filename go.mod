@@ -24,7 +24,7 @@ require (
 
 require (
 	code.dny.dev/ssrf v0.3.0 // indirect
-	github.com/coder/websocket v1.8.15 // indirect
+	github.com/coder/websocket v1.8.15
 	github.com/standard-webhooks/standard-webhooks/libraries v1.3.0 // indirect
 )
 

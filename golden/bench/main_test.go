@@ -42,6 +42,9 @@ var sections = []section{
 	{"pages", pages},
 	{"scoped", scoped},
 	{"graphql", graphQL},
+	{"live", liveEvents},
+	{"deliveries", deliveries},
+	{"events", eventHistory},
 	{"writer", writerSlowdown},
 }
 

@@ -12,11 +12,6 @@ import (
 const clientFolder = "testdata/client"
 
 func TestClientFromNPM(t *testing.T) {
-	for _, program := range []string{"node", "npm"} {
-		if _, err := exec.LookPath(program); err != nil {
-			t.Skipf("install %s to test with a real GraphQL client", program)
-		}
-	}
 	installClient(t)
 	p := harness.New(t, ledger)
 	node := exec.CommandContext(t.Context(), "node", clientFolder+"/client.js", p.ServeAuth().URL+"/graphql")
@@ -28,6 +23,11 @@ func TestClientFromNPM(t *testing.T) {
 
 // installClient does nothing when this lockfile is the one that was installed last.
 func installClient(t *testing.T) {
+	for _, program := range []string{"node", "npm"} {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skipf("install %s to test with a real GraphQL client", program)
+		}
+	}
 	const stamp = clientFolder + "/node_modules/.installed"
 	lock, err := os.ReadFile(clientFolder + "/package-lock.json")
 	must(t, err)

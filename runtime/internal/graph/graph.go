@@ -16,6 +16,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/live"
 	"github.com/cindex-project/cindex/runtime/internal/query"
 )
 
@@ -29,13 +30,14 @@ const (
 type Service struct {
 	db     connect.Querier
 	reader *query.Reader
+	source *live.Source
 	logger *slog.Logger
 	latest atomic.Pointer[schema]
 }
 
 // New returns a service over the indexes in db.
-func New(db connect.Querier, reader *query.Reader, logger *slog.Logger) *Service {
-	return &Service{db: db, reader: reader, logger: logger}
+func New(db connect.Querier, reader *query.Reader, source *live.Source, logger *slog.Logger) *Service {
+	return &Service{db: db, reader: reader, source: source, logger: logger}
 }
 
 // Request is one operation. Numbers in Variables must be json.Number.
@@ -79,6 +81,9 @@ func (s *Service) Execute(ctx context.Context, scope query.Scope, request Reques
 	if refusals != nil {
 		return Response{Errors: refusals}, nil
 	}
+	if subscribes(roots) {
+		return Refused(string(invalidQuery), "a subscription needs a WebSocket to this path, with the protocol graphql-transport-ws"), nil
+	}
 	e := &execution{Service: s, schema: current, scope: scope}
 	return e.run(ctx, roots), nil
 }
@@ -114,7 +119,9 @@ func (s *Service) present(ctx context.Context, err error, root *selection) *gqle
 		}
 	}
 	shown := Refused(code, detail).Errors[0]
-	shown.Path = ast.Path{ast.PathName(root.alias)}
+	if root.alias != "" {
+		shown.Path = ast.Path{ast.PathName(root.alias)}
+	}
 	return shown
 }
 

@@ -25,7 +25,7 @@ func rootName(index string) string {
 	return index
 }
 
-// typeName is the stem of an index's types. No built-in type may end in Row, Page, Related, Filter or Order.
+// typeName is the stem of an index's types. No built-in type may end in Row, Page, Related, Filter, Order or Change.
 func typeName(index string) string {
 	return wordStart.ReplaceAllStringFunc(index, func(start string) string {
 		return strings.ToUpper(strings.TrimPrefix(start, "_"))

@@ -85,7 +85,14 @@ func (p *planner) roots(types *ast.Schema, request Request) ([]*selection, error
 	if err := p.bind(types, operation, request.Variables); err != nil {
 		return nil, err
 	}
-	roots, err := p.selections(operation.SelectionSet, "Query")
+	parent := "Query"
+	if operation.Operation == ast.Subscription {
+		parent = "Subscription"
+	}
+	roots, err := p.selections(operation.SelectionSet, parent)
+	if err == nil && parent == "Subscription" && (len(roots) != 1 || strings.HasPrefix(roots[0].name, "__")) {
+		err = refuse(invalidQuery, "a subscription selects exactly one field of Subscription")
+	}
 	if err == nil && cost(roots, 1, true) > maxCost {
 		err = refuse(query.LimitExceeded, "the query costs more than %d: lower first or limit, or select fewer fields", maxCost)
 	}

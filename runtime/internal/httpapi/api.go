@@ -57,15 +57,17 @@ type api struct {
 	primary  *pgxpool.Pool
 	gate     *access.Gate
 	refusals *access.Refusals
+	streams  *streams
 }
 
 // endpoint returns the JSON body of a successful answer.
 type endpoint func(ctx context.Context, r *http.Request) ([]byte, error)
 
-func newHandler(primary *pgxpool.Pool, options Options) http.Handler {
+func newHandler(primary *pgxpool.Pool, streams *streams, options Options) http.Handler {
 	pool := cmp.Or(options.Replica, primary)
 	a := &api{pool: pool, reader: query.NewReader(pool, options.Logger, options.SlowQuery), feed: options.Feed, logger: options.Logger}
 	a.primary, a.gate, a.refusals = primary, options.Gate, access.NewRefusals(primary, options.Logger)
+	a.streams = streams
 	measures := metrics.New(pool, options.Logger)
 	mux := http.NewServeMux()
 	mux.Handle("/v1/health", a.route(http.MethodGet, a.health))
@@ -75,7 +77,13 @@ func newHandler(primary *pgxpool.Pool, options Options) http.Handler {
 		mux.Handle("/query/{name}", only(http.HandlerFunc(a.query), http.MethodGet, http.MethodPost))
 		mux.Handle("/v1/audit", a.forOperators(a.route(http.MethodGet, a.audit)))
 		mux.Handle("/v1/rejects", a.route(http.MethodGet, a.rejects))
+		mux.Handle("/v1/deliveries", a.route(http.MethodGet, a.deliveries))
+		mux.Handle("/v1/deliveries/{id}/retry", only(http.HandlerFunc(a.retryDelivery), http.MethodPost))
 		mux.Handle("/v1/indexes", a.route(http.MethodGet, a.indexes))
+		mux.Handle("/v1/events/stream", only(http.HandlerFunc(a.eventStream), http.MethodGet))
+		mux.Handle("/v1/events", a.route(http.MethodGet, a.events))
+		mux.Handle("/v1/events/replay", only(http.HandlerFunc(a.replay), http.MethodPost))
+		mux.Handle("/v1/subscriptions", a.route(http.MethodGet, a.subscriptions))
 		mux.Handle("/graphql", a.graphQL())
 		mux.Handle("/openapi.json", a.route(http.MethodGet, a.openAPI))
 		hint = "GET /openapi.json lists the routes"

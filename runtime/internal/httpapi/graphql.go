@@ -18,8 +18,12 @@ import (
 
 // graphQL answers in GraphQL's own shape of error, which is what its clients read.
 func (a *api) graphQL() http.Handler {
-	service := graph.New(a.pool, a.reader, a.logger)
+	service := graph.New(a.pool, a.reader, a.streams.source, a.logger)
 	return only(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+			a.serveSocket(w, r, service)
+			return
+		}
 		ctx, cancel := context.WithTimeout(r.Context(), query.Timeout)
 		defer cancel()
 		var response graph.Response

@@ -36,7 +36,7 @@ func guard(next http.Handler, anyHost bool, origins []string) http.Handler {
 func sharing(origins []string) *cors.Cors {
 	return cors.New(cors.Options{
 		AllowedOrigins: origins,
-		AllowedHeaders: []string{"Authorization", "Content-Type", "If-None-Match"},
+		AllowedHeaders: []string{"Authorization", "Content-Type", "If-None-Match", "Last-Event-ID"},
 		ExposedHeaders: []string{"ETag", "Retry-After", "WWW-Authenticate"},
 		MaxAge:         600,
 	})

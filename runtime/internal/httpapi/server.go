@@ -13,11 +13,15 @@ import (
 
 const shutdownGrace = 10 * time.Second
 
-// Serve answers on listener until ctx ends. It then lets requests in progress
-// finish, for shutdownGrace at most, and returns nil.
+// Serve answers on listener until ctx ends. It then ends the live connections, lets
+// other requests finish, for shutdownGrace at most, and returns nil.
 func Serve(ctx context.Context, listener net.Listener, pool *pgxpool.Pool, options Options) error {
+	ctx, stop := context.WithCancel(ctx)
+	streams := newStreams(ctx, options.Feed)
+	defer streams.open.Wait()
+	defer stop()
 	server := &http.Server{
-		Handler:           newHandler(pool, options),
+		Handler:           newHandler(pool, streams, options),
 		ErrorLog:          slog.NewLogLogger(options.Logger.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 5 * time.Second,
 		ReadTimeout:       30 * time.Second,

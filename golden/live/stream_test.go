@@ -1,0 +1,134 @@
+package live
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/cindex-project/cindex/golden/internal/harness"
+)
+
+func TestStreamStartsNowAndIsScoped(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, ledger)
+	server := p.ServeAuth()
+	alice, bob := open(t, server.As("alice"), ""), open(t, server.As("bob"), "")
+	commit(p, 2, mint("a", "alice"), mint("b", "bob"))
+	commit(p, 3, harness.Archive(coin, "a"), mint("both", "alice").ObservedBy("bob"))
+	alice.expect("created 2 a", "archived 3 a", "created 3 both")
+	bob.expect("created 2 b", "created 3 both")
+}
+
+var loopback = regexp.MustCompile(`127\.0\.0\.1:\d+`)
+
+func addressOf(process *harness.Process) string {
+	process.AwaitOutput("http://127.0.0.1:")
+	return loopback.FindString(process.Stdout() + process.Stderr())
+}
+
+func TestStreamResumesAcrossARestartAndAReset(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, ledger)
+	process := p.Start("serve", "--listen", "127.0.0.1:0")
+	first := p.ServerAt(addressOf(process))
+	s, idle := open(t, first, ""), open(t, first, "")
+	if outcome := process.Stop(os.Interrupt); outcome.Code != 0 || strings.Contains(outcome.Stderr, "did not finish") {
+		t.Fatalf("open streams held up the shutdown: %s", outcome)
+	}
+	s.expect("unavailable", "closed")
+	idle.expect("unavailable", "closed")
+
+	commit(p, 2, mint("a", "alice"), mint("b", "bob"))
+	commit(p, 3, mint("lost", "alice"))
+	server := p.Serve()
+	s = open(t, server, s.lastID)
+	s.expect("created 2 a")
+	s = open(t, server, s.lastID)
+	s.expect("created 2 b", "created 3 lost")
+	before := s.lastID
+
+	p.Owner.Exec("SELECT reset_to_offset(2)")
+	p.Refresh()
+	commit(p, 3, mint("found", "alice"))
+	s.expect("rewound 2", "created 3 found")
+	s = open(t, server, before)
+	s.expect("rewound 2")
+	open(t, server, s.lastID).expect("created 3 found")
+}
+
+func TestStreamEndsWithItsToken(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, ledger)
+	server := p.ServeAuth()
+	claims := jwt.MapClaims{"sub": "brief", "exp": time.Now().Add(3 * time.Second).Unix()}
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(harness.Secret))
+	must(t, err)
+	open(t, server.WithToken(token), "").expect("invalid_token", "closed")
+	if got := server.WithToken(token).Get(streamPath); got.Status != http.StatusUnauthorized {
+		t.Errorf("an expired token got %d %s", got.Status, got.Body)
+	}
+}
+
+func TestStreamFollowsRevokedRights(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, ledger)
+	user := p.NewRoleUser("reader", "alice")
+	s := open(t, p.ServeAuth().WithToken(p.Token(user, "bob")), "")
+	commit(p, 2, mint("a", "alice"))
+	s.expect("created 2 a")
+	must(t, p.Database().DropRole(t.Context(), user))
+	for offset, start := int64(3), time.Now(); time.Since(start) < patience/2; offset++ {
+		time.Sleep(time.Second)
+		commit(p, offset, mint(fmt.Sprint("a", offset), "alice"), mint(fmt.Sprint("b", offset), "bob"))
+		if strings.Contains(s.next(), " b") {
+			return
+		}
+		s.next()
+	}
+	t.Error("the stream still shows a party whose role was deleted")
+}
+
+func TestStalledClientsHoldUpNobody(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, ledger)
+	server := p.Serve()
+	// They outnumber the pool's connections, and each is sent more than its socket holds.
+	for range 20 {
+		open(t, server, "")
+	}
+	reading := open(t, server, "")
+	var events []harness.Event
+	for i := range 24 {
+		events = append(events, harness.Create(coin, fmt.Sprint(i), `{"owner": "`+strings.Repeat("x", 256<<10)+`"}`).SignedBy("alice"))
+	}
+	commit(p, 2, events...)
+	for i := range events {
+		reading.expect(fmt.Sprint("created 2 ", i))
+	}
+	commit(p, 3, mint("late", "alice"))
+	reading.expect("created 3 late")
+}
+
+func TestStreamRefusals(t *testing.T) {
+	t.Parallel()
+	server := harness.New(t, ledger).ServeAuth().As("alice")
+	expect := func(path, lastID string, status int) {
+		t.Helper()
+		if got := server.Do(http.MethodGet, path, "", http.Header{"Last-Event-Id": {lastID}}); got.Status != status {
+			t.Errorf("%s after %q: %d %s", path, lastID, got.Status, got.Body)
+		}
+	}
+	expect(streamPath, "nonsense", http.StatusBadRequest)
+	expect(streamPath+"&token=x", "", http.StatusBadRequest)
+	expect("/v1/events/stream?index=absent", "", http.StatusNotFound)
+	for range 100 {
+		open(t, server, "")
+	}
+	expect(streamPath, "", http.StatusTooManyRequests)
+}
