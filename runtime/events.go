@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/cindex-project/cindex/runtime/internal/connect"
 	"github.com/cindex-project/cindex/runtime/internal/feed"
 )
 
@@ -155,6 +156,9 @@ func (d *Database) openFeed(ctx context.Context, pool *pgxpool.Pool, options Ser
 	}
 	if err == nil && subscriptions != nil {
 		err = feed.Register(ctx, d.pool, subscriptions)
+	}
+	if connect.Code(err) == "25006" {
+		err = nil // A read-only server still serves the feed. One on the primary stores the subscriptions.
 	}
 	return feed.New(pool, feed.Options{Subscriptions: subscriptions, ParticipantID: options.ParticipantID, Logger: d.options.Logger}), err
 }

@@ -77,11 +77,16 @@ func (d *Database) Serve(ctx context.Context, listener net.Listener, options Ser
 	if settings.Feed, err = d.openFeed(ctx, cmp.Or(settings.Replica, d.pool), options); err != nil {
 		return err
 	}
+	dispatcher, err := d.openDispatcher(ctx, settings.Feed, options)
+	if err != nil {
+		return err
+	}
 	var background sync.WaitGroup
 	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	background.Go(func() { settings.Feed.Run(ctx) })
+	background.Go(func() { dispatcher.Run(ctx, settings.Feed.Changed) })
 	return httpapi.Serve(ctx, listener, d.pool, settings)
 }
 

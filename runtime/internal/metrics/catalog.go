@@ -71,6 +71,7 @@ func (c *catalog) Collect(metrics chan<- prometheus.Metric) {
 	for _, index := range report.Indexes {
 		out.index(index)
 	}
+	c.webhooks(out)
 }
 
 func (c *catalog) read() (status.Report, error) {

@@ -268,8 +268,8 @@ CREATE INDEX IF NOT EXISTS audit_refusals ON cindex_internal.audit ((actor = '')
 -- How the webhook of a subscription stands. Its URL and secrets are never stored.
 CREATE TABLE IF NOT EXISTS cindex_internal.webhooks (
   subscription     text COLLATE "C" PRIMARY KEY,
-  -- A hash of the destination, without credentials or query.
-  destination      text NOT NULL,
+  -- The revision of the subscription that a server last started with.
+  revision         integer NOT NULL,
   -- The feed's cursor: every event up to it has been queued.
   queued_through   text NOT NULL,
   -- Set by a 410.
@@ -289,9 +289,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.deliveries (
   kind         text NOT NULL,
   "offset"     bigint NOT NULL,
   contract_id  text COLLATE "C" NOT NULL,
-  -- NULL: everyone may see the event.
-  readers      text[],
-  observers    text[],
+  readers      text[] NOT NULL,
   replay       boolean NOT NULL,
   state        text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'delivered', 'dead', 'withdrawn')),
   -- When a server may take it, which for one that is taken is the end of the lease.

@@ -1,0 +1,124 @@
+package webhook
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/cindex-project/cindex/runtime/internal/access"
+	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/query"
+)
+
+// What an operation on deliveries can be refused for.
+var (
+	ErrNoDelivery   = errors.New("there is no such delivery")
+	ErrNotRetriable = errors.New("only a dead letter, or a delivery that is waiting after a failure, can be retried")
+	ErrNoWebhook    = errors.New("no server has delivered to a webhook for that subscription")
+	ErrUnknownState = errors.New("state must be pending, delivered, dead or withdrawn")
+	ErrQueueFull    = errors.New("the webhook's queue is full: try again when it has drained")
+)
+
+// Delivery is one event on its way to one webhook.
+type Delivery struct {
+	ID            int64      `json:"id"`
+	Subscription  string     `json:"subscription"`
+	EventID       string     `json:"event_id"`
+	Kind          string     `json:"kind"`
+	Offset        int64      `json:"offset"`
+	ContractID    *string    `json:"contract_id"`
+	State         string     `json:"state"`
+	Replay        bool       `json:"replay"`
+	QueuedAt      time.Time  `json:"queued_at"`
+	NextAttemptAt *time.Time `json:"next_attempt_at"`
+	Attempts      []Attempt  `json:"attempts"`
+}
+
+// Selection picks deliveries. A zero field picks all, but for Limit.
+type Selection struct {
+	Subscription, State string
+	// Before is the last id of the page before.
+	Before int64
+	Limit  int
+
+	from int64
+}
+
+// List returns the deliveries whose events one of the scope's parties reads, newest first.
+func List(ctx context.Context, db connect.Querier, scope query.Scope, s Selection) ([]Delivery, error) {
+	if !slices.Contains([]string{"", pending, delivered, dead, withdrawn}, s.State) {
+		return nil, ErrUnknownState
+	}
+	parties, _ := scope.Lists()
+	rows, _ := db.Query(ctx, statement("list"), pgx.QueryExecModeCacheDescribe,
+		scope.IsEverything(), parties, cmp.Or(s.Before, math.MaxInt64)-1, s.from, s.Subscription, s.State, s.Limit)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (Delivery, error) {
+		d, err := pgx.RowToStructByPos[Delivery](row)
+		if d.QueuedAt = d.QueuedAt.UTC(); d.NextAttemptAt != nil {
+			d.NextAttemptAt = new(d.NextAttemptAt.UTC())
+		}
+		for i := range d.Attempts {
+			d.Attempts[i].At = d.Attempts[i].At.UTC()
+		}
+		return d, err
+	})
+}
+
+// Retry sends a failed delivery again. An operator may retry any; to others, one outside their scope does not exist.
+func Retry(ctx context.Context, pool *pgxpool.Pool, caller access.Caller, id int64) error {
+	if caller.Operator {
+		caller.Scope = query.Everything()
+	}
+	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+		found, err := List(ctx, tx, caller.Scope, Selection{Before: id + 1, from: id, Limit: 1})
+		if err != nil || len(found) == 0 {
+			return cmp.Or(err, ErrNoDelivery)
+		}
+		entry := access.Entry{Actor: caller.Subject, Action: "retry", Target: found[0].Subscription, Detail: fmt.Sprint("delivery ", id)}
+		if err := access.Record(ctx, tx, entry); err != nil {
+			return err
+		}
+		var retried bool
+		if err := tx.QueryRow(ctx, "SELECT cindex_internal.retry_delivery($1)", id).Scan(&retried); err != nil || !retried {
+			return cmp.Or(err, ErrNotRetriable)
+		}
+		return nil
+	})
+}
+
+// Enable lets a webhook that answered 410 or 429 have requests again.
+func Enable(ctx context.Context, pool *pgxpool.Pool, actor, subscription string) error {
+	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+		tag, err := tx.Exec(ctx, "UPDATE cindex_internal.webhooks SET disabled_at = NULL, paused_until = NULL WHERE subscription = $1", subscription)
+		if err != nil || tag.RowsAffected() == 0 {
+			return cmp.Or(err, ErrNoWebhook)
+		}
+		return access.Record(ctx, tx, access.Entry{Actor: actor, Action: "webhook enabled", Target: subscription})
+	})
+}
+
+// Status is how the webhook of a subscription stands.
+type Status struct {
+	Subscription string `json:"subscription"`
+	// State is enabled, paused or disabled.
+	State          string `json:"state"`
+	Pending        int64  `json:"pending"`
+	Dead           int64  `json:"dead"`
+	Delivered      int64  `json:"delivered"`
+	FailedAttempts int64  `json:"failed_attempts"`
+	// LagSeconds is how long the oldest pending delivery has been queued.
+	LagSeconds float64 `json:"lag_seconds"`
+}
+
+// Statuses returns one for each webhook, by name.
+func Statuses(ctx context.Context, db connect.Querier) ([]Status, error) {
+	rows, _ := db.Query(ctx, statement("status"))
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Status])
+}

@@ -1,0 +1,63 @@
+package webhook
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/cindex-project/cindex/runtime/internal/access"
+	"github.com/cindex-project/cindex/runtime/internal/feed"
+	"github.com/cindex-project/cindex/runtime/internal/query"
+)
+
+// Range is a subscription's events from one offset through another.
+type Range struct {
+	Subscription  string
+	From, Through int64
+}
+
+// Replay queues the events of a range that the caller may see, all or none, and returns how many.
+// Each goes behind the pending ones of its contract.
+func Replay(ctx context.Context, primary *pgxpool.Pool, source *feed.Feed, caller access.Caller, r Range) (int, error) {
+	events, err := r.read(ctx, source, caller.Scope)
+	if err != nil {
+		return 0, err
+	}
+	if s, _ := source.Subscription(r.Subscription); s.Webhook == nil {
+		return 0, ErrNoWebhook
+	}
+	return len(events), pgx.BeginFunc(ctx, primary, func(tx pgx.Tx) error {
+		b, err := readBacklog(ctx, tx, r.Subscription)
+		if err != nil {
+			return err
+		}
+		if b.Pending+len(events) > 2*maxQueued {
+			return ErrQueueFull
+		}
+		detail := fmt.Sprintf("offsets %d to %d, %d events to the webhook", r.From, r.Through, len(events))
+		if err := access.Record(ctx, tx, access.Entry{Actor: caller.Subject, Action: "replay", Target: r.Subscription, Detail: detail}); err != nil {
+			return err
+		}
+		return enqueue(ctx, tx, r.Subscription, nil, nil, events)
+	})
+}
+
+func (r Range) read(ctx context.Context, source *feed.Feed, scope query.Scope) (events []feed.Event, err error) {
+	selection := feed.Selection{Subscriptions: []string{r.Subscription}, From: &r.From, To: &r.Through}
+	for page := (feed.Page{More: true}); page.More; {
+		if page, err = source.Read(ctx, scope, selection, page.Next, feed.MaxLimit); err != nil {
+			return nil, err
+		}
+		for _, event := range page.Events {
+			event.Document = nil
+			events = append(events, event)
+		}
+		if len(events) > maxQueued {
+			detail := fmt.Sprintf("a replay to a webhook takes at most %d events: end this one before offset %d", maxQueued, events[maxQueued].Offset)
+			return nil, &query.Refusal{Reason: query.LimitExceeded, Detail: detail}
+		}
+	}
+	return events, nil
+}

@@ -1,0 +1,155 @@
+// Package webhook delivers the feed's events to HTTP endpoints: the durable queue
+// that servers share, signing, retries, and the rules on where a request may go.
+package webhook
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"embed"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/time/rate"
+
+	"github.com/cindex-project/cindex/runtime/internal/feed"
+	"github.com/cindex-project/cindex/runtime/internal/query"
+)
+
+//go:embed sql
+var statements embed.FS
+
+func statement(name string) string {
+	text, _ := statements.ReadFile("sql/" + name + ".sql") // The names are constants.
+	return string(text)
+}
+
+// Dispatcher is one server's share of the deliveries.
+type Dispatcher struct{ hooks []*hook }
+
+// hook is the webhook of one subscription. Hooks share nothing but the pool, so that none can hold up another.
+type hook struct {
+	name         string
+	subscription feed.Subscription
+	db           *pgxpool.Pool
+	feed         *feed.Feed
+	sender       *sender
+	policy       policy
+	logger       *slog.Logger
+	complaints   rate.Sometimes
+	// queued wakes the courier.
+	queued chan struct{}
+}
+
+// New checks the destinations and secrets of the feed's subscriptions. The feed must read
+// from primary: on a replica that lags, a queued event would look as if it had been withdrawn.
+func New(primary *pgxpool.Pool, events *feed.Feed, allow []string, logger *slog.Logger) (*Dispatcher, error) {
+	g, err := newGuard(allow)
+	if err != nil {
+		return nil, err
+	}
+	d := &Dispatcher{}
+	for _, s := range events.Subscriptions() {
+		if s.Webhook == nil {
+			continue
+		}
+		h := &hook{
+			name: s.Name, subscription: s, db: primary, feed: events, policy: policyOf(s.Webhook), logger: logger.With("subscription", s.Name),
+			complaints: rate.Sometimes{Interval: 10 * time.Second}, queued: make(chan struct{}, 1),
+		}
+		keys := secretsOf(s.Webhook)
+		if err = keys.reload(); err == nil {
+			h.sender, err = newSender(g, s.Webhook.URL, keys, cmp.Or(s.Webhook.Timeout, defaultTimeout))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the webhook of subscription %s: %w", s.Name, err)
+		}
+		d.hooks = append(d.hooks, h)
+	}
+	return d, nil
+}
+
+func policyOf(w *feed.Webhook) policy {
+	first := cmp.Or(w.MinBackoff, defaultMinBackoff)
+	longest := cmp.Or(w.MaxBackoff, max(first, defaultMaxBackoff))
+	return policy{minBackoff: min(first, longest), maxBackoff: longest, maxAttempts: cmp.Or(w.MaxAttempts, defaultMaxAttempts)}
+}
+
+func secretsOf(w *feed.Webhook) *secrets {
+	return &secrets{read: func() (string, error) {
+		current, err := w.Secret.Read()
+		if err != nil || w.Previous.IsZero() {
+			return current, err
+		}
+		previous, err := w.Previous.Read()
+		return current + " " + previous, err
+	}}
+}
+
+// Open fixes the starting point of each webhook that the database has not seen. On a
+// read-only database it says that this server will not deliver, and Run then does nothing.
+func (d *Dispatcher) Open(ctx context.Context) error {
+	for _, h := range d.hooks {
+		var readOnly bool
+		if err := h.db.QueryRow(ctx, "SELECT current_setting('transaction_read_only')::boolean").Scan(&readOnly); err != nil {
+			return err
+		}
+		if readOnly {
+			h.logger.Warn("this server delivers no webhooks, because its database is read-only: run one whose pqs_url is the primary")
+			d.hooks = nil
+		} else if err := h.open(ctx); err != nil {
+			return fmt.Errorf("starting the webhook of subscription %s: %w", h.name, err)
+		}
+	}
+	return nil
+}
+
+func (h *hook) open(ctx context.Context) (err error) {
+	var start feed.Cursor
+	if h.subscription.Start == feed.FromNow {
+		if start, err = h.feed.Head(ctx, h.selection()); err != nil {
+			return err
+		}
+	}
+	_, err = h.db.Exec(ctx, statement("open"), h.name, start.String())
+	return err
+}
+
+// Run delivers until ctx ends. It outlasts any failure. Changed wakes it when there may be new events.
+func (d *Dispatcher) Run(ctx context.Context, changed func() <-chan struct{}) {
+	var running sync.WaitGroup
+	server := rand.Text()
+	for _, h := range d.hooks {
+		running.Go(func() { h.fill(ctx, changed) })
+		running.Go(func() { h.tend(ctx) })
+		running.Go(func() { newCourier(h, server).run(ctx) })
+	}
+	running.Wait()
+}
+
+func (h *hook) selection() feed.Selection { return feed.Selection{Subscriptions: []string{h.name}} }
+
+// bodies reads the events as they are now, by id.
+func (h *hook) bodies(ctx context.Context, leases []lease) (map[string][]byte, error) {
+	ids := make([]string, len(leases))
+	for i, l := range leases {
+		ids[i] = l.EventID
+	}
+	ctx, cancel := context.WithTimeout(ctx, query.Timeout)
+	defer cancel()
+	events, err := h.feed.Get(ctx, query.Everything(), h.selection(), ids)
+	bodies := make(map[string][]byte, len(events))
+	for _, event := range events {
+		bodies[event.ID] = event.JSON()
+	}
+	return bodies, err
+}
+
+func (h *hook) complain(ctx context.Context, message string, err error) {
+	if ctx.Err() == nil {
+		h.complaints.Do(func() { h.logger.Error(message, "error", err) })
+	}
+}
