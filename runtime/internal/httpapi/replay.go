@@ -12,7 +12,6 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/feed"
 	"github.com/cindex-project/cindex/runtime/internal/query"
 	"github.com/cindex-project/cindex/runtime/internal/webhook"
-	"github.com/cindex-project/cindex/runtime/internal/webhook"
 )
 
 // replayRequest is the body of POST /v1/events/replay.
