@@ -123,3 +123,27 @@ func (f *Feed) Head(ctx context.Context, selection Selection) (Cursor, error) {
 	})
 	return Cursor{now}, err
 }
+
+// JSON returns the page as the HTTP API sends it: "cursor" is Next, and so is "next" unless the page is the last.
+func (p Page) JSON() []byte {
+	out := []byte(`{"events":[`)
+	for i, event := range p.Events {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(out, event.JSON()...)
+	}
+	cursor, next := `"`+p.Next.String()+`"`, "null"
+	if p.More {
+		next = cursor
+	}
+	return append(out, `],"next":`+next+`,"cursor":`+cursor+"}\n"...)
+}
+
+// Locate is ParseCursor, and also takes "now" for Head.
+func (f *Feed) Locate(ctx context.Context, selection Selection, text string) (Cursor, error) {
+	if text == "now" {
+		return f.Head(ctx, selection)
+	}
+	return ParseCursor(text)
+}

@@ -23,9 +23,10 @@ BEGIN
   INTO stored, at_create
   FROM (SELECT e.value ->> 'sql_name', e.place FROM jsonb_array_elements(d.columns) WITH ORDINALITY AS e (value, place)) AS c (held, place)
   LEFT JOIN cindex_internal.columns_of(d) AS own USING (held);
-  -- A divulged contract is never seen to end, so its create is no event.
+  -- A divulged contract is never seen to end, so its create is no event. One that lives
+  -- within a single transaction has the same mark, and does end.
   events := CASE WHEN cindex_internal.holds_contracts(d.kind)
-    THEN format(branch, 0, at_create, d.id, '_create_kept AND NOT _divulged_only')
+    THEN format(branch, 0, at_create, d.id, '_create_kept AND (NOT _divulged_only OR _archived_at_offset = _created_at_offset)')
       || ' UNION ALL ' || format(branch, 2, stored, d.id, '_archived_at_offset IS NOT NULL')
     ELSE format(branch, CASE d.kind WHEN 'creates' THEN 0 WHEN 'exercises' THEN 1 ELSE 2 END, stored, d.id, 'true') END;
   EXECUTE format('CREATE VIEW cindex_internal.%I AS %s', d.id || '_events', events);

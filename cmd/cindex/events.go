@@ -1,0 +1,54 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/cindex-project/cindex/runtime"
+)
+
+func eventsCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "events",
+		Usage:       "print the history of events",
+		Description: describe("Prints one JSON envelope a line, in ledger order.", "cindex events --subscription holdings --from 100 --to 200"),
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "subscription", Usage: "read the subscription `NAME`; may be repeated"},
+			&cli.StringSliceFlag{Name: "index", Usage: "read the index `NAME`; may be repeated"},
+			&cli.StringSliceFlag{Name: "kind", Usage: "print only `KIND`: created, exercised or archived; may be repeated"},
+			&cli.StringSliceFlag{Name: "party", Usage: "print only what `PARTY` may see; may be repeated"},
+			&cli.Int64Flag{Name: "from", Usage: "begin at `OFFSET`", DefaultText: "the first"},
+			&cli.Int64Flag{Name: "to", Usage: "end with `OFFSET`", DefaultText: "the last"},
+			&cli.StringFlag{Name: "after", Usage: "begin after the event or cursor `ID`"},
+			countFlag("limit", "print at most `N` events", "all"),
+		},
+		Action: onDatabase(runEvents),
+	}
+}
+
+func runEvents(ctx context.Context, in *invocation, database *runtime.Database) error {
+	line := in.line
+	options := runtime.EventOptions{
+		Configured: in.config.SubscriptionOptions(), ParticipantID: in.config.ParticipantID, After: line.String("after"), Limit: line.Int("limit"),
+		Subscriptions: line.StringSlice("subscription"), Indexes: line.StringSlice("index"), Kinds: line.StringSlice("kind"),
+	}
+	if line.IsSet("party") {
+		options.Parties = line.StringSlice("party")
+	}
+	if line.IsSet("from") {
+		options.From = new(line.Int64("from"))
+	}
+	if line.IsSet("to") {
+		options.To = new(line.Int64("to"))
+	}
+	out := bufio.NewWriter(os.Stdout)
+	err := database.Events(ctx, options, func(envelope []byte) error {
+		_, err := out.Write(append(envelope, '\n'))
+		return err
+	})
+	return cmp.Or(err, out.Flush())
+}

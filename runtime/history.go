@@ -1,0 +1,85 @@
+package runtime
+
+import (
+	"context"
+
+	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/feed"
+	"github.com/cindex-project/cindex/runtime/internal/query"
+)
+
+// EventOptions chooses events. A nil list leaves its part open.
+type EventOptions struct {
+	// Configured are all the subscriptions, and Subscriptions the names of those to read.
+	Configured                             []Subscription
+	Subscriptions, Indexes, Kinds, Parties []string
+	ParticipantID                          string
+	// From and To are the first and the last offset.
+	From, To *int64
+	// After is a cursor, an event's id, or empty for the beginning.
+	After string
+	// Limit is the most events to give, or 0 for all.
+	Limit int
+}
+
+// Events calls each with the JSON envelope of every chosen event that the indexes hold, in order.
+func (d *Database) Events(ctx context.Context, options EventOptions, each func(envelope []byte) error) error {
+	events, err := d.offlineFeed(ctx, options.Configured, options.ParticipantID)
+	if err != nil {
+		return err
+	}
+	selection := feed.Selection{
+		Subscriptions: options.Subscriptions, Indexes: options.Indexes, Kinds: feed.Kinds(options.Kinds), Parties: options.Parties, From: options.From, To: options.To,
+	}
+	page, given := feed.Page{More: true}, 0
+	page.Next, err = events.Locate(ctx, selection, options.After)
+	for err == nil && page.More && (options.Limit == 0 || given < options.Limit) {
+		limit := feed.MaxLimit
+		if options.Limit > 0 {
+			limit = min(limit, options.Limit-given)
+		}
+		page, err = events.Read(ctx, query.Everything(), selection, page.Next, limit)
+		for i := 0; err == nil && i < len(page.Events); i++ {
+			err = each(page.Events[i].JSON())
+		}
+		given += len(page.Events)
+	}
+	return err
+}
+
+// offlineFeed is the feed for a command: it needs no secret, and stores nothing.
+func (d *Database) offlineFeed(ctx context.Context, configured []Subscription, participant string) (*feed.Feed, error) {
+	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+		return nil, err
+	}
+	subscriptions, err := d.resolveSubscriptions(ctx, configured)
+	return feed.New(d.pool, feed.Options{Subscriptions: subscriptions, ParticipantID: participant, Logger: d.options.Logger}), err
+}
+
+// SubscriptionStatus describes a subscription, with no secret.
+type SubscriptionStatus struct {
+	Name string `json:"name"`
+	// Revision counts the stored changes to it. It is 0 until one is stored.
+	Revision      int      `json:"revision"`
+	Indexes       []string `json:"indexes"`
+	Parties       []string `json:"parties"`
+	WebhookOrigin string   `json:"webhook_origin,omitempty"`
+}
+
+// Subscriptions checks subscriptions against the installed indexes and describes them.
+// With store it first makes them the database's, and so ends every other.
+func (d *Database) Subscriptions(ctx context.Context, configured []Subscription, store bool) ([]SubscriptionStatus, error) {
+	events, err := d.offlineFeed(ctx, configured, "")
+	if err == nil && store {
+		err = feed.Register(ctx, d.pool, events.Subscriptions())
+	}
+	if err != nil {
+		return nil, err
+	}
+	listed, err := events.List(ctx, query.Everything(), true)
+	all := []SubscriptionStatus{}
+	for _, s := range listed {
+		all = append(all, SubscriptionStatus{s.Name, s.Revision, s.Indexes, s.Parties, s.WebhookOrigin})
+	}
+	return all, err
+}
