@@ -4,7 +4,8 @@
 CREATE OR REPLACE FUNCTION cindex_internal.install_events(d cindex_internal.definitions, seen text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-  branch CONSTANT text := 'SELECT %s AS _stage, _offset AS _stored_offset, _generation, %s FROM cindex_internal.%I WHERE %s';
+  -- A branch with a WHERE of its own would be planned apart, and sorted whole for each page.
+  branch CONSTANT text := 'SELECT %1$s AS _stage, _offset AS _stored_offset, %4$s AS _happened, _generation, %2$s FROM cindex_internal.%3$I';
   stored text;
   at_create text;
   events text;
@@ -29,6 +30,6 @@ BEGIN
     THEN format(branch, 0, at_create, d.id, '_create_kept AND (NOT _divulged_only OR _archived_at_offset = _created_at_offset)')
       || ' UNION ALL ' || format(branch, 2, stored, d.id, '_archived_at_offset IS NOT NULL')
     ELSE format(branch, CASE d.kind WHEN 'creates' THEN 0 WHEN 'exercises' THEN 1 ELSE 2 END, stored, d.id, 'true') END;
-  EXECUTE format('CREATE VIEW cindex_internal.%I AS %s', d.id || '_events', events);
+  EXECUTE format('CREATE VIEW cindex_internal.%I AS SELECT * FROM (%s) AS e WHERE _happened', d.id || '_events', events);
   EXECUTE format('CREATE VIEW cindex_internal.%I AS SELECT * FROM cindex_internal.%I WHERE %s', d.id || '_heard', d.id || '_events', seen);
 END $$;
