@@ -12,9 +12,10 @@ import (
 
 // deliveries times `cindex serve` from its start until a loopback receiver has verified every event of an index.
 func deliveries(t *testing.T, results *table) {
-	p := caughtUp(t, lifecycleFilter)
-	multiply(p, "holdings", min(*records, 100_000))
-	events, err := strconv.Atoi(p.Value("SELECT count(*) + count(_archived_at_offset) FROM cindex.holdings"))
+	p := sharedLedger(t, min(*records, 200_000), lifecycleFilter)
+	reinstall(p)
+	p.Refresh()
+	events, err := strconv.Atoi(p.Value("SELECT count(*) + count(_archived_at_offset) FROM cindex.holdings WHERE NOT _divulged_only"))
 	must(t, err)
 	round := 0
 	times := interleave(*rounds, func() time.Duration {
