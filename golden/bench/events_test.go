@@ -14,7 +14,7 @@ import (
 // eventHistory times a page of history that begins at a random offset, on an index with at least *records events.
 func eventHistory(t *testing.T, results *table) {
 	p := caughtUp(t, lifecycleFilter)
-	multiply(p, "holdings", *records)
+	multiply(p, "holdings", *records*6/10) // Most rows give two events.
 	// The copies lie at offsets below zero, where no feed begins.
 	shift := p.Value("SELECT 1 - min(_created_at_offset) FROM cindex.holdings")
 	p.Exec(fmt.Sprintf("UPDATE cindex_internal.%s SET _offset = _offset + %s, _created_at_offset = _created_at_offset + %[2]s, _archived_at_offset = _archived_at_offset + %[2]s",
