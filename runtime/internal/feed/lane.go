@@ -126,14 +126,15 @@ func (f *Feed) describe(ctx context.Context, tx pgx.Tx, h *head) (*catalog.Index
 	return index, err
 }
 
-// keepInStep holds the indexes of one subscription to the slowest that is moving,
+// keepInStep holds the indexes of one subscription to the slowest, even if that has stopped,
 // so that a contract's exercises come between its create and its archive.
 func keepInStep(lanes []*lane) {
 	for _, slow := range lanes {
-		if slow.State == "live" || slow.State == "backfilling" {
-			for _, l := range lanes {
-				l.ready = min(l.ready, slow.Offset)
-			}
+		if slow.State == "waiting" {
+			continue // PQS knows none of its names, and may never.
+		}
+		for _, l := range lanes {
+			l.ready = min(l.ready, slow.Offset)
 		}
 	}
 }
