@@ -33,7 +33,7 @@ func (a *api) deliveries(ctx context.Context, r *http.Request) ([]byte, error) {
 		return nil, err
 	}
 	selection.Limit = int(limit)
-	deliveries, err := webhook.List(ctx, a.primary, access.From(ctx).Scope, selection)
+	deliveries, err := webhook.List(ctx, a.primary, webhook.ScopeOf(access.From(ctx)), selection)
 	if err != nil {
 		return nil, deliveryProblem(err)
 	}

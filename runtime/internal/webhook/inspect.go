@@ -51,6 +51,14 @@ type Selection struct {
 	from int64
 }
 
+// ScopeOf returns whose deliveries a caller may list and retry. An operator has all, since a delivery holds no document and names no party.
+func ScopeOf(caller access.Caller) query.Scope {
+	if caller.Operator {
+		return query.Everything()
+	}
+	return caller.Scope
+}
+
 // List returns the deliveries whose events one of the scope's parties reads, newest first.
 func List(ctx context.Context, db connect.Querier, scope query.Scope, s Selection) ([]Delivery, error) {
 	if !slices.Contains([]string{"", pending, delivered, dead, withdrawn}, s.State) {
@@ -73,11 +81,8 @@ func List(ctx context.Context, db connect.Querier, scope query.Scope, s Selectio
 
 // Retry sends a failed delivery again. An operator may retry any; to others, one outside their scope does not exist.
 func Retry(ctx context.Context, pool *pgxpool.Pool, caller access.Caller, id int64) error {
-	if caller.Operator {
-		caller.Scope = query.Everything()
-	}
 	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		found, err := List(ctx, tx, caller.Scope, Selection{Before: id + 1, from: id, Limit: 1})
+		found, err := List(ctx, tx, ScopeOf(caller), Selection{Before: id + 1, from: id, Limit: 1})
 		if err != nil || len(found) == 0 {
 			return cmp.Or(err, ErrNoDelivery)
 		}
@@ -99,6 +104,9 @@ func Enable(ctx context.Context, pool *pgxpool.Pool, actor, subscription string)
 		tag, err := tx.Exec(ctx, "UPDATE cindex_internal.webhooks SET disabled_at = NULL, paused_until = NULL WHERE subscription = $1", subscription)
 		if err != nil || tag.RowsAffected() == 0 {
 			return cmp.Or(err, ErrNoWebhook)
+		}
+		if _, err := tx.Exec(ctx, statement("resume"), subscription); err != nil {
+			return err
 		}
 		return access.Record(ctx, tx, access.Entry{Actor: actor, Action: "webhook enabled", Target: subscription})
 	})
