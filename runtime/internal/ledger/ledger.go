@@ -19,7 +19,16 @@ type Transaction struct {
 
 	// Origin says where it was read, such as "ledger.jsonl:12", for messages.
 	Origin string `json:"-"`
+	// Checkpoint is where its source continues after it, in the source's own terms.
+	// The store commits the two together.
+	Checkpoint json.RawMessage `json:"-"`
 }
+
+// Progress is an element of a stream that only moves the source's checkpoint.
+func Progress(checkpoint json.RawMessage) Transaction { return Transaction{Checkpoint: checkpoint} }
+
+// IsProgress reports whether Progress made the element.
+func (t *Transaction) IsProgress() bool { return t.Offset == 0 && t.Checkpoint != nil }
 
 // Kind tells the three sorts of event apart.
 type Kind string

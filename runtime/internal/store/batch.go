@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -18,7 +19,9 @@ const (
 // batch is consecutive transactions, and the error that ended the stream after them.
 type batch struct {
 	transactions []ledger.Transaction
-	err          error
+	// progress is a checkpoint that came after the last of them.
+	progress json.RawMessage
+	err      error
 }
 
 type arrival struct {
@@ -43,10 +46,10 @@ func readInOrder(ctx context.Context, stream ledger.Stream, arrivals chan<- arri
 	defer close(arrivals)
 	var previous int64
 	for tx, err := range stream {
-		if err == nil && tx.Offset <= previous {
+		if err == nil && tx.Offset <= previous && !tx.IsProgress() {
 			err = fmt.Errorf("%s: offset %d comes after offset %d; offsets must increase", tx.Origin, tx.Offset, previous)
 		}
-		previous = tx.Offset
+		previous = max(previous, tx.Offset)
 		select {
 		case arrivals <- arrival{tx, err}:
 		case <-ctx.Done():
@@ -68,8 +71,10 @@ func gather(ctx context.Context, arrivals <-chan arrival, out chan<- batch) bool
 		select {
 		case next, open := <-arrivals:
 			pending.err, more = next.err, open && next.err == nil
-			if more {
-				pending.transactions = append(pending.transactions, next.tx)
+			if more && next.tx.IsProgress() {
+				pending.progress = next.tx.Checkpoint
+			} else if more {
+				pending.transactions, pending.progress = append(pending.transactions, next.tx), nil
 				size += next.tx.Size()
 			}
 			if !more || len(pending.transactions) >= batchTransactions || size >= batchBytes {

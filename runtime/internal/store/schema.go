@@ -33,6 +33,8 @@ var (
 	dropSQL string
 	//go:embed sql/active.sql
 	activeSQL string
+	//go:embed sql/checkpoint.sql
+	checkpointSQL string
 
 	// functionScripts hold every routine, view and trigger, and no data.
 	functionScripts = []string{"offsets.sql", "reads.sql", "history.sql", "writer.sql"}

@@ -24,6 +24,9 @@ type WriteOptions struct {
 	Seed bool
 	// HoldWatermark writes rows without making them visible.
 	HoldWatermark bool
+	// Source names the service whose checkpoints the stream carries, such as "Scan".
+	// It is empty for files and synthetic ledgers. A store takes one source for good.
+	Source string
 }
 
 // Result counts what a run stored, also when it ended in an error.
@@ -54,6 +57,9 @@ func (w *Writer) Claim(ctx context.Context) error {
 		return nil
 	}
 	return w.store.exclusively(ctx, func(tx pgx.Tx) error {
+		if _, err := w.checkpointIn(ctx, tx); err != nil {
+			return err
+		}
 		return tx.QueryRow(ctx, "SELECT __claim_writer()").Scan(&w.id)
 	})
 }
@@ -65,6 +71,9 @@ func (w *Writer) Write(ctx context.Context, stream ledger.Stream) (Result, error
 	defer stop()
 	for next := range batches(ctx, stream) {
 		if err := w.append(ctx, next.transactions); err != nil {
+			return w.result, err
+		}
+		if err := w.SaveCheckpoint(ctx, next.progress); err != nil {
 			return w.result, err
 		}
 		if next.err != nil {
@@ -175,6 +184,9 @@ func (w *Writer) insert(ctx context.Context, tx pgx.Tx, transactions []ledger.Tr
 		}
 	}
 	if err := batch.copyInto(ctx, tx); err != nil {
+		return err
+	}
+	if err := w.saveIn(ctx, tx, transactions[len(transactions)-1].Checkpoint); err != nil {
 		return err
 	}
 	if w.options.HoldWatermark {

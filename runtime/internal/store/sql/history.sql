@@ -151,6 +151,7 @@ BEGIN
     DELETE FROM __exercises WHERE exercised_at_ix > last_ix;
     DELETE FROM __events WHERE tx_ix > last_ix;
     DELETE FROM __transactions WHERE ix > last_ix;
+    UPDATE __cindex_source SET rewound = true WHERE affected_transactions > 0;
     UPDATE __pruning_metadata SET pruned_offset = new_latest WHERE pruned_offset > new_latest;
     UPDATE __watermark SET ix = last_ix, "offset" = new_latest, instance_id = gen_random_uuid()::text;
     RETURN NEXT;

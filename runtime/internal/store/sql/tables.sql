@@ -8,6 +8,14 @@ CREATE TABLE __cindex_store (
     dialect text NOT NULL
 );
 
+-- The service that fills the store, and where it continues. Files and synthetic ledgers leave no row.
+CREATE TABLE __cindex_source (
+    source     text PRIMARY KEY,
+    checkpoint jsonb NOT NULL,
+    -- A reset has removed transactions that the checkpoint counts.
+    rewound    boolean NOT NULL DEFAULT false
+);
+
 CREATE TYPE event_id AS ("offset" bigint, node_id integer);
 CREATE TYPE checkpoint AS ("offset" bigint, ix bigint);
 CREATE TYPE trace_context AS (trace_parent text, trace_state text);
