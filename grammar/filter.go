@@ -43,7 +43,7 @@ type Filter struct {
 	OnError OnError
 	// StartOffset is nil when the index starts at the oldest offset.
 	StartOffset *int64
-	// From is where the records come from: [FromPQS].
+	// From is where the records come from: [FromPQS] or [FromScan].
 	From string
 	// Indexes are the declared composite indexes, each a list of columns.
 	Indexes   [][]string

@@ -2,8 +2,13 @@ package grammar
 
 import "time"
 
-// FromPQS is the default value of `from`.
-const FromPQS = "pqs"
+// The values of `from`.
+const (
+	// FromPQS is the default.
+	FromPQS = "pqs"
+	// FromScan is the store that `cindex ingest scan` fills. Its indexes are public.
+	FromScan = "scan"
+)
 
 // Retention says how long an index keeps rows. At most one limit is set, and
 // the zero value keeps them for good.

@@ -36,11 +36,7 @@ var version2Keys = []key{
 }
 
 func (r *reader) from(name string) {
-	if name == "scan" {
-		r.badValue("from", `from = "scan" is not available yet`, "Leave `from` out, to read PQS.")
-		return
-	}
-	r.filter.From = choice(r, "from", name, []string{FromPQS})
+	r.filter.From = choice(r, "from", name, []string{FromPQS, FromScan})
 }
 
 func readIndexes(e entry) {

@@ -80,7 +80,6 @@ func expectRefusal(t *testing.T, text, message, hint string) {
 func TestVersion2RefusesBadKeys(t *testing.T) {
 	const counted = "rollups.r.values.n = 'count()'\nrollups.r."
 	for _, c := range []struct{ lines, message, hint string }{
-		{`from = "scan"`, "not available", "Leave `from` out"},
 		{`from = "pq"`, "unknown from", "pqs"},
 		{`start_offset = 5`, "cannot have a `start_offset`", "every live contract"},
 		{`indexes = ["a"]`, "wrong type", `[["owner", "amount"]]`},

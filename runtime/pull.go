@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/runtime/internal/connect"
 	"github.com/cindex-project/cindex/runtime/internal/pull"
 )
 
@@ -56,6 +57,8 @@ type RunOptions struct {
 
 // PreviewOptions says what Preview reads. Its Range may start before the oldest offset.
 type PreviewOptions struct {
+	// From is a value of a filter's `from`. Empty is PQS.
+	From  string
 	Where grammar.Expression
 	Query RecordQuery
 	Range Range
@@ -66,7 +69,7 @@ type PreviewOptions struct {
 // Types lists the templates, interfaces and choices that PQS knows, by name.
 // Like Preview and Run, it needs only a role that can read PQS.
 func (d *Database) Types(ctx context.Context) ([]Type, error) {
-	source, err := d.source(ctx)
+	source, err := d.source(ctx, grammar.FromPQS)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +79,7 @@ func (d *Database) Types(ctx context.Context) ([]Type, error) {
 // Preview writes records as JSON lines in position order, and returns their
 // number. One on which `where` raises is logged and left out.
 func (d *Database) Preview(ctx context.Context, out io.Writer, options PreviewOptions) (int64, error) {
-	source, err := d.source(ctx)
+	source, err := d.source(ctx, options.From)
 	if err != nil {
 		return 0, err
 	}
@@ -86,13 +89,16 @@ func (d *Database) Preview(ctx context.Context, out io.Writer, options PreviewOp
 // Run writes a filter's documents as JSON lines in position order, in batches of
 // up to 100 records. No transaction is open while it writes.
 func (d *Database) Run(ctx context.Context, out io.Writer, options RunOptions) (RunResult, error) {
-	source, err := d.source(ctx)
+	source, err := d.source(ctx, options.Filter.From)
 	if err != nil {
 		return RunResult{}, err
 	}
 	return source.Run(ctx, options.Filter, options.Query, options.Range, out)
 }
 
-func (d *Database) source(ctx context.Context) (*pull.Source, error) {
+func (d *Database) source(ctx context.Context, from string) (*pull.Source, error) {
+	if from == grammar.FromScan {
+		return pull.Open(ctx, d.pool, connect.ScanSchema, d.options.Logger)
+	}
 	return pull.Open(ctx, d.pool, d.options.PQSSchema, d.options.Logger)
 }

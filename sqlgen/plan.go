@@ -15,7 +15,7 @@ type Entry struct {
 	Name string `json:"name"`
 	// Definition is the hash of the normalised filter, prefixed with the name. It names the storage.
 	Definition string `json:"definition"`
-	// From is the schema of records that is read: "pqs".
+	// From is the schema of records that is read: "pqs" or "scan".
 	From string `json:"from"`
 	// Source is the kind of record, as in the filter.
 	Source      string `json:"source"`

@@ -24,6 +24,7 @@ func previewCommand() *cli.Command {
 			"cindex preview --source exercises --range 100:200 --limit 0 --save my.toml"),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "source", Usage: "read `SOURCE`: " + sourceChoices, Value: string(grammar.SourceLifecycle)},
+			switchFlag("scan", `read the Scan store, as from = "scan" does`),
 			&cli.StringFlag{Name: "where", Usage: "keep the records that match `EXPRESSION`", Value: "true"},
 			countFlag("filter-version", "read --where as version `N` of the filter format", "1, or 2 for its sources and for parameters"),
 			&cli.Int64Flag{Name: "limit", Usage: "stop after `N` records; 0 is no limit", Value: 10, Base: 10},
@@ -49,6 +50,9 @@ func runPreview(ctx context.Context, in *invocation) error {
 		return err
 	}
 	options.Where = bound.Where
+	if in.line.Bool("scan") {
+		options.From, draft.From, draft.Version = grammar.FromScan, grammar.FromScan, 2
+	}
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and --save never overwrites: choose another name", path)
 	}

@@ -52,7 +52,15 @@ func New(filter *grammar.Filter, options lower.Options) (*Index, grammar.Diagnos
 	if limits := filter.Retention; limits != (grammar.Retention{}) {
 		index.Entry.Retention = &sqlgen.EntryRetention{MaxAgeSeconds: int64(limits.MaxAge / time.Second), MaxOffsets: limits.MaxOffsets}
 	}
-	return index, slices.Concat(clashes(filter, index.Entry.Columns), index.planIndexes(), index.planRollups(), index.warnings())
+	return index, slices.Concat(index.viewsOnScan(), clashes(filter, index.Entry.Columns), index.planIndexes(), index.planRollups(), index.warnings())
+}
+
+func (x *Index) viewsOnScan() grammar.Diagnostics {
+	if x.Filter.From != grammar.FromScan || !x.Reach.Views {
+		return nil
+	}
+	return grammar.Diagnostics{x.Filter.ErrorAtKey("where", "`where` asks for an interface's view, and Scan serves no interface views").
+		Suggest("Name the templates that implement the interface, or leave `from` out to read PQS.")}
 }
 
 // Upserts reports whether an archive's document replaces its create's.

@@ -19,6 +19,8 @@ type Reach struct {
 	Nothing bool
 	// OnePerContract is set when it cannot keep a contract's template and a view, or two views.
 	OnePerContract bool
+	// Views is set when it asks for an interface's view in so many words.
+	Views bool
 	// Partial are the literals that are compared with a name but are not a full one.
 	Partial []grammar.Node
 }
@@ -33,6 +35,8 @@ func Infer(source grammar.Source, where grammar.Node) Reach {
 	reach.Nothing = len(cases) == 0
 	open := false
 	for _, c := range cases {
+		// Splice keeps its interfaces, and no template, in the modules under Splice.Api.
+		reach.Views = reach.Views || source != grammar.SourceExercises && (c.payloadType == "interface" || strings.Contains(c.template, ":Splice.Api."))
 		switch {
 		case c.template == "" || (source == grammar.SourceExercises && c.choice == ""):
 			open = true

@@ -49,6 +49,8 @@ func Open(ctx context.Context, pool *pgxpool.Pool, schema string, log *slog.Logg
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("looking for PQS: %w", err)
+	case len(found) == 0 && schema == connect.ScanSchema:
+		return nil, errors.New("this database has no Scan store: run `cindex ingest scan`")
 	case len(found) == 0 && schema != "":
 		return nil, fmt.Errorf("no PQS found in schema %q: check pqs_schema", schema)
 	case len(found) == 0:

@@ -12,6 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/cindex-project/cindex/runtime/internal/connect"
 )
 
 const (
@@ -100,7 +102,7 @@ func (s *Store) locate(ctx context.Context, conn *pgx.Conn) (bool, error) {
 	rows, _ := conn.Query(ctx, findSQL) // ForEachRow returns the error.
 	_, err := pgx.ForEachRow(rows, []any{&name, &isLocal}, func() error {
 		switch {
-		case s.schema != "" && s.schema != name:
+		case s.schema != "" && s.schema != name, s.schema == "" && name == connect.ScanSchema:
 		case isLocal:
 			local = append(local, name)
 		default:

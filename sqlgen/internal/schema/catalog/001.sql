@@ -330,3 +330,24 @@ CREATE TABLE IF NOT EXISTS cindex_internal.holds (
   through      bigint NOT NULL DEFAULT -1,
   PRIMARY KEY (subscription, index_name)
 );
+
+-- The templates and choices that the Scan store keeps, each from the transaction that follows "after". '*' is every name.
+CREATE TABLE IF NOT EXISTS cindex_internal.scan_kept (
+  choice       boolean NOT NULL,
+  name         text NOT NULL,
+  after        bigint NOT NULL,
+  -- Set when Scan has shown the name to be an interface's.
+  is_interface boolean NOT NULL DEFAULT false,
+  PRIMARY KEY (choice, name)
+);
+
+-- The events whose payload Scan could not render. They are not in the store. A create has no choice.
+CREATE TABLE IF NOT EXISTS cindex_internal.scan_unrendered (
+  "offset"     bigint NOT NULL,
+  node_id      integer NOT NULL,
+  contract_id  text NOT NULL,
+  template_fqn text NOT NULL,
+  choice       text,
+  error        text NOT NULL,
+  PRIMARY KEY ("offset", node_id)
+);

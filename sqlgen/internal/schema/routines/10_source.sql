@@ -10,14 +10,17 @@ $$;
 CREATE OR REPLACE FUNCTION cindex_internal.source_schema(source text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-  wanted CONSTANT text := (SELECT s.schema_name FROM cindex_internal.sources AS s WHERE s.name = source);
+  wanted CONSTANT text := CASE source WHEN 'scan' THEN 'cindex_scan'
+    ELSE (SELECT s.schema_name FROM cindex_internal.sources AS s WHERE s.name = source) END;
   schemas CONSTANT text[] := ARRAY(
     SELECT n.nspname::text
     FROM pg_proc AS p JOIN pg_namespace AS n ON n.oid = p.pronamespace
-    WHERE p.proname = 'latest_checkpoint' AND (wanted IS NULL OR n.nspname = wanted)
+    WHERE p.proname = 'latest_checkpoint' AND (wanted IS NULL OR n.nspname = wanted) AND (n.nspname = 'cindex_scan') = (source = 'scan')
     ORDER BY 1);
 BEGIN
-  IF cardinality(schemas) = 0 THEN
+  IF cardinality(schemas) = 0 AND source = 'scan' THEN
+    RAISE 'this database has no Scan store' USING ERRCODE = 'CX001', HINT = 'Run `cindex ingest scan`.';
+  ELSIF cardinality(schemas) = 0 THEN
     RAISE 'no PQS found in %', coalesce('schema ' || quote_ident(wanted), 'this database')
       USING ERRCODE = 'CX001', HINT = 'Start PQS, or check pqs_url and pqs_schema.';
   ELSIF cardinality(schemas) > 1 THEN
@@ -55,6 +58,23 @@ LANGUAGE sql AS $$
     set_config('idle_in_transaction_session_timeout', '15s', true),
     set_config('jit', 'off', true)
 $$;
+
+-- Why a source cannot be read, or NULL. With one source out of reach, the other's indexes go on.
+CREATE OR REPLACE FUNCTION cindex_internal.out_of_reach(source text) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog AS $$
+DECLARE
+  hint text;
+BEGIN
+  IF NOT EXISTS (SELECT FROM cindex_internal.sources AS s WHERE s.name = 'scan') THEN
+    RETURN NULL;
+  END IF;
+  PERFORM cindex_internal.open_source(source);
+  PERFORM FROM transactions LIMIT 0;
+  RETURN NULL;
+EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR undefined_table THEN
+  GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+  RETURN concat_ws('. ', SQLERRM, nullif(hint, ''));
+END $$;
 
 -- Those of the names that the open source knows. PQS learns a name with its
 -- package, and until then raises on it while planning.

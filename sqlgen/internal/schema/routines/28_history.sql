@@ -140,7 +140,9 @@ BEGIN
   END IF;
   SELECT * INTO s FROM cindex_internal.sources WHERE name = source_name;
   head := (SELECT max(c."offset") FROM cindex_internal.checkpoints AS c WHERE c.source = source_name);
-  IF latest_offset() IS NULL THEN
+  IF source_name = 'scan' AND cindex_internal.was_reread(s) AND coalesce(latest_offset() < head, true) THEN
+    RETURN format('Scan is being read again. The tables are kept as they are, and refreshing goes on when `cindex ingest scan` reaches offset %s.', head);
+  ELSIF latest_offset() IS NULL THEN
     UPDATE cindex_internal.sources SET type_oid = NULL WHERE name = source_name AND type_oid IS NOT NULL;
     RETURN format('PQS is empty, and had reached offset %s. Refreshing goes on if it delivers that history again.', head) || way_out;
   END IF;

@@ -109,7 +109,12 @@ BEGIN
   IF cindex_internal.awaits_parameters(g) THEN
     RETURN false;
   END IF;
-  IF NOT d.names <@ g.known_names THEN
+  IF d.source = 'scan' AND cindex_internal.awaits_scan(g) THEN
+    RETURN false;
+  ELSIF d.source = 'scan' AND d.names IS NOT NULL THEN
+    -- The names are kept, so one that the store has not met has had no record.
+    known := cindex_internal.known_names(d.kind, d.names);
+  ELSIF NOT d.names <@ g.known_names THEN
     known := g.known_names || cindex_internal.known_names(d.kind, ARRAY(SELECT name FROM unnest(d.names) AS name WHERE name <> ALL (g.known_names)));
     note := (SELECT 'PQS does not know ' || string_agg(name, ', ') || ' yet' FROM unnest(d.names) AS name WHERE name <> ALL (known));
     IF cardinality(known) = 0 THEN
@@ -126,8 +131,15 @@ BEGIN
       RETURN false;
     END IF;
     DELETE FROM cindex_internal.problems WHERE generation = g.id;
-    EXECUTE format('SELECT * FROM cindex_internal.%I($1, $2, $3, $4, $5, $6, $7)', d.id || '_refresh')
-    INTO stop_offset, added, orphans, matched USING g.id, w.from_offset, w.to_offset, w.ids, d.on_error = 'halt', known, g.parameters;
+    IF d.source <> 'scan' OR known IS NULL OR cardinality(known) > 0 THEN
+      EXECUTE format('SELECT * FROM cindex_internal.%I($1, $2, $3, $4, $5, $6, $7)', d.id || '_refresh')
+      INTO stop_offset, added, orphans, matched USING g.id, w.from_offset, w.to_offset, w.ids, d.on_error = 'halt', known, g.parameters;
+    ELSE
+      stop_offset := cindex_internal.in_turn(g.id, stop_offset);
+    END IF;
+    IF d.source = 'scan' THEN
+      PERFORM cindex_internal.reject_unrendered(g, d, w.from_offset, stop_offset);
+    END IF;
   END IF;
   IF orphans IS NOT NULL THEN
     PERFORM cindex_internal.complete_orphans(g, orphans);

@@ -74,6 +74,9 @@ DECLARE
   part jsonb;
   redacted jsonb := jsonb_build_array();
 BEGIN
+  IF cindex_internal.out_of_reach(source_name) IS NOT NULL THEN
+    RETURN NULL;
+  END IF;
   -- Rolling this block back lets go of PQS's tables before we wait for our own lock.
   BEGIN
     PERFORM cindex_internal.open_source(source_name);
@@ -120,6 +123,9 @@ BEGIN
       UNION SELECT contract_id FROM cindex_internal.set_aside WHERE (generation, "offset", node_id) = ($1, $2, $3)
     $q$, cindex_internal.partition_name(g)) USING g.id, at_offset, at_node;
   END LOOP;
+  IF cindex_internal.out_of_reach(source_name) IS NOT NULL THEN
+    RETURN;
+  END IF;
   PERFORM cindex_internal.open_source(source_name);
   IF EXISTS (SELECT FROM transactions AS t WHERE t."offset" = at_offset) THEN
     RETURN QUERY EXECUTE format(

@@ -11,6 +11,14 @@ DECLARE
   targets jsonb := jsonb_build_object();
 BEGIN
   FOR s IN SELECT * FROM cindex_internal.sources ORDER BY name LOOP
+    obstacle := cindex_internal.out_of_reach(s.name);
+    IF obstacle IS NOT NULL AND s.name = 'scan' AND s.first_read IS NULL THEN
+      PERFORM cindex_internal.set_state(g.id, 'waiting', obstacle) FROM cindex_internal.generations_of(s.name) AS g WHERE g.state = 'backfilling';
+      CONTINUE;
+    ELSIF obstacle IS NOT NULL THEN
+      UPDATE cindex_internal.sources SET trouble = obstacle WHERE name = s.name AND trouble IS DISTINCT FROM obstacle;
+      CONTINUE;
+    END IF;
     PERFORM cindex_internal.open_source(s.name);
     -- Read first, so that it was so at a moment when the history still held.
     lost := cindex_internal.lost_through();
@@ -24,7 +32,7 @@ BEGIN
     WHERE name = s.name AND (trouble, type_oid, lost_through) IS DISTINCT FROM (NULL, cindex_internal.type_oid(), lost);
     UPDATE cindex_internal.sources SET first_read = now() WHERE name = s.name AND first_read IS NULL;
     IF latest IS NULL THEN
-      PERFORM cindex_internal.set_state(g.id, 'waiting', 'PQS has no transaction yet')
+      PERFORM cindex_internal.set_state(g.id, 'waiting', CASE s.name WHEN 'scan' THEN 'the Scan store' ELSE 'PQS' END || ' has no transaction yet')
       FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
       WHERE d.source = s.name AND g.state = 'backfilling' AND g."offset" IS NULL;
     ELSE

@@ -23,6 +23,7 @@ BEGIN
     SELECT * FROM cindex_internal.sources AS x
     WHERE EXISTS (SELECT FROM cindex_internal.generations_of(x.name) WHERE coalesce(index_name = ANY (names), true))
   LOOP
+    CONTINUE WHEN cindex_internal.out_of_reach(s.name) IS NOT NULL;
     PERFORM cindex_internal.open_source(s.name);
     IF cindex_internal.follow_history(s.name) IS NOT NULL THEN
       PERFORM cindex_internal.adopt_history(s);

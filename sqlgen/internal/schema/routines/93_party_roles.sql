@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION cindex_internal.excess_rights(candidate name) RETURNS
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
   WITH guarded AS (
     SELECT n.oid, n.nspname, n.nspname IN ('cindex', 'cindex_internal') AS ours FROM pg_namespace AS n
-    WHERE n.nspname IN ('cindex', 'cindex_internal') OR n.oid IN (SELECT pronamespace FROM pg_proc WHERE proname = 'latest_checkpoint')
+    WHERE n.nspname IN ('cindex', 'cindex_internal') OR n.oid IN (SELECT pronamespace FROM pg_proc WHERE proname = 'latest_checkpoint' AND n.nspname <> 'cindex_scan')
   )
   SELECT CASE m.rolname WHEN candidate THEN 'it ' ELSE format('it is a member of %I, which ', m.rolname) END || found.reason
   FROM pg_roles AS m, LATERAL (SELECT CASE

@@ -1,0 +1,58 @@
+-- The Scan store holds only what the indexes asked for, from when they asked.
+
+-- What each index on Scan needs kept. An exercise takes its stakeholders from its contract's create.
+CREATE OR REPLACE VIEW cindex_internal.scan_needs AS
+SELECT g.id AS generation, g.index_name, d.kind <> 'exercises' AS reads_contracts, need.choice, need.name,
+  greatest(g."offset" + 1, d.start_offset, 1) AS from_offset
+FROM cindex_internal.generations AS g
+JOIN cindex_internal.definitions AS d ON d.id = g.definition
+CROSS JOIN unnest(coalesce(d.names, ARRAY['*'])) AS n (name)
+CROSS JOIN LATERAL (
+  SELECT false, array_to_string((string_to_array(n.name, ':'))[1:3], ':')
+  UNION ALL SELECT true, n.name WHERE d.kind = 'exercises'
+) AS need (choice, name)
+WHERE d.source = 'scan' AND g.role <> 'retired';
+
+-- Why a generation cannot be filled from the store as it is. Those that can are absent.
+CREATE OR REPLACE VIEW cindex_internal.scan_shortfalls AS
+SELECT DISTINCT ON (n.generation) n.generation, n.index_name,
+  CASE WHEN k.viewed THEN 'failed' ELSE 'waiting' END AS state,
+  CASE
+    WHEN k.viewed THEN format('%s is an interface, and Scan serves no interface views. Name the templates that implement it', n.name)
+    WHEN k.after IS NULL THEN format('the Scan store does not keep %s yet. Run `cindex ingest scan`', shown.name)
+    ELSE format('the Scan store did not keep %s up to offset %s. Run `cindex ingest scan --reread`, '
+      'or do without that history: start_offset = %s', shown.name, k.after, k.after + 1)
+  END AS message
+FROM cindex_internal.scan_needs AS n
+CROSS JOIN LATERAL (SELECT CASE n.name WHEN '*' THEN 'every name' ELSE n.name END) AS shown (name)
+CROSS JOIN LATERAL (
+  SELECT min(kept.after) AS after, bool_or(kept.is_interface AND n.reads_contracts) IS TRUE AS viewed
+  FROM cindex_internal.scan_kept AS kept
+  WHERE kept.choice = n.choice AND kept.name IN (n.name, '*')
+) AS k
+WHERE k.viewed OR k.after IS NULL OR k.after >= n.from_offset
+ORDER BY n.generation, k.viewed DESC, k.after DESC, n.choice DESC, n.name;
+
+-- Stops a generation that would look complete and not be.
+CREATE OR REPLACE FUNCTION cindex_internal.awaits_scan(g cindex_internal.generations) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM cindex_internal.set_state(g.id, s.state, s.message) FROM cindex_internal.scan_shortfalls AS s WHERE s.generation = g.id;
+  RETURN FOUND;
+END $$;
+
+-- No filter can mend a payload that Scan could not render, so it is a reject under either on_error.
+CREATE OR REPLACE FUNCTION cindex_internal.reject_unrendered(
+  g cindex_internal.generations, d cindex_internal.definitions, lowest bigint, stop_offset bigint) RETURNS void
+LANGUAGE sql AS $$
+  WITH added AS (
+    INSERT INTO cindex_internal.rejects
+    SELECT g.id, u."offset", u.node_id, u.contract_id, u.template_fqn,
+      CASE WHEN u.choice IS NULL THEN 'created' ELSE 'exercised' END, ARRAY[]::text[], NULL, 'Scan could not render the payload: ' || u.error
+    FROM cindex_internal.scan_unrendered AS u
+    WHERE u."offset" >= lowest AND u."offset" < stop_offset AND (u.choice IS NOT NULL) = (d.kind = 'exercises')
+      AND coalesce(concat_ws(':', u.template_fqn, u.choice) = ANY (d.names), true)
+    ON CONFLICT DO NOTHING RETURNING 1
+  )
+  UPDATE cindex_internal.generations SET rejected = rejected + (SELECT count(*) FROM added) WHERE id = g.id AND EXISTS (SELECT FROM added)
+$$;
