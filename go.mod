@@ -22,6 +22,8 @@ require (
 	golang.org/x/text v0.45.0
 )
 
+require golang.org/x/oauth2 v0.38.0 // indirect
+
 require (
 	code.dny.dev/ssrf v0.3.0 // indirect
 	github.com/coder/websocket v1.8.15
@@ -71,7 +73,7 @@ require (
 	golang.org/x/crypto v0.46.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/time v0.16.0
-	google.golang.org/protobuf v1.36.12 // indirect
+	google.golang.org/protobuf v1.36.12
 )
 
 tool github.com/jackc/tern/v2
