@@ -25,6 +25,7 @@ func initCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "example", Usage: "install the example `NAME`"},
 			switchFlag("all", "install every example"),
 			switchFlag("ledger-wide", "install the filters behind GraphQL's activeContracts and the other ledger-wide queries"),
+			switchFlag("scan", "install the filters for the network's public data: transfers, rounds, validators and governance"),
 		},
 		Action: action(runInit),
 	}
@@ -52,5 +53,6 @@ func runInit(in *invocation) error {
 	if in.line.Bool("all") {
 		names = known
 	}
-	return scaffold.Write(cmp.Or(in.line.Args().First(), "."), names, in.line.Bool("ledger-wide"), os.Stdout)
+	sets := scaffold.Sets{LedgerWide: in.line.Bool("ledger-wide"), Scan: in.line.Bool("scan")}
+	return scaffold.Write(cmp.Or(in.line.Args().First(), "."), names, sets, os.Stdout)
 }

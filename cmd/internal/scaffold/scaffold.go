@@ -17,6 +17,7 @@ import (
 
 	"github.com/cindex-project/cindex/examples"
 	"github.com/cindex-project/cindex/examples/ledgerwide"
+	"github.com/cindex-project/cindex/examples/network"
 )
 
 //go:embed files
@@ -27,17 +28,20 @@ const tested = "holdings"
 
 var defaultExamples = []string{"fees_burned", tested}
 
-// Write adds the named examples and the ledger-wide filters, or the default examples
-// if neither is asked for, and whatever else the folder lacks. It tells out what it did, and what to do next.
-func Write(folder string, names []string, ledgerWide bool, out io.Writer) error {
-	if len(names) == 0 && !ledgerWide {
+// Sets chooses among the sets of filters that are installed whole.
+type Sets struct{ LedgerWide, Scan bool }
+
+// Write adds the named examples and the sets, or the default examples if none is
+// asked for, and whatever else the folder lacks. It tells out what it did, and what to do next.
+func Write(folder string, names []string, sets Sets, out io.Writer) error {
+	if len(names) == 0 && sets == (Sets{}) {
 		names = defaultExamples
 	}
 	params, err := parametersOf(names)
 	if err != nil {
 		return err
 	}
-	p := project{folder: folder, out: out, params: params}
+	p := project{folder: folder, out: out, params: params, scan: sets.Scan}
 	// A new cindex.toml would hide a cinder.toml, and its connection with it.
 	if !p.has("cinder.toml") {
 		if err := p.writeConfiguration(); err != nil {
@@ -50,8 +54,13 @@ func Write(folder string, names []string, ledgerWide bool, out io.Writer) error 
 			return err
 		}
 	}
-	if ledgerWide {
-		if err := p.copyLedgerWide(); err != nil {
+	if sets.LedgerWide {
+		if err := p.copySet(ledgerwide.Filters()); err != nil {
+			return err
+		}
+	}
+	if sets.Scan {
+		if err := p.copySet(network.Filters()); err != nil {
 			return err
 		}
 	}
@@ -70,6 +79,7 @@ type project struct {
 	out    io.Writer
 	// params are the names that the chosen examples take.
 	params []string
+	scan   bool
 }
 
 func (p project) has(name string) bool {
@@ -79,16 +89,20 @@ func (p project) has(name string) bool {
 
 func (p project) writeConfiguration() error {
 	var text bytes.Buffer
-	if err := template.Must(template.ParseFS(files, "files/cindex.toml")).Execute(&text, p.params); err != nil {
+	needs := struct {
+		Params []string
+		Scan   bool
+	}{p.params, p.scan}
+	if err := template.Must(template.ParseFS(files, "files/cindex.toml")).Execute(&text, needs); err != nil {
 		return err
 	}
 	return p.create("cindex.toml", text.Bytes(), 0o600)
 }
 
-func (p project) copyLedgerWide() error {
-	names, err := fs.Glob(ledgerwide.Filters(), "*.toml")
+func (p project) copySet(filters fs.FS) error {
+	names, err := fs.Glob(filters, "*.toml")
 	for i := 0; err == nil && i < len(names); i++ {
-		err = p.copy(ledgerwide.Filters(), names[i], "filters/"+names[i])
+		err = p.copy(filters, names[i], "filters/"+names[i])
 	}
 	return err
 }
@@ -126,7 +140,8 @@ func (p project) printNextSteps() error {
 		Folder  string
 		HasTest bool
 		Params  []string
-	}{shellWord(filepath.Clean(p.folder)), p.has("tests/" + tested + ".expected.jsonl"), p.params})
+		Scan    bool
+	}{shellWord(filepath.Clean(p.folder)), p.has("tests/" + tested + ".expected.jsonl"), p.params, p.scan})
 }
 
 var plainPath = regexp.MustCompile(`^[\w./-]+$`)
