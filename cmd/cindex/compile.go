@@ -20,7 +20,7 @@ func compileCommand() *cli.Command {
 		Description: describe("Appends the next migration to the folder MIGRATIONS if the filters changed.\n"+
 			"Without a folder, prints one complete migration for a first install.",
 			"cindex compile filters/ migrations/", "cindex compile filters/ migrations/ --check"),
-		Flags: []cli.Flag{switchFlag("check", "write nothing, and fail if a migration is due")},
+		Flags: []cli.Flag{switchFlag("check", "write nothing, and fail if a migration is due"), typesFlag()},
 		Before: func(c *cli.Context) error {
 			if c.Bool("check") && c.NArg() < 2 {
 				return cmdline.Misuse(c, "--check needs the MIGRATIONS folder to compare with")
@@ -33,6 +33,9 @@ func compileCommand() *cli.Command {
 
 func runCompile(in *invocation) error {
 	plan, err := in.compile()
+	if err == nil && in.line.NArg() > 1 {
+		err = keepsTypes(in.line.Args().Get(1), plan)
+	}
 	switch folder := in.line.Args().Get(1); {
 	case err != nil:
 		return err

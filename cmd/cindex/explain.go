@@ -15,7 +15,7 @@ func explainCommand() *cli.Command {
 		ArgsUsage: "FILTERS",
 		Description: describe("Shows which columns run in SQL, and why any other needs gojq. It needs no database.",
 			"cindex explain filters/holdings.toml --sql"),
-		Flags:  []cli.Flag{switchFlag("json", "print JSON"), switchFlag("sql", "include the generated SQL")},
+		Flags:  []cli.Flag{switchFlag("json", "print JSON"), switchFlag("sql", "include the generated SQL"), typesFlag()},
 		Action: action(runExplain),
 	}
 }

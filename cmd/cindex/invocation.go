@@ -69,6 +69,9 @@ func (in *invocation) compile() (*compiler.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if filters, err = in.refined(filters); err != nil {
+		return nil, err
+	}
 	if filters, err = in.withSubscriptions(filters); err != nil {
 		return nil, err
 	}

@@ -62,6 +62,7 @@ func newApp() *cli.App {
 			validateCommand(),
 			testCommand(),
 			explainCommand(),
+			darCommand(),
 			typesCommand(),
 			previewCommand(),
 			runCommand(),

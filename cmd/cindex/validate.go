@@ -13,6 +13,7 @@ func validateCommand() *cli.Command {
 		ArgsUsage: "FILTERS",
 		Description: describe("Reports every problem in a filter file, or a folder of them. It needs no database.",
 			"cindex validate filters/"),
+		Flags:  []cli.Flag{typesFlag()},
 		Action: action(runValidate),
 	}
 }
