@@ -27,6 +27,12 @@ type Config struct {
 	ParticipantID string         `toml:"participant_id"`
 	Webhooks      Webhooks       `toml:"webhooks"`
 	Subscriptions []Subscription `toml:"subscriptions"`
+	Sources       Sources        `toml:"sources"`
+}
+
+// Sources is the [sources] table: the services that `ingest` reads.
+type Sources struct {
+	Ledger Ledger `toml:"ledger"`
 }
 
 // Setting is a value that a flag, a variable or the file can give.

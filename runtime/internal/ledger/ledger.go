@@ -63,6 +63,8 @@ type Event struct {
 	KeyHash           []byte          `json:"contract_key_hash,omitempty"`
 	Metadata          []byte          `json:"metadata,omitempty"`
 	CreationPackageID string          `json:"creation_package_id,omitempty"`
+	// Inactive is the source's own word that the create does not enter the active set.
+	Inactive bool `json:"-"`
 
 	// Of an exercise.
 	Interface      Name            `json:"interface_fqn,omitempty"`
@@ -86,9 +88,9 @@ func (e *Event) Archives() bool {
 	return e.Kind == Archived || e.Kind == Exercised && e.Consuming
 }
 
-// WitnessedOnly reports whether a create lists witnesses, none of whom is a stakeholder.
+// WitnessedOnly reports whether a create is Inactive, or lists witnesses, none of whom is a stakeholder.
 func (e *Event) WitnessedOnly() bool {
-	return len(e.Witnesses) > 0 && !slices.ContainsFunc(e.Witnesses, func(party string) bool {
+	return e.Inactive || len(e.Witnesses) > 0 && !slices.ContainsFunc(e.Witnesses, func(party string) bool {
 		return slices.Contains(e.Signatories, party) || slices.Contains(e.Observers, party)
 	})
 }

@@ -36,14 +36,15 @@ func (t *Transaction) Validate() error {
 		return errors.New("events is missing")
 	}
 	for i := range t.Events {
-		if err := t.Events[i].validate(); err != nil {
+		if err := t.Events[i].Validate(); err != nil {
 			return fmt.Errorf("event %d: %w", i+1, err)
 		}
 	}
 	return nil
 }
 
-func (e *Event) validate() error {
+// Validate reports the first thing that an event lacks.
+func (e *Event) Validate() error {
 	if e.ContractID == "" {
 		return errors.New("contract_id is missing")
 	}

@@ -20,6 +20,9 @@ const seedIx = 0
 type rows struct {
 	keys        registry
 	lastEventPK int64
+	// stored holds those of the batch's creates that the store already has.
+	stored      map[string]bool
+	dropRepeats bool
 
 	transactions, events, exercises, archives [][]any
 	contracts                                 []*contract
@@ -47,6 +50,10 @@ func (r *rows) addTransaction(ix int64, tx *ledger.Transaction) error {
 			ix, tx.Offset, tx.ID, tx.EffectiveAt.Truncate(time.Millisecond), nullIfEmpty(tx.WorkflowID), tx.PaidTrafficCost,
 		})
 	}
+	return r.addEvents(ix, tx)
+}
+
+func (r *rows) addEvents(ix int64, tx *ledger.Transaction) error {
 	// Keys count down within a transaction, because PQS's do not follow ledger order either.
 	r.lastEventPK += 2 * int64(len(tx.Events))
 	nodes := map[int32]bool{}
@@ -71,7 +78,10 @@ func (r *rows) addTransaction(ix int64, tx *ledger.Transaction) error {
 func (r *rows) addEvent(pk, ix int64, id pgtype.CompositeFields, e *ledger.Event) error {
 	switch e.Kind {
 	case ledger.Created:
-		if r.created[e.ContractID] != nil {
+		if r.created[e.ContractID] != nil || r.stored[e.ContractID] {
+			if r.dropRepeats {
+				return nil
+			}
 			return ledgerError(fmt.Sprintf("contract %s is created twice", e.ContractID))
 		}
 		r.events = append(r.events, []any{pk, ix, id, "create"})
@@ -122,9 +132,6 @@ func (r *rows) contractRows() (all [][]any) {
 }
 
 func (r *rows) copyInto(ctx context.Context, tx pgx.Tx) error {
-	if err := r.requireNewContracts(ctx, tx); err != nil {
-		return err
-	}
 	for _, table := range []struct {
 		name, columns string
 		rows          [][]any
@@ -148,17 +155,33 @@ func (r *rows) copyInto(ctx context.Context, tx pgx.Tx) error {
 	return nil
 }
 
-func (r *rows) requireNewContracts(ctx context.Context, tx pgx.Tx) error {
+// newRows starts a batch, and looks up which of its contracts are stored already.
+func (w *Writer) newRows(ctx context.Context, tx pgx.Tx, head Head, transactions []ledger.Transaction) (*rows, error) {
+	r := &rows{
+		keys: w.keys, lastEventPK: head.eventPK, dropRepeats: w.options.Reassignments,
+		created: map[string]*contract{}, stored: map[string]bool{},
+	}
 	byTemplate := map[int64][]string{}
-	for _, c := range r.contracts {
-		key := r.keys[templateOf(c.Event)]
-		byTemplate[key] = append(byTemplate[key], c.ContractID)
+	for _, transaction := range transactions {
+		for i := range transaction.Events {
+			if e := &transaction.Events[i]; e.Kind == ledger.Created {
+				key := r.keys[templateOf(e)]
+				byTemplate[key] = append(byTemplate[key], e.ContractID)
+			}
+		}
 	}
-	var checks pgx.Batch
+	var lookups pgx.Batch
 	for key, ids := range byTemplate {
-		checks.Queue("SELECT __require_new_contracts($1, $2)", key, ids)
+		lookups.Queue("SELECT __stored_contracts($1, $2)", key, ids).Query(func(found pgx.Rows) error {
+			var id string
+			_, err := pgx.ForEachRow(found, []any{&id}, func() error {
+				r.stored[id] = true
+				return nil
+			})
+			return err
+		})
 	}
-	return tx.SendBatch(ctx, &checks).Close()
+	return r, tx.SendBatch(ctx, &lookups).Close()
 }
 
 // list keeps an absent party list from becoming SQL NULL.

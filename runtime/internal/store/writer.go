@@ -27,6 +27,9 @@ type WriteOptions struct {
 	// Source names the service whose checkpoints the stream carries, such as "Scan".
 	// It is empty for files and synthetic ledgers. A store takes one source for good.
 	Source string
+	// Reassignments says that the source shows a contract again for each synchronizer
+	// that it reaches. The first create is kept, where otherwise a second is an error.
+	Reassignments bool
 }
 
 // Result counts what a run stored, also when it ended in an error.
@@ -177,7 +180,10 @@ func (w *Writer) insert(ctx context.Context, tx pgx.Tx, transactions []ledger.Tr
 		}
 		firstIx = seedIx
 	}
-	batch := rows{keys: w.keys, lastEventPK: head.eventPK, created: map[string]*contract{}}
+	batch, err := w.newRows(ctx, tx, head, transactions)
+	if err != nil {
+		return err
+	}
 	for i := range transactions {
 		if err := batch.addTransaction(firstIx+int64(i), &transactions[i]); err != nil {
 			return err

@@ -16,6 +16,9 @@ CREATE TABLE __cindex_source (
     rewound    boolean NOT NULL DEFAULT false
 );
 
+-- The choices that a filter names and no exercise has shown yet. Their "consuming" is a guess.
+CREATE TABLE __cindex_expected_choices (pk bigint PRIMARY KEY);
+
 CREATE TYPE event_id AS ("offset" bigint, node_id integer);
 CREATE TYPE checkpoint AS ("offset" bigint, ix bigint);
 CREATE TYPE trace_context AS (trace_parent text, trace_state text);

@@ -43,6 +43,9 @@ BEGIN
                 part[1], part[2], part[3], choice_name, is_consuming)
         RETURNING * INTO known;
         PERFORM __add_partition('__exercises', known.pk);
+    ELSIF known.pk IN (SELECT pk FROM __cindex_expected_choices) THEN
+        DELETE FROM __cindex_expected_choices WHERE pk = known.pk;
+        UPDATE __exercise_tpe SET consuming = is_consuming WHERE pk = known.pk;
     ELSIF known.consuming <> is_consuming THEN
         RAISE data_exception USING MESSAGE = format('%s is both consuming and non-consuming', known.choice_fqn);
     END IF;
@@ -132,17 +135,21 @@ LANGUAGE sql AS $$
     WHERE w.ix IS DISTINCT FROM last.ix;
 $$;
 
--- Raises if the store already holds one of a template's new contracts.
-CREATE FUNCTION __require_new_contracts(template_pk bigint, ids text[]) RETURNS void
+-- Those of a template's contracts that the store already holds.
+CREATE FUNCTION __stored_contracts(template_pk bigint, ids text[]) RETURNS SETOF text
 LANGUAGE plpgsql STRICT SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    stored text;
 BEGIN
-    SELECT c.contract_id INTO stored
+    RETURN QUERY
+    SELECT c.contract_id
     FROM unnest(ids) id,
          LATERAL (SELECT contract_id FROM __contracts WHERE tpe_pk = template_pk AND contract_id = id LIMIT 1) c;
-    IF FOUND THEN
-        RAISE data_exception USING MESSAGE = format('contract %s is created twice', stored);
-    END IF;
 END
+$$;
+
+-- Makes a choice known before its first exercise, which will say whether it consumes.
+CREATE FUNCTION __expect_choice(owner_fqn text, choice_name text) RETURNS void
+LANGUAGE sql STRICT AS $$
+    INSERT INTO __cindex_expected_choices
+    SELECT __register_choice(owner_fqn, choice_name, true)
+    WHERE NOT EXISTS (SELECT FROM __exercise_tpe t WHERE t.template_fqn = owner_fqn AND t.choice = choice_name)
 $$;

@@ -1,0 +1,64 @@
+package participant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/cindex-project/cindex/runtime/internal/ledger"
+	"github.com/cindex-project/cindex/runtime/internal/store"
+)
+
+// errUnwanted ends reading when the writer has stopped.
+var errUnwanted = errors.New("the writer has stopped")
+
+// snapshot seeds the store with the contracts active at the ledger end.
+func (r *reader) snapshot(ctx context.Context, writer *store.Writer) error {
+	if err := r.retry(ctx, func() error { return r.survey(ctx) }); err != nil || r.scope.end == 0 {
+		return err
+	}
+	// From here on the store holds this participant's rows, which no other source may build on.
+	if err := writer.SaveCheckpoint(ctx, encode(r.saved)); err != nil {
+		return err
+	}
+	r.saved.Offset = r.scope.end
+	r.Logger.Info("reading the active contracts", "offset", r.scope.end)
+	return writer.WriteSnapshot(ctx, r.scope.end, func(yield func(ledger.Event, error) bool) {
+		if err := r.readActive(ctx, yield); err != nil && !errors.Is(err, errUnwanted) {
+			yield(ledger.Event{}, err)
+		}
+	}, encode(r.saved))
+}
+
+// readActive resumes a broken stream where the participant offers that, as 3.5 does.
+// Otherwise it reads the same set again, and the writer drops what it already has.
+func (r *reader) readActive(ctx context.Context, yield func(ledger.Event, error) bool) error {
+	request := object{"activeAtOffset": r.scope.end, "eventFormat": r.scope.format(), "verbose": false}
+	return r.retry(ctx, func() error {
+		if err := r.identify(ctx); err != nil {
+			return err
+		}
+		r.client.tokens.forget() // A stream ends with its token, so it starts with a new one.
+		return r.client.stream(ctx, "/v2/state/active-contracts", encode(request), func(m *message) error {
+			if entry := cmp.Or(m.ContractEntry.JsActiveContract, m.ContractEntry.JsIncompleteUnassigned); entry != nil {
+				entry.CreatedEvent.AcsDelta = nil
+				create, err := r.event(ctx, ledger.Created, &entry.CreatedEvent)
+				if err != nil {
+					return err
+				}
+				if err := create.Validate(); err != nil {
+					return fmt.Errorf("the participant's active contract %.200q is incomplete: %w", create.ContractID, err)
+				}
+				if !yield(create, nil) {
+					return errUnwanted
+				}
+			}
+			if m.StreamContinuationToken != "" {
+				request["streamContinuationToken"] = m.StreamContinuationToken
+				r.steps++
+			}
+			return nil
+		})
+	})
+}
