@@ -63,6 +63,9 @@ func saveDraft(path string, draft *grammar.Filter) error {
 	if err != nil {
 		return err
 	}
+	if draft.From == grammar.FromScan {
+		line = append([]byte("from = \"scan\"\n"), line...)
+	}
 	_, err = fmt.Fprintf(file, savedFilter, nameAfter(path), draft.Source, draft.Version, line)
 	return errors.Join(err, file.Close())
 }

@@ -46,6 +46,8 @@ var sections = []section{
 	{"deliveries", deliveries},
 	{"events", eventHistory},
 	{"writer", writerSlowdown},
+	{"ingest-scan", ingestScan},
+	{"ingest-ledger", ingestLedger},
 }
 
 // settings are all that differs from PostgreSQL's defaults, which include fsync,

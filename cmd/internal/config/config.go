@@ -33,6 +33,7 @@ type Config struct {
 // Sources is the [sources] table: the services that `ingest` reads.
 type Sources struct {
 	Ledger Ledger `toml:"ledger"`
+	Scan   Scan   `toml:"scan"`
 }
 
 // Setting is a value that a flag, a variable or the file can give.

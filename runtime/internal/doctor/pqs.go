@@ -29,6 +29,8 @@ func (e *examination) pqs(ctx context.Context, configured string) (schema string
 	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[installation])
 	switch {
 	case e.failed("pqs", err):
+	case len(found) == 0 && e.readsOnlyScan(ctx):
+		e.note("pqs", ok, "no PQS found, and none is needed: every index reads Scan")
 	case len(found) == 0:
 		e.note("pqs", failure, "no PQS found; start PQS, or check pqs_url and pqs_schema")
 	case len(found) > 1:
@@ -43,6 +45,12 @@ func (e *examination) pqs(ctx context.Context, configured string) (schema string
 		return found[0].Schema, true
 	}
 	return "", false
+}
+
+// readsOnlyScan is false where the catalog is missing or out of reach, which a later check reports.
+func (e *examination) readsOnlyScan(ctx context.Context) (only bool) {
+	err := e.pool.QueryRow(ctx, "SELECT bool_and(source = 'scan') IS TRUE FROM cindex_internal.definitions").Scan(&only)
+	return err == nil && only
 }
 
 func (e *examination) grants(ctx context.Context, sql string, args ...any) ([]string, error) {

@@ -87,6 +87,9 @@ func (b *builder) inclusion(s *statement, include Include, scope Scope) (in incl
 	if include.Limit < 1 || include.Limit > MaxLimit {
 		return in, refuse(LimitExceeded, "limit must be from 1 to %d: query %s itself for more documents", MaxLimit, b.index.Name)
 	}
+	if s.request.AsOf != nil && s.index.Public != b.index.Public {
+		return in, refuse(Unsupported, "as_of is an offset of %s, and %s reads another source with other offsets: query it by itself", s.index.Name, b.index.Name)
+	}
 	in = inclusion{name: include.Relation, limit: include.Limit}
 	if in.links, err = links(s.index, b.index, include.Relation); err != nil {
 		return in, err

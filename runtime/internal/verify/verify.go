@@ -100,6 +100,13 @@ func openSource(ctx context.Context, tx pgx.Tx, source string) (held extent, err
 }
 
 func verifyWithRollups(ctx context.Context, tx pgx.Tx, d definition, limit int) ([]Index, error) {
+	var obstacle *string
+	if err := tx.QueryRow(ctx, "SELECT cindex_internal.out_of_reach($1)", d.Source).Scan(&obstacle); err != nil {
+		return nil, err
+	}
+	if obstacle != nil {
+		return []Index{{Name: d.Name, Offset: d.Cursor, Differences: []Difference{}, Note: "not verified: " + *obstacle}}, nil
+	}
 	c, err := newChecker(d)
 	if err != nil {
 		return nil, err

@@ -12,5 +12,7 @@ FROM (
     '_rejected', r.event_type, '_offset', r."offset", '_node_id', r.node_id, '_contract_id', r.contract_id,
     '_template_fqn', r.template_fqn, '_readers', r.readers, '_failed_column', r.column_name)
   FROM cindex_internal.rejects AS r WHERE r.generation = $1::integer
+    -- What Scan could not render has no record to compare with.
+    AND NOT ($2 = 'scan' AND EXISTS (SELECT FROM cindex_internal.scan_unrendered AS u WHERE (u."offset", u.node_id) = (r."offset", r.node_id)))
 ) AS s ("offset", node_id, contract_id, item)
 ORDER BY {{if .ByPosition}}s."offset", s.node_id, {{end}}s.contract_id COLLATE "C"

@@ -220,6 +220,7 @@ BEGIN
   PERFORM cindex_internal.lock_catalog(true);
   -- All copying comes first, so that no view is locked while rows are copied.
   FOR pair IN SELECT * FROM cindex_internal.successions() AS s WHERE cindex_internal.unsettled(s.new) AND (s.new).blocked IS NULL LOOP
+    CONTINUE WHEN cindex_internal.out_of_reach((cindex_internal.definition_of(pair.old)).source) IS NOT NULL;
     BEGIN
       obstacle := cindex_internal.inherit(pair.old, pair.new);
     EXCEPTION WHEN program_limit_exceeded THEN

@@ -13,6 +13,12 @@ CROSS JOIN LATERAL (
 ) AS need (choice, name)
 WHERE d.source = 'scan' AND g.role <> 'retired';
 
+-- Whether a name is an interface's, or one of its choices', as far as Scan has shown.
+CREATE OR REPLACE FUNCTION cindex_internal.names_interface(name text) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+  SELECT EXISTS (SELECT FROM cindex_internal.scan_interfaces WHERE entity = split_part(name, ':', 2) || ':' || split_part(name, ':', 3))
+$$;
+
 -- Why a generation cannot be filled from the store as it is. Those that can are absent.
 CREATE OR REPLACE VIEW cindex_internal.scan_shortfalls AS
 SELECT DISTINCT ON (n.generation) n.generation, n.index_name,
@@ -26,9 +32,10 @@ SELECT DISTINCT ON (n.generation) n.generation, n.index_name,
 FROM cindex_internal.scan_needs AS n
 CROSS JOIN LATERAL (SELECT CASE n.name WHEN '*' THEN 'every name' ELSE n.name END) AS shown (name)
 CROSS JOIN LATERAL (
-  SELECT min(kept.after) AS after, bool_or(kept.is_interface AND n.reads_contracts) IS TRUE AS viewed
+  SELECT min(kept.after) AS after, n.reads_contracts AND cindex_internal.names_interface(n.name) AS viewed
   FROM cindex_internal.scan_kept AS kept
-  WHERE kept.choice = n.choice AND kept.name IN (n.name, '*')
+  -- An interface that no filter named was stored under its package's id.
+  WHERE kept.choice = n.choice AND (kept.name = n.name OR kept.name = '*' AND NOT cindex_internal.names_interface(n.name))
 ) AS k
 WHERE k.viewed OR k.after IS NULL OR k.after >= n.from_offset
 ORDER BY n.generation, k.viewed DESC, k.after DESC, n.choice DESC, n.name;
