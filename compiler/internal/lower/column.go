@@ -35,6 +35,9 @@ func (l *lowerer) column(index int, column grammar.Column) loweredColumn {
 		out.Reason, out.MayDefer = "a record falls back to gojq for "+strings.Join(sorted(l.reasons), "; "), true
 		out.value, out.failure = l.deferrable(r, index, name, out.Type)
 	default:
+		if out.value, out.failure = l.optionalColumn(tree, name); out.value != nil {
+			break
+		}
 		out.value = l.stored(r, out.Type)
 		if r.fail != nil {
 			out.failure = []arm{{l.isNull(r.value), l.lazy("jq_failure", name, r.fail)}}

@@ -40,6 +40,9 @@ func (l *lowerer) lower(node grammar.Node, in result) result {
 	case *grammar.Try:
 		return l.try(n, in)
 	case *grammar.Call:
+		if checksString(n) {
+			return l.asString(in)
+		}
 		return l.builtin(n, in)
 	}
 	return l.unknown(fmt.Sprintf("%T", node))
