@@ -5,6 +5,9 @@ import (
 	"fmt"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/cindex-project/cindex/compiler"
+	"github.com/cindex-project/cindex/runtime"
 )
 
 func ingestLedgerCommand() *cli.Command {
@@ -25,6 +28,10 @@ func runIngestLedger(ctx context.Context, in *invocation) error {
 		return fmt.Errorf("[sources.ledger]: %w", err)
 	}
 	options.Follow, options.Logger = in.line.Bool("follow"), in.log
+	options.ReadPackage = func(payload []byte) (p runtime.Package, err error) {
+		p.Name, p.Version, err = compiler.PackageIdentity(payload)
+		return p, err
+	}
 	store, err := in.openStore(ctx)
 	if err != nil {
 		return err

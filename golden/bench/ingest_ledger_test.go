@@ -1,0 +1,73 @@
+package bench
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cindex-project/cindex/golden/internal/canton"
+	"github.com/cindex-project/cindex/golden/internal/harness"
+)
+
+// transferRecords is the size of a synthetic transfer: a consuming exercise and two creates, each with a view.
+const transferRecords = 3
+
+// ingestLedger times the command against a participant on loopback, and compares its peak
+// memory with that for half the ledger.
+func ingestLedger(t *testing.T, results *table) {
+	const coin, holding = "coin:Coin:Coin", "coin-api:Api:Holding"
+	id := func(n int) string { return fmt.Sprintf("00%0136x", uint64(n)*0x9e3779b97f4a7c15) }
+	var updates []canton.Element
+	for n := range *records / transferRecords {
+		owner := fmt.Sprintf("owner-%d::1220%s", n%100, strings.Repeat("ab", 32))
+		payload := fmt.Sprintf(`{"owner": %q, "amount": "%d.0000000000", "round": {"number": "%d"}}`, owner, n, n/1000)
+		create := func(n int) harness.Event {
+			return harness.Create(coin, id(n), payload).SignedBy(owner).WithView(holding, payload)
+		}
+		spend := harness.Exercise(coin, "Transfer", id(2*max(n-5000, 0)), payload, "{}").Consuming()
+		updates = append(updates, canton.Transaction(harness.Tx(int64(n+1), spend, create(2*n+1), create(2*n+2))))
+	}
+	var peak [2]float64
+	run := func(which int, updates []canton.Element) func() time.Duration {
+		s := (&canton.Server{Updates: updates, Interfaces: []string{holding}}).Start(t)
+		return func() time.Duration {
+			p := harness.New(t)
+			p.WriteFile("cindex.toml", fmt.Sprintf("[sources.ledger]\nurl = %q\nstart = 'beginning'\ninterfaces = [%q]", s.URL, holding))
+			command := p.Command(harness.Binary(t), "--pqs-url", p.Owner.URL, "ingest", "ledger")
+			took := timed(func() {
+				process := p.StartCommand(command)
+				for ; !process.Ended(); time.Sleep(20 * time.Millisecond) {
+					peak[which] = max(peak[which], residentPeak(command.Process.Pid))
+				}
+				if outcome := process.Wait(); outcome.Code != 0 {
+					t.Fatal(outcome)
+				}
+			})
+			p.Owner.Expect("SELECT count(*) FROM transactions", fmt.Sprint(len(updates)))
+			return took
+		}
+	}
+	times := interleave(*rounds, run(0, updates), run(1, updates[:len(updates)/2]))
+	results.figure(fmt.Sprintf("transactions of %d records", transferRecords), float64(len(updates))/times[0].median().Seconds(), "/s", atLeast(2000))
+	if peak[1] > 0 {
+		results.figure("peak memory", peak[0], "MiB", target{})
+		results.figure("peak memory over that of half the ledger", peak[0]/peak[1], "x", atMost(1.25))
+	}
+}
+
+var residentPeakLine = regexp.MustCompile(`VmHWM:\s*(\d+)`)
+
+// residentPeak is in MiB, and 0 outside Linux. A child's rusage would count this process's memory too.
+func residentPeak(pid int) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // The process may just have ended.
+	match := residentPeakLine.FindSubmatch(status)
+	if match == nil {
+		return 0
+	}
+	kib, _ := strconv.ParseFloat(string(match[1]), 64)
+	return kib / 1024
+}
