@@ -3,6 +3,7 @@ package scan
 import (
 	"context"
 	_ "embed"
+	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -37,18 +38,20 @@ type sieve struct {
 	needs []need
 	kept  map[need]bool
 	// names finds an interface by Module:Entity, since Scan gives only its package's id.
-	names      map[string]string
+	names      map[string][]string
 	interfaces map[string]bool
 	notes      *pgx.Batch
 	rejected   int
+	// clash is set once an exercise could belong to two names. To pick one would starve the other's indexes.
+	clash error
 }
 
 func newSieve(needs []need) *sieve {
-	s := &sieve{needs: needs, kept: map[need]bool{}, names: map[string]string{}, interfaces: map[string]bool{}, notes: &pgx.Batch{}}
+	s := &sieve{needs: needs, kept: map[need]bool{}, names: map[string][]string{}, interfaces: map[string]bool{}, notes: &pgx.Batch{}}
 	for _, n := range needs {
 		s.kept[n] = true
 		if !n.Choice {
-			s.names[entityOf(n.Name)] = n.Name
+			s.names[entityOf(n.Name)] = append(s.names[entityOf(n.Name)], n.Name)
 		}
 	}
 	return s
@@ -90,10 +93,15 @@ func (s *sieve) interfaceOf(e *event) ledger.Name {
 		s.interfaces[entity] = true
 		s.notes.Queue("INSERT INTO cindex_internal.scan_interfaces VALUES ($1) ON CONFLICT DO NOTHING", entity)
 	}
-	if name, named := s.names[entity]; named {
-		return ledger.Name(name)
+	names := s.names[entity]
+	if len(names) == 0 {
+		return ledger.Name(e.InterfaceID)
 	}
-	return ledger.Name(e.InterfaceID)
+	if len(names) > 1 {
+		s.clash = fmt.Errorf("indexes name both %s and %s, and Scan does not give an interface's package name: "+
+			"remove the filter with the wrong one, migrate, and `cindex drop` its index", names[0], names[1])
+	}
+	return ledger.Name(names[0])
 }
 
 func (s *sieve) rejects(offset int64, e *ledger.Event, flaw string) bool {
@@ -108,6 +116,9 @@ func (s *sieve) rejects(offset int64, e *ledger.Event, flaw string) bool {
 
 // commitNotes must come before the transactions are stored. No index reads a note until then.
 func (s *sieve) commitNotes(ctx context.Context, pool *pgxpool.Pool) error {
+	if s.clash != nil {
+		return s.clash
+	}
 	notes := s.notes
 	if notes.Len() == 0 {
 		return nil
