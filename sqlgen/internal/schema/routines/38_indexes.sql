@@ -41,7 +41,7 @@ CREATE OR REPLACE FUNCTION cindex_internal.built_indexes(g cindex_internal.gener
 RETURNS TABLE (name text, valid boolean, own boolean, unbounded boolean)
 LANGUAGE sql STABLE AS $$
   SELECT c.relname::text, i.indisvalid, t.name = cindex_internal.partition_name(g),
-    EXISTS (SELECT FROM pg_attribute AS a WHERE a.attrelid = c.oid AND a.atttypid IN ('text'::regtype, 'numeric'::regtype) AND a.attname !~ '^_')
+    EXISTS (SELECT FROM pg_attribute AS a WHERE a.attrelid = c.oid AND a.atttypid IN ('text'::regtype, 'numeric'::regtype) AND a.attname !~ '^_(?!readers)')
   FROM (SELECT cindex_internal.partition_name(g) UNION ALL SELECT id FROM cindex_internal.rollups WHERE definition = g.definition) AS t (name)
   JOIN pg_index AS i ON i.indrelid = format('cindex_internal.%I', t.name)::regclass
   JOIN pg_class AS c ON c.oid = i.indexrelid AND starts_with(c.relname, '_order_')
