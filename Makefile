@@ -1,5 +1,5 @@
 # Without a C compiler the build leaves out pg_query_go, which only checks SQL.
-ifeq ($(shell command -v $(firstword $(shell go env CC))),)
+ifeq ($(shell command -v $(firstword $(shell go env CC 2>/dev/null) cc)),)
 export CGO_ENABLED := 0
 endif
 
@@ -8,11 +8,22 @@ WITH_POSTGRES = CINDEX_PG_BIN="$$(.ci/postgres)" && export CINDEX_PG_BIN &&
 
 PACKAGES ?= ./...
 VERSIONS ?= 14 15 18
+PREFIX ?= /usr/local
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build test test-versions test-streams torture torture-webhooks conformance bench bench-quick demo lint clean
+.PHONY: build install dist test-deploy test test-versions test-streams torture torture-webhooks conformance bench bench-quick demo lint clean
 
 build:
-	go build -o bin/cindex ./cmd/cindex
+	go build -ldflags '-X main.release=$(RELEASE)' -o bin/cindex ./cmd/cindex
+
+# Go is seldom on the PATH of `sudo make install`, which then takes what `make build` left.
+install: $(if $(shell command -v go),build,bin/cindex)
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/cindex '$(DESTDIR)$(PREFIX)/bin/cindex'
+
+# Static binaries in archives, with checksums, in dist/. RELEASE names the version.
+dist:
+	RELEASE='$(RELEASE)' .ci/dist $(PLATFORMS)
 
 # Building tern first keeps its compile time out of the tests' deadlines.
 test: build
@@ -30,6 +41,10 @@ conformance:
 # Live connections that stay open past the server's time-outs. It takes over a minute.
 test-streams:
 	$(WITH_POSTGRES) go test -count=1 -run Outlive ./golden/live -long
+
+# The files in deploy/, each checked by its own tool, and the pg_cron schedule run for real.
+test-deploy:
+	tools="$$(.ci/deploy-tools)" && $(WITH_POSTGRES) PATH="$$tools:$$PATH" go test -count=1 ./golden/deploy -tools
 
 # The model test at length. `make test` plays the first few of these histories.
 torture:
@@ -58,4 +73,4 @@ lint:
 	.ci/lint
 
 clean:
-	rm -rf bin .tools
+	rm -rf bin dist .tools

@@ -91,7 +91,13 @@ func finish(err error) int {
 	return exitFailure
 }
 
+// release is set by the linker, for builds that cannot see the repository's tags.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
