@@ -25,10 +25,16 @@ install: $(if $(shell command -v go),build,bin/cindex)
 dist:
 	RELEASE='$(RELEASE)' .ci/dist $(PLATFORMS)
 
-# Building tern first keeps its compile time out of the tests' deadlines.
-test: build
-	go tool tern version
-	$(WITH_POSTGRES) go test $(TESTFLAGS) $(PACKAGES)
+test:
+	$(WITH_POSTGRES) .ci/test '$(PACKAGES)' $(TESTFLAGS)
+
+# The share of statements that `make test` runs, those run by the binary included.
+coverage:
+	$(WITH_POSTGRES) .ci/coverage
+
+# Every recording through every way of refreshing. In `make test` they take turns.
+test-recordings:
+	$(WITH_POSTGRES) go test -count=1 -run TestRecordings ./golden/ledgers -all
 
 # The suite on each major version of PostgreSQL.
 test-versions:

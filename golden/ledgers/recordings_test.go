@@ -2,6 +2,9 @@
 package ledgers_test
 
 import (
+	"flag"
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
@@ -43,11 +46,17 @@ var ways = map[string]struct {
 	}},
 }
 
+var all = flag.Bool("all", false, "take every recording through every way, where otherwise they take turns")
+
 func TestRecordings(t *testing.T) {
 	t.Parallel()
-	for _, name := range harness.Recordings(t) {
+	for i, name := range harness.Recordings(t) {
 		transactions := harness.Recording(t, name)
-		for label, way := range ways {
+		for turn, label := range slices.Sorted(maps.Keys(ways)) {
+			if !*all && turn != i%len(ways) {
+				continue
+			}
+			way := ways[label]
 			t.Run(name+"/"+label, func(t *testing.T) {
 				t.Parallel()
 				p := harness.New(t, way.start)

@@ -16,7 +16,11 @@ import (
 var binaryDir string
 
 // buildBinary leaves cgo out, which links far faster and must give the same SQL.
+// `make test` builds it once for all packages.
 var buildBinary = sync.OnceValues(func() (path string, err error) {
+	if path = os.Getenv("CINDEX_TEST_BINARY"); path != "" {
+		return path, nil
+	}
 	if binaryDir, err = os.MkdirTemp("", "cindex-binary-"); err != nil {
 		return "", err
 	}
@@ -60,6 +64,9 @@ func (p *Project) Command(program string, args ...string) *exec.Cmd {
 		return strings.HasPrefix(pair, "CINDEX_") || strings.HasPrefix(pair, "PG") || strings.HasPrefix(pair, "TERN_")
 	})
 	own := []string{"CINDEX_PQS_URL=" + p.URL, "XDG_CONFIG_HOME=" + filepath.Join(p.Dir, ".config"), "TZ=" + TimeZone}
+	if counters := os.Getenv("CINDEX_TEST_COVERAGE"); counters != "" {
+		own = append(own, "GOCOVERDIR="+counters)
+	}
 	for name, value := range p.Params {
 		own = append(own, "CINDEX_PARAM_"+name+"="+value)
 	}
