@@ -11,7 +11,7 @@ VERSIONS ?= 14 15 18
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install dist test-deploy test test-versions test-streams torture torture-webhooks conformance bench bench-quick demo lint clean
+.PHONY: build install dist test-deploy test test-versions test-streams torture torture-webhooks soak conformance bench bench-quick demo lint clean
 
 build:
 	go build -ldflags '-X main.release=$(RELEASE)' -o bin/cindex ./cmd/cindex
@@ -60,6 +60,12 @@ torture:
 torture-webhooks:
 	$(WITH_POSTGRES) go test -count=1 -v -timeout 30m ./golden/webhooks -run Soak -events 100000
 
+# A steady load of transactions, queries and webhooks, through restarts of cindex and PostgreSQL.
+# The database lives in TMPDIR, which should be on a disk.
+DURATION ?= 30m
+soak:
+	$(WITH_POSTGRES) go test -count=1 -v -timeout 0 ./golden/soak -duration $(DURATION)
+
 # Speed, as ratios between contenders on one synthetic ledger. ONLY is a regular expression
 # that picks sections. DATA is a folder in which the loaded ledger is kept between runs.
 RECORDS ?= 1000000
@@ -74,6 +80,11 @@ bench-quick: bench
 
 demo: build
 	@$(WITH_POSTGRES) exec bin/cindex demo
+
+# The manual as a site, in bin/site.
+.PHONY: site
+site:
+	docs/site/build
 
 lint:
 	.ci/lint
