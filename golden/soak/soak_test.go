@@ -62,9 +62,9 @@ func TestSoak(t *testing.T) {
 	s.run()
 	s.checkLoad()
 	s.checkMemory()
+	verified := s.project.TryRun("verify")
+	s.report(verified.Code == 0, "cindex verify: %s", verified)
 	s.checkDeliveries()
-	fmt.Print(s.project.Run("verify").Stdout)
-	fmt.Println("cindex verify: clean")
 	s.server.stop(syscall.SIGTERM)
 }
 
