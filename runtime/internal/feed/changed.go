@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 const (
@@ -59,10 +60,7 @@ func (f *Feed) Run(ctx context.Context) {
 			f.options.Logger.Warn("cannot watch for events; trying again", "error", err)
 		}
 		f.signal.raise()
-		select {
-		case <-ctx.Done():
-		case <-time.After(reconnectAfter):
-		}
+		pace.Wait(ctx, reconnectAfter)
 	}
 }
 

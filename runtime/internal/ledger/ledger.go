@@ -24,10 +24,7 @@ type Transaction struct {
 	Checkpoint json.RawMessage `json:"-"`
 }
 
-// Progress is an element of a stream that only moves the source's checkpoint.
-func Progress(checkpoint json.RawMessage) Transaction { return Transaction{Checkpoint: checkpoint} }
-
-// IsProgress reports whether Progress made the element.
+// IsProgress reports whether the element is no transaction, and only moves the source's checkpoint.
 func (t *Transaction) IsProgress() bool { return t.Offset == 0 && t.Checkpoint != nil }
 
 // Kind tells the three sorts of event apart.

@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 // MaxLineBytes is the longest line, and so the largest transaction, of a recording.
@@ -102,10 +104,8 @@ func (f follower) Read(buffer []byte) (int, error) {
 		if n > 0 {
 			return n, nil
 		}
-		select {
-		case <-f.ctx.Done():
+		if !pace.Wait(f.ctx, followInterval) {
 			return 0, f.ctx.Err()
-		case <-time.After(followInterval):
 		}
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
-	"strconv"
 	"time"
+
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 const (
@@ -41,9 +41,7 @@ func readRefusal(response *http.Response) *refusal {
 	if json.Unmarshal(body, r) != nil || r.Code == "" {
 		r.Code, r.Cause = response.Status, string(body)
 	}
-	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16); err == nil {
-		r.retryAfter = min(time.Duration(seconds)*time.Second, 10*maxBackoff)
-	}
+	r.retryAfter = pace.RetryAfter(response.Header.Get("Retry-After"), time.Now(), 10*maxBackoff)
 	return r
 }
 
@@ -105,8 +103,7 @@ func (r *reader) retry(ctx context.Context, attempt func() error) error {
 		if r.steps != before {
 			failures, rejected = 0, false
 		}
-		wait := min(minBackoff<<min(failures, 10), maxBackoff)
-		wait -= rand.N(wait / 2)
+		wait := pace.Backoff(minBackoff, maxBackoff, failures)
 		_, again := errors.AsType[interruption](err)
 		refused, isRefusal := errors.AsType[*refusal](err)
 		if isRefusal {
@@ -120,9 +117,7 @@ func (r *reader) retry(ctx context.Context, attempt func() error) error {
 			return err
 		}
 		r.Logger.Warn("reading the participant failed; trying again", "error", err.Error(), "in", wait.Round(time.Millisecond))
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !pace.Wait(ctx, wait) {
 			return ctx.Err()
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 var (
@@ -81,10 +82,8 @@ func (s *Source) snapshot(ctx context.Context, read func(pgx.Tx) error) error {
 			return err
 		}
 		s.log.Warn("reading PQS failed; trying again", "error", err.Error())
-		select {
-		case <-ctx.Done():
+		if !pace.Wait(ctx, firstPause<<attempt) {
 			return ctx.Err()
-		case <-time.After(firstPause << attempt):
 		}
 	}
 }

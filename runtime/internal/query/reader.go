@@ -16,6 +16,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 const (
@@ -147,10 +148,8 @@ func (r *Reader) awaitInvolved(ctx context.Context, name string, request Request
 // await polls the index's cursor, and holds no connection between polls.
 func (r *Reader) await(ctx context.Context, name string, wanted int64, patience time.Time) error {
 	for pause := firstPoll; ; pause = min(2*pause, slowestPoll) {
-		select {
-		case <-ctx.Done():
+		if !pace.Wait(ctx, pause) {
 			return ctx.Err()
-		case <-time.After(pause):
 		}
 		index, err := r.catalog.Reload(ctx, name)
 		if err != nil || reached(index.Offset, &wanted) {

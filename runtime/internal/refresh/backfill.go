@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 // outOfTurn is the SQLSTATE of a window that ran ahead of one that stopped short.
@@ -57,7 +59,7 @@ func (r *run) start(ctx context.Context, due []*window) (again bool) {
 // rest pauses for long enough that the work since began was the share Duty of the time.
 func (r *run) rest(ctx context.Context, began time.Time) {
 	if r.Duty > 0 && r.Duty < 1 {
-		pause(ctx, time.Duration(float64(time.Since(began))*(1/r.Duty-1)))
+		pace.Wait(ctx, time.Duration(float64(time.Since(began))*(1/r.Duty-1)))
 	}
 }
 

@@ -3,6 +3,8 @@ package refresh
 import (
 	"math/rand/v2"
 	"time"
+
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 const (
@@ -20,7 +22,7 @@ func (b *backoff) exhausted() bool { return b.setbacks >= patience }
 
 // next returns a pause that doubles each time, jittered so that two processes that collided part ways.
 func (b *backoff) next() time.Duration {
-	pause := min(firstPause<<min(b.setbacks, 10), longestPause)
+	pause := pace.Doubled(firstPause, longestPause, b.setbacks)
 	b.setbacks++
 	return pause/2 + rand.N(pause)
 }

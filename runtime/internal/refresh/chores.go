@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 // finish ends a run that does not follow. Erasing a record makes halted indexes due again,
@@ -26,7 +27,7 @@ func (r *run) finish(ctx context.Context) error {
 // repeat runs a chore beside a follower's loop, so that a long one delays no window.
 func (r *run) repeat(ctx context.Context, what string, interval time.Duration, chore func(context.Context) error) {
 	var retries backoff
-	for wait := time.Duration(0); pause(ctx, wait); {
+	for wait := time.Duration(0); pace.Wait(ctx, wait); {
 		if err := chore(ctx); err == nil || ctx.Err() != nil {
 			retries.reset()
 			wait = interval
@@ -34,15 +35,5 @@ func (r *run) repeat(ctx context.Context, what string, interval time.Duration, c
 			wait = retries.next()
 			r.Logger.Warn(what+" was interrupted; trying again", "error", connect.Explain(err))
 		}
-	}
-}
-
-// pause waits, and reports whether ctx has outlasted the wait.
-func pause(ctx context.Context, length time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(length):
-		return true
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 const (
@@ -140,6 +141,6 @@ func (r *run) recover(ctx context.Context, cause error) error {
 	}
 	wait := r.retries.next()
 	r.Logger.Warn("refresh interrupted; trying again", "error", connect.Explain(cause), "after", wait.Round(time.Millisecond))
-	pause(ctx, wait)
+	pace.Wait(ctx, wait)
 	return ctx.Err()
 }

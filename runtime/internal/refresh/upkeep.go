@@ -7,6 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 const (
@@ -41,7 +43,7 @@ func (r *run) buildIndexes(ctx context.Context, conn *pgxpool.Conn) error {
 		if err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock(1667853924, 2)").Scan(&locked); err != nil {
 			return err
 		}
-		if !locked && !pause(ctx, pollInterval) {
+		if !locked && !pace.Wait(ctx, pollInterval) {
 			return ctx.Err()
 		}
 	}

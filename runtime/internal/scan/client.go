@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"time"
+
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 const (
@@ -117,9 +117,9 @@ func (c *client) attempt(ctx context.Context, in *instance, work func(*instance)
 }
 
 func (in *instance) rest() {
-	pause := min(firstPause<<min(in.failures, 10), longestPause)
+	pause := pace.Backoff(firstPause, longestPause, in.failures)
 	in.failures++
-	if until := time.Now().Add(pause/2 + rand.N(pause/2)); until.After(in.notBefore) {
+	if until := time.Now().Add(pause); until.After(in.notBefore) {
 		in.notBefore = until
 	}
 }
@@ -145,8 +145,8 @@ func (c *client) check(ctx context.Context, in *instance) error {
 
 // call makes one request, when the rate and the instance allow it. With a body it is a POST.
 func (c *client) call(ctx context.Context, in *instance, route string, query url.Values, body, answer any) error {
-	if err := sleep(ctx, max(time.Until(in.notBefore), time.Until(c.sent.Add(c.interval)))); err != nil {
-		return err
+	if !pace.Wait(ctx, max(time.Until(in.notBefore), time.Until(c.sent.Add(c.interval)))) {
+		return ctx.Err()
 	}
 	c.sent = time.Now()
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
@@ -165,7 +165,7 @@ func (c *client) call(ctx context.Context, in *instance, route string, query url
 	text, err := io.ReadAll(io.LimitReader(response.Body, maxResponseBytes+1))
 	switch {
 	case response.StatusCode != http.StatusOK:
-		in.notBefore = time.Now().Add(retryAfter(response.Header.Get("Retry-After")))
+		in.notBefore = time.Now().Add(pace.RetryAfter(response.Header.Get("Retry-After"), time.Now(), longestRetry))
 		return fmt.Errorf("/%s: %w", route, statusError{response.StatusCode, string(text)})
 	case err != nil:
 		return err
@@ -188,21 +188,4 @@ func newRequest(ctx context.Context, address *url.URL, body any) (*http.Request,
 		request.Header.Set("Content-Type", "application/json")
 	}
 	return request, err
-}
-
-func retryAfter(header string) time.Duration {
-	if at, err := http.ParseTime(header); err == nil {
-		return min(time.Until(at), longestRetry)
-	}
-	seconds, _ := strconv.ParseUint(header, 10, 31) // No header is no wait.
-	return min(time.Duration(seconds)*time.Second, longestRetry)
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pause):
-		return nil
-	}
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
 	"github.com/cindex-project/cindex/runtime/internal/ledger"
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 	"github.com/cindex-project/cindex/runtime/internal/store"
 )
 
@@ -67,8 +68,8 @@ func Ingest(ctx context.Context, pool *pgxpool.Pool, url string, options Options
 		case errors.Is(err, errStartOver) && (r.Follow || restarts < len(r.URLs)-1), err != nil && r.Follow && ctx.Err() == nil && connect.Passing(err):
 			restarts++
 			r.Logger.Warn("ingesting from Scan failed; trying again", "error", err.Error())
-			if err := sleep(ctx, pollInterval); err != nil {
-				return r.result, err
+			if !pace.Wait(ctx, pollInterval) {
+				return r.result, ctx.Err()
 			}
 		default:
 			return r.result, err
@@ -207,7 +208,7 @@ func (r *run) updates(ctx context.Context, saved checkpoint, s *sieve) ledger.St
 					return
 				}
 			}
-			if len(page) == 0 && (!r.Follow || sleep(ctx, pollInterval) != nil) {
+			if len(page) == 0 && (!r.Follow || !pace.Wait(ctx, pollInterval)) {
 				return
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/ledger"
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 const (
@@ -101,10 +102,7 @@ func bulkClock(o Options, last time.Time) clock {
 func liveClock(ctx context.Context, rate float64) clock {
 	start := time.Now()
 	return func(n int, _ float64) time.Time {
-		select {
-		case <-time.After(time.Until(start.Add(time.Duration(float64(n) / rate * float64(time.Second))))):
-		case <-ctx.Done():
-		}
+		pace.Wait(ctx, time.Until(start.Add(time.Duration(float64(n)/rate*float64(time.Second)))))
 		return time.Now()
 	}
 }

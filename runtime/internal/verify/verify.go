@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 const attempts = 5
@@ -47,10 +48,8 @@ func Run(ctx context.Context, pool *pgxpool.Pool, names []string, limit int) (re
 		if err == nil || attempt == attempts || !connect.Passing(err) {
 			return report, err
 		}
-		select {
-		case <-ctx.Done():
+		if !pace.Wait(ctx, time.Duration(attempt)*200*time.Millisecond) {
 			return Report{}, ctx.Err()
-		case <-time.After(time.Duration(attempt) * 200 * time.Millisecond):
 		}
 	}
 }

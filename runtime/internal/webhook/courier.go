@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 const (
@@ -53,7 +55,7 @@ func (c *courier) run(ctx context.Context) {
 	for ctx.Err() == nil {
 		if err := c.step(ctx); err != nil {
 			c.complain(ctx, "cannot work on the queue", err)
-			sleep(ctx, poll)
+			pace.Wait(ctx, poll)
 		}
 		c.await(ctx)
 	}
@@ -212,11 +214,4 @@ func (c *courier) handBack(ctx context.Context) {
 		c.logger.Warn("stopping with deliveries unrecorded: they will be sent again", "error", err)
 	}
 	c.sender.client.CloseIdleConnections()
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

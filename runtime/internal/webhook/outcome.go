@@ -1,9 +1,10 @@
 package webhook
 
 import (
-	"math/rand/v2"
 	"net/http"
 	"time"
+
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 // The states of a delivery.
@@ -74,9 +75,5 @@ func (p policy) judge(l lease, attempt Attempt) outcome {
 
 // wait doubles with each failure, and is shortened by up to half at random.
 func (p policy) wait(failures int) time.Duration {
-	full := p.minBackoff
-	for n := 1; n < failures && full < p.maxBackoff; n++ {
-		full = min(2*full, p.maxBackoff)
-	}
-	return full - rand.N(full/2+1)
+	return pace.Backoff(p.minBackoff, p.maxBackoff, failures-1)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/connect"
 	"github.com/cindex-project/cindex/runtime/internal/feed"
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 	"github.com/cindex-project/cindex/runtime/internal/query"
 )
 
@@ -112,7 +113,7 @@ func (h *hook) fillOnce(ctx context.Context) (wait time.Duration, err error) {
 
 // tend reads the secrets again, lets retention follow, and drops old records.
 func (h *hook) tend(ctx context.Context) {
-	for sleep(ctx, time.Second); ctx.Err() == nil; sleep(ctx, time.Second) {
+	for pace.Wait(ctx, time.Second) && ctx.Err() == nil {
 		if err := h.sender.secrets.reload(); err != nil {
 			h.complain(ctx, "cannot read the secret again: signing with the last one", err)
 		}

@@ -10,9 +10,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
 const (
@@ -69,7 +70,8 @@ func (s *sender) send(ctx context.Context, id string, body []byte) Attempt {
 		// The body is read only so that the connection can be used again.
 		_, _ = io.CopyN(io.Discard, response.Body, maxResponseBytes)
 		_ = response.Body.Close()
-		attempt.Status, attempt.retryAfter = response.StatusCode, retryAfter(response.Header.Get("Retry-After"), time.Now())
+		attempt.Status = response.StatusCode
+		attempt.retryAfter = pace.RetryAfter(response.Header.Get("Retry-After"), time.Now(), maxRetryAfter)
 	}
 	attempt.Milliseconds = time.Since(start).Milliseconds()
 	return attempt
@@ -105,17 +107,6 @@ func describe(err error) string {
 		return "timed out"
 	}
 	return "the connection ended without a valid HTTP answer"
-}
-
-// retryAfter reads either form of the header, and gives 0 for anything else.
-func retryAfter(header string, now time.Time) time.Duration {
-	if seconds, err := strconv.ParseUint(header, 10, 64); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(min(seconds, uint64(maxRetryAfter/time.Second))) * time.Second
-	}
-	if date, err := http.ParseTime(header); err == nil {
-		return min(max(date.Sub(now), 0), maxRetryAfter)
-	}
-	return 0
 }
 
 // String gives the status, or why there is none.
