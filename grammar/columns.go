@@ -14,8 +14,8 @@ func (r *reader) columns(table map[string]any) {
 	case len(table) == 0:
 		r.badValue("select", "[select] has no columns", "Add one, such as: id = '.contract_id'")
 		return
-	case len(table) > MaxColumns:
-		r.badValue("select", fmt.Sprintf("[select] has %d columns, and the limit is %d", len(table), MaxColumns),
+	case len(table) > maxColumns:
+		r.badValue("select", fmt.Sprintf("[select] has %d columns, and the limit is %d", len(table), maxColumns),
 			"Gather some into an object, or split the filter.")
 		return
 	}

@@ -26,8 +26,8 @@ type document struct {
 // the editor that saved a file has no effect on its expressions.
 func decodeDocument(path string, data []byte) (*document, map[string]any, Diagnostics) {
 	d := &document{path: path}
-	if len(data) > MaxFileBytes {
-		return d.refuse(absent, fmt.Sprintf("the file is larger than %d bytes", MaxFileBytes), "Split it into several filters.")
+	if len(data) > maxFileBytes {
+		return d.refuse(absent, fmt.Sprintf("the file is larger than %d bytes", maxFileBytes), "Split it into several filters.")
 	}
 	d.text = strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
 	if !utf8.ValidString(d.text) {

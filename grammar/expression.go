@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/cindex-project/cindex/grammar/internal/check"
-	"github.com/cindex-project/cindex/grammar/internal/condition"
 	"github.com/cindex-project/cindex/grammar/internal/schema"
 	"github.com/cindex-project/cindex/grammar/internal/syntax"
 )
@@ -34,10 +33,6 @@ func ParseWhere(source Source, text string) (Expression, error) {
 	}
 	return parseAlone(Expression{Text: text, isWhere: true}, whereRules(source, 1))
 }
-
-// Negated removes every trailing `| not` from a condition of a valid `where`,
-// and reports whether there was an odd number of them.
-func Negated(node Node) (rest Node, negated bool) { return condition.Negated(node) }
 
 // Canonical returns one line of text that parses back to the same tree. It is
 // the same whatever comments, spacing and redundant parentheses the source had,

@@ -3,21 +3,12 @@
 // and evaluates the expressions that have no SQL form.
 package grammar
 
-import "github.com/cindex-project/cindex/grammar/internal/syntax"
-
 // Limits on a filter. Past any of them it does not load.
 const (
-	// MaxFileBytes is the size of a filter file.
-	MaxFileBytes = 1 << 20
-	// MaxColumns is the number of entries in [select].
-	MaxColumns = 500
-	// MaxExpressionBytes is the length of one expression.
-	MaxExpressionBytes = syntax.MaxLength
-	// MaxExpressionNesting counts brackets, calls, if and try inside one another.
-	MaxExpressionNesting = syntax.MaxNesting
-	// MaxExpressionDepth is the height of a tree, to which each link of a chain
-	// of operators and each step of a path adds one.
-	MaxExpressionDepth = syntax.MaxDepth
+	// maxFileBytes is the size of a filter file.
+	maxFileBytes = 1 << 20
+	// maxColumns is the number of entries in [select].
+	maxColumns = 500
 )
 
 // OnError says what a failing record does to its index.

@@ -79,7 +79,7 @@ func readBounded(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	return data, errors.Join(err, file.Close())
 }
 

@@ -142,16 +142,16 @@ func columns(count int) string {
 }
 
 func TestFileLimits(t *testing.T) {
-	if f, err := grammar.Parse("a.toml", []byte(columns(grammar.MaxColumns))); err != nil || f.Columns[10].Name != "c10" {
+	if f, err := grammar.Parse("a.toml", []byte(columns(500))); err != nil || f.Columns[10].Name != "c10" {
 		t.Errorf("the most columns allowed: %v", err)
 	}
 	for text, want := range map[string]string{
-		columns(grammar.MaxColumns + 1):             "the limit is",
-		strings.Repeat("#", grammar.MaxFileBytes+1): "larger than",
-		"a = " + strings.Repeat("[", 500000):        "nests more than",
-		"a = " + strings.Repeat("{a=", 300000):      "nests more than",
-		strings.Repeat("a.", 500000) + "a = 1":      "nests more than",
-		"\xff\xfen\x00":                             "not UTF-8",
+		columns(501):                           "the limit is",
+		strings.Repeat("#", 1<<20+1):           "larger than",
+		"a = " + strings.Repeat("[", 500000):   "nests more than",
+		"a = " + strings.Repeat("{a=", 300000): "nests more than",
+		strings.Repeat("a.", 500000) + "a = 1": "nests more than",
+		"\xff\xfen\x00":                        "not UTF-8",
 	} {
 		if got := problems(t, text).Error(); !strings.Contains(got, want) || len(got) > 1000 {
 			t.Errorf("%.20q: got %.1000s, want %q", text, got, want)

@@ -5,32 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/cindex-project/cindex/grammar/internal/coerce"
 	"github.com/cindex-project/cindex/grammar/internal/evaluate"
-	"github.com/cindex-project/cindex/grammar/internal/numeral"
 	"github.com/cindex-project/cindex/grammar/internal/syntax"
 	"github.com/cindex-project/cindex/grammar/internal/value"
 )
-
-// Limits on evaluating one expression on one record. Past any of them the record
-// fails, always at the same point, and `try` does not catch it.
-const (
-	// MaxSteps bounds time and memory together. It is enough for about two
-	// million values of a stream, or 160 MB of strings.
-	MaxSteps = value.MaxSteps
-	// MaxValueBytes bounds a string or a built value, as roughly the length of its JSON.
-	MaxValueBytes = value.MaxBytes
-	// MaxValueItems bounds the length of a built array or object.
-	MaxValueItems = value.MaxItems
-	// MaxValueDepth bounds the nesting of a built value.
-	MaxValueDepth = value.MaxDepth
-	// MaxNumberDigits bounds each side of a number's point.
-	MaxNumberDigits = numeral.MaxDigits
-)
-
-// MaxDecimalDigits bounds each side of the point in a result of `decimal`, which
-// refuses anything longer as it refuses any other input.
-const MaxDecimalDigits = coerce.MaxDecimalDigits
 
 // Record is a decoded input. It is immutable, so programs can share it.
 type Record struct{ value value.Value }
@@ -57,6 +35,9 @@ func (e *EvalError) Error() string { return e.Message }
 // Program evaluates an expression as jaq 3 does, except where jsonb could not
 // keep the difference: objects are always in jsonb's key order, numbers are in
 // plain notation, and zero has no sign. It is safe for concurrent use.
+//
+// Steps, and the size and depth of built values, are limited. Past a limit the
+// record fails, always at the same point, and `try` does not catch it.
 type Program struct{ compiled *evaluate.Program }
 
 // CompileProgram prepares an expression for evaluation. For a `where` that is

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/grammar/internal/condition"
+	"github.com/cindex-project/cindex/grammar/internal/syntax"
 )
 
 func parse(t *testing.T, text string) grammar.Node {
@@ -128,14 +130,14 @@ func TestLargeExpressionsWork(t *testing.T) {
 
 func TestOversizedExpressionsAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		strings.Repeat(" ", grammar.MaxExpressionBytes) + "1": "longer than",
-		strings.Repeat("1e9999,", 10) + "1":                   "longer than",
-		strings.Repeat("(", 30000):                            "nests more than",
-		strings.Repeat("-", 30000):                            "nests more than",
-		strings.Repeat(`"\(`, 20000):                          "nests more than",
-		strings.Repeat(".|", 30000) + ".":                     "chains more than",
-		strings.Repeat(".a", 30000):                           "chains more than",
-		"1e99999":                                             "digits",
+		strings.Repeat(" ", syntax.MaxLength) + "1": "longer than",
+		strings.Repeat("1e9999,", 10) + "1":         "longer than",
+		strings.Repeat("(", 30000):                  "nests more than",
+		strings.Repeat("-", 30000):                  "nests more than",
+		strings.Repeat(`"\(`, 20000):                "nests more than",
+		strings.Repeat(".|", 30000) + ".":           "chains more than",
+		strings.Repeat(".a", 30000):                 "chains more than",
+		"1e99999":                                   "digits",
 	} {
 		if _, err := grammar.ParseSelect(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20s…: got %v, want %q", text, err, want)
@@ -148,8 +150,8 @@ func TestWhereTreesAreEasyToRead(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	condition, negated := grammar.Negated(where.Tree)
-	operands := grammar.Children(condition)
+	rest, negated := condition.Negated(where.Tree)
+	operands := grammar.Children(rest)
 	literal, _ := grammar.Constant(operands[0])
 	field, keys, _ := grammar.FieldPath(operands[1])
 	if !negated || literal.Value != "-10.0" || field != "payload" || !slices.Equal(keys, []string{"a/b", "c"}) {

@@ -106,7 +106,7 @@ func (e entry) text(example string) string {
 // columnList gives a list of distinct names.
 func (e entry) columnList(example string) []string {
 	list, ok := as[[]any](e, example)
-	if !ok || !e.holds(len(list), MaxKeyColumns, example) {
+	if !ok || !e.holds(len(list), maxKeyColumns, example) {
 		return nil
 	}
 	var names []string

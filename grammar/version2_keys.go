@@ -9,16 +9,16 @@ import (
 
 // Limits on the keys of version 2.
 const (
-	// MaxIndexes is the number of entries in `indexes`.
-	MaxIndexes = 32
-	// MaxKeyColumns is the number of columns in a declared index, a group_by or a relation's `on`.
-	MaxKeyColumns = 16
-	// MaxRollups is the number of rollups of one filter.
-	MaxRollups = 32
-	// MaxRollupValues is the number of values of one rollup.
-	MaxRollupValues = 64
-	// MaxRelations is the number of relations of one filter.
-	MaxRelations = 32
+	// maxIndexes is the number of entries in `indexes`.
+	maxIndexes = 32
+	// maxKeyColumns is the number of columns in a declared index, a group_by or a relation's `on`.
+	maxKeyColumns = 16
+	// maxRollups is the number of rollups of one filter.
+	maxRollups = 32
+	// maxRollupValues is the number of values of one rollup.
+	maxRollupValues = 64
+	// maxRelations is the number of relations of one filter.
+	maxRelations = 32
 )
 
 const (
@@ -42,7 +42,7 @@ func (r *reader) from(name string) {
 func readIndexes(e entry) {
 	const example = `indexes = [["owner", "amount"]]`
 	list, _ := as[[]any](e, example)
-	if len(list) == 0 || !e.holds(len(list), MaxIndexes, example) {
+	if len(list) == 0 || !e.holds(len(list), maxIndexes, example) {
 		return
 	}
 	for _, item := range list {
@@ -78,7 +78,7 @@ func readRollups(e entry) {
 	if e.isEmpty() {
 		return
 	}
-	for _, table := range e.members(MaxRollups, example) {
+	for _, table := range e.members(maxRollups, example) {
 		if table.isTable(example, "group_by", "bucket", "values", "visible_to") {
 			e.filter.Rollups = append(e.filter.Rollups, readRollup(table))
 		}
@@ -94,7 +94,7 @@ func readRollup(e entry) Rollup {
 	if bucket := e.child("bucket"); bucket.value != nil && bucket.isTable(bucketExample, "column", "every") {
 		rollup.Bucket = &Bucket{Column: bucket.child("column").text(bucketExample), Every: bucket.child("every").duration(bucketExample)}
 	}
-	for _, value := range e.child("values").members(MaxRollupValues, valuesExample) {
+	for _, value := range e.child("values").members(maxRollupValues, valuesExample) {
 		rollup.Values = append(rollup.Values, readRollupValue(value))
 	}
 	if readers := e.child("visible_to"); readers.value != nil {
@@ -135,7 +135,7 @@ func readRelations(e entry) {
 	if e.isEmpty() {
 		return
 	}
-	for _, table := range e.members(MaxRelations, example) {
+	for _, table := range e.members(maxRelations, example) {
 		if !table.isTable(example, "to", "on") {
 			continue
 		}
@@ -145,7 +145,7 @@ func readRelations(e entry) {
 			e.isName(target, e.file.nearest(to.path).Value)
 		}
 		relation := Relation{Name: table.ownName(), To: target}
-		for _, pair := range table.child("on").members(MaxKeyColumns, onExample) {
+		for _, pair := range table.child("on").members(maxKeyColumns, onExample) {
 			relation.On = append(relation.On, RelationKey{Column: pair.key(), Target: pair.text(onExample)})
 		}
 		e.filter.Relations = append(e.filter.Relations, relation)

@@ -87,7 +87,7 @@ func TestVersion2RefusesBadKeys(t *testing.T) {
 		{`indexes = [[" "]]`, "is blank", "Write it"},
 		{`indexes = [["a", "a"]]`, `column "a" twice`, "Remove one"},
 		{`indexes = [["a"], ["a"]]`, "twice", "Remove one"},
-		{"indexes = [" + strings.Repeat(`["a"],`, grammar.MaxIndexes+1) + "]", "limit is 32", "Remove some"},
+		{"indexes = [" + strings.Repeat(`["a"],`, 33) + "]", "limit is 32", "Remove some"},
 		{`retention = "90d"`, "wrong type", "max_age"},
 		{`retention = {}`, "exactly one", "max_age"},
 		{`retention = { max_age = "1d", max_offsets = 1 }`, "exactly one", "max_age"},
