@@ -17,21 +17,19 @@ func dropCommand() *cli.Command {
 		Description: describe("Deletes rows for good, including those that PQS has pruned. It refuses an index that still has a filter.",
 			"cindex drop holdings", "cindex drop transfers --retired"),
 		Flags:  []cli.Flag{switchFlag("retired", "delete only the versions that no longer serve, of any index")},
-		Action: stoppable(runDrop),
+		Action: onDatabase(runDrop),
 	}
 }
 
-func runDrop(ctx context.Context, in *invocation) error {
+func runDrop(ctx context.Context, in *invocation, database *runtime.Database) error {
 	name, options := in.line.Args().First(), runtime.DropOptions{Retired: in.line.Bool("retired")}
-	return in.withDatabase(ctx, func(database *runtime.Database) error {
-		if err := database.Drop(ctx, name, options); err != nil {
-			return err
-		}
-		if options.Retired {
-			fmt.Printf("%s: no retired version is left\n", name)
-		} else {
-			fmt.Printf("%s: dropped\n", name)
-		}
-		return nil
-	})
+	if err := database.Drop(ctx, name, options); err != nil {
+		return err
+	}
+	if options.Retired {
+		fmt.Printf("%s: no retired version is left\n", name)
+	} else {
+		fmt.Printf("%s: dropped\n", name)
+	}
+	return nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/cindex-project/cindex/cmd/internal/config"
 	"github.com/cindex-project/cindex/compiler"
 	"github.com/cindex-project/cindex/grammar"
-	"github.com/cindex-project/cindex/runtime"
 )
 
 // invocation is what a command is given: its line, the configuration and the log.
@@ -105,27 +104,4 @@ func (in *invocation) notify(level slog.Level, text string) {
 	} else if in.log.Enabled(in.line.Context, level) {
 		fmt.Fprintln(os.Stderr, text)
 	}
-}
-
-func (in *invocation) databaseOptions() (runtime.Options, error) {
-	url, err := in.config.DatabaseURL()
-	return runtime.Options{URL: url, PQSSchema: in.config.PQSSchema, Params: in.config.Params, Logger: in.log}, err
-}
-
-func (in *invocation) openDatabase(ctx context.Context) (*runtime.Database, error) {
-	options, err := in.databaseOptions()
-	if err != nil {
-		return nil, err
-	}
-	return runtime.Open(ctx, options)
-}
-
-// withDatabase keeps the database open while use runs.
-func (in *invocation) withDatabase(ctx context.Context, use func(*runtime.Database) error) error {
-	database, err := in.openDatabase(ctx)
-	if err != nil {
-		return err
-	}
-	defer database.Close()
-	return use(database)
 }

@@ -33,25 +33,6 @@ func orgCommand() *cli.Command {
 	}
 }
 
-// onDatabase adapts a command that needs the database from start to end.
-func onDatabase(run func(context.Context, *invocation, *runtime.Database) error) cli.ActionFunc {
-	return stoppable(func(ctx context.Context, in *invocation) error {
-		return in.withDatabase(ctx, func(database *runtime.Database) error { return run(ctx, in, database) })
-	})
-}
-
-// changeNamed applies change to the first argument, and says so.
-func changeNamed(done string, change func(*runtime.Database, context.Context, string) error) cli.ActionFunc {
-	return onDatabase(func(ctx context.Context, in *invocation, database *runtime.Database) error {
-		name := in.line.Args().First()
-		if err := change(database, ctx, name); err != nil {
-			return err
-		}
-		fmt.Printf("%s: %s\n", name, done)
-		return nil
-	})
-}
-
 func listOrganisations(ctx context.Context, in *invocation, database *runtime.Database) error {
 	names, err := database.Organisations(ctx)
 	if err != nil {

@@ -36,13 +36,13 @@ func partyCommand() *cli.Command {
 			Usage:       "show the roles and their parties",
 			Description: describe("Also says which views are out of date, and why.", "cindex party list"),
 			Flags:       []cli.Flag{switchFlag("json", "print the list as JSON")},
-			Action:      stoppable(runPartyList),
+			Action:      onDatabase(runPartyList),
 		}, {
 			Name:        "remove",
 			Usage:       "drop a role's views",
 			ArgsUsage:   "ROLE",
 			Description: describe("Drops its schema, and whatever was built on the views. The PostgreSQL role stays.", "cindex party remove alice"),
-			Action:      stoppable(runPartyRemove),
+			Action:      onDatabase(runPartyRemove),
 		}},
 	}
 }
@@ -75,26 +75,22 @@ func runPartyAdd(ctx context.Context, in *invocation) error {
 	})
 }
 
-func runPartyList(ctx context.Context, in *invocation) error {
-	return in.withDatabase(ctx, func(database *runtime.Database) error {
-		roles, err := database.PartyRoles(ctx)
-		switch {
-		case err != nil:
-			return err
-		case in.line.Bool("json"):
-			return report.JSON(os.Stdout, map[string][]runtime.PartyRole{"roles": roles})
-		}
-		return report.PartyRoles(os.Stdout, roles)
-	})
+func runPartyList(ctx context.Context, in *invocation, database *runtime.Database) error {
+	roles, err := database.PartyRoles(ctx)
+	switch {
+	case err != nil:
+		return err
+	case in.line.Bool("json"):
+		return report.JSON(os.Stdout, map[string][]runtime.PartyRole{"roles": roles})
+	}
+	return report.PartyRoles(os.Stdout, roles)
 }
 
-func runPartyRemove(ctx context.Context, in *invocation) error {
+func runPartyRemove(ctx context.Context, in *invocation, database *runtime.Database) error {
 	role := in.line.Args().First()
-	return in.withDatabase(ctx, func(database *runtime.Database) error {
-		if err := database.RemovePartyRole(ctx, role); err != nil {
-			return err
-		}
-		fmt.Printf("%s: its views are dropped; an administrator can now drop the role\n", role)
-		return nil
-	})
+	if err := database.RemovePartyRole(ctx, role); err != nil {
+		return err
+	}
+	fmt.Printf("%s: its views are dropped; an administrator can now drop the role\n", role)
+	return nil
 }

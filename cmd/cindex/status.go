@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/cindex-project/cindex/cmd/internal/report"
+	"github.com/cindex-project/cindex/runtime"
 )
 
 func statusCommand() *cli.Command {
@@ -16,16 +17,11 @@ func statusCommand() *cli.Command {
 		Description: describe("Reports on every installed index, says why any has stopped, and how far PQS may be pruned.",
 			"cindex status", "cindex status --json"),
 		Flags:  []cli.Flag{switchFlag("json", "print JSON")},
-		Action: stoppable(runStatus),
+		Action: onDatabase(runStatus),
 	}
 }
 
-func runStatus(ctx context.Context, in *invocation) error {
-	database, err := in.openDatabase(ctx)
-	if err != nil {
-		return err
-	}
-	defer database.Close()
+func runStatus(ctx context.Context, in *invocation, database *runtime.Database) error {
 	status, err := database.Status(ctx)
 	if err != nil {
 		return err

@@ -21,16 +21,11 @@ func verifyCommand() *cli.Command {
 			"It writes nothing, and may run beside a refresh.",
 			"cindex verify", "cindex verify holdings --json"),
 		Flags:  []cli.Flag{switchFlag("json", "print JSON"), countFlag("limit", "list up to `N` differences for each index", "20")},
-		Action: stoppable(runVerify),
+		Action: onDatabase(runVerify),
 	}
 }
 
-func runVerify(ctx context.Context, in *invocation) error {
-	database, err := in.openDatabase(ctx)
-	if err != nil {
-		return err
-	}
-	defer database.Close()
+func runVerify(ctx context.Context, in *invocation, database *runtime.Database) error {
 	result, err := database.Verify(ctx, runtime.VerifyOptions{Names: in.line.Args().Slice(), Limit: in.line.Int("limit")})
 	if err != nil {
 		return err

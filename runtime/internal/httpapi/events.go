@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/cindex-project/cindex/runtime/internal/access"
 	"github.com/cindex-project/cindex/runtime/internal/feed"
@@ -35,35 +32,17 @@ func (a *api) eventPage(ctx context.Context, selection feed.Selection, after str
 	return page.JSON(), err
 }
 
-// historyParameters reads a selection. A list is a repeated parameter, or has commas.
+// historyParameters reads a selection.
 func historyParameters(r *http.Request) (selection feed.Selection, given url.Values, err error) {
-	if given, err = url.ParseQuery(r.URL.RawQuery); err != nil {
-		return selection, nil, invalidRequest("the URL's parameters are not percent-encoded")
-	}
-	lists, single := []string{"subscription", "index", "kind", "party"}, []string{"from_offset", "to_offset", "after", "limit"}
-	for name, values := range given {
-		if slices.Contains(lists, name) {
-			given[name] = strings.Split(strings.Join(values, ","), ",")
-		} else if !slices.Contains(single, name) || len(values) > 1 {
-			return selection, nil, invalidRequest("the URL parameter %.100q is unknown or repeated: this route takes %q", name, slices.Concat(lists, single))
-		}
+	lists := []string{"subscription", "index", "kind", "party"}
+	if given, err = parametersWithLists(r, lists, "from_offset", "to_offset", "after", "limit"); err != nil {
+		return selection, nil, err
 	}
 	selection = feed.Selection{Subscriptions: given["subscription"], Indexes: given["index"], Kinds: feed.Kinds(given["kind"]), Parties: given["party"]}
 	if selection.From, err = offsetParameter(given, "from_offset"); err == nil {
 		selection.To, err = offsetParameter(given, "to_offset")
 	}
 	return selection, given, err
-}
-
-func offsetParameter(given url.Values, name string) (*int64, error) {
-	if !given.Has(name) {
-		return nil, nil
-	}
-	offset, err := strconv.ParseInt(given.Get(name), 10, 64)
-	if err != nil || offset < 0 {
-		return nil, invalidRequest("%s must be an offset: a whole number from 0", name)
-	}
-	return &offset, nil
 }
 
 func (a *api) subscriptions(ctx context.Context, r *http.Request) ([]byte, error) {
