@@ -72,7 +72,8 @@ func TestReassignmentsViewsAndCheckpoints(t *testing.T) {
 		move(2, "JsUnassignedEvent", canton.Event(2, create("moved"))),
 		move(3, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(3, create("moved"))}),
 		move(4, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(4, create("arrived"))}),
-		outside, canton.Update("OffsetCheckpoint", 50, canton.Object{}),
+		outside, move(7, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(7, create("outside"))}),
+		canton.Update("OffsetCheckpoint", 50, canton.Object{}),
 	}}
 	p := harness.New(t)
 	configure(p, s.Start(t), fromBeginning+"interfaces = ['"+titled+"']")
@@ -80,6 +81,8 @@ func TestReassignmentsViewsAndCheckpoints(t *testing.T) {
 		t.Error(outcome)
 	}
 	p.Owner.Expect(active, "arrived", "moved", "viewless")
+	// PQS has one row for a contract, and no offset at which a witnessed one could become active.
+	p.Owner.Expect("SELECT created_at_offset, divulged_only::int FROM creates() WHERE contract_id = 'outside'", "6|1")
 	p.Owner.Expect("SELECT contract_id FROM active('"+titled+"')", "moved")
 
 	// The checkpoint, and not the last transaction, decides whether pruning has overtaken the store.

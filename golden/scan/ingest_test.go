@@ -1,3 +1,4 @@
+// Package scan_test checks `cindex ingest scan` against a Scan on the loopback interface.
 package scan_test
 
 import (

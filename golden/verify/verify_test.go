@@ -1,3 +1,4 @@
+// Package verify_test checks that `cindex verify` passes sound indexes and finds damaged ones.
 package verify_test
 
 import (
