@@ -11,7 +11,7 @@ VERSIONS ?= 14 15 18
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install dist test-deploy test test-versions test-streams torture torture-webhooks soak conformance bench bench-quick demo lint clean
+.PHONY: build install dist test-deploy test test-versions test-streams test-console torture torture-webhooks soak conformance bench bench-quick demo lint clean
 
 build:
 	go build -ldflags '-X main.release=$(RELEASE)' -o bin/cindex ./cmd/cindex
@@ -51,6 +51,10 @@ test-streams:
 # The files in deploy/, each checked by its own tool, and the pg_cron schedule run for real.
 test-deploy:
 	tools="$$(.ci/deploy-tools)" && $(WITH_POSTGRES) PATH="$$tools:$$PATH" go test -count=1 ./golden/deploy -tools
+
+# The console in headless Chromium, which must be on PATH. The tag keeps its driver out of other builds.
+test-console:
+	$(WITH_POSTGRES) go test -count=1 -tags browser ./golden/console
 
 # The model test at length. `make test` plays the first few of these histories.
 torture:

@@ -19,6 +19,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/access"
 	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/console"
 	"github.com/cindex-project/cindex/runtime/internal/feed"
 	"github.com/cindex-project/cindex/runtime/internal/metrics"
 	"github.com/cindex-project/cindex/runtime/internal/query"
@@ -72,7 +73,7 @@ func newHandler(primary *pgxpool.Pool, streams *streams, options Options) http.H
 	mux := http.NewServeMux()
 	mux.Handle("/v1/health", a.route(http.MethodGet, a.health))
 	mux.Handle("/v1/metrics", a.forOperators(only(measures.Handler(), http.MethodGet)))
-	hint := "this address has only /v1/metrics and /v1/health"
+	missing := notFound("this address has only /v1/metrics and /v1/health")
 	if !options.MetricsOnly {
 		mux.Handle("/query/{name}", only(http.HandlerFunc(a.query), http.MethodGet, http.MethodPost))
 		mux.Handle("/v1/audit", a.forOperators(a.route(http.MethodGet, a.audit)))
@@ -80,20 +81,28 @@ func newHandler(primary *pgxpool.Pool, streams *streams, options Options) http.H
 		mux.Handle("/v1/deliveries", a.route(http.MethodGet, a.deliveries))
 		mux.Handle("/v1/deliveries/{id}/retry", only(http.HandlerFunc(a.retryDelivery), http.MethodPost))
 		mux.Handle("/v1/indexes", a.route(http.MethodGet, a.indexes))
+		mux.Handle("/v1/indexes/{name}/sql", a.forOperators(a.route(http.MethodGet, a.indexSQL)))
 		mux.Handle("/v1/events/stream", only(http.HandlerFunc(a.eventStream), http.MethodGet))
 		mux.Handle("/v1/events", a.route(http.MethodGet, a.events))
 		mux.Handle("/v1/events/replay", only(http.HandlerFunc(a.replay), http.MethodPost))
 		mux.Handle("/v1/subscriptions", a.route(http.MethodGet, a.subscriptions))
 		mux.Handle("/graphql", a.graphQL())
 		mux.Handle("/openapi.json", a.route(http.MethodGet, a.openAPI))
-		hint = "GET /openapi.json lists the routes"
+		missing = notFound("GET /openapi.json lists the routes")
+		pages := only(console.Handler(missing), http.MethodGet)
+		mux.Handle("/{$}", pages)
+		mux.Handle("/console/{file}", pages)
 	}
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		detail := fmt.Sprintf("nothing is served at %.100q: %s", r.URL.Path, hint)
-		newProblem(http.StatusNotFound, "not_found", detail).write(w)
-	})
+	mux.Handle("/", missing)
 	// The limit is outermost: it needs the server's own ResponseWriter to close the connection.
 	return http.MaxBytesHandler(measures.Observe(guard(a.authenticate(mux), options.AnyHost, options.Origins), mux), maxBodyBytes)
+}
+
+func notFound(hint string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		detail := fmt.Sprintf("nothing is served at %.100q: %s", r.URL.Path, hint)
+		newProblem(http.StatusNotFound, "not_found", detail).write(w)
+	}
 }
 
 // only checks the method, because the mux's own 405 is not a problem document.

@@ -3,6 +3,8 @@ package httpapi
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/cindex-project/cindex/runtime/internal/access"
@@ -33,6 +35,8 @@ type shape struct {
 type describedRollup struct {
 	Name    string           `json:"name"`
 	Columns []catalog.Column `json:"columns"`
+	// Key names the group columns, then the bucket.
+	Key []string `json:"key"`
 }
 
 func (a *api) indexes(ctx context.Context, _ *http.Request) ([]byte, error) {
@@ -53,7 +57,7 @@ func (a *api) indexes(ctx context.Context, _ *http.Request) ([]byte, error) {
 	}
 	for _, index := range served {
 		if parent, ok := byName[index.RollupOf]; ok {
-			parent.Rollups = append(parent.Rollups, describedRollup{index.Name, index.Columns})
+			parent.Rollups = append(parent.Rollups, describedRollup{index.Name, index.Columns, append([]string{}, index.Key...)})
 		}
 		if entry, ok := byName[index.Name]; ok {
 			entry.Columns, entry.Relations = index.Columns, index.Relations
@@ -63,6 +67,18 @@ func (a *api) indexes(ctx context.Context, _ *http.Request) ([]byte, error) {
 		return json.Marshal(object{"indexes": outlines(described)})
 	}
 	return json.Marshal(object{"indexes": described, "prunable_offset": report.PrunableOffset})
+}
+
+func (a *api) indexSQL(ctx context.Context, r *http.Request) ([]byte, error) {
+	name := r.PathValue("name")
+	functions, err := catalog.Functions(ctx, a.pool, name)
+	if errors.Is(err, catalog.ErrUnknown) {
+		return nil, newProblem(http.StatusNotFound, "unknown_index", fmt.Sprintf("unknown index %.100q: GET /v1/indexes lists them", name))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(object{"functions": functions})
 }
 
 func outlines(described []describedIndex) []outlinedIndex {
