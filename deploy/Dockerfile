@@ -1,0 +1,23 @@
+# From the top of the checkout:
+#
+#   docker build -f deploy/Dockerfile --build-arg RELEASE="$(git describe --tags --always)" -t cindex .
+FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETOS TARGETARCH RELEASE
+RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
+    go build -trimpath -ldflags "-s -w -X main.release=$RELEASE" -o /cindex ./cmd/cindex && mkdir /empty
+
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+COPY --from=build /cindex /usr/local/bin/cindex
+# Large windows are spooled to disk.
+COPY --from=build --chown=65532:65532 /empty /tmp
+COPY LICENSE /LICENSE
+USER 65532:65532
+WORKDIR /project
+EXPOSE 8080 9464
+ENTRYPOINT ["/usr/local/bin/cindex"]
+CMD ["--help"]
