@@ -4,6 +4,7 @@ package demo
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -27,6 +28,9 @@ var (
 	history = runtime.SyntheticOptions{Seed: 1, Transactions: 600, Span: 3 * time.Hour}
 	live    = runtime.SyntheticOptions{Seed: 1, Follow: true, Rate: 1}
 )
+
+//go:embed transfer_fees.toml
+var rejectingFilter []byte
 
 type demo struct {
 	listener net.Listener
@@ -77,7 +81,7 @@ func (d demo) run(ctx context.Context) error {
 	if err := d.install(ctx); err != nil {
 		return fmt.Errorf("installing the example filters: %w", err)
 	}
-	options := runtime.Options{URL: d.url, Logger: d.log}
+	options := runtime.Options{URL: d.url, Logger: slog.New(withoutFailedDeliveries{d.log.Handler()})}
 	if err := d.ask(ctx, &options.Params, paramsSQL); err != nil {
 		return fmt.Errorf("choosing the examples' parameters: %w", err)
 	}
@@ -98,6 +102,9 @@ func (d demo) install(ctx context.Context) error {
 	if err := os.CopyFS(filterFolder, examples.Filters()); err != nil {
 		return err
 	}
+	if err := os.WriteFile(filepath.Join(filterFolder, "transfer_fees.toml"), rejectingFilter, 0o600); err != nil {
+		return err
+	}
 	filters, err := grammar.Load(filterFolder)
 	if err != nil {
 		return err
@@ -114,14 +121,19 @@ func (d demo) install(ctx context.Context) error {
 	return err
 }
 
-func (d demo) stayLive(ctx context.Context, store *runtime.Store, database *runtime.Database) error {
+func (d demo) stayLive(ctx context.Context, store *runtime.Store, database *runtime.Database) (err error) {
+	serving, stopReceiver, err := d.receive()
+	if err != nil {
+		return fmt.Errorf("starting the webhook receiver: %w", err)
+	}
+	defer func() { err = errors.Join(err, stopReceiver()) }()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		_, err := store.IngestSynthetic(ctx, live)
 		return err
 	})
 	group.Go(func() error { return database.Refresh(ctx, runtime.RefreshOptions{Follow: true}) })
-	group.Go(func() error { return database.Serve(ctx, d.listener, runtime.ServeOptions{}) })
+	group.Go(func() error { return database.Serve(ctx, d.listener, serving) })
 	group.Go(func() error { return d.welcome(ctx) })
 	return group.Wait()
 }
