@@ -3,6 +3,7 @@ version: "2"
 run:
   relative-path-mode: gomod
   tests: true
+  build-tags: [browser]
   allow-serial-runners: true
 
 linters:

@@ -1,6 +1,7 @@
 package soak
 
 import (
+	"net/http"
 	"os"
 	"regexp"
 	"sync/atomic"
@@ -46,6 +47,12 @@ func (s *server) start() {
 	s.process = s.project.Start("serve", "--refresh", "--listen", "127.0.0.1:0")
 	s.process.AwaitOutput("http://127.0.0.1:")
 	url := servedAt.FindString(s.process.Stderr())
+	// Until it answers it is still starting, and a database that goes away ends it.
+	response, err := http.Get(url + "/v1/health")
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	_ = response.Body.Close()
 	s.url.Store(&url)
 }
 
