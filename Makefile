@@ -11,7 +11,7 @@ VERSIONS ?= 14 15 18
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install dist test-deploy test test-versions test-streams test-console torture torture-webhooks soak conformance bench bench-quick demo lint clean
+.PHONY: build install dist site coverage test-recordings test-deploy test test-versions test-streams test-console torture torture-webhooks soak conformance bench bench-quick demo lint clean
 
 build:
 	go build -ldflags '-X main.release=$(RELEASE)' -o bin/cindex ./cmd/cindex
@@ -86,7 +86,6 @@ demo: build
 	@$(WITH_POSTGRES) exec bin/cindex demo
 
 # The manual as a site, in bin/site.
-.PHONY: site
 site:
 	docs/site/build
 

@@ -96,12 +96,12 @@ func TestReplayToTheCallerIsAudited(t *testing.T) {
 	p.Install(contracts("ious", "lifecycle", ""))
 	p.Refresh()
 	server := p.ServeWith(runtime.ServeOptions{Subscriptions: []runtime.Subscription{{Name: "all", Indexes: []string{"ious"}}}})
-	body := string(server.Post("/v1/events/replay", `{"subscription": "all", "from_offset": 11, "to_offset": 20}`).Body)
+	body := server.Post("/v1/events/replay", `{"subscription": "all", "from_offset": 11, "to_offset": 20}`).Body
 	if strings.Count(body, `"kind"`) != 1 || !strings.Contains(body, `"contract_id":"b"`) {
 		t.Error(body)
 	}
 	p.Expect("SELECT target FROM cindex_internal.audit WHERE action = 'replay'", "all")
-	if body := string(server.Get("/v1/subscriptions").Body); !strings.Contains(body, `"name":"all","revision":1`) {
+	if body := server.Get("/v1/subscriptions").Body; !strings.Contains(body, `"name":"all","revision":1`) {
 		t.Error(body)
 	}
 }
