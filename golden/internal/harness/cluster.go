@@ -129,8 +129,8 @@ func createTemplate(kind storeKind) (string, error) {
 	if err := execute(cluster.URL(), "CREATE DATABASE "+name+" OWNER "+OwnerRole+" TEMPLATE template0 ENCODING 'UTF8' "+collation); err != nil {
 		return "", err
 	}
-	// public holds tern's version table.
-	grants := []string{"REVOKE CREATE ON SCHEMA public FROM PUBLIC", "GRANT CREATE ON SCHEMA public TO " + Role}
+	// public holds tern's version table. Before PostgreSQL 15 it does not belong to the database's owner.
+	grants := []string{"REVOKE CREATE ON SCHEMA public FROM PUBLIC", "GRANT CREATE ON SCHEMA public TO " + Role + ", " + OwnerRole}
 	if !kind.absent {
 		if err := createStore(roleURL(OwnerRole, name), kind); err != nil {
 			return "", err
