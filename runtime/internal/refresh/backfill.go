@@ -2,12 +2,10 @@ package refresh
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
-
+	"github.com/cindex-project/cindex/runtime/internal/connect"
 	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
@@ -67,8 +65,7 @@ func (r *run) rest(ctx context.Context, began time.Time) {
 // work, and its index goes on in order until a window succeeds.
 func (r *run) ended(w *window) error {
 	r.running = slices.DeleteFunc(r.running, func(other *window) bool { return other == w })
-	refusal, ok := errors.AsType[*pgconn.PgError](w.err)
-	if r.inOrder[w.Batch[0]] = ok && refusal.Code == outOfTurn; r.inOrder[w.Batch[0]] {
+	if r.inOrder[w.Batch[0]] = connect.Code(w.err) == outOfTurn; r.inOrder[w.Batch[0]] {
 		return nil
 	}
 	if w.err == nil {

@@ -2,12 +2,11 @@ package refresh
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/cindex-project/cindex/runtime/internal/connect"
 	"github.com/cindex-project/cindex/runtime/internal/pace"
 )
 
@@ -61,7 +60,7 @@ func (r *run) buildIndexes(ctx context.Context, conn *pgxpool.Conn) error {
 		began := time.Now()
 		_, err = conn.Exec(ctx, *statement)
 		r.rest(ctx, began)
-		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == tooLong {
+		if connect.Code(err) == tooLong {
 			_, err = conn.Exec(ctx, "SELECT cindex_internal.forgo_index($1, $2)", generation, name)
 		}
 		if err != nil {
