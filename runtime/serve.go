@@ -36,6 +36,9 @@ type ServeOptions struct {
 	WebhookAllow []string
 	// ParticipantID goes in every event. Empty is null.
 	ParticipantID string
+	// Ready, if set, is called just before the first request is taken. By then retention
+	// waits for the webhooks, and those that start from now have their place.
+	Ready func()
 }
 
 const defaultSlowQuery = 250 * time.Millisecond
@@ -87,6 +90,9 @@ func (d *Database) Serve(ctx context.Context, listener net.Listener, options Ser
 	defer stop()
 	background.Go(func() { settings.Feed.Run(ctx) })
 	background.Go(func() { dispatcher.Run(ctx, settings.Feed.Changed) })
+	if options.Ready != nil {
+		options.Ready()
+	}
 	return httpapi.Serve(ctx, listener, d.pool, settings)
 }
 

@@ -48,7 +48,6 @@ func runServe(ctx context.Context, in *invocation) error {
 	if options.CertFile != "" {
 		scheme = "https://"
 	}
-	in.log.Info("serving", "url", scheme+listener.Addr().String())
 	group, ctx := errgroup.WithContext(ctx)
 	if address := in.line.String("metrics"); address != "" {
 		metrics, err := in.listenForMetrics(address)
@@ -57,10 +56,14 @@ func runServe(ctx context.Context, in *invocation) error {
 		}
 		group.Go(func() error { return database.ServeMetrics(ctx, metrics) })
 	}
-	group.Go(func() error { return database.Serve(ctx, listener, options) })
-	if in.line.Bool("refresh") {
-		group.Go(func() error { return database.Refresh(ctx, runtime.RefreshOptions{Follow: true}) })
+	options.Ready = func() {
+		in.log.Info("serving", "url", scheme+listener.Addr().String())
+		// Any sooner, its retention could remove events that a new webhook is about to ask for.
+		if in.line.Bool("refresh") {
+			group.Go(func() error { return database.Refresh(ctx, runtime.RefreshOptions{Follow: true}) })
+		}
 	}
+	group.Go(func() error { return database.Serve(ctx, listener, options) })
 	return group.Wait()
 }
 

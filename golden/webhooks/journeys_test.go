@@ -83,12 +83,33 @@ func TestTooManyRequestsPausesTheWebhook(t *testing.T) {
 	receiver.Await(2)
 }
 
+var briefNotes = strings.NewReplacer(`"active"`, `"lifecycle"`, "[select]", "retention = { max_offsets = 5 }\n[select]").Replace(notes)
+
+func TestServeStoresSubscriptionsBeforeItRefreshes(t *testing.T) {
+	t.Parallel()
+	receiver, _ := switchable(t, 200, all)
+	p := harness.New(t)
+	p.Install(briefNotes)
+	p.Ingest(harness.Tx(10, create("a")), harness.Tx(20, archive("a")), harness.Tx(40, create("b")))
+	p.ConfigureWebhooks(receiver.Subscription("all", "notes", "beginning", ""))
+	blocker := p.Another()
+	blocker.Exec("BEGIN; LOCK TABLE cindex_internal.subscriptions IN ROW EXCLUSIVE MODE")
+	process := p.Start("serve", "--refresh", "--listen", "127.0.0.1:0")
+	p.Await("SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'cindex_internal.subscriptions'::regclass AND database = (SELECT oid FROM pg_database WHERE datname = current_database())", "1")
+	p.Expect("SELECT count(*) FROM cindex.notes", "0")
+	if log := process.Stderr(); servedAt.MatchString(log) {
+		t.Errorf("the server gave its address before it was ready: %s", log)
+	}
+	blocker.Exec("COMMIT")
+	receiver.Await(3)
+}
+
 func TestRetentionWaitsForPendingDeliveries(t *testing.T) {
 	t.Parallel()
 	const rows = "SELECT count(*) FROM cindex.notes"
 	receiver, status := switchable(t, 500, all)
 	p := harness.New(t)
-	p.Install(strings.NewReplacer(`"active"`, `"lifecycle"`, "[select]", "retention = { max_offsets = 5 }\n[select]").Replace(notes))
+	p.Install(briefNotes)
 	p.ConfigureWebhooks(receiver.Subscription("all", "notes", "beginning", `, min_backoff = "20ms", max_backoff = "50ms", max_attempts = 10000`))
 	serve(t, p)
 	p.Ingest(harness.Tx(10, create("a")), harness.Tx(20, archive("a")), harness.Tx(40, create("b")))

@@ -33,8 +33,14 @@ func (p *Project) ServeWith(options runtime.ServeOptions) *Server {
 	database := p.Database()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(p.t, err)
-	stopped := make(chan error, 1)
+	ready, stopped := make(chan struct{}), make(chan error, 1)
+	options.Ready = func() { close(ready) }
 	go func() { stopped <- database.Serve(p.t.Context(), listener, options) }()
+	select {
+	case <-ready:
+	case err := <-stopped:
+		p.t.Fatalf("the server did not start: %v", err)
+	}
 	p.t.Cleanup(func() { must(p.t, <-stopped) })
 	return p.ServerAt(listener.Addr().String())
 }
