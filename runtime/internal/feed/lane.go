@@ -60,7 +60,6 @@ func (f *Feed) lanes(ctx context.Context, tx pgx.Tx, selection Selection) ([]*la
 	}
 	var lanes []*lane
 	for _, s := range chosen {
-		first := len(lanes)
 		for _, name := range s.Indexes {
 			i := slices.IndexFunc(heads, func(h *head) bool { return h.Name == name })
 			if i < 0 {
@@ -75,7 +74,6 @@ func (f *Feed) lanes(ctx context.Context, tx pgx.Tx, selection Selection) ([]*la
 				kinds: both(both(KindsOf(index.Kind), s.Kinds), selection.Kinds), parties: both(s.Parties, selection.Parties),
 			})
 		}
-		keepInStep(lanes[first:])
 	}
 	return lanes, nil
 }
@@ -126,17 +124,27 @@ func (f *Feed) describe(ctx context.Context, tx pgx.Tx, h *head) (*catalog.Index
 	return index, err
 }
 
-// keepInStep holds the indexes of one subscription to the slowest, even if that has stopped,
-// so that a contract's exercises come between its create and its archive.
-func keepInStep(lanes []*lane) {
+// keepInStep holds the indexes of one subscription to the slowest, even if that has stopped, so that a
+// contract's exercises come between its create and its archive. One whose names PQS lacks has missed nothing.
+func keepInStep(ctx context.Context, tx pgx.Tx, lanes []*lane) error {
 	for _, slow := range lanes {
-		if slow.State == "waiting" {
-			continue // PQS knows none of its names, and may never.
+		ahead := slices.DeleteFunc(slices.Clone(lanes), func(l *lane) bool {
+			return l.subscription == "" || l.subscription != slow.subscription || l.ready <= slow.Offset
+		})
+		if len(ahead) > 0 && slow.State == "waiting" {
+			var unknown bool
+			if err := tx.QueryRow(ctx, "SELECT cindex_internal.names_unknown($1)", slow.Name).Scan(&unknown); err != nil {
+				return err
+			}
+			if unknown {
+				continue
+			}
 		}
-		for _, l := range lanes {
-			l.ready = min(l.ready, slow.Offset)
+		for _, l := range ahead {
+			l.ready = slow.Offset
 		}
 	}
+	return nil
 }
 
 // both intersects two lists, of which a nil one allows everything.

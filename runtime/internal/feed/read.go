@@ -31,6 +31,9 @@ func (f *Feed) Read(ctx context.Context, scope query.Scope, selection Selection,
 		return page, refuse(query.LimitExceeded, "limit must be from 1 to %d: follow next for more events", MaxLimit)
 	}
 	err = f.snapshot(ctx, selection, func(tx pgx.Tx, lanes []*lane) error {
+		if err := keepInStep(ctx, tx, lanes); err != nil {
+			return err
+		}
 		r := reading{tx: tx, scope: scope, selection: selection, limit: limit, starts: map[string]place{}, ends: map[string]place{}}
 		for _, l := range lanes {
 			if err := r.readLane(ctx, l, after.placeOf(l)); err != nil {
