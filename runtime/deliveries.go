@@ -50,6 +50,22 @@ func (d *Database) RetryDelivery(ctx context.Context, id int64) error {
 	return nil
 }
 
+// DiscardDeliveries deletes dead letters, and returns how many. It deletes none if an id is not that of one.
+func (d *Database) DiscardDeliveries(ctx context.Context, ids ...int64) (int, error) {
+	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+		return 0, err
+	}
+	return webhook.Discard(ctx, d.pool, d.sqlActor(), ids)
+}
+
+// DiscardDeadLetters deletes all those of a subscription, and returns how many.
+func (d *Database) DiscardDeadLetters(ctx context.Context, subscription string) (int, error) {
+	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+		return 0, err
+	}
+	return webhook.DiscardAll(ctx, d.pool, d.sqlActor(), subscription)
+}
+
 // ReplayToWebhook queues a subscription's events from one offset through another once more, and returns how many.
 func (d *Database) ReplayToWebhook(ctx context.Context, configured []Subscription, subscription string, from, through int64) (int, error) {
 	events, err := d.offlineFeed(ctx, configured, "")

@@ -18,7 +18,7 @@ func deliveriesCommand() *cli.Command {
 	const example = "cindex deliveries list --state dead"
 	return &cli.Command{
 		Name:        "deliveries",
-		Usage:       "inspect and retry webhook deliveries",
+		Usage:       "inspect, retry and discard webhook deliveries",
 		Description: describe("`cindex serve` does the sending.", example),
 		Subcommands: []*cli.Command{{
 			Name: "status", Usage: "show how each webhook stands",
@@ -41,6 +41,12 @@ func deliveriesCommand() *cli.Command {
 			Description: describe("A dead letter gets a fresh set of attempts.", "cindex deliveries retry 1042"),
 			Action:      onDatabase(retryDelivery),
 		}, {
+			Name: "discard", Usage: "delete dead letters", ArgsUsage: "[ID…]",
+			Description: describe("Each goes in the audit log. Its event stays in the feed, and can be replayed.",
+				"cindex deliveries discard 1042 1043", "cindex deliveries discard --subscription holdings"),
+			Flags:  []cli.Flag{&cli.StringFlag{Name: "subscription", Usage: "all those of the subscription `NAME`"}},
+			Action: onDatabase(discardDeliveries),
+		}, {
 			Name: "replay", Usage: "send a range of events to a webhook again", ArgsUsage: "SUBSCRIPTION",
 			Description: describe("The events keep their ids.", "cindex deliveries replay holdings --from 100 --to 200"),
 			Flags: []cli.Flag{
@@ -56,16 +62,46 @@ func deliveriesCommand() *cli.Command {
 	}
 }
 
-func retryDelivery(ctx context.Context, in *invocation, database *runtime.Database) error {
-	id, err := strconv.ParseInt(in.line.Args().First(), 10, 64)
-	if err != nil {
-		return cmdline.Misuse(in.line, "ID is a number, as `cindex deliveries list` shows it")
+func (in *invocation) deliveryIDs() (ids []int64, err error) {
+	for _, text := range in.line.Args().Slice() {
+		id, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return nil, cmdline.Misuse(in.line, "ID is a number, as `cindex deliveries list` shows it")
+		}
+		ids = append(ids, id)
 	}
-	if err := database.RetryDelivery(ctx, id); err != nil {
+	return ids, nil
+}
+
+func retryDelivery(ctx context.Context, in *invocation, database *runtime.Database) error {
+	ids, err := in.deliveryIDs()
+	if err != nil {
 		return err
 	}
-	fmt.Printf("%d: queued\n", id)
+	if err := database.RetryDelivery(ctx, ids[0]); err != nil {
+		return err
+	}
+	fmt.Printf("%d: queued\n", ids[0])
 	return nil
+}
+
+func discardDeliveries(ctx context.Context, in *invocation, database *runtime.Database) error {
+	var discarded int
+	ids, err := in.deliveryIDs()
+	switch subscription := in.line.String("subscription"); {
+	case err != nil:
+		return err
+	case (len(ids) == 0) == (subscription == ""):
+		return cmdline.Misuse(in.line, "give either the ids of dead letters or --subscription")
+	case subscription == "":
+		discarded, err = database.DiscardDeliveries(ctx, ids...)
+	default:
+		discarded, err = database.DiscardDeadLetters(ctx, subscription)
+	}
+	if err == nil {
+		fmt.Printf("dead letters discarded: %d\n", discarded)
+	}
+	return err
 }
 
 func replayToWebhook(ctx context.Context, in *invocation, database *runtime.Database) error {

@@ -134,6 +134,27 @@ func TestDeadLetters(t *testing.T) {
 	}
 }
 
+func TestDiscardingDeadLetters(t *testing.T) {
+	t.Parallel()
+	receiver, _ := switchable(t, 500, func(e harness.Posted) bool { return e.ContractID != "a" })
+	p := project(t, harness.Tx(1, create("a"), create("b"), create("c")))
+	p.ConfigureWebhooks(receiver.Subscription("one", "notes", "beginning", ", max_attempts = 1"), receiver.Subscription("two", "notes", "beginning", ", max_attempts = 1"))
+	serve(t, p)
+	const left = "SELECT subscription, contract_id, state FROM cindex_internal.deliveries ORDER BY 1, 2"
+	p.Await(left, "one|a|delivered", "one|b|dead", "one|c|dead", "two|a|delivered", "two|b|dead", "two|c|dead")
+	ids := p.Rows("SELECT id FROM cindex_internal.deliveries WHERE subscription = 'one' ORDER BY contract_id")
+	for args, code := range map[string]int{ids[0] + " " + ids[1]: 1, "--subscription three": 1, "": 2, ids[1] + " --subscription one": 2} {
+		if outcome := p.TryRun(strings.Fields("deliveries discard " + args)...); outcome.Code != code {
+			t.Errorf("discard %s: %s", args, outcome)
+		}
+	}
+	p.Run("deliveries", "discard", ids[1], ids[1])
+	p.Run("deliveries", "discard", "--subscription", "two")
+	p.Expect(left, "one|a|delivered", "one|c|dead", "two|a|delivered")
+	p.Expect("SELECT dead_in_a_row FROM cindex_internal.webhooks WHERE subscription = 'two'", "0")
+	p.Expect("SELECT target FROM cindex_internal.audit WHERE action = 'discard' AND actor LIKE 'sql:%' ORDER BY id", "one", "two", "two")
+}
+
 func TestGoneDisablesOneWebhook(t *testing.T) {
 	t.Parallel()
 	gone, status := switchable(t, 410, all)

@@ -152,3 +152,24 @@ BEGIN
   PERFORM cindex_internal.give_turns(d.subscription, ARRAY[d.contract_id]);
   RETURN true;
 END $$;
+
+-- Deletes the dead letters that have one of the ids or belong to the webhook, and returns how many. Each leaves an entry in the audit log.
+CREATE OR REPLACE FUNCTION cindex_internal.discard_deliveries(ids bigint[], hook text, discarder text) RETURNS integer
+LANGUAGE plpgsql AS $$
+DECLARE
+  hooks CONSTANT text[] := hook || ARRAY(SELECT subscription::text FROM cindex_internal.deliveries WHERE id = ANY (ids));
+  discarded integer;
+BEGIN
+  PERFORM FROM cindex_internal.webhooks WHERE subscription = ANY (hooks) ORDER BY subscription FOR UPDATE;
+  WITH gone AS (
+    DELETE FROM cindex_internal.deliveries WHERE state = 'dead' AND (id = ANY (ids) OR subscription = hook) RETURNING id, subscription, event_id
+  )
+  INSERT INTO cindex_internal.audit (actor, action, target, detail)
+  SELECT discarder, 'discard', subscription, format('delivery %s, event %s', id, event_id) FROM gone ORDER BY id;
+  GET DIAGNOSTICS discarded = ROW_COUNT;
+  -- They no longer take up room in the queue.
+  UPDATE cindex_internal.webhooks AS w SET dead_in_a_row = least(w.dead_in_a_row,
+    (SELECT count(*) FROM cindex_internal.deliveries AS d WHERE d.subscription = w.subscription AND d.state = 'dead'))
+  WHERE w.subscription = ANY (hooks);
+  RETURN discarded;
+END $$;
