@@ -53,26 +53,31 @@ func TestKillLosesAndDuplicatesNothing(t *testing.T) {
 	p.Owner.Expect("SELECT count(*), count(DISTINCT contract_id), count(archived_at_ix), (SELECT count(*) FROM exercises()) FROM creates()", "2120|2120|2099|2100")
 }
 
+func move(offset int64, kind string, event canton.Object) canton.Element {
+	event["source"], event["target"], event["reassignmentId"], event["reassignmentCounter"], event["submitter"] = "a", "b", "r", 1, "alice"
+	if kind == "JsUnassignedEvent" {
+		event = canton.Object{"value": event}
+	}
+	return canton.Update("Reassignment", offset, canton.Object{
+		"updateId": fmt.Sprint(offset), "recordTime": "2026-01-01T00:00:00Z", "synchronizerId": "b", "events": []canton.Object{{kind: event}},
+	})
+}
+
+func witnessed(offset int64, id string) canton.Element {
+	element := tx(offset, create(id))
+	element.JSON = []byte(strings.Replace(string(element.JSON), `"acsDelta":true`, `"acsDelta":false`, 1))
+	return element
+}
+
 func TestReassignmentsViewsAndCheckpoints(t *testing.T) {
 	t.Parallel()
-	move := func(offset int64, kind string, event canton.Object) canton.Element {
-		event["source"], event["target"], event["reassignmentId"], event["reassignmentCounter"], event["submitter"] = "a", "b", "r", 1, "alice"
-		if kind == "JsUnassignedEvent" {
-			event = canton.Object{"value": event}
-		}
-		return canton.Update("Reassignment", offset, canton.Object{
-			"updateId": fmt.Sprint(offset), "recordTime": "2026-01-01T00:00:00Z", "synchronizerId": "b", "events": []canton.Object{{kind: event}},
-		})
-	}
-	outside := tx(6, create("outside"))
-	outside.JSON = []byte(strings.Replace(string(outside.JSON), `"acsDelta":true`, `"acsDelta":false`, 1))
 	s := &canton.Server{Release: "3.5", Interfaces: []string{titled}, Updates: []canton.Element{
 		tx(1, create("moved").WithView(titled, `{"title": "t"}`), create("viewless").WithView(titled, "null")),
 		canton.Update("OffsetCheckpoint", 1, canton.Object{}),
 		move(2, "JsUnassignedEvent", canton.Event(2, create("moved"))),
 		move(3, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(3, create("moved"))}),
 		move(4, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(4, create("arrived"))}),
-		outside, move(7, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(7, create("outside"))}),
+		witnessed(6, "outside"), move(7, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(7, create("outside"))}),
 		canton.Update("OffsetCheckpoint", 50, canton.Object{}),
 	}}
 	p := harness.New(t)
@@ -80,9 +85,8 @@ func TestReassignmentsViewsAndCheckpoints(t *testing.T) {
 	if outcome := succeeds(t, p); !strings.Contains(outcome.Stderr, "could not compute a view") {
 		t.Error(outcome)
 	}
-	p.Owner.Expect(active, "arrived", "moved", "viewless")
-	// PQS has one row for a contract, and no offset at which a witnessed one could become active.
-	p.Owner.Expect("SELECT created_at_offset, divulged_only::int FROM creates() WHERE contract_id = 'outside'", "6|1")
+	p.Owner.Expect(active, "arrived", "moved", "outside", "viewless")
+	p.Owner.Expect("SELECT created_at_offset, divulged_only::int FROM creates() WHERE contract_id = 'outside'", "7|0")
 	p.Owner.Expect("SELECT contract_id FROM active('"+titled+"')", "moved")
 
 	// The checkpoint, and not the last transaction, decides whether pruning has overtaken the store.
@@ -91,7 +95,7 @@ func TestReassignmentsViewsAndCheckpoints(t *testing.T) {
 	s.Change(func() { s.Pruned = 0 })
 	p.Owner.Exec("SELECT reset_to_offset(1)")
 	succeeds(t, p)
-	p.Owner.Expect(active, "arrived", "late", "moved", "viewless")
+	p.Owner.Expect(active, "arrived", "late", "moved", "outside", "viewless")
 
 	s.Change(func() { s.Pruned, s.End = 70, 80 })
 	fails(t, ingest(p), `needs offsets 61 to 70 of the participant: that history is pruned`)

@@ -2,12 +2,10 @@ package participant
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -18,8 +16,15 @@ import (
 type checkpoint struct {
 	Offset int64 `json:"offset"`
 	// Parties is a digest, since the list may be long and every transaction carries it.
-	Parties string   `json:"parties"`
-	Types   []string `json:"types"`
+	Parties string `json:"parties"`
+	// Types were wanted, and Views are those of them that the participant knew as interfaces.
+	Types []string `json:"types"`
+	Views []string `json:"views"`
+	// Partial is the offset up to which history was read for other parties or fewer interfaces.
+	Partial int64 `json:"partial,omitempty"`
+	// Lacking means that a backfill is due, and Backfilled is the offset of the last one.
+	Lacking    bool  `json:"lacking,omitempty"`
+	Backfilled int64 `json:"backfilled,omitempty"`
 }
 
 // reader is one run. One goroutine at a time uses it.
@@ -48,7 +53,7 @@ func Ingest(ctx context.Context, into *store.Store, options Options) (store.Resu
 	if err := r.retry(ctx, func() error { return r.identify(ctx) }); err != nil {
 		return store.Result{}, err
 	}
-	writer := into.NewWriter(store.WriteOptions{Source: "participant " + r.participantID, Reassignments: true})
+	writer := into.NewWriter(store.WriteOptions{Source: "participant " + r.participantID, Reassignments: true, Activated: r.warnActivated})
 	if err := r.resume(ctx, writer); err != nil {
 		return store.Result{}, err
 	}
@@ -57,9 +62,16 @@ func Ingest(ctx context.Context, into *store.Store, options Options) (store.Resu
 			return store.Result{}, err
 		}
 	}
-	reading, stop := context.WithCancel(ctx)
-	defer stop()
-	return writer.Write(ctx, r.updates(reading))
+	f := &follower{reader: r, seen: map[string]bool{}}
+	for {
+		result, err := f.write(ctx, writer)
+		if !errors.Is(err, errBackfill) {
+			return result, err
+		}
+		if err := r.backfill(ctx, writer); err != nil {
+			return result, err
+		}
+	}
 }
 
 func newReader(into *store.Store, options Options) (*reader, error) {
@@ -107,8 +119,13 @@ func (r *reader) resume(ctx context.Context, writer *store.Writer) error {
 	}
 	if stored.Rewound {
 		head, err := r.store.Head(ctx)
-		r.saved.Offset = head.Offset
-		return err
+		if err != nil {
+			return err
+		}
+		r.saved.Offset, r.saved.Lacking = head.Offset, r.saved.Lacking || r.saved.Backfilled > head.Offset
+	}
+	if r.saved.Partial > 0 {
+		r.Logger.Warn("the history up to this offset was read for other parties or fewer interfaces"+wholeHistoryAdvice, "offset", r.saved.Partial)
 	}
 	return writer.DiscardSnapshot(ctx)
 }
@@ -134,19 +151,4 @@ func (r *reader) survey(ctx context.Context) (err error) {
 	}
 	r.adoptScope()
 	return nil
-}
-
-// adoptScope says where a change of scope leaves the stored history incomplete.
-func (r *reader) adoptScope() {
-	const advice = "; for the whole history, ingest into a new database"
-	parties := fmt.Sprintf("%x", sha256.Sum256(encode(r.scope.parties)))
-	if r.saved.Offset > 0 && parties != r.saved.Parties {
-		r.Logger.Warn("the parties have changed, which applies only to later offsets"+advice, "offset", r.saved.Offset)
-	}
-	for _, name := range r.scope.wanted {
-		if r.saved.Offset > 0 && r.scope.isInterface[name] && !slices.Contains(r.saved.Types, name) {
-			r.Logger.Warn("an interface is new, so contracts already stored have no view of it"+advice, "interface", name, "offset", r.saved.Offset)
-		}
-	}
-	r.saved.Parties, r.saved.Types = parties, r.scope.wanted
 }

@@ -43,12 +43,15 @@ type scope struct {
 	end int64
 }
 
+// interfaces lists those that the participant knows.
+func (s *scope) interfaces() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.isInterface)), func(name string) bool { return !s.isInterface[name] })
+}
+
 func (s *scope) format() object {
 	filters := []object{identifierFilter("WildcardFilter", object{})}
-	for _, name := range slices.Sorted(maps.Keys(s.isInterface)) {
-		if s.isInterface[name] {
-			filters = append(filters, interfaceFilter(name))
-		}
+	for _, name := range s.interfaces() {
+		filters = append(filters, interfaceFilter(name))
 	}
 	return eventFormat(s.parties, filters...)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 
 	"github.com/cindex-project/cindex/runtime/internal/ledger"
 	"github.com/cindex-project/cindex/runtime/internal/store"
@@ -23,18 +24,23 @@ func (r *reader) snapshot(ctx context.Context, writer *store.Writer) error {
 		return err
 	}
 	r.saved.Offset = r.scope.end
-	r.Logger.Info("reading the active contracts", "offset", r.scope.end)
-	return writer.WriteSnapshot(ctx, r.scope.end, func(yield func(ledger.Event, error) bool) {
+	return writer.WriteSnapshot(ctx, r.saved.Offset, r.active(ctx), encode(r.saved))
+}
+
+// active gives the contracts that are active at the checkpoint.
+func (r *reader) active(ctx context.Context) iter.Seq2[ledger.Event, error] {
+	return func(yield func(ledger.Event, error) bool) {
+		r.Logger.Info("reading the active contracts", "offset", r.saved.Offset)
 		if err := r.readActive(ctx, yield); err != nil && !errors.Is(err, errUnwanted) {
 			yield(ledger.Event{}, err)
 		}
-	}, encode(r.saved))
+	}
 }
 
 // readActive resumes a broken stream where the participant offers that, as 3.5 does.
 // Otherwise it reads the same set again, and the writer drops what it already has.
 func (r *reader) readActive(ctx context.Context, yield func(ledger.Event, error) bool) error {
-	request := object{"activeAtOffset": r.scope.end, "eventFormat": r.scope.format(), "verbose": false}
+	request := object{"activeAtOffset": r.saved.Offset, "eventFormat": r.scope.format(), "verbose": false}
 	return r.retry(ctx, func() error {
 		if err := r.identify(ctx); err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/ledger"
+	"github.com/cindex-project/cindex/runtime/internal/store"
 )
 
 const (
@@ -29,14 +30,28 @@ type follower struct {
 	goal *int64
 	// seen holds the package ids that events have shown.
 	seen map[string]bool
+	// last is the offset of the last transaction given to the store. A backfill needs a later one to itself.
+	last int64
 }
 
-func (r *reader) updates(ctx context.Context) ledger.Stream {
+// write stores updates until the goal, a failure or errBackfill.
+func (f *follower) write(ctx context.Context, writer *store.Writer) (store.Result, error) {
+	head, err := f.store.Head(ctx)
+	if err != nil {
+		return store.Result{}, err
+	}
+	f.last = head.Offset
+	reading, stop := context.WithCancel(ctx)
+	defer stop()
+	return writer.Write(ctx, f.updates(reading))
+}
+
+func (f *follower) updates(ctx context.Context) ledger.Stream {
 	return func(yield func(ledger.Transaction, error) bool) {
-		f := follower{reader: r, yield: yield, seen: map[string]bool{}}
+		f.yield = yield
 		err := errRescope
 		for errors.Is(err, errRescope) {
-			err = r.retry(ctx, func() error { return f.connect(ctx) })
+			err = f.retry(ctx, func() error { return f.connect(ctx) })
 		}
 		if err != nil && !errors.Is(err, errUnwanted) {
 			yield(ledger.Transaction{}, err)
@@ -55,6 +70,12 @@ func (f *follower) connect(ctx context.Context) error {
 	if through := pruned.ParticipantPrunedUpToInclusive; through > f.saved.Offset {
 		return fmt.Errorf("the store needs offsets %d to %d of the participant: %s", f.saved.Offset+1, through, prunedAdvice)
 	}
+	if f.canBackfill() {
+		return errBackfill
+	}
+	if f.saved.Lacking {
+		f.Logger.Warn("the store lacks the active contracts of new parties or interfaces, until the ledger passes an offset with no transaction")
+	}
 	if f.Follow {
 		return f.follow(ctx)
 	}
@@ -69,6 +90,8 @@ func (f *follower) connect(ctx context.Context) error {
 	}
 	return nil
 }
+
+func (f *follower) canBackfill() bool { return f.saved.Lacking && f.saved.Offset > f.last }
 
 func (f *follower) request() []byte { return updatesRequest(f.scope.format(), f.saved.Offset, f.goal) }
 
@@ -154,6 +177,9 @@ func (f *follower) take(ctx context.Context, m *message) error {
 	if f.showsNewPackage(u) && u.Offset > f.scope.end && len(f.scope.isInterface) < len(f.scope.wanted) {
 		return errRescope
 	}
+	if f.saved.Lacking && u.Offset-1 > f.saved.Offset {
+		return f.advance(u.Offset-1, ledger.Transaction{})
+	}
 	tx, err := f.transaction(ctx, u)
 	if err != nil {
 		return err
@@ -180,12 +206,15 @@ func (f *follower) showsNewPackage(u *update) (found bool) {
 	return found
 }
 
-// advance hands a transaction to the writer. With an empty one only the checkpoint moves.
+// advance hands a transaction to the writer. With an empty one only the checkpoint moves, and a backfill that is due ends the stream.
 func (f *follower) advance(offset int64, tx ledger.Transaction) error {
 	f.saved.Offset = offset
 	f.steps++
 	if tx.Checkpoint = encode(f.saved); !f.yield(tx, nil) {
 		return errUnwanted
+	}
+	if f.last = max(f.last, tx.Offset); f.canBackfill() {
+		return errBackfill
 	}
 	return nil
 }

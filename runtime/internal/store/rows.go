@@ -18,15 +18,18 @@ const seedIx = 0
 
 // rows is a batch of transactions, laid out as the store's tables.
 type rows struct {
+	options     WriteOptions
 	keys        registry
 	lastEventPK int64
 	// stored holds those of the batch's creates that the store already has.
-	stored      map[string]bool
-	dropRepeats bool
+	stored map[string]*held
+	// activated lists those of them that were only witnessed, and now become active.
+	activated []string
 
-	transactions, events, exercises, archives [][]any
-	contracts                                 []*contract
-	created                                   map[string]*contract
+	transactions, exercises, archives [][]any
+	events                            eventColumns
+	contracts                         []*contract
+	created                           map[string]*contract
 }
 
 // contract is a create, and its archive if that is in the same batch. Joining
@@ -35,6 +38,8 @@ type contract struct {
 	*ledger.Event
 	createPK, createdIx   int64
 	archivePK, archivedIx *int64
+	// viewsOnly means that the row of its template is stored already.
+	viewsOnly bool
 }
 
 // ledgerError is a fault in what a source said, as opposed to one of the database.
@@ -67,7 +72,7 @@ func (r *rows) addEvents(ix int64, tx *ledger.Transaction) error {
 		if ix == seedIx && e.Offset != 0 {
 			offset = e.Offset
 		}
-		if err := r.addEvent(r.lastEventPK-2*int64(i), ix, pgtype.CompositeFields{offset, e.NodeID}, e); err != nil {
+		if err := r.addEvent(r.lastEventPK-2*int64(i), ix, eventID{offset, e.NodeID}, e); err != nil {
 			return err
 		}
 	}
@@ -75,27 +80,19 @@ func (r *rows) addEvents(ix int64, tx *ledger.Transaction) error {
 }
 
 // addEvent uses the keys pk and pk-1: a consuming exercise is two events with one id.
-func (r *rows) addEvent(pk, ix int64, id pgtype.CompositeFields, e *ledger.Event) error {
+func (r *rows) addEvent(pk, ix int64, id eventID, e *ledger.Event) error {
 	switch e.Kind {
 	case ledger.Created:
-		if r.created[e.ContractID] != nil || r.stored[e.ContractID] {
-			if r.dropRepeats {
-				return nil
-			}
-			return ledgerError(fmt.Sprintf("contract %s is created twice", e.ContractID))
-		}
-		r.events = append(r.events, []any{pk, ix, id, "create"})
-		r.created[e.ContractID] = &contract{Event: e, createPK: pk, createdIx: ix}
-		r.contracts = append(r.contracts, r.created[e.ContractID])
+		return r.addCreate(&contract{Event: e, createPK: pk, createdIx: ix}, id)
 	case ledger.Exercised:
-		r.events = append(r.events, []any{pk, ix, id, "exercise"})
+		r.events.add(pk, ix, id, "exercise")
 		r.exercises = append(r.exercises, []any{
 			r.keys[choiceOf(e)], r.keys[choiceOwnerOf(e)], pk, ix, e.ContractID, []byte(e.Argument), []byte(e.Result),
 			r.keys[packageOf(e)], list(e.Controllers), max(e.LastDescendant, e.NodeID), list(e.Witnesses),
 		})
 	}
 	if e.Archives() {
-		r.events = append(r.events, []any{pk - 1, ix, id, "archive"})
+		r.events.add(pk-1, ix, id, "archive")
 		r.addArchive(pk-1, ix, e)
 	}
 	return nil
@@ -121,7 +118,9 @@ func (r *rows) contractRows() (all [][]any) {
 				list(c.Signatories), list(c.Observers), list(c.Witnesses), divulged, nullIfEmpty(c.CreationPackageID), c.KeyHash,
 			})
 		}
-		add(templateOf(c.Event), c.Payload, present(c.Key))
+		if !c.viewsOnly {
+			add(templateOf(c.Event), c.Payload, present(c.Key))
+		}
 		for _, view := range c.Views {
 			if present(view.Value) != nil {
 				add(interfaceOf(c.Event, view.Interface), view.Value, nil)
@@ -132,12 +131,14 @@ func (r *rows) contractRows() (all [][]any) {
 }
 
 func (r *rows) copyInto(ctx context.Context, tx pgx.Tx) error {
+	if err := r.dropWitnessed(ctx, tx); err != nil {
+		return err
+	}
 	for _, table := range []struct {
 		name, columns string
 		rows          [][]any
 	}{
 		{"__transactions", "ix offset transaction_id effective_at workflow_id paid_traffic_cost", r.transactions},
-		{"__events", "pk tx_ix event_id type", r.events},
 		{"__contracts", `tpe_pk create_event_pk created_at_ix archive_event_pk archived_at_ix contract_id payload contract_key
 			metadata package_pk signatories observers witnesses divulged_only creation_package_id contract_key_hash`, r.contractRows()},
 		{"__exercises", `tpe_pk contract_tpe_pk exercise_event_pk exercised_at_ix contract_id argument result
@@ -152,36 +153,13 @@ func (r *rows) copyInto(ctx context.Context, tx pgx.Tx) error {
 			return err
 		}
 	}
-	return nil
+	return r.events.insert(ctx, tx)
 }
 
 // newRows starts a batch, and looks up which of its contracts are stored already.
 func (w *Writer) newRows(ctx context.Context, tx pgx.Tx, head Head, transactions []ledger.Transaction) (*rows, error) {
-	r := &rows{
-		keys: w.keys, lastEventPK: head.eventPK, dropRepeats: w.options.Reassignments,
-		created: map[string]*contract{}, stored: map[string]bool{},
-	}
-	byTemplate := map[int64][]string{}
-	for _, transaction := range transactions {
-		for i := range transaction.Events {
-			if e := &transaction.Events[i]; e.Kind == ledger.Created {
-				key := r.keys[templateOf(e)]
-				byTemplate[key] = append(byTemplate[key], e.ContractID)
-			}
-		}
-	}
-	var lookups pgx.Batch
-	for key, ids := range byTemplate {
-		lookups.Queue("SELECT __stored_contracts($1, $2)", key, ids).Query(func(found pgx.Rows) error {
-			var id string
-			_, err := pgx.ForEachRow(found, []any{&id}, func() error {
-				r.stored[id] = true
-				return nil
-			})
-			return err
-		})
-	}
-	return r, tx.SendBatch(ctx, &lookups).Close()
+	r := &rows{options: w.options, keys: w.keys, lastEventPK: head.eventPK, created: map[string]*contract{}, stored: map[string]*held{}}
+	return r, r.findStored(ctx, tx, transactions)
 }
 
 // list keeps an absent party list from becoming SQL NULL.

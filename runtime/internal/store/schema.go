@@ -35,6 +35,10 @@ var (
 	activeSQL string
 	//go:embed sql/checkpoint.sql
 	checkpointSQL string
+	//go:embed sql/arrivals.sql
+	arrivalsSQL string
+	//go:embed sql/analyze.sql
+	analyzeSQL string
 
 	// functionScripts hold every routine, view and trigger, and no data.
 	functionScripts = []string{"offsets.sql", "reads.sql", "history.sql", "writer.sql"}

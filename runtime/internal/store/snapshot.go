@@ -12,12 +12,16 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/ledger"
 )
 
-// DiscardSnapshot removes what an interrupted WriteSnapshot left. A store with a transaction has nothing such.
+// DiscardSnapshot removes what an interrupted WriteSnapshot or WriteArrivals left.
 func (w *Writer) DiscardSnapshot(ctx context.Context) error {
 	return w.store.exclusively(ctx, func(tx pgx.Tx) error {
 		head, err := w.headIn(ctx, tx)
-		if err == nil && head.Offset == 0 && head.eventPK != 0 {
+		switch {
+		case err != nil || head.eventPK == 0:
+		case head.Offset == 0:
 			_, err = tx.Exec(ctx, "TRUNCATE __contracts, __events")
+		default:
+			_, err = tx.Exec(ctx, "WITH events AS (DELETE FROM __events WHERE tx_ix > $1) DELETE FROM __contracts WHERE created_at_ix > $1", head.ix)
 		}
 		return err
 	})
@@ -27,6 +31,37 @@ func (w *Writer) DiscardSnapshot(ctx context.Context) error {
 // the writer has claimed. It commits them in parts, as PQS does. Readers get none before the
 // last commit, which holds the seed's transaction, the watermark and the checkpoint.
 func (w *Writer) WriteSnapshot(ctx context.Context, offset int64, creates iter.Seq2[ledger.Event, error], checkpoint json.RawMessage) error {
+	if err := w.writeParts(ctx, seedIx, offset, creates); err != nil {
+		return err
+	}
+	return w.publishParts(ctx, seedIx, offset, `INSERT INTO __transactions (ix, "offset") VALUES ($1, $2)`, checkpoint)
+}
+
+// WriteArrivals is WriteSnapshot for a store that has begun, at an offset past its Head. The
+// contracts and views that the store lacks become one transaction there.
+func (w *Writer) WriteArrivals(ctx context.Context, offset int64, creates iter.Seq2[ledger.Event, error], checkpoint json.RawMessage) error {
+	head, err := w.store.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if head.Offset >= offset {
+		return errSuperseded
+	}
+	numbered := func(yield func(ledger.Event, error) bool) {
+		var node int32
+		for create, err := range creates {
+			if create.NodeID, node = node, node+1; !yield(create, err) {
+				return
+			}
+		}
+	}
+	if err := w.writeParts(ctx, head.ix+1, offset, numbered); err != nil {
+		return err
+	}
+	return w.publishParts(ctx, head.ix+1, offset, arrivalsSQL, checkpoint)
+}
+
+func (w *Writer) writeParts(ctx context.Context, ix, offset int64, creates iter.Seq2[ledger.Event, error]) error {
 	group, both := errgroup.WithContext(ctx)
 	parts := make(chan []ledger.Event)
 	group.Go(func() error {
@@ -35,33 +70,38 @@ func (w *Writer) WriteSnapshot(ctx context.Context, offset int64, creates iter.S
 	})
 	group.Go(func() error {
 		for part := range parts {
-			if err := w.writePart(both, ledger.Transaction{Offset: offset, Events: part}); err != nil {
+			if err := w.writePart(both, ix, ledger.Transaction{Offset: offset, Events: part}); err != nil {
 				return fmt.Errorf("store the active contracts at offset %d: %w", offset, err)
 			}
 		}
 		return nil
 	})
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	var contracts int
+	return group.Wait()
+}
+
+// publishParts shows the parts to readers. The insert takes ix and offset, and may add their transaction.
+func (w *Writer) publishParts(ctx context.Context, ix, offset int64, insert string, checkpoint json.RawMessage) error {
+	var transactions, contracts int
 	err := w.store.exclusively(ctx, func(tx pgx.Tx) error {
 		if _, err := w.headIn(ctx, tx); err != nil {
 			return err
 		}
 		var last pgx.Batch
-		last.Queue(`INSERT INTO __transactions (ix, "offset") VALUES ($1, $2)`, seedIx, offset)
+		last.Queue(insert, ix, offset)
 		last.Queue("SELECT __publish_watermark()")
-		last.Queue("SELECT count(*) FROM __events").QueryRow(func(row pgx.Row) error { return row.Scan(&contracts) })
+		last.Queue("SELECT count(*), (SELECT count(*) FROM __events WHERE tx_ix = $1) FROM __transactions WHERE ix = $1", ix).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&transactions, &contracts) })
 		if err := tx.SendBatch(ctx, &last).Close(); err != nil {
 			return err
 		}
 		return w.saveIn(ctx, tx, checkpoint)
 	})
-	if err != nil {
+	if err != nil || transactions == 0 {
 		return err
 	}
-	w.result = Result{Transactions: 1, Events: contracts, LatestOffset: offset}
+	w.result.Transactions++
+	w.result.Events += contracts
+	w.result.LatestOffset = offset
 	return w.finish(ctx)
 }
 
@@ -91,7 +131,7 @@ func split(ctx context.Context, creates iter.Seq2[ledger.Event, error], parts ch
 	return send()
 }
 
-func (w *Writer) writePart(ctx context.Context, part ledger.Transaction) error {
+func (w *Writer) writePart(ctx context.Context, ix int64, part ledger.Transaction) error {
 	if err := w.Register(ctx, []ledger.Transaction{part}); err != nil {
 		return err
 	}
@@ -104,7 +144,7 @@ func (w *Writer) writePart(ctx context.Context, part ledger.Transaction) error {
 		if err != nil {
 			return err
 		}
-		if err := batch.addEvents(seedIx, &part); err != nil {
+		if err := batch.addEvents(ix, &part); err != nil {
 			return err
 		}
 		return batch.copyInto(ctx, tx)

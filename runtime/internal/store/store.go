@@ -53,7 +53,7 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	if err := s.prepare(ctx, config.ConnConfig); err != nil {
 		return nil, fmt.Errorf("open the local store: %w", err)
 	}
-	config.AfterConnect = s.configure
+	config.AfterConnect = s.enterSchema
 	s.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 	return s, err
 }
@@ -145,21 +145,6 @@ func (s *Store) readMarker(ctx context.Context, conn *pgx.Conn) error {
 func (s *Store) enterSchema(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, "SELECT set_config('search_path', quote_ident($1), false)", s.schema)
 	return err
-}
-
-// configure readies a pooled connection, which needs the store's types for COPY.
-func (s *Store) configure(ctx context.Context, conn *pgx.Conn) error {
-	if err := s.enterSchema(ctx, conn); err != nil {
-		return err
-	}
-	for _, name := range []string{"event_id", "__event_kind"} {
-		loaded, err := conn.LoadType(ctx, name)
-		if err != nil {
-			return err
-		}
-		conn.TypeMap().RegisterType(loaded)
-	}
-	return nil
 }
 
 // exclusively runs work in a transaction that no other writer, prune or reset

@@ -28,8 +28,11 @@ type WriteOptions struct {
 	// It is empty for files and synthetic ledgers. A store takes one source for good.
 	Source string
 	// Reassignments says that the source shows a contract again for each synchronizer
-	// that it reaches. The first create is kept, where otherwise a second is an error.
+	// that it reaches. The first create is kept, where otherwise a second is an error,
+	// unless it was only witnessed: then the first active one replaces it.
 	Reassignments bool
+	// Activated, unless nil, is told of the contracts whose stored create is being replaced so.
+	Activated func(contractIDs []string)
 }
 
 // Result counts what a run stored, also when it ended in an error.
@@ -100,7 +103,7 @@ func (w *Writer) finish(ctx context.Context) error {
 	if w.result.Events < analyzeAfter {
 		return nil
 	}
-	_, err := w.store.pool.Exec(ctx, "ANALYZE __transactions, __events, __contracts, __exercises, __contract_tpe, __exercise_tpe, __packages")
+	_, err := w.store.pool.Exec(ctx, analyzeSQL)
 	return err
 }
 
