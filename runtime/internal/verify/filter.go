@@ -42,9 +42,12 @@ type checker struct {
 	definition
 	kind kind
 	// cursor is -1 before the first window.
-	cursor    int64
-	held      extent
-	fields    []grammar.Field
+	cursor int64
+	held   extent
+	// fields are those that the filter can read.
+	fields []string
+	// evaluated holds what they gave under the current key, whose records often agree in all of them.
+	evaluated map[string]*document
 	condition grammar.Node
 	where     *grammar.Program
 	// stored finds a column by either of its names in storage.
@@ -56,7 +59,7 @@ func newChecker(d definition) (*checker, error) {
 	if !known {
 		return nil, fmt.Errorf("this cindex cannot recompute the source %q", d.Kind)
 	}
-	c := &checker{definition: d, kind: k, cursor: -1, fields: grammar.Fields(grammar.Source(d.Kind)), stored: map[string]column{}}
+	c := &checker{definition: d, kind: k, cursor: -1, evaluated: map[string]*document{}, stored: map[string]column{}}
 	if d.Cursor != nil {
 		c.cursor = *d.Cursor
 	}
@@ -68,6 +71,7 @@ func newChecker(d definition) (*checker, error) {
 	if err != nil {
 		return nil, fmt.Errorf("where: %w", err)
 	}
+	trees := []grammar.Node{c.condition}
 	for i := range c.Plan.Columns {
 		col := &c.Plan.Columns[i]
 		expression, err := grammar.ParseStored(col.Expression, d.Plan.Version, d.Parameters)
@@ -77,11 +81,13 @@ func newChecker(d definition) (*checker, error) {
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", col.Name, err)
 		}
+		trees = append(trees, expression.Tree)
 		c.stored[col.held()] = *col
 		if col.CreatedName != "" {
 			c.stored[col.CreatedName] = column{Name: col.Name + " (at the create)", Type: col.Type}
 		}
 	}
+	c.fields = fieldsRead(grammar.Source(d.Kind), trees)
 	return c, nil
 }
 
@@ -111,23 +117,33 @@ func (d *document) good() bool { return d != nil && d.failure == nil }
 
 // evaluate returns nil for a record that the filter passes over.
 func (c *checker) evaluate(record object) *document {
-	fields := make(object, len(c.fields))
-	for _, field := range c.fields {
-		fields[field.Name] = record.get(field.Name)
+	input := record.only(c.fields)
+	d, known := c.evaluated[string(input)]
+	if !known {
+		d = c.run(input)
+		c.evaluated[string(input)] = d
 	}
+	if d == nil {
+		return nil
+	}
+	return &document{record: record, values: d.values, failure: d.failure}
+}
+
+// run is evaluate for the JSON of a record's fields. Its document has no record.
+func (c *checker) run(fields []byte) *document {
 	var kept json.RawMessage
-	input, err := grammar.DecodeRecord(encode(fields))
+	input, err := grammar.DecodeRecord(fields)
 	undecoded := err != nil
 	if !undecoded {
 		kept, err = c.where.Evaluate(input)
 	}
 	switch {
 	case err != nil && (undecoded || grammar.Preselects(c.condition, input)):
-		return &document{record: record, failure: null}
+		return &document{failure: null}
 	case string(kept) != "true":
 		return nil
 	}
-	d := &document{record: record, values: object{}}
+	d := &document{values: object{}}
 	for _, col := range c.Plan.Columns {
 		if d.values[col.held()], err = col.program.Evaluate(input); err != nil {
 			d.failure = encode(col.Name)

@@ -8,6 +8,7 @@ import (
 
 // judge compares what is stored under one key with what PQS's records under it give.
 func (c *checker) judge(records, stored []object) (best verdict) {
+	clear(c.evaluated)
 	isErased := func(o object) bool { return o.is("_erased") }
 	isRedacted := func(record object) bool { return isErased(record) || record.has("redaction_id") }
 	if slices.ContainsFunc(records, isRedacted) || slices.ContainsFunc(stored, isErased) {

@@ -16,6 +16,14 @@ type kind struct {
 	prunable func(c *checker, row object, stored []object) bool
 }
 
+// recordType names PQS's type for the kind's records.
+func (k kind) recordType() string {
+	if k.byPosition {
+		return "exercise"
+	}
+	return "contract"
+}
+
 var (
 	createsFeed   = feed{"creates", "created", "create_event_id"}
 	archivesFeed  = feed{"archives", "archived", "archive_event_id"}

@@ -141,15 +141,15 @@ func (c *checker) contractRows(create, archive *document, before object) (rows [
 }
 
 func (c *checker) contractRow(create, archive *document) object {
-	last, archivedAt := create, null
+	last, archivedAt, createdBy := create, null, "_transaction_id"
 	if archive.good() {
-		last, archivedAt = archive, archive.record.get("offset")
+		last, archivedAt, createdBy = archive, archive.record.get("offset"), "_created_transaction_id"
 	}
 	r := last.record
 	row := last.row().with(object{
 		"_archived_at_offset": archivedAt, "_divulged_only": encode(r.is("divulged_only")), "_create_kept": encode(create.good()),
 		"_created_at_offset": r.get("created_at_offset"), "_created_node_id": r.child("create_event_id").get("node_id"),
-		"_created_effective_at": r.get("created_effective_at"), "_created_transaction_id": r.get("_created_transaction_id"),
+		"_created_effective_at": r.get("created_effective_at"), "_created_transaction_id": r.get(createdBy),
 	})
 	for _, col := range c.Plan.Columns {
 		switch {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -61,6 +63,10 @@ func (c *checker) openRecords(ctx context.Context, tx pgx.Tx) (*stream, error) {
 	if from > to || len(names) == 0 {
 		return &stream{ended: true}, nil
 	}
+	var columns []string
+	if err := tx.QueryRow(ctx, statement("columns", nil), c.kind.recordType(), slices.Concat(judged, c.fields)).Scan(&columns); err != nil {
+		return nil, err
+	}
 	type read struct {
 		feed
 		NameParameter int
@@ -74,9 +80,10 @@ func (c *checker) openRecords(ctx context.Context, tx pgx.Tx) (*stream, error) {
 		}
 	}
 	return declare(ctx, tx, "records", statement("records", struct {
-		ByPosition bool
-		Reads      []read
-	}{c.kind.byPosition, reads}), args...)
+		ByPosition, HoldsContracts bool
+		Columns                    []string
+		Reads                      []read
+	}{c.kind.byPosition, c.kind.holdsContracts, columns, reads}), args...)
 }
 
 // fill leaves the batch empty only at the end.
@@ -109,7 +116,17 @@ func (s *stream) take(ctx context.Context, k key) (values []object, err error) {
 }
 
 // merge visits each key of either stream once, with what both have under it.
+// The visits run in order on a goroutine of their own, while the database fetches the next batch.
 func merge(ctx context.Context, left, right *stream, visit func(left, right []object)) error {
+	pairs := make(chan [2][]object, batchSize)
+	var visitor sync.WaitGroup
+	visitor.Go(func() {
+		for pair := range pairs {
+			visit(pair[0], pair[1])
+		}
+	})
+	defer visitor.Wait()
+	defer close(pairs)
 	if err := cmp.Or(left.fill(ctx), right.fill(ctx)); err != nil {
 		return err
 	}
@@ -123,7 +140,7 @@ func merge(ctx context.Context, left, right *stream, visit func(left, right []ob
 		if err := cmp.Or(leftErr, rightErr); err != nil {
 			return err
 		}
-		visit(lefts, rights)
+		pairs <- [2][]object{lefts, rights}
 	}
 	return nil
 }

@@ -48,6 +48,18 @@ func (o object) with(changes object) object {
 	return merged
 }
 
+// only returns the JSON of some members, whose names need no escapes.
+func (o object) only(names []string) []byte {
+	text := []byte{'{'}
+	for i, name := range names {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(append(text, `"`+name+`":`...), o.get(name)...)
+	}
+	return append(text, '}')
+}
+
 // parties returns the union of some party lists.
 func (o object) parties(lists ...string) json.RawMessage {
 	union := []string{}
