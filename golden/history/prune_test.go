@@ -21,9 +21,7 @@ func TestPruningToTheSafeOffsetChangesNothing(t *testing.T) {
 	eachPrune(t, func(t *testing.T, prune string, options ...harness.Option) {
 		p := refreshedTo(t, 3, options...)
 		p.Ingest(ledger[3:]...)
-		status, err := p.Database().Status(t.Context())
-		must(t, err)
-		p.Owner.Exec(fmt.Sprintf("SELECT %s(%d)", prune, *status.PrunableOffset))
+		pruneToSafeOffset(t, p, prune)
 		p.Refresh()
 		p.Expect(allIous, wholeIous...)
 		p.Expect("SELECT DISTINCT state, missing FROM cindex._status", "live|[]")
@@ -50,4 +48,48 @@ func TestStartOffsetInPrunedHistoryIsAGap(t *testing.T) {
 	p.Install("start_offset = 20\n" + pays)
 	refreshFails(t, p, "index pays (gap)")
 	p.Expect(allPays, "20|1", "40|2")
+}
+
+func pruneToSafeOffset(t *testing.T, p *harness.Project, prune string) {
+	t.Helper()
+	status, err := p.Database().Status(t.Context())
+	must(t, err)
+	if status.PrunableOffset == nil {
+		t.Fatal("status gives no safe offset")
+	}
+	p.Owner.Exec(fmt.Sprintf("SELECT %s(%d)", prune, *status.PrunableOffset))
+}
+
+func TestPruningAtTheCursor(t *testing.T) {
+	eachPrune(t, func(t *testing.T, prune string, options ...harness.Option) {
+		p := refreshedTo(t, 3, options...)
+		p.Ingest(ledger[3:]...)
+		p.Owner.Exec("SELECT " + prune + "(30)")
+		if prune == "prune_to_offset" {
+			refreshFails(t, p, "index ious (gap)", "If prune_to_offset(30) did that, no record is lost")
+			resume(t, p, runtime.AcceptGap)
+		}
+		p.Refresh()
+		p.Expect(allIous, wholeIous...)
+		p.Expect(allPays, "20|1", "40|2")
+	})
+}
+
+func TestSafeOffsetWhenTheCursorsTransactionIsPruned(t *testing.T) {
+	p := refreshedTo(t, 4, harness.Dialect34)
+	p.Ingest(ledger[4:]...)
+	p.Owner.Exec("SELECT prune_archived_to_offset(40)")
+	// Squashing at 30 would rewrite the transaction at 50, which is unread.
+	p.Expect("SELECT cindex_internal.prunable_offset('pqs')", "20")
+}
+
+func TestSafeOffsetSparesAWaitingIndexItsStart(t *testing.T) {
+	p := refreshedTo(t, 5)
+	p.Install("name = 'late'\nsource = 'lifecycle'\nversion = 1\nstart_offset = 30\nwhere = '.template_fqn == \"app:Main:Late\"'\n[select]\n" + event)
+	p.Exec("CALL cindex.refresh()")
+	p.Expect("SELECT state FROM cindex._status WHERE name = 'late'", "waiting")
+	pruneToSafeOffset(t, p, "prune_archived_to_offset")
+	p.Ingest(harness.Tx(60, harness.Create("app:Main:Late", "l", "{}")))
+	p.Refresh()
+	p.Expect("SELECT _contract_id FROM cindex.late", "l")
 }

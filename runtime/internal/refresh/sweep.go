@@ -19,5 +19,19 @@ func (r *run) sweep(ctx context.Context) error {
 			err = r.pool.QueryRow(ctx, "SELECT cindex_internal.sweep($1, $2, $3)", source, *from, r.began).Scan(&from)
 		}
 	}
+	if err != nil {
+		return err
+	}
+	return r.warnOfBases(ctx)
+}
+
+// warnOfBases logs what no scan can erase, each time, until an operator has dealt with it.
+func (r *run) warnOfBases(ctx context.Context) error {
+	var name, message string
+	rows, _ := r.pool.Query(ctx, "SELECT name, message FROM cindex_internal.redacted_bases()")
+	_, err := pgx.ForEachRow(rows, []any{&name, &message}, func() error {
+		r.Logger.Warn(message, "index", name)
+		return nil
+	})
 	return err
 }

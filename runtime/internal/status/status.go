@@ -39,7 +39,7 @@ type Index struct {
 	Resets int `json:"resets"`
 	// Warning is set when the filter has never matched, or has not for a day of ledger time.
 	Warning string `json:"warning,omitempty"`
-	// Message says why the index is in its state, and what to do about it.
+	// Message says why the index is in its state, or that its rollups may count a redacted record, and what to do.
 	Message string `json:"message,omitempty"`
 	// Next is the version that is being built to replace this one.
 	Next *Successor `json:"next,omitempty"`
@@ -67,8 +67,9 @@ func Read(ctx context.Context, db connect.Querier) (Report, error) {
 	}
 	var report Report
 	err := db.QueryRow(ctx, `
-		SELECT coalesce(json_agg(s ORDER BY s.name COLLATE "C"), '[]'), cindex_internal.prunable_offset('pqs')
-		FROM cindex._status AS s`).Scan(&report.Indexes, &report.PrunableOffset)
+		SELECT cindex_internal.prunable_offset('pqs'), coalesce(jsonb_agg(
+			to_jsonb(s) || jsonb_build_object('message', concat_ws('; ', s.message, b.message)) ORDER BY s.name COLLATE "C"), '[]')
+		FROM cindex._status AS s LEFT JOIN cindex_internal.redacted_bases() AS b USING (name)`).Scan(&report.PrunableOffset, &report.Indexes)
 	if err != nil {
 		return Report{}, fmt.Errorf("reading the status: %w", err)
 	}

@@ -101,6 +101,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   removed_from     bigint,
   -- Set when a reset undid history that the bases of its rollups hold.
   spoilt           boolean NOT NULL DEFAULT false,
+  -- Set when those bases may count a record that was redacted later.
+  counts_redacted  boolean NOT NULL DEFAULT false,
   -- The revision of its definition whose database indexes it has, and those that PostgreSQL refused to build.
   indexed          integer,
   unindexed        text[] NOT NULL DEFAULT ARRAY[]::text[],

@@ -87,5 +87,6 @@ BEGIN
   PERFORM cindex_internal.publish_rollups(g, cindex_internal.withdrawn_rollups(g));
   UPDATE cindex_internal.generations SET role = 'retired', message = NULL WHERE index_name = g.index_name AND role = 'serving';
   UPDATE cindex_internal.generations SET role = 'serving', blocked = NULL WHERE id = g.id;
+  PERFORM cindex_internal.clear_retired_bases();
   PERFORM cindex_internal.tend_party_views();
 END $$;

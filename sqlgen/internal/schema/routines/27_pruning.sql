@@ -87,8 +87,11 @@ BEGIN
   END IF;
   IF lost > reached THEN
     PERFORM cindex_internal.set_state(g.id, 'gap', format(
-      'PQS no longer has all of its history up to offset %s, and this index needs everything after %s. '
-      'Restore PQS, or go on without those records: `cindex resume %s --accept-gap`', lost, reached, g.index_name));
+      'PQS no longer has all of its history up to offset %s, and this index needs everything after %s. %s'
+      'Restore PQS, or go on without those records: `cindex resume %s --accept-gap`', lost, reached,
+      -- Squashing at the cursor can leave just what pruning the next transaction leaves, and nothing that we have read to check for a reset.
+      CASE WHEN w.first_ix = previous_ix + 1 AND w.from_offset = lost AND w.from_offset = oldest_offset()
+        THEN format('If prune_to_offset(%s) did that, no record is lost, but PQS keeps no proof. ', reached) END, g.index_name));
     RETURN true;
   END IF;
   RETURN false;
@@ -110,19 +113,21 @@ BEGIN
 END $$;
 
 -- The offset up to which either kind of pruning takes nothing that an index has yet to read, or NULL.
--- It is one transaction short of the lowest cursor, because squashing rewrites the transaction after its argument.
+-- Squashing rewrites the transaction after its argument, so that one must be behind every cursor too.
+-- An index that waits for a name holds pruning back only if its start_offset asks for that history.
 CREATE OR REPLACE FUNCTION cindex_internal.prunable_offset(source text) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog SET lock_timeout = '500ms' AS $$
 DECLARE
   lowest CONSTANT bigint := (
-    SELECT min(coalesce(g."offset", 0)) FROM cindex_internal.generations_of(source) AS g
-    WHERE g.role <> 'retired' AND g.state <> 'removed' AND (g.state <> 'waiting' OR g."offset" IS NOT NULL));
+    SELECT min(coalesce(g."offset", d.start_offset - 1, CASE WHEN g.state <> 'waiting' THEN 0 END))
+    FROM cindex_internal.generations_of($1) AS g, cindex_internal.definition_of(g) AS d
+    WHERE g.role <> 'retired' AND g.state <> 'removed');
 BEGIN
   PERFORM cindex_internal.open_source(source);
   IF NOT cindex_internal.history_holds(source) THEN
     RETURN NULL;
   END IF;
-  RETURN (SELECT t."offset" FROM transactions AS t WHERE t."offset" < lowest ORDER BY t."offset" DESC LIMIT 1);
+  RETURN (SELECT t."offset" FROM transactions AS t WHERE t."offset" <= lowest ORDER BY t."offset" DESC OFFSET 1 LIMIT 1);
 EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR lock_not_available OR undefined_table THEN
   RETURN NULL;
 END $$;

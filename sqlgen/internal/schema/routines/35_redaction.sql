@@ -11,6 +11,7 @@ DECLARE
   total bigint := 0;
 BEGIN
   PERFORM cindex_internal.lock_catalog(true);
+  PERFORM cindex_internal.mark_bases(source_name, records);
   INSERT INTO cindex_internal.redactions
   SELECT DISTINCT source_name, r.*, erase.by_hand FROM jsonb_to_recordset(records) AS r (contract_id text, "offset" bigint, node_id integer)
   ON CONFLICT DO NOTHING;
@@ -48,22 +49,35 @@ BEGIN
   RETURN total;
 END $$;
 
--- The calls that cover every record that we may hold of the open source. Past a few names, one scan of everything is cheaper.
-CREATE OR REPLACE FUNCTION cindex_internal.sweep_calls(source_name text) RETURNS TABLE (kind text, name text)
-LANGUAGE sql AS $$
-  SELECT k.kind, n.name
-  FROM (
-    SELECT CASE d.kind WHEN 'exercises' THEN 'exercises' ELSE 'creates' END AS kind,
-      bool_or(d.names IS NULL) AS open, array_agg(DISTINCT named.name) AS names
-    FROM cindex_internal.definitions AS d LEFT JOIN LATERAL unnest(d.names) AS named (name) ON true
-    WHERE d.source = source_name GROUP BY 1
-  ) AS k,
-  unnest(CASE WHEN k.open OR cardinality(k.names) > 8 THEN ARRAY[NULL::text] ELSE cindex_internal.known_names(k.kind, k.names) END) AS n (name)
+-- Whether a generation's rollups have bases, or are going to.
+CREATE OR REPLACE FUNCTION cindex_internal.folds(g cindex_internal.generations) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+  SELECT EXISTS (SELECT FROM cindex_internal.totals WHERE generation = g.id)
+    AND (cindex_internal.has_base(g) OR d.plan ? 'retention' AND NOT cindex_internal.holds_contracts(d.kind))
+  FROM cindex_internal.definition_of(g) AS d
+$$;
+
+-- The calls that cover every record that we may hold of a source, each from its lowest offset. A NULL name is all of them.
+-- Contracts are sought among the creates, because a reset can revive a redacted one. So an
+-- index that stores archives has no lower bound: their creates can be of any age.
+CREATE OR REPLACE FUNCTION cindex_internal.sweep_calls(source_name text) RETURNS TABLE (kind text, name text, lowest bigint)
+LANGUAGE sql STABLE AS $$
+  WITH held AS (
+    SELECT CASE d.kind WHEN 'exercises' THEN 'exercises' ELSE 'creates' END AS kind, named.name,
+      min(greatest(0, CASE WHEN d.kind IN ('exercises', 'creates', 'active') THEN d.start_offset END,
+        CASE WHEN d.kind IN ('exercises', 'creates') AND g.set_aside = 0 AND NOT cindex_internal.folds(g) THEN g.retained_through + 1 END)) AS lowest
+    FROM cindex_internal.generations_of(source_name) AS g, cindex_internal.definition_of(g) AS d,
+      unnest(coalesce(d.names, ARRAY[NULL::text])) AS named (name)
+    GROUP BY 1, 2
+  )
+  SELECT * FROM held AS h
+  WHERE h.name IS NULL OR NOT EXISTS (SELECT FROM held AS a WHERE a.kind = h.kind AND a.name IS NULL AND a.lowest <= h.lowest)
 $$;
 
 -- Looks for new redactions in one stretch of a source's history, and erases them.
 -- Returns the offset to go on from, or NULL at the end. PQS keeps no log of redactions, so this is a scan.
--- A refresh that began before the source was first read has stored nothing that was redacted by then.
+-- A refresh that began before the source was first read has stored nothing that was redacted by then. It
+-- scans only if there will be bases, so that a later scan does not take those records for ones that they count.
 CREATE OR REPLACE FUNCTION cindex_internal.sweep(source_name text, lowest bigint, began timestamptz) RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -80,12 +94,16 @@ BEGIN
   -- Rolling this block back lets go of PQS's tables before we wait for our own lock.
   BEGIN
     PERFORM cindex_internal.open_source(source_name);
+    lowest := greatest(lowest, (SELECT min(c.lowest) FROM cindex_internal.sweep_calls(source_name) AS c));
     SELECT t."offset", t.ix INTO first FROM transactions AS t WHERE t."offset" >= lowest ORDER BY t."offset" LIMIT 1;
-    IF NOT FOUND OR EXISTS (SELECT FROM cindex_internal.sources AS s WHERE s.name = source_name AND s.first_read >= began) THEN
+    IF NOT FOUND OR EXISTS (SELECT FROM cindex_internal.sources AS s WHERE s.name = source_name AND s.first_read >= began)
+      AND NOT EXISTS (SELECT FROM cindex_internal.generations_of(source_name) AS g WHERE cindex_internal.folds(g))
+    THEN
       RETURN NULL;
     END IF;
     highest := coalesce((SELECT t."offset" FROM transactions AS t WHERE t.ix >= first.ix + stretch ORDER BY t.ix LIMIT 1), latest_offset());
-    FOR call IN SELECT * FROM cindex_internal.sweep_calls(source_name) LOOP
+    FOR call IN SELECT * FROM cindex_internal.sweep_calls(source_name) AS c WHERE c.lowest <= highest LOOP
+      CONTINUE WHEN call.name IS NOT NULL AND cardinality(cindex_internal.known_names(call.kind, ARRAY[call.name])) = 0;
       EXECUTE format($q$
         SELECT jsonb_agg(r) FROM (SELECT e.contract_id, %s FROM %I(%L, %s, %s) AS e WHERE e.redaction_id IS NOT NULL OFFSET 0)
           AS r (contract_id, "offset", node_id)
@@ -93,7 +111,7 @@ BEGIN
           SELECT FROM cindex_internal.redactions AS known WHERE known.source = $1 AND known.contract_id = r.contract_id
             AND (known."offset", known.node_id) IS NOT DISTINCT FROM (r."offset", r.node_id))
       $q$, CASE call.kind WHEN 'exercises' THEN 'e.exercised_at_offset, (e.exercise_event_id).node_id' ELSE 'NULL::bigint, NULL::integer' END,
-        call.kind, call.name, first."offset", highest)
+        call.kind, call.name, greatest(first."offset", call.lowest), highest)
       INTO part USING source_name;
       redacted := redacted || coalesce(part, jsonb_build_array());
     END LOOP;

@@ -101,6 +101,7 @@ BEGIN
   END IF;
   UPDATE cindex_internal.generations
   SET retained_through = nullif(point, -1), removed_from = CASE WHEN removed_from <= point THEN removed_from END,
+    counts_redacted = counts_redacted AND coalesce(removed_from <= point, false),
     spoilt = point >= 0 AND (spoilt OR matters AND (removed_from <= point OR cindex_internal.holds_contracts(d.kind)))
   WHERE id = g.id;
   RETURN point;

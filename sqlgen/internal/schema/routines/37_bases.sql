@@ -1,4 +1,5 @@
--- Handing the bases of rollups on to the next generation, when PQS has pruned the rows that they were made of.
+-- Handing the bases of rollups on to the next generation, when PQS has pruned the rows that they were made of,
+-- and noting when they count a record that has been redacted since.
 
 -- Each rollup of new, with one of old's that keeps the same totals, or NULL.
 CREATE OR REPLACE FUNCTION cindex_internal.matching_rollups(old cindex_internal.generations, new cindex_internal.generations)
@@ -20,7 +21,8 @@ LANGUAGE sql STABLE AS $$
     WHEN old.spoilt THEN 'PQS was reset into those rows'
     WHEN obstacle NOT LIKE 'column %' THEN obstacle
     WHEN (cindex_internal.definition_of(old)).start_offset IS DISTINCT FROM (cindex_internal.definition_of(new)).start_offset THEN 'start_offset changed'
-    ELSE 'the stored totals do not fit the rollup ' || string_agg(m.name, ', ') FILTER (WHERE m.origin IS NULL)
+    ELSE nullif(concat_ws(', and ', 'the stored totals do not fit the rollup ' || string_agg(m.name, ', ') FILTER (WHERE m.origin IS NULL),
+      CASE WHEN old.counts_redacted THEN 'one of those rows may have been redacted' END), '')
   END
   FROM cindex_internal.matching_rollups(old, new) AS m, cindex_internal.carry_obstacle(old, new) AS obstacle
   WHERE cindex_internal.has_base(old) AND old.removed_from <= new.tolerated GROUP BY obstacle
@@ -69,3 +71,73 @@ BEGIN
   END LOOP;
   PERFORM cindex_internal.recount(new);
 END $$;
+
+-- Whether a generation's bases may count any of some records, as erase takes them. The source is open.
+-- One that the source no longer has could be anywhere, unless its row is still here.
+CREATE OR REPLACE FUNCTION cindex_internal.may_count(g cindex_internal.generations, records jsonb) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
+  pruned CONSTANT boolean := NOT cindex_internal.marks_pruning() OR cindex_internal.lost_through() >= g.removed_from;
+  counted boolean;
+BEGIN
+  IF d.kind = 'exercises' THEN
+    RETURN EXISTS (
+      SELECT FROM jsonb_to_recordset(records) AS r (contract_id text, "offset" bigint, node_id integer)
+      LEFT JOIN LATERAL lookup_exercises(r.contract_id) AS e ON (e.exercised_at_offset, (e.exercise_event_id).node_id) = (r."offset", r.node_id)
+      WHERE r."offset" BETWEEN g.removed_from AND g.retained_through AND coalesce(e.choice_fqn = ANY (d.names), true));
+  END IF;
+  EXECUTE format($q$
+    SELECT EXISTS (
+      SELECT FROM jsonb_to_recordset($1) AS r (contract_id text, "offset" bigint) LEFT JOIN LATERAL lookup_contract(r.contract_id) AS c ON true
+      WHERE r."offset" IS NULL AND NOT EXISTS (SELECT FROM cindex_internal.%I AS t WHERE t._contract_id = r.contract_id COLLATE "C")
+        AND CASE WHEN c.contract_id IS NULL THEN $2 ELSE coalesce(c.template_fqn = ANY ($3), true) AND %s END)
+  $q$, cindex_internal.partition_name(g), CASE d.kind
+    WHEN 'archives' THEN 'c.archived_at_offset BETWEEN $4 AND $5'
+    -- Squashing and seeding move a create forward, and keep its event id.
+    ELSE 'c.created_at_offset >= $4 AND (c.create_event_id)."offset" <= $5' END)
+  INTO counted USING records, pruned, d.names, g.removed_from, g.retained_through;
+  RETURN counted;
+END $$;
+
+-- Deletes the bases that may count a redacted record and serve nothing.
+CREATE OR REPLACE FUNCTION cindex_internal.clear_retired_bases() RETURNS void
+LANGUAGE sql AS $$
+  SELECT cindex_internal.clear_parts(g, true) FROM cindex_internal.generations AS g WHERE g.role = 'retired' AND g.counts_redacted;
+  UPDATE cindex_internal.generations SET counts_redacted = false WHERE role = 'retired' AND counts_redacted
+$$;
+
+-- Marks the generations whose bases may count a record that is about to be erased. Its share cannot be
+-- subtracted, because its values are gone from both sides. Only a rebuild can add up the others again.
+CREATE OR REPLACE FUNCTION cindex_internal.mark_bases(source_name text, records jsonb) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog SET lock_timeout = '500ms' AS $$
+DECLARE
+  based CONSTANT integer[] := ARRAY(
+    SELECT g.id FROM cindex_internal.generations_of(source_name) AS g WHERE cindex_internal.has_base(g) AND cindex_internal.folds(g));
+  fresh CONSTANT jsonb := (
+    SELECT jsonb_agg(r) FROM jsonb_to_recordset(records) AS r (contract_id text, "offset" bigint, node_id integer)
+    WHERE cardinality(based) > 0 AND NOT EXISTS (
+      SELECT FROM cindex_internal.redactions AS known WHERE known.source = source_name AND known.contract_id = r.contract_id
+        AND (known."offset", known.node_id) IS NOT DISTINCT FROM (r."offset", r.node_id)));
+BEGIN
+  IF fresh IS NULL THEN
+    RETURN;
+  END IF;
+  BEGIN
+    PERFORM cindex_internal.open_source(source_name);
+    UPDATE cindex_internal.generations AS g SET counts_redacted = true
+    WHERE CASE WHEN g.id = ANY (based) AND NOT g.counts_redacted THEN cindex_internal.may_count(g, fresh) END;
+  EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR undefined_table THEN
+    -- Erasing must not wait for a source that is gone.
+    UPDATE cindex_internal.generations SET counts_redacted = true WHERE id = ANY (based);
+  END;
+  PERFORM cindex_internal.clear_retired_bases();
+END $$;
+
+-- What to tell the operator of each index whose bases may count a redacted record.
+CREATE OR REPLACE FUNCTION cindex_internal.redacted_bases() RETURNS TABLE (name text, message text)
+LANGUAGE sql STABLE AS $$
+  SELECT g.index_name, format('its rollups may still count a record that was redacted after retention had removed its row; '
+    '`cindex %s %s` takes it out', CASE g.state WHEN 'removed' THEN 'drop' ELSE 'rebuild' END, g.index_name)
+  FROM cindex_internal.generations AS g WHERE g.role = 'serving' AND g.counts_redacted AND cindex_internal.folds(g) ORDER BY 1
+$$;
