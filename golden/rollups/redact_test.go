@@ -55,10 +55,12 @@ func TestRedactedRecordInABaseThatPQSHasPrunedAwaitsADecision(t *testing.T) {
 		t.Run(string(resolution), func(t *testing.T) {
 			p := refreshed(t, contracts("made", "creates", keepLast, paid))
 			p.Owner.Exec(prunePQS)
+			must(t, p.Database().Rebuild(t.Context(), "made"))
+			// A choice that comes before the redaction does not cover it.
+			must(t, p.Database().Resume(t.Context(), nil, runtime.CarryRows))
 			_, err := p.Database().Redact(t.Context(), "a")
 			must(t, err)
 			told(t, p, "made", true)
-			must(t, p.Database().Rebuild(t.Context(), "made"))
 			p.Refresh()
 			blocked(t, p, "made", "redacted", "--carry-rows", "--discard-rows")
 			resume(t, p, resolution)

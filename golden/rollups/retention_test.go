@@ -144,3 +144,14 @@ func TestResetAfterPruningRevivesContractsByRebuilding(t *testing.T) {
 	p.Refresh()
 	p.Expect(allPaid, "alice|20|4", "bob|8|8")
 }
+
+func TestSquashedCreatesAreNotCountedTwice(t *testing.T) {
+	p := refreshed(t, contracts("made", "creates", keepLast, paid))
+	p.Ingest(harness.Tx(60, create("g", "alice", "64")), harness.Tx(70, create("h", "bob", "128")))
+	p.Owner.Exec("SELECT prune_to_offset(60)")
+	mentions(t, p.TryRefresh(runtime.RefreshOptions{}), "gap")
+	resume(t, p, runtime.AcceptGap)
+	p.Expect(allPaid, "alice|85|1", "bob|170|2")
+	p.Expect("SELECT _contract_id FROM cindex.made ORDER BY 1", "g", "h")
+	p.Run("verify")
+}

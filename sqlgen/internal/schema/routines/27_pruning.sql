@@ -101,7 +101,7 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.accept_gap(g cindex_internal.generations, lost bigint) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-  PERFORM cindex_internal.repair_live_set(g, lost);
+  PERFORM cindex_internal.repair_live_set(g, lost), cindex_internal.guard_removed(g, lost);
   UPDATE cindex_internal.generations
   SET missing = missing || cindex_internal.offset_range(
       greatest("offset", tolerated, (cindex_internal.definition_of(g)).start_offset - 1), lost),

@@ -107,6 +107,30 @@ BEGIN
   RETURN point;
 END $$;
 
+-- Passes over a create that retention has removed before. Only its event id still says where it was.
+CREATE OR REPLACE FUNCTION cindex_internal.skip_removed() RETURNS trigger
+LANGUAGE plpgsql AS $$
+DECLARE
+  through CONSTANT bigint := (SELECT g.retained_through FROM cindex_internal.generations AS g WHERE g.id = NEW._generation);
+  contract CONSTANT text COLLATE "default" := NEW._contract_id;
+BEGIN
+  IF through IS NOT NULL AND EXISTS (SELECT FROM lookup_contract(contract) AS c WHERE (c.create_event_id)."offset" <= through) THEN
+    RETURN NULL;
+  END IF;
+  RETURN NEW;
+END $$;
+
+-- Squashing and seeding deliver the creates of live contracts again, up to lost. A stored row keeps its
+-- create out, but a removed one cannot, and a base would count it twice.
+CREATE OR REPLACE FUNCTION cindex_internal.guard_removed(g cindex_internal.generations, lost bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF (cindex_internal.definition_of(g)).kind = 'creates' AND lost IS NOT NULL THEN
+    EXECUTE format('CREATE OR REPLACE TRIGGER skip_removed BEFORE INSERT ON cindex_internal.%I FOR EACH ROW WHEN (NEW._offset <= %s) '
+      'EXECUTE FUNCTION cindex_internal.skip_removed()', cindex_internal.partition_name(g), lost);
+  END IF;
+END $$;
+
 -- Raises unless a generation knows how it stood at an offset.
 CREATE OR REPLACE FUNCTION cindex_internal.answerable(generation_id integer, at_offset bigint) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$

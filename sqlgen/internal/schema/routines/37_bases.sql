@@ -131,6 +131,9 @@ BEGIN
     -- Erasing must not wait for a source that is gone.
     UPDATE cindex_internal.generations SET counts_redacted = true WHERE id = ANY (based);
   END;
+  -- A choice to keep those totals was made before this was known.
+  UPDATE cindex_internal.generations AS n SET choice = NULL FROM cindex_internal.generations AS o
+  WHERE n.role = 'building' AND n.choice = 'carry-rows' AND (o.index_name, o.role) = (n.index_name, 'serving') AND o.counts_redacted;
   PERFORM cindex_internal.clear_retired_bases();
 END $$;
 
