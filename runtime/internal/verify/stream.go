@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -92,18 +93,30 @@ func (s *stream) fill(ctx context.Context) (err error) {
 		return nil
 	}
 	rows, _ := s.tx.Query(ctx, fmt.Sprintf("FETCH %d FROM %s", batchSize, s.name), uncached)
-	s.batch, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (next item, err error) {
-		var data []byte
-		if err := row.Scan(&next.key.offset, &next.key.node, &next.key.contract, &data); err != nil {
-			return next, err
-		}
-		if err := json.Unmarshal(data, &next.value); err != nil {
+	s.batch, err = pgx.CollectRows(rows, readItem)
+	s.ended = len(s.batch) < batchSize
+	return err
+}
+
+// readItem reads the three columns of a key. JSON text follows: a whole object, or a column for each member.
+func readItem(row pgx.CollectableRow) (next item, err error) {
+	columns, values := row.FieldDescriptions(), row.RawValues()
+	targets := make([]any, len(columns))
+	copy(targets, []any{&next.key.offset, &next.key.node, &next.key.contract})
+	if err := row.Scan(targets...); err != nil {
+		return next, err
+	}
+	if columns[3].Name == "whole" {
+		if err := json.Unmarshal(values[3], &next.value); err != nil {
 			return next, fmt.Errorf("reading contract %s: %w", next.key.contract, err)
 		}
 		return next, nil
-	})
-	s.ended = len(s.batch) < batchSize
-	return err
+	}
+	next.value = make(object, len(columns))
+	for i := 3; i < len(columns); i++ {
+		next.value[columns[i].Name] = bytes.Clone(values[i])
+	}
+	return next, nil
 }
 
 // take removes the leading items that have the key.

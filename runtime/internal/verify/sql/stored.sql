@@ -5,7 +5,7 @@ SELECT
     SELECT FROM cindex_internal.redactions AS r
     WHERE r.source = $2 AND r.contract_id = s.contract_id COLLATE "default" AND
       {{if .ByPosition}}(r."offset", r.node_id) = (s."offset", s.node_id){{else}}r."offset" IS NULL{{end}}
-  ) THEN (s.item::jsonb || jsonb_build_object('_erased', true))::text ELSE s.item::text END
+  ) THEN (s.item::jsonb || jsonb_build_object('_erased', true))::text ELSE s.item::text END AS whole
 FROM (
   SELECT t._offset, t._node_id, t._contract_id, row_to_json(t.*) FROM cindex_internal.{{.Table}} AS t WHERE t._generation = $1::integer
   UNION ALL
