@@ -2,7 +2,9 @@ package access_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
 	"github.com/cindex-project/cindex/runtime"
@@ -29,7 +31,7 @@ func TestReplica(t *testing.T) {
 	expectSeen(t, split.AsAuditor("alice"), "b")
 	answers := make(chan harness.Response, 2)
 	for _, server := range []*harness.Server{alone, split} {
-		go func() { answers <- server.As("alice").Post("/query/notes", `{"min_offset": 20}`) }()
+		go func() { answers <- patiently(server.As("alice"), `{"min_offset": 20}`) }()
 	}
 	admin.Exec("SELECT pg_sleep(0.1), pg_wal_replay_resume()")
 	expect(t, <-answers, 200, `"offset":20`)
@@ -44,6 +46,15 @@ func TestReplica(t *testing.T) {
 
 	conflict(p, admin, func() { answers <- split.As("alice").Get("/query/notes") })
 	expect(t, <-answers, 200, `"offset":20`)
+}
+
+// patiently asks again for a minute, since replay can take longer than the server waits.
+func patiently(server *harness.Server, request string) harness.Response {
+	for start := time.Now(); ; {
+		if got := server.Post("/query/notes", request); !strings.Contains(got.Body, "offset_not_reached") || time.Since(start) > time.Minute {
+			return got
+		}
+	}
 }
 
 // conflict has the replica cancel a read: the primary locks the rows' table, waits

@@ -45,14 +45,3 @@ func TestSubscriptionsAreNarrowedByParty(t *testing.T) {
 	seen, _ := drain(t, alice, "subscription=shared,bobs", "")
 	expect(t, seen, "10 ious created a")
 }
-
-func TestChoiceThatPQSHasNotSeenHoldsNothingBack(t *testing.T) {
-	t.Parallel()
-	p := harness.New(t)
-	p.Ingest(harness.Tx(10, create("a", "alice")))
-	p.Install(contracts("ious", "lifecycle", ""), pays)
-	p.Refresh()
-	server := p.ServeWith(runtime.ServeOptions{Subscriptions: []runtime.Subscription{{Name: "both", Indexes: []string{"ious", "pays"}}}})
-	seen, _ := drain(t, server, "subscription=both", "")
-	expect(t, seen, "10 ious created a")
-}

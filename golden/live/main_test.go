@@ -60,6 +60,11 @@ func open(t *testing.T, server *harness.Server, lastID string) *stream {
 
 func openPath(t *testing.T, server *harness.Server, path, lastID string) *stream {
 	t.Helper()
+	return streamOf(t, request(t, server, path, lastID), lastID)
+}
+
+func request(t *testing.T, server *harness.Server, path, lastID string) *http.Response {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
 	t.Cleanup(cancel)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, server.URL+path, nil)
@@ -71,6 +76,11 @@ func openPath(t *testing.T, server *harness.Server, path, lastID string) *stream
 	response, err := http.DefaultClient.Do(request)
 	must(t, err)
 	t.Cleanup(func() { _ = response.Body.Close() })
+	return response
+}
+
+func streamOf(t *testing.T, response *http.Response, lastID string) *stream {
+	t.Helper()
 	if response.Header.Get("Content-Type") != "text/event-stream" {
 		body, _ := io.ReadAll(response.Body)
 		t.Fatalf("%s: %s", response.Status, body)

@@ -25,11 +25,11 @@ func TestStreamStartsNowAndIsScoped(t *testing.T) {
 	bob.expect("created 2 b", "created 3 both")
 }
 
-var loopback = regexp.MustCompile(`127\.0\.0\.1:\d+`)
+var loopback = regexp.MustCompile(`http://(127\.0\.0\.1:\d+)`)
 
 func addressOf(process *harness.Process) string {
 	process.AwaitOutput("http://127.0.0.1:")
-	return loopback.FindString(process.Stdout() + process.Stderr())
+	return loopback.FindStringSubmatch(process.Stdout() + process.Stderr())[1]
 }
 
 func TestStreamResumesAcrossARestartAndAReset(t *testing.T) {
@@ -66,13 +66,23 @@ func TestStreamEndsWithItsToken(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t, ledger)
 	server := p.ServeAuth()
-	claims := jwt.MapClaims{"sub": "brief", "exp": time.Now().Add(3 * time.Second).Unix()}
-	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(harness.Secret))
-	must(t, err)
-	open(t, server.WithToken(token), "").expect("invalid_token", "closed")
-	if got := server.WithToken(token).Get(streamPath); got.Status != http.StatusUnauthorized {
-		t.Errorf("an expired token got %d %s", got.Status, got.Body)
+	// A token can expire before its stream has begun, so each try has a longer one.
+	for life := 2 * time.Second; life < patience; life *= 2 {
+		claims := jwt.MapClaims{"sub": "brief", "exp": time.Now().Add(life).Unix()}
+		token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(harness.Secret))
+		must(t, err)
+		brief := server.WithToken(token)
+		response := request(t, brief, streamPath, "")
+		if response.StatusCode == http.StatusUnauthorized {
+			continue
+		}
+		streamOf(t, response, "").expect("invalid_token", "closed")
+		if got := brief.Get(streamPath); got.Status != http.StatusUnauthorized {
+			t.Errorf("an expired token got %d %s", got.Status, got.Body)
+		}
+		return
 	}
+	t.Error("every token was refused")
 }
 
 func TestStreamFollowsRevokedRights(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
 )
@@ -55,6 +56,7 @@ func TestFollowsMigrations(t *testing.T) {
 	p.Refresh()
 	stop()
 	check(t, <-failure)
+	p.Refresh() // A swap gives way to a read that is slow to end.
 
 	if got := ids(server.Query("notes", `{"filter": {"again": "carol"}}`)); got != "c" {
 		t.Errorf("by the new column: got %q", got)
@@ -75,14 +77,23 @@ func TestMinOffset(t *testing.T) {
 	answer := make(chan string, 1)
 	p.Ingest(harness.Tx(40, harness.Archive(note, "a")))
 	go func() {
-		body, err := post(t.Context(), server, "notes", `{"min_offset": 35, "live": true, "fields": ["_contract_id"]}`)
+		const request = `{"min_offset": 35, "live": true, "fields": ["_contract_id"]}`
+		body, err := post(t.Context(), server, "notes", request)
+		for err != nil && strings.Contains(err.Error(), "offset_not_reached") {
+			// The refresh can take longer than the server waits.
+			body, err = post(t.Context(), server, "notes", request)
+		}
 		answer <- fmt.Sprint(body, err)
 	}()
 	p.Refresh()
 	if got := <-answer; !strings.HasPrefix(got, `{"documents":[{"_contract_id":"c"},{"_contract_id":"d"}],"next":null,"offset":40}`) {
 		t.Errorf("got %s", got)
 	}
+	asked := time.Now()
 	response := server.Post("/query/notes", `{"min_offset": 41}`)
+	if waited := time.Since(asked); waited < time.Second {
+		t.Errorf("the server gave up after %v", waited)
+	}
 	expectProblem(t, response, 503, "offset_not_reached", "at offset 40")
 	if response.Header.Get("Retry-After") == "" {
 		t.Error("no Retry-After")

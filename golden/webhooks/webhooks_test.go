@@ -197,7 +197,7 @@ func TestRewoundIsABarrier(t *testing.T) {
 	t.Parallel()
 	receiver, status := switchable(t, 500, func(e harness.Posted) bool { return e.ContractID == "a" })
 	p := project(t, harness.Tx(1, create("a")), harness.Tx(2, create("b")))
-	p.ConfigureWebhooks(receiver.Subscription("all", "notes", "beginning", `, min_backoff = "5ms"`))
+	p.ConfigureWebhooks(receiver.Subscription("all", "notes", "beginning", `, min_backoff = "20ms", max_backoff = "50ms", max_attempts = 10000`))
 	serve(t, p)
 	expect(t, receiver, "b created")
 	p.Owner.Exec("SELECT reset_to_offset(1)")

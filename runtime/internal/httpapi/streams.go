@@ -64,7 +64,7 @@ func (s *streams) connect(ctx context.Context) (_ context.Context, leave func(),
 // Callers without a token count as one user, unless there is no authentication.
 func (a *api) admit(ctx context.Context, r *http.Request, caller access.Caller) (_ context.Context, leave func(), err error) {
 	if !caller.Expires.IsZero() && time.Now().After(caller.Expires) {
-		return nil, nil, live.ErrExpired // The gate allows for clock skew.
+		return nil, nil, live.ErrExpired // A WebSocket's header was checked before its first message.
 	}
 	if a.gate == nil {
 		return live.Keep(ctx, nil, caller, ""), func() {}, nil
