@@ -29,15 +29,25 @@ locked = '.payload.locked == true'
 meta = '.payload.meta'
 `
 
-// scopedPages pairs a request on each column type with the same in SQL. No database index serves jsonb.
-var scopedPages = []struct{ name, request, sql string }{
-	{"by offset", `{}`, "ORDER BY _offset, _node_id"},
-	{"numeric", `{"filter": {"amount": {"$gt": "500"}}, "sort": ["amount"]}`, "WHERE amount > 500 ORDER BY amount, _offset"},
-	{"bigint", `{"filter": {"round": {"$lt": 900}}, "sort": ["-round"]}`, "WHERE round < 900 ORDER BY round DESC, _offset DESC"},
-	{"time", `{"sort": ["at"]}`, "ORDER BY at, _offset"},
-	{"text", `{"filter": {"label": {"$gte": "4"}}, "sort": ["label"]}`, "WHERE label >= '4' ORDER BY label, _offset"},
-	{"boolean", `{"filter": {"locked": true}}`, "WHERE locked ORDER BY _offset, _node_id"},
-	{"jsonb", `{"filter": {"meta.tier": "gold"}}`, `WHERE meta -> 'tier' = '"gold"' ORDER BY _offset, _node_id`},
+// scopedPages gives a request on each column type, and the same in GraphQL and in SQL. No database index serves jsonb.
+var scopedPages = []struct{ name, request, arguments, sql string }{
+	{"by offset", `{}`, "", "ORDER BY _offset, _node_id"},
+	{"numeric", `{"filter": {"amount": {"$gt": "500"}}, "sort": ["amount"]}`,
+		`filter: {amount: {gt: "500"}}, orderBy: {amount: ASC}`, "WHERE amount > 500 ORDER BY amount, _offset"},
+	{"bigint", `{"filter": {"round": {"$lt": 900}}, "sort": ["-round"]}`,
+		`filter: {round: {lt: 900}}, orderBy: {round: DESC}`, "WHERE round < 900 ORDER BY round DESC, _offset DESC"},
+	{"time", `{"sort": ["at"]}`, `orderBy: {at: ASC}`, "ORDER BY at, _offset"},
+	{"text", `{"filter": {"label": {"$gte": "4"}}, "sort": ["label"]}`,
+		`filter: {label: {gte: "4"}}, orderBy: {label: ASC}`, "WHERE label >= '4' ORDER BY label, _offset"},
+	{"boolean", `{"filter": {"locked": true}}`, `filter: {locked: {eq: true}}`, "WHERE locked ORDER BY _offset, _node_id"},
+	{"jsonb", `{"filter": {"meta.tier": "gold"}}`,
+		`filter: {meta: {path: ["tier"], eq: "gold"}}`, `WHERE meta -> 'tier' = '"gold"' ORDER BY _offset, _node_id`},
+}
+
+// scopedGraphQL selects what a document has over HTTP.
+func scopedGraphQL(arguments string) string {
+	const fields = "_offset _node_id _effective_at _transaction_id _contract_id _template_fqn _readers _observers amount round at label locked meta"
+	return fmt.Sprintf(`{"query": %q}`, "{ typed(first: 100 "+arguments+") { nodes { "+fields+" } } }")
 }
 
 func partyID(name string) string { return fmt.Sprintf("%s::1220%x", name, sha256.Sum256([]byte(name))) }
@@ -56,11 +66,17 @@ func scoped(t *testing.T, results *table) {
 			if got := fmt.Sprint(len(server.Query("typed", page.request).Documents)); got != want {
 				t.Fatalf("%s gave %s documents, and SQL %s", page.request, got, want)
 			}
+			graph := scopedGraphQL(page.arguments)
+			if got := server.Post("/graphql", graph).Body; fmt.Sprint(strings.Count(got, `"_contract_id"`)) != want {
+				t.Fatalf("%s gave %.300s, and SQL %s rows", graph, got, want)
+			}
 			name := party.name + ", " + page.name + ": "
-			times := interleave(50**rounds, timedPost(t, server, page.request), timedPost(t, open, page.request))
-			results.milliseconds(name+"HTTP", times[0].median(), target{})
-			results.ratio(name+"HTTP, scoped / unscoped", times[0], times[1], atMost(2))
-			times = interleave(3**rounds, timedSelect(t, role, "typed "+page.sql), timedSelect(t, owner, "cindex.typed "+page.sql))
+			for _, face := range []struct{ name, path, body string }{{"HTTP", "/query/typed", page.request}, {"GraphQL", "/graphql", graph}} {
+				times := interleave(50**rounds, timedPost(t, server, face.path, face.body), timedPost(t, open, face.path, face.body))
+				results.milliseconds(name+face.name, times[0].median(), target{})
+				results.ratio(name+face.name+", scoped / unscoped", times[0], times[1], atMost(2))
+			}
+			times := interleave(3**rounds, timedSelect(t, role, "typed "+page.sql), timedSelect(t, owner, "cindex.typed "+page.sql))
 			results.milliseconds(name+"SQL role", times[0].median(), target{})
 			results.ratio(name+"SQL role / unscoped", times[0], times[1], target{})
 		}
@@ -94,9 +110,9 @@ func typedIndex(t *testing.T) *harness.Project {
 	return p
 }
 
-func timedPost(t *testing.T, server *harness.Server, query string) func() time.Duration {
+func timedPost(t *testing.T, server *harness.Server, path, query string) func() time.Duration {
 	return func() time.Duration {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+"/query/typed", strings.NewReader(query))
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+path, strings.NewReader(query))
 		must(t, err)
 		request.Header.Set("Content-Type", "application/json")
 		if server.Token() != "" {
