@@ -70,7 +70,11 @@ func loadFile(path string) (*Filter, Diagnostics) {
 	if err != nil {
 		return &Filter{Path: path}, unreadable(path, err)
 	}
-	return readFilter(path, data)
+	filter, found := readFilter(path, data)
+	if name := filepath.Base(path); found.Err() != nil && filter.Name == "" && (name == "cindex.toml" || name == "cinder.toml") {
+		found = Diagnostics{diagnostic.New(path, "this is named like the configuration, and is not a filter", "Keep filters in a folder of their own, and name that folder.")}
+	}
+	return filter, found
 }
 
 // readBounded reads just enough to tell that a file is too large.

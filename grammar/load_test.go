@@ -216,3 +216,14 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestLoadTellsAConfigurationFromAFilter(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "cinder.toml"), []byte("pqs_url = 'postgres://u:secret@db/pqs'"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := grammar.Load(folder)
+	if err == nil || !strings.Contains(err.Error(), "is not a filter") || strings.Contains(err.Error(), "secret") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -90,7 +91,8 @@ func Load(flag func(name string) string, params Assignments) (Config, error) {
 		if err := setting.Check(override); err != nil {
 			return Config{}, fmt.Errorf("%s %w", source, err)
 		}
-		*value = cmp.Or(override, *value)
+		// A secret made from a file often ends in a newline.
+		*value = strings.TrimSpace(cmp.Or(override, *value))
 		if *value == "" && setting.choices != nil {
 			*value = setting.choices[0]
 		}
@@ -98,12 +100,24 @@ func Load(flag func(name string) string, params Assignments) (Config, error) {
 	return config, config.mergeParams(params)
 }
 
+// anyURL matches the start of a URL, a JDBC one included.
+var anyURL = regexp.MustCompile(`^["']?[\w+.:-]+://`)
+
+// checkURL refuses what the driver would take for `key=value` pairs, and then
+// follow to its default host instead of the one that the user named.
+func checkURL(key, value string) error {
+	if !anyURL.MatchString(value) || strings.HasPrefix(value, "postgres://") || strings.HasPrefix(value, "postgresql://") {
+		return nil
+	}
+	return fmt.Errorf("%s must start with postgres:// or postgresql://, with no `jdbc:` or quote before it", key)
+}
+
 // DatabaseURL returns the connection string. It is empty when the PG* variables
 // name the database. With neither it fails, where libpq would guess a local one.
 func (c Config) DatabaseURL() (string, error) {
 	isSet := func(name string) bool { return os.Getenv(name) != "" }
 	if c.PQSURL != "" || slices.ContainsFunc([]string{"PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGSERVICE"}, isSet) {
-		return c.PQSURL, nil
+		return c.PQSURL, cmp.Or(checkURL("pqs_url", c.PQSURL), checkURL("replica_url", c.ReplicaURL))
 	}
 	return "", errors.New("no PQS database is configured: pass --pqs-url, set CINDEX_PQS_URL or the PG* variables, " +
 		`or put pqs_url = "postgres://…" in cindex.toml`)

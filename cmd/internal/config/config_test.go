@@ -80,6 +80,10 @@ func TestMistakesAreLocatedAndQuoteNoValue(t *testing.T) {
 		{"[[things]]\nx = 'secret'", "cindex.toml:1:3: unknown key `things`"},
 		{"[log]\nformat = 'secret'", "cindex.toml:2:1: `log.format` must be one of text, json"},
 		{"pqs_url = secret", "cindex.toml:1:11: this is not valid TOML"},
+		{"pqs_url =\u00a0'secret'", "no-break space"},
+		{"pqs_url = “secret”", "curly quote"},
+		{"```toml\npqs_url = 'secret'\n```", "backquotes"},
+		{"# mine\rpqs_url = 'secret'\r", "CR alone"},
 		{"pqs_url = ['secret']", `cindex.toml: line 1 (last key "pqs_url"): incompatible types`},
 		{strings.Repeat("# secret\n", maxFileBytes/8), "larger than 1 MiB"},
 	} {
@@ -113,6 +117,25 @@ func TestDatabaseURLNeverGuesses(t *testing.T) {
 	t.Setenv("PGDATABASE", "pqs")
 	if url, err := (Config{}).DatabaseURL(); url != "" || err != nil {
 		t.Errorf("with PGDATABASE: got %q, %v", url, err)
+	}
+}
+
+func TestURLsAsPeoplePasteThem(t *testing.T) {
+	isolate(t)
+	t.Setenv("CINDEX_PQS_URL", "postgres://db/pqs\r\n")
+	wantURL(t, nil, "postgres://db/pqs")
+	for url, valid := range map[string]bool{
+		"postgresql://db/pqs":                      true,
+		"host=db password=a://secret":              true,
+		"jdbc:postgresql://db/pqs?password=secret": false,
+		"postgresql+psycopg://u:secret@db/pqs":     false,
+		`"postgres://db/pqs?password=secret"`:      false,
+	} {
+		for _, config := range []Config{{PQSURL: url}, {PQSURL: "host=db", ReplicaURL: url}} {
+			if _, err := config.DatabaseURL(); (err == nil) != valid || err != nil && strings.Contains(err.Error(), "secret") {
+				t.Errorf("%s: got %v", url, err)
+			}
+		}
 	}
 }
 

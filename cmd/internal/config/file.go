@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 	"golang.org/x/text/encoding/unicode"
@@ -40,14 +41,28 @@ func readFile(path string, config *Config) error {
 	}
 	meta, err := toml.Decode(text, config)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		// The parser's own message quotes the text, which may be a password.
-		return fmt.Errorf("%s:%d:%d: this is not valid TOML: check that the file is UTF-8, that text is in 'quotes' and that no key is repeated",
-			path, syntax.Position.Line, syntax.Position.Col)
+		return fmt.Errorf("%s:%d:%d: this is not valid TOML: %s", path, syntax.Position.Line, syntax.Position.Col, advice(text, syntax.Position.Start))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	return source{path, text}.check(config, meta.Undecoded())
+}
+
+// advice stands in for the parser's own message, which quotes text that may be a password.
+func advice(text string, offset int) string {
+	switch found, _ := utf8.DecodeRuneInString(text[min(max(offset, 0), len(text)):]); found {
+	case '\u00a0':
+		return "replace this no-break space with a plain one"
+	case '“', '”', '‘', '’':
+		return "replace this curly quote with a straight one"
+	case '`':
+		return "remove the backquotes"
+	}
+	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+		return "its lines end in CR alone: save it with LF or CRLF"
+	}
+	return "check that the file is UTF-8, that text is in 'quotes' and that no key is repeated"
 }
 
 func readText(path string) (string, error) {
