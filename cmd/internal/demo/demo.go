@@ -81,7 +81,7 @@ func (d demo) run(ctx context.Context) error {
 	if err := d.install(ctx); err != nil {
 		return fmt.Errorf("installing the example filters: %w", err)
 	}
-	options := runtime.Options{URL: d.url, Logger: slog.New(withoutFailedDeliveries{d.log.Handler()})}
+	options := runtime.Options{URL: d.url, Logger: slog.New(withoutExpected{d.log.Handler()})}
 	if err := d.ask(ctx, &options.Params, paramsSQL); err != nil {
 		return fmt.Errorf("choosing the examples' parameters: %w", err)
 	}

@@ -1,10 +1,8 @@
 package demo
 
 import (
-	"context"
 	"crypto/rand"
 	"encoding/base64"
-	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -45,20 +43,4 @@ func unreliable() http.HandlerFunc {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	}
-}
-
-// withoutFailedDeliveries drops the warnings that the receiver causes on purpose, which would bury the welcome.
-type withoutFailedDeliveries struct{ slog.Handler }
-
-func (h withoutFailedDeliveries) Handle(ctx context.Context, record slog.Record) error {
-	for attr := range record.Attrs {
-		if attr.Key == "delivery" && record.Level == slog.LevelWarn {
-			return nil
-		}
-	}
-	return h.Handler.Handle(ctx, record)
-}
-
-func (h withoutFailedDeliveries) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return withoutFailedDeliveries{h.Handler.WithAttrs(attrs)}
 }
