@@ -8,13 +8,14 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH RELEASE
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags "-s -w -X main.release=$RELEASE" -o /cindex ./cmd/cindex && mkdir /empty
+    go build -trimpath -ldflags "-s -w -X main.release=$RELEASE" -o /cindex ./cmd/cindex
+# Large windows are spooled to /tmp, by whichever user the container is given.
+RUN mkdir /skeleton && mkdir -m 1777 /skeleton/tmp
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /cindex /usr/local/bin/cindex
-# Large windows are spooled to disk.
-COPY --from=build --chown=65532:65532 /empty /tmp
+COPY --from=build /skeleton/ /
 COPY LICENSE /LICENSE
 USER 65532:65532
 WORKDIR /project

@@ -11,8 +11,8 @@ x-cindex: &cindex
   tmpfs: ["/tmp:mode=1777"]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  environment:
-    CINDEX_PQS_URL: ${CINDEX_PQS_URL:-}
+  extra_hosts: ["host.docker.internal:host-gateway"]
+  # No `environment` here: even an unset variable would blank the file's value.
   env_file:
     - path: ${CINDEX_PROJECT:?set it to the absolute path of the folder that holds cindex.toml and migrations}/cindex.env
       required: false

@@ -48,8 +48,12 @@ func TestComposeRuns(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.WriteFile("cindex.toml", "[auth]\nhs256_secret_env = \"SECRET\"\n")
-	p.WriteFile("cindex.env", "SECRET=synthetic\n")
-	launchServices(t, p, compose(t, []string{"CINDEX_PROJECT=" + p.Dir}, "-f", deploy+"compose/compose.yaml"), "migrate", "serve")
+	p.WriteFile("cindex.env", "SECRET=synthetic\nCINDEX_PQS_URL=host=pqs\n")
+	services := compose(t, []string{"CINDEX_PROJECT=" + p.Dir}, "-f", deploy+"compose/compose.yaml")
+	if got := services["serve"].Environment["CINDEX_PQS_URL"]; got != "host=pqs" {
+		t.Errorf("the URL in cindex.env became %q", got)
+	}
+	launchServices(t, p, services, "migrate", "serve")
 	p.Expect("SELECT _offset FROM cindex.ious", "10")
 }
 

@@ -120,6 +120,16 @@ func TestChartIngestersReachTheirSources(t *testing.T) {
 	}
 }
 
+func TestChartRefusesATagThatYAMLWouldRound(t *testing.T) {
+	needTools(t)
+	t.Parallel()
+	helm := exec.Command("helm", "template", chart[0], "--set=image.repository=indexes,database.secret=pqs,serve.noAuth=true", "--values=-")
+	helm.Stdin = strings.NewReader("image: {tag: 1.10}")
+	if out, err := helm.CombinedOutput(); err == nil || !strings.Contains(string(out), "put image.tag in quotes") {
+		t.Errorf("got %v\n%s", err, out)
+	}
+}
+
 func TestChartRefusesBadValues(t *testing.T) {
 	needTools(t)
 	t.Parallel()

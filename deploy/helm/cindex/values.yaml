@@ -27,7 +27,7 @@ migrate:
   resources: &resources
     requests: {cpu: 50m, memory: 128Mi}
 
-# refresh, serve and each ingester also take envFrom, volumes and volumeMounts,
+# migrate, refresh, serve and each ingester also take envFrom, volumes and volumeMounts,
 # so that a secret or a certificate reaches only the pods that need it.
 refresh:
   # Deployment follows PQS. CronJob catches up on a schedule.

@@ -24,6 +24,9 @@ labels:
 {{/* A pod's template. Further keys: own (the component's values), args, restart, and metrics if it serves them. */}}
 {{- define "cindex.pod" -}}
 {{- $values := .root.Values }}
+{{- if kindIs "float64" $values.image.tag }}
+{{- fail "put image.tag in quotes: Helm would read 1.10 as 1.1" }}
+{{- end }}
 {{- /* The migration is a hook, which runs before the ConfigMap exists. */}}
 {{- $configured := ne .component "migrate" -}}
 metadata:
@@ -84,6 +87,12 @@ spec:
         {{- end }}
       securityContext: {{ toJson $values.securityContext }}
       resources: {{ toJson .own.resources }}
+      {{- if and (eq .component "serve") (semverCompare ">=1.30.0-0" .root.Capabilities.KubeVersion.Version) }}
+      # A Service goes on sending requests to a pod for a moment after it is told to stop.
+      lifecycle:
+        preStop:
+          sleep: {seconds: 5}
+      {{- end }}
       {{- if .metrics }}
       ports:
         - {name: metrics, containerPort: 9464}
