@@ -77,7 +77,8 @@ func TestPages(t *testing.T) {
 
 	p.Await("SELECT count(*) FROM cindex_internal.deliveries WHERE state = 'dead'", "2")
 	mended.Store(true)
-	b.visit("Deliveries", "dead", "503")
+	b.visit("Indexes", "ran out of attempts")
+	b.visit("See the dead letters", "dead", "503")
 	b.visit("Retry", "is queued again")
 	receiver.Await(1)
 	b.expectNoFaults()

@@ -1,4 +1,5 @@
 // Every index at a glance.
+import { call } from './api.js';
 import { sparkline } from './charts.js';
 import { h, patch } from './dom.js';
 import { approximate, duration, whole } from './format.js';
@@ -51,15 +52,30 @@ const columns = (operator) => [
   { title: rateUnit(), cell: (index) => [sparkline(rates(index)), recentRate(index)] },
 ];
 
+// A failed read keeps the last answer: the poll of the indexes already reports trouble.
+function watchDeadLetters(report, signal) {
+  const look = () => status.operator && !status.error && !document.hidden &&
+    call('v1/deliveries?state=dead&limit=1').then(({ deliveries }) => report(deliveries.length > 0), () => {});
+  const timer = setInterval(look, 15000);
+  signal.addEventListener('abort', () => clearInterval(timer));
+  look();
+}
+
 export function overviewPage(signal) {
   const body = h('div', { class: 'stack' });
+  let deadLetters = false;
   const draw = () => patch(body, (!status.error || status.indexes.length > 0) && [
     summary(status),
     !status.operator && notice('Lag, backfill progress and counts need an operator’s token.'),
+    deadLetters && notice(['Some webhook deliveries ran out of attempts. ', h('a', { href: '#/deliveries/dead' }, 'See the dead letters')], 'warn'),
     status.indexes.filter((index) => toneOf(index.state) === 'bad' || index.next).map(remarks),
     card(null, status.indexes.length ? table(columns(status.operator), status.indexes) : empty('No index is installed. Run cindex compile, then cindex migrate.')),
   ]);
   draw();
   onStatus(draw, signal);
+  watchDeadLetters((any) => {
+    deadLetters = any;
+    draw();
+  }, signal);
   return [heading('Indexes', 'How far each one has read the ledger.'), body];
 }
