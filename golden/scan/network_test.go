@@ -24,10 +24,12 @@ func TestBundledTransfersAcrossUpgrades(t *testing.T) {
 		e["choice"], e["choice_argument"], e["exercise_result"] = choice, json.RawMessage(argument), object{}
 		return e
 	}
+	executed := with(exercise(amulet0120, "Allocation_ExecuteTransfer", `{}`),
+		"exercise_result", json.RawMessage(`{"meta": {"values": {"splice.lfdecentralizedtrust.org/sender": "c"}}}`))
 	s := newServer(t,
 		update(0, 1, exercise(amulet0113, "AmuletRules_Transfer", transfer)),
 		update(0, 2, exercise(amulet0120, "AmuletRules_Transfer", transfer),
-			with(exercise(amulet0120, "Allocation_ExecuteTransfer", `{}`), "interface_id", api+":Splice.Api.Token.AllocationV1:Allocation")),
+			with(executed, "interface_id", api+":Splice.Api.Token.AllocationV1:Allocation")),
 		update(0, 3, exercise(later, "AmuletRules_Transfer", transfer),
 			with(exercise(later, "EventLog_HoldingsChange", logged), "interface_id", api+":Splice.Api.Token.TransferEventsV2:EventLog")))
 	p := harness.New(t, harness.NoStore)
@@ -45,6 +47,7 @@ func TestBundledTransfersAcrossUpgrades(t *testing.T) {
 		"1|"+amulet0113, "2|"+amulet0120, "3|"+later, "4|"+amulet0113)
 	p.Expect("SELECT _offset, choice, trim_scale(amount) FROM cindex.network_transfers ORDER BY 1, 2",
 		"1|AmuletRules_Transfer|2.5", "2|Allocation_ExecuteTransfer|NULL", "2|AmuletRules_Transfer|2.5", "3|EventLog_HoldingsChange|2.5", "4|AmuletRules_Transfer|2.5")
+	p.Expect("SELECT sender FROM cindex.network_transfers WHERE offer IS NOT NULL", "c")
 	p.Expect("SELECT name FROM cindex._status WHERE state <> 'live'")
 }
 
