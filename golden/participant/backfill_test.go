@@ -93,7 +93,8 @@ func TestNewInterfacesAndPartiesGetTheirActiveContracts(t *testing.T) {
 
 func TestKilledBackfillShowsNothingAndStartsAgain(t *testing.T) {
 	t.Parallel()
-	p, s := harness.New(t), &canton.Server{End: 5, StallAfter: 9, Updates: []canton.Element{tx(1, create("a"))}}
+	p, s := harness.New(t), &canton.Server{End: 5, StallAfter: 10, Updates: []canton.Element{tx(1, create("a")), witnessed(2, "w")}}
+	s.Active = []canton.Object{canton.Active(2, create("w"))}
 	for i := range 10 {
 		s.Active = append(s.Active, canton.Active(2, harness.Create(note, fmt.Sprint("s", i), `{"text": "`+strings.Repeat("x", 1<<20)+`"}`)))
 	}
@@ -101,10 +102,26 @@ func TestKilledBackfillShowsNothingAndStartsAgain(t *testing.T) {
 	succeeds(t, p)
 	configure(p, s, "parties = ['bob']")
 	process := ingest(p)
-	p.Owner.Await("SELECT (count(*) > 1)::int FROM __contracts", "1")
+	p.Owner.Await("SELECT (count(*) > 2)::int FROM __contracts", "1")
 	process.Stop(os.Kill)
 	p.Owner.Expect(active, "a")
-	s.Change(func() { s.Active = s.Active[9:] })
+	p.Owner.Expect("SELECT contract_id, created_at_offset FROM creates() ORDER BY 1", "a|1", "w|2")
+	s.Change(func() { s.Active = []canton.Object{s.Active[0], s.Active[10]} })
 	succeeds(t, p)
-	p.Owner.Expect(active, "a", "s9")
+	p.Owner.Expect(active, "a", "s9", "w")
+}
+
+// Synchronizers are not ordered against each other, so an assignment can come after the archive.
+func TestLateAssignmentRevivesNothing(t *testing.T) {
+	t.Parallel()
+	p, s := harness.New(t), &canton.Server{Interfaces: []string{titled}, Updates: []canton.Element{witnessed(1, "w"), tx(2, create("a"))}}
+	configure(p, s.Start(t), fromBeginning+"interfaces = ['"+titled+"']")
+	succeeds(t, p)
+	s.Change(func() {
+		s.Updates = append(s.Updates, tx(3, archive("w"), archive("a")),
+			move(4, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(4, create("w"))}),
+			move(5, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(5, create("a").WithView(titled, "{}"))}))
+	})
+	succeeds(t, p)
+	p.Owner.Expect("SELECT contract_id, created_at_offset, archived_at_offset FROM creates() ORDER BY 1", "a|2|3", "w|1|3")
 }

@@ -53,6 +53,27 @@ func TestKillLosesAndDuplicatesNothing(t *testing.T) {
 	p.Owner.Expect("SELECT count(*), count(DISTINCT contract_id), count(archived_at_ix), (SELECT count(*) FROM exercises()) FROM creates()", "2120|2120|2099|2100")
 }
 
+func TestFollowingOutlastsALostDatabaseConnection(t *testing.T) {
+	t.Parallel()
+	p, s := harness.New(t), &canton.Server{Updates: []canton.Element{tx(1, create("a"))}}
+	configure(p, s.Start(t), fromBeginning)
+	process := ingest(p, "--follow")
+	p.Owner.Await("SELECT count(*) FROM active()", "1")
+
+	const waiting = " FROM pg_locks WHERE NOT granted AND relation = '__cindex_store'::regclass AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+	holder := p.Owner.Another()
+	holder.Exec("BEGIN; LOCK TABLE __cindex_store IN EXCLUSIVE MODE")
+	s.Change(func() { s.Updates = append(s.Updates, tx(2, create("b"))) })
+	p.Owner.Await("SELECT count(*)"+waiting, "1")
+	p.Owner.Exec("SELECT pg_terminate_backend(pid)" + waiting)
+	process.AwaitOutput("writing to the store failed")
+	holder.Exec("ROLLBACK")
+	p.Owner.Await("SELECT string_agg(contract_id, ' ' ORDER BY contract_id) FROM creates()", "a b")
+	if outcome := process.Stop(os.Interrupt); outcome.Code != 0 {
+		t.Error(outcome)
+	}
+}
+
 func move(offset int64, kind string, event canton.Object) canton.Element {
 	event["source"], event["target"], event["reassignmentId"], event["reassignmentCounter"], event["submitter"] = "a", "b", "r", 1, "alice"
 	if kind == "JsUnassignedEvent" {

@@ -84,8 +84,13 @@ type interruption struct{ error }
 
 func (i interruption) Unwrap() error { return i.error }
 
+func untrusted(err error) bool {
+	_, is := errors.AsType[*tls.CertificateVerificationError](err)
+	return is
+}
+
 func interrupted(err error) error {
-	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+	if untrusted(err) {
 		return fmt.Errorf("%w: set ca_file to the authority that signed it", err)
 	}
 	return interruption{err}

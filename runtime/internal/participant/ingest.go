@@ -1,6 +1,7 @@
 package participant
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,7 +9,10 @@ import (
 	"maps"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pace"
 	"github.com/cindex-project/cindex/runtime/internal/store"
 )
 
@@ -44,7 +48,29 @@ type reader struct {
 }
 
 // Ingest continues the store from its checkpoint, up to the ledger end or, following, until ctx ends.
+// Following, it outlasts a database that goes away.
 func Ingest(ctx context.Context, into *store.Store, options Options) (store.Result, error) {
+	var total store.Result
+	for failures := 0; ; failures++ {
+		result, err := run(ctx, into, options)
+		total.Transactions, total.Events = total.Transactions+result.Transactions, total.Events+result.Events
+		total.LatestOffset = cmp.Or(result.LatestOffset, total.LatestOffset)
+		if err == nil || !options.Follow || ctx.Err() != nil || untrusted(err) || !connect.Passing(err) {
+			return total, err
+		}
+		if result.Transactions > 0 {
+			failures = 0
+		}
+		wait := pace.Backoff(minBackoff, maxBackoff, failures)
+		options.Logger.Warn("writing to the store failed; trying again", "error", err.Error(), "in", wait.Round(time.Millisecond))
+		if !pace.Wait(ctx, wait) {
+			return total, ctx.Err()
+		}
+	}
+}
+
+// run starts from what the store has committed, and from nothing that an earlier run knew.
+func run(ctx context.Context, into *store.Store, options Options) (store.Result, error) {
 	r, err := newReader(into, options)
 	if err != nil {
 		return store.Result{}, fmt.Errorf("[sources.ledger]: %w", err)

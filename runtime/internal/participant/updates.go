@@ -73,10 +73,10 @@ func (f *follower) connect(ctx context.Context) error {
 	if f.canBackfill() {
 		return errBackfill
 	}
-	if f.saved.Lacking {
-		f.Logger.Warn("the store lacks the active contracts of new parties or interfaces, until the ledger passes an offset with no transaction")
-	}
 	if f.Follow {
+		if f.saved.Offset == f.scope.end {
+			f.warnIfLacking()
+		}
 		return f.follow(ctx)
 	}
 	f.goal = cmp.Or(f.goal, new(f.scope.end))
@@ -88,6 +88,7 @@ func (f *follower) connect(ctx context.Context) error {
 			return err
 		}
 	}
+	f.warnIfLacking()
 	return nil
 }
 

@@ -58,6 +58,18 @@ func (r *rows) findStored(ctx context.Context, tx pgx.Tx, transactions []ledger.
 	return err
 }
 
+// byWitnessed sets apart the creates of contracts that the store has as only witnessed.
+func (r *rows) byWitnessed(creates []ledger.Event) (others, witnessed []ledger.Event) {
+	for _, create := range creates {
+		if stored := r.stored[create.ContractID]; stored != nil && stored.witnessed {
+			witnessed = append(witnessed, create)
+		} else {
+			others = append(others, create)
+		}
+	}
+	return others, witnessed
+}
+
 // addCreate adds a contract. Shown again, it adds only what is new: that it is now active, or more views.
 func (r *rows) addCreate(c *contract, id eventID) error {
 	earlier, stored := r.created[c.ContractID], r.stored[c.ContractID]

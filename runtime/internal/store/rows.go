@@ -102,6 +102,9 @@ func (r *rows) addArchive(pk, ix int64, e *ledger.Event) {
 	switch c := r.created[e.ContractID]; {
 	case c == nil:
 		r.archives = append(r.archives, []any{r.keys[templateOf(e)], e.ContractID, pk, ix})
+		if stored := r.stored[e.ContractID]; stored != nil {
+			stored.archived = true
+		}
 	case c.archivedIx == nil:
 		c.archivePK, c.archivedIx = &pk, &ix
 	}

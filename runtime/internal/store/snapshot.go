@@ -31,10 +31,11 @@ func (w *Writer) DiscardSnapshot(ctx context.Context) error {
 // the writer has claimed. It commits them in parts, as PQS does. Readers get none before the
 // last commit, which holds the seed's transaction, the watermark and the checkpoint.
 func (w *Writer) WriteSnapshot(ctx context.Context, offset int64, creates iter.Seq2[ledger.Event, error], checkpoint json.RawMessage) error {
-	if err := w.writeParts(ctx, seedIx, offset, creates); err != nil {
+	last, err := w.writeParts(ctx, seedIx, offset, creates)
+	if err != nil {
 		return err
 	}
-	return w.publishParts(ctx, seedIx, offset, `INSERT INTO __transactions (ix, "offset") VALUES ($1, $2)`, checkpoint)
+	return w.publishParts(ctx, seedIx, last, `INSERT INTO __transactions (ix, "offset") VALUES ($1, $2)`, checkpoint)
 }
 
 // WriteArrivals is WriteSnapshot for a store that has begun, at an offset past its Head. The
@@ -55,13 +56,17 @@ func (w *Writer) WriteArrivals(ctx context.Context, offset int64, creates iter.S
 			}
 		}
 	}
-	if err := w.writeParts(ctx, head.ix+1, offset, numbered); err != nil {
+	last, err := w.writeParts(ctx, head.ix+1, offset, numbered)
+	if err != nil {
 		return err
 	}
-	return w.publishParts(ctx, head.ix+1, offset, arrivalsSQL, checkpoint)
+	return w.publishParts(ctx, head.ix+1, last, arrivalsSQL, checkpoint)
 }
 
-func (w *Writer) writeParts(ctx context.Context, ix, offset int64, creates iter.Seq2[ledger.Event, error]) error {
+// writeParts commits the creates that only add rows. It returns those that replace a witnessed
+// one, since readers see that row and DiscardSnapshot could not bring it back.
+func (w *Writer) writeParts(ctx context.Context, ix, offset int64, creates iter.Seq2[ledger.Event, error]) (ledger.Transaction, error) {
+	last := ledger.Transaction{Offset: offset}
 	group, both := errgroup.WithContext(ctx)
 	parts := make(chan []ledger.Event)
 	group.Go(func() error {
@@ -70,24 +75,31 @@ func (w *Writer) writeParts(ctx context.Context, ix, offset int64, creates iter.
 	})
 	group.Go(func() error {
 		for part := range parts {
-			if err := w.writePart(both, ix, ledger.Transaction{Offset: offset, Events: part}); err != nil {
+			replacing, err := w.writePart(both, ix, ledger.Transaction{Offset: offset, Events: part})
+			if err != nil {
 				return fmt.Errorf("store the active contracts at offset %d: %w", offset, err)
 			}
+			last.Events = append(last.Events, replacing...)
 		}
 		return nil
 	})
-	return group.Wait()
+	err := group.Wait()
+	return last, err
 }
 
-// publishParts shows the parts to readers. The insert takes ix and offset, and may add their transaction.
-func (w *Writer) publishParts(ctx context.Context, ix, offset int64, insert string, checkpoint json.RawMessage) error {
+// publishParts adds the last part and shows them all to readers. The insert takes ix and offset, and may add their transaction.
+func (w *Writer) publishParts(ctx context.Context, ix int64, part ledger.Transaction, insert string, checkpoint json.RawMessage) error {
 	var transactions, contracts int
 	err := w.store.exclusively(ctx, func(tx pgx.Tx) error {
-		if _, err := w.headIn(ctx, tx); err != nil {
+		batch, err := w.partRows(ctx, tx, part)
+		if err != nil {
+			return err
+		}
+		if err := batch.copyPart(ctx, tx, ix, part); err != nil {
 			return err
 		}
 		var last pgx.Batch
-		last.Queue(insert, ix, offset)
+		last.Queue(insert, ix, part.Offset)
 		last.Queue("SELECT __publish_watermark()")
 		last.Queue("SELECT count(*), (SELECT count(*) FROM __events WHERE tx_ix = $1) FROM __transactions WHERE ix = $1", ix).
 			QueryRow(func(row pgx.Row) error { return row.Scan(&transactions, &contracts) })
@@ -101,7 +113,7 @@ func (w *Writer) publishParts(ctx context.Context, ix, offset int64, insert stri
 	}
 	w.result.Transactions++
 	w.result.Events += contracts
-	w.result.LatestOffset = offset
+	w.result.LatestOffset = part.Offset
 	return w.finish(ctx)
 }
 
@@ -131,22 +143,33 @@ func split(ctx context.Context, creates iter.Seq2[ledger.Event, error], parts ch
 	return send()
 }
 
-func (w *Writer) writePart(ctx context.Context, ix int64, part ledger.Transaction) error {
+func (w *Writer) writePart(ctx context.Context, ix int64, part ledger.Transaction) (replacing []ledger.Event, err error) {
 	if err := w.Register(ctx, []ledger.Transaction{part}); err != nil {
+		return nil, err
+	}
+	err = w.store.exclusively(ctx, func(tx pgx.Tx) error {
+		batch, err := w.partRows(ctx, tx, part)
+		if err != nil {
+			return err
+		}
+		adding := ledger.Transaction{Offset: part.Offset}
+		adding.Events, replacing = batch.byWitnessed(part.Events)
+		return batch.copyPart(ctx, tx, ix, adding)
+	})
+	return replacing, err
+}
+
+func (w *Writer) partRows(ctx context.Context, tx pgx.Tx, part ledger.Transaction) (*rows, error) {
+	head, err := w.headIn(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
+	return w.newRows(ctx, tx, head, []ledger.Transaction{part})
+}
+
+func (r *rows) copyPart(ctx context.Context, tx pgx.Tx, ix int64, part ledger.Transaction) error {
+	if err := r.addEvents(ix, &part); err != nil {
 		return err
 	}
-	return w.store.exclusively(ctx, func(tx pgx.Tx) error {
-		head, err := w.headIn(ctx, tx)
-		if err != nil {
-			return err
-		}
-		batch, err := w.newRows(ctx, tx, head, []ledger.Transaction{part})
-		if err != nil {
-			return err
-		}
-		if err := batch.addEvents(ix, &part); err != nil {
-			return err
-		}
-		return batch.copyInto(ctx, tx)
-	})
+	return r.copyInto(ctx, tx)
 }
