@@ -40,6 +40,17 @@ func TestMistakesAreNamed(t *testing.T) {
 	}
 }
 
+func TestMisspeltPackageIsNamed(t *testing.T) {
+	dar := parse(t, app(decimal))
+	broken, _ := dar.Breaks(filter(t, "lifecycle", `.template_fqn == "apps:Main:Iou"`, "1"), nil)
+	mentions(t, broken, "Did you mean `app`")
+	for _, name := range []string{"app2:Main:Iou", "apps:Main:Other", "other:Main:Iou"} {
+		if broken, _ := dar.Breaks(filter(t, "lifecycle", fmt.Sprintf(".template_fqn == %q", name), "1"), nil); len(broken) > 0 {
+			t.Errorf("%s: %v", name, broken)
+		}
+	}
+}
+
 func TestColumnTypes(t *testing.T) {
 	dars := []*compiler.DAR{parse(t, app(decimal))}
 	for _, c := range [][3]string{

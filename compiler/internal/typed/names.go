@@ -2,6 +2,7 @@ package typed
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -99,8 +100,28 @@ func (c *checker) checkEntity(at grammar.Node, name string) (known bool) {
 	known = len(c.library.Entities(name)) > 0
 	if !known && c.library.Covers(name) {
 		c.refuse(at, c.nearestEntity(name), "the package has no template or interface `%s`", name)
+	} else if !known {
+		c.checkPackage(at, name)
 	}
 	return known
+}
+
+// majorVersion ends the name of a package that replaces another, as in app-v2.
+var majorVersion = regexp.MustCompile(`-?v?[0-9]+$`)
+
+// checkPackage warns of a package that is not here, when one spelt nearly alike has the template or interface.
+func (c *checker) checkPackage(at grammar.Node, name string) {
+	packageName, rest, _ := strings.Cut(name, ":")
+	var owners []string
+	for _, other := range c.library.Names() {
+		owner, ok := strings.CutSuffix(other, ":"+rest)
+		if ok && majorVersion.ReplaceAllString(owner, "") != majorVersion.ReplaceAllString(packageName, "") {
+			owners = append(owners, owner)
+		}
+	}
+	if hint := grammar.DidYouMean(packageName, owners); hint != "" {
+		c.warn(at, hint, "no DAR has the package `%s`", packageName)
+	}
 }
 
 // nearestEntity prefers the same name in another module. It measures without the package, which would make all names look near.
