@@ -132,8 +132,11 @@ func (d demo) stayLive(ctx context.Context, store *runtime.Store, database *runt
 		_, err := store.IngestSynthetic(ctx, live)
 		return err
 	})
-	group.Go(func() error { return database.Refresh(ctx, runtime.RefreshOptions{Follow: true}) })
+	serving.Ready = func() {
+		// Any sooner, retention could remove events that the webhook is about to ask for.
+		group.Go(func() error { return database.Refresh(ctx, runtime.RefreshOptions{Follow: true}) })
+		group.Go(func() error { return d.welcome(ctx) })
+	}
 	group.Go(func() error { return database.Serve(ctx, d.listener, serving) })
-	group.Go(func() error { return d.welcome(ctx) })
 	return group.Wait()
 }
