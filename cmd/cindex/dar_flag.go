@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/cindex-project/cindex/compiler"
@@ -10,18 +8,10 @@ import (
 	"github.com/cindex-project/cindex/migrate"
 )
 
-// darPaths is a repeated flag that, unlike the library's, does not split a path at commas.
-type darPaths []string
-
-func (p *darPaths) Set(path string) error {
-	*p = append(*p, path)
-	return nil
-}
-
-func (p *darPaths) String() string { return strings.Join(*p, " ") }
-
 func darFlag(usage string) cli.Flag {
-	return &cli.GenericFlag{Name: "dar", Usage: usage + "; may be repeated", Value: &darPaths{}, TakesFile: true}
+	flag := repeatedFlag("dar", usage)
+	flag.TakesFile = true
+	return flag
 }
 
 func typesFlag() cli.Flag {
@@ -29,11 +19,7 @@ func typesFlag() cli.Flag {
 }
 
 func (in *invocation) dars() (dars []*compiler.DAR, err error) {
-	paths, ok := in.line.Generic("dar").(*darPaths)
-	if !ok {
-		return nil, nil
-	}
-	for _, path := range *paths {
+	for _, path := range repeatedValues(in.line, "dar") {
 		dar, err := compiler.LoadDAR(path)
 		if err != nil {
 			return nil, err

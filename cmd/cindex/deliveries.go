@@ -50,12 +50,12 @@ func deliveriesCommand() *cli.Command {
 			Name: "replay", Usage: "send a range of events to a webhook again", ArgsUsage: "SUBSCRIPTION",
 			Description: describe("The events keep their ids.", "cindex deliveries replay holdings --from 100 --to 200"),
 			Flags: []cli.Flag{
-				&cli.Int64Flag{Name: "from", Usage: "begin at `OFFSET`", DefaultText: "none"},
-				&cli.Int64Flag{Name: "to", Usage: "end with `OFFSET`", DefaultText: "none"},
+				&cli.Int64Flag{Name: "from", Usage: "begin at `OFFSET`; required", DefaultText: "none"},
+				&cli.Int64Flag{Name: "to", Usage: "end with `OFFSET`; required", DefaultText: "none"},
 			},
 			Action: onDatabase(replayToWebhook),
 		}, {
-			Name: "enable", Usage: "resume a webhook that answered 410", ArgsUsage: "SUBSCRIPTION",
+			Name: "enable", Usage: "resume a webhook that answered 410 or 429", ArgsUsage: "SUBSCRIPTION",
 			Description: describe("It goes on where it stopped.", "cindex deliveries enable holdings"),
 			Action:      changeNamed("enabled", (*runtime.Database).EnableWebhook),
 		}},

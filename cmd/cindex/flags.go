@@ -52,6 +52,28 @@ func countFlag(name, usage, defaultText string) cli.Flag {
 	}}
 }
 
+// repeated gathers a flag's values. The library's own list would split them at commas, which a path or a subject can hold.
+type repeated []string
+
+func (r *repeated) Set(value string) error {
+	*r = append(*r, value)
+	return nil
+}
+
+func (*repeated) String() string { return "" }
+
+func repeatedFlag(name, usage string) *cli.GenericFlag {
+	return &cli.GenericFlag{Name: name, Usage: usage + "; may be repeated", Value: &repeated{}}
+}
+
+// repeatedValues gives none if the command lacks the flag.
+func repeatedValues(c *cli.Context, name string) []string {
+	if values, ok := c.Generic(name).(*repeated); ok {
+		return *values
+	}
+	return nil
+}
+
 func listenFlag() cli.Flag {
 	return addressFlag("listen", "listen on `ADDR`; port 0 picks a free one", "127.0.0.1:8080")
 }

@@ -22,7 +22,7 @@ func initCommand() *cli.Command {
 			"cindex init my-indexes", "cindex init --list", "cindex init --example reward_coupons --example cc_transfers"),
 		Flags: []cli.Flag{
 			switchFlag("list", "show the examples and the question that each answers, and write nothing"),
-			&cli.StringSliceFlag{Name: "example", Usage: "install the example `NAME`"},
+			&cli.StringSliceFlag{Name: "example", Usage: "install the example `NAME`; may be repeated"},
 			switchFlag("all", "install every example"),
 			switchFlag("ledger-wide", "install the filters behind GraphQL's activeContracts and the other ledger-wide queries"),
 			switchFlag("scan", "install the filters for the network's public data: transfers, rounds, validators and governance"),

@@ -50,25 +50,15 @@ func roleCommand() *cli.Command {
 	}
 }
 
-// repeated gathers a flag's values. The library's own list would split them at commas, which a subject can hold.
-type repeated []string
-
-func (r *repeated) Set(value string) error {
-	*r = append(*r, value)
-	return nil
-}
-
-func (*repeated) String() string { return "" }
-
 func memberFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.GenericFlag{Name: "party", Usage: "a party's full `ID`; may be repeated", Value: &repeated{}},
-		&cli.GenericFlag{Name: "user", Usage: "the `SUBJECT` of a user's tokens; may be repeated", Value: &repeated{}},
+		repeatedFlag("party", "a party's full `ID`"),
+		repeatedFlag("user", "the `SUBJECT` of a user's tokens"),
 	}
 }
 
 func members(c *cli.Context) (parties, users []string) {
-	return *c.Generic("party").(*repeated), *c.Generic("user").(*repeated)
+	return repeatedValues(c, "party"), repeatedValues(c, "user")
 }
 
 func createRole(c *cli.Context) error {
