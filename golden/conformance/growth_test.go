@@ -41,8 +41,8 @@ func planRepeatedly(b *testing.B, f filter) float64 {
 	p.Ingest(oneContract(), harness.Tx(2, harness.Create("app:Main:Other", "other", `{}`)))
 	p.Install(f.text(b))
 	function := "cindex_internal." + p.Plan().Indexes[0].Entry.Definition + "_refresh"
-	p.Exec("SET jit = off; SET search_path = " + harness.Schema)
-	call := "SELECT " + function + "(1, 2, 2, '{}', false, ARRAY['" + iou + "'])"
+	p.Exec("SET jit = off; SET plan_cache_mode = force_custom_plan; SET search_path = " + harness.Schema)
+	call := "SELECT " + function + "(1, 2, 2, '{}', false, ARRAY['" + iou + "'], '{}')"
 	p.Exec(call)
 	for b.Loop() {
 		p.Exec(call)

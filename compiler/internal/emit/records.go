@@ -13,7 +13,7 @@ func Reads(x *plan.Index) []scan.Read {
 	for _, event := range scan.Events(x.Filter.Source) {
 		reads = append(reads, scan.Read{
 			Source: x.Filter.Source, Event: event, Where: x.Filter.Where.Tree, Reach: x.Reach,
-			From: fromOffset, To: toOffset, ByVariable: true,
+			From: fromOffset, To: toOffset, Known: knownNames,
 		})
 	}
 	return reads

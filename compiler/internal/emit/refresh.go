@@ -50,9 +50,8 @@ func refreshFunction(x *plan.Index) sql.Function {
 			{Name: "orphans", Type: "OUT text[]"},
 			{Name: "matched_at", Type: "OUT timestamptz"},
 		},
-		Settings:  append(scan.Settings(), "enable_memoize = off", "work_mem = '64MB'", "plan_cache_mode = force_custom_plan"),
-		Variables: scan.NameVariables(x.Reach.Names, knownNames),
-		Body:      body,
+		Settings: append(scan.Settings(), "enable_memoize = off", "work_mem = '64MB'"),
+		Body:     body,
 	}
 }
 

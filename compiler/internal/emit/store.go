@@ -60,15 +60,15 @@ func markArchives(x *plan.Index) sql.Step {
 		}
 		columns = append(columns, column)
 	}
-	update.From = []sql.Source{{Of: sql.Subquery{Query: fenced(sql.UnionAll{read.Select(columns, nil)})}, As: record}}
+	update.From = []sql.Source{{Of: sql.Name{"archived"}, As: record}}
 	// As a test of the table alone, this would make the planner take a table with no
-	// statistics for empty, and read the window once for each of its rows.
+	// statistics for empty, and go through the window once for each of its rows.
 	live := sql.Op("OR", sql.IsNull(ofStored("_archived_at_offset")), sql.IsNull(ofRecord("_offset")))
 	update.Where = sql.Op("AND",
 		sql.Op("=", sql.List{ofStored("_contract_id"), ofStored("_generation")}, sql.List{ofRecord("_contract_id"), generation}),
 		sql.Op("<", ofRecord("_offset"), sql.Name{"stop_offset"}), live)
 	return sql.Step{Into: []string{"added"}, Comment: "The rows of archived contracts stay, out of sight, for rewinds and as_of.", Statement: sql.Select{
-		With:    []sql.CTE{{Name: "ended", Query: update}},
+		With:    []sql.CTE{{Name: "archived", Query: read.Select(columns, nil), Materialized: true}, {Name: "ended", Query: update}},
 		Columns: []sql.Column{{Value: sql.Op("-", sql.Name{"added"}, sql.Fn("count", sql.Keyword("*")))}},
 		From:    []sql.Source{{Of: sql.Name{"ended"}}},
 	}}

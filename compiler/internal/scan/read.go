@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"fmt"
-
 	"github.com/cindex-project/cindex/grammar"
 	sql "github.com/cindex-project/cindex/sqlgen"
 )
@@ -15,8 +13,9 @@ type Read struct {
 	Where    grammar.Node
 	Reach    Reach
 	From, To sql.Expr
-	// ByVariable takes the names from the variables that NameVariables declares.
-	ByVariable bool
+	// Known is the array of the names that PQS knows, in a routine whose plan may be kept.
+	// Nil means that PQS knows all of Reach, and that the query is planned for its offsets.
+	Known sql.Expr
 }
 
 // Select returns the query for some columns of the records. Redacted records are
@@ -35,11 +34,31 @@ func (r Read) Select(columns []sql.Column, also sql.Expr) sql.Select {
 	return sql.Select{
 		Columns: columns,
 		From:    []sql.Source{{Of: r.rows(), As: row}},
-		// PQS 3.4 rounds a lower bound down, so the offset is tested again. The upper
-		// bound keeps PQS's join from reading every later transaction in each window.
-		Where: sql.Op("AND", sql.Op(">=", r.Event.Offset(), r.From), sql.Op("<=", r.Event.Offset(), r.To),
-			sql.IsNull(Column("redaction_id")), stakeholder, where, also),
+		Where:   sql.Op("AND", r.inRange(), r.planCovers(), sql.IsNull(Column("redaction_id")), stakeholder, where, also),
 	}
+}
+
+// inRange tests the offset again, because PQS 3.4 rounds a lower bound down. The
+// upper bound keeps PQS's join from reading every later transaction in each window.
+func (r Read) inRange() sql.Expr {
+	test := sql.Op("AND", sql.Op(">=", r.Event.Offset(), r.From), sql.Op("<=", r.Event.Offset(), r.To))
+	if r.Known == nil {
+		return test
+	}
+	// A plan for given offsets drops the first half. In a kept plan it stops the join from
+	// starting at the transactions, where PQS would look up both bounds for each of them.
+	return sql.Op("OR", sql.IsNull(r.From), test)
+}
+
+// plannedNames is what Known was when the query was planned, and a constant in its plan.
+var plannedNames = sql.Fn("cindex_internal.planned_names")
+
+// planCovers refuses a kept plan that was made before PQS knew one of several names.
+func (r Read) planCovers() sql.Expr {
+	if r.Known == nil || len(r.Reach.Names) < 2 {
+		return nil
+	}
+	return sql.Fn("cindex_internal.plan_covers", plannedNames, r.Known)
 }
 
 // Calls describes the calls that Select makes.
@@ -65,33 +84,15 @@ func (r Read) rows() sql.Expr {
 		return r.call(sql.String(r.Reach.Names[0]))
 	}
 	var union sql.UnionAll
-	for i, name := range r.Reach.Names {
+	for _, name := range r.Reach.Names {
 		branch := sql.Select{Columns: []sql.Column{{Value: sql.Keyword("*")}}, From: []sql.Source{{Of: r.call(sql.String(name))}}}
-		if r.ByVariable {
-			branch.From[0].Of = r.call(sql.Name{nameVariable(i)})
-			branch.Where = sql.Op("=", sql.Name{nameVariable(i)}, sql.String(name))
+		if r.Known != nil {
+			// An unknown name raises even in a branch that is never read, so a known one stands in for it.
+			standIn := sql.Fn("cindex_internal.known_or_other", sql.String(name), plannedNames)
+			branch.From[0].Of = r.call(standIn)
+			branch.Where = sql.Op("=", standIn, sql.String(name))
 		}
 		union = append(union, branch)
 	}
 	return sql.Subquery{Query: union}
 }
-
-// NameVariables declares a variable for each name when there are several, given
-// the array of those that PQS knows. An unknown name raises even in a branch that
-// is never read, so a known one stands in for it there.
-func NameVariables(names []string, known sql.Name) []sql.Definition {
-	if len(names) < 2 {
-		return nil
-	}
-	variables := make([]sql.Definition, len(names))
-	for i, name := range names {
-		variables[i] = sql.Definition{
-			Name: nameVariable(i), Type: "CONSTANT text",
-			Default: sql.Fn("cindex_internal.known_or_other", sql.String(name), known),
-		}
-	}
-	variables[0].Comment = "PQS refuses a name before its package is uploaded. Until then another stands in, and its branch is skipped."
-	return variables
-}
-
-func nameVariable(i int) string { return fmt.Sprintf("name_%d", i+1) }

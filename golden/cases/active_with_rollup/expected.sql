@@ -241,7 +241,6 @@ SET bytea_output = 'hex'
 SET extra_float_digits = 1
 SET enable_memoize = off
 SET work_mem = '64MB'
-SET plan_cache_mode = force_custom_plan
 AS $body$
 #variable_conflict use_variable
 BEGIN
@@ -267,8 +266,7 @@ BEGIN
       e.payload #> '{}' AS payload,
       e.template_fqn
     FROM creates('app:Main:Iou', from_offset, to_offset) AS e
-    WHERE e.created_at_offset >= from_offset
-      AND e.created_at_offset <= to_offset
+    WHERE (from_offset IS NULL OR (e.created_at_offset >= from_offset AND e.created_at_offset <= to_offset))
       AND e.redaction_id IS NULL
       AND NOT e.divulged_only
       AND (e.template_fqn = 'app:Main:Iou'
@@ -403,6 +401,18 @@ BEGIN
   INTO stop_offset, added, orphans, matched_at;
   -- The rows of archived contracts stay, out of sight, for rewinds and as_of.
   WITH
+  archived AS MATERIALIZED (
+    SELECT
+      e.archived_at_offset AS _offset,
+      (e.archive_event_id).node_id AS _node_id,
+      e.archived_effective_at AS _effective_at,
+      transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
+      e.contract_id COLLATE "C" AS _contract_id,
+      e.archived_at_offset AS _archived_at_offset
+    FROM archives('app:Main:Iou', from_offset, to_offset) AS e
+    WHERE (from_offset IS NULL OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
+      AND e.redaction_id IS NULL
+  ),
   ended AS (
     UPDATE cindex_internal.active_with_rollup_e9b01fbcd940 AS t
     SET
@@ -411,20 +421,7 @@ BEGIN
       _effective_at = r._effective_at,
       _transaction_id = r._transaction_id,
       _archived_at_offset = r._archived_at_offset
-    FROM (
-      SELECT
-        e.archived_at_offset AS _offset,
-        (e.archive_event_id).node_id AS _node_id,
-        e.archived_effective_at AS _effective_at,
-        transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
-        e.contract_id COLLATE "C" AS _contract_id,
-        e.archived_at_offset AS _archived_at_offset
-      FROM archives('app:Main:Iou', from_offset, to_offset) AS e
-      WHERE e.archived_at_offset >= from_offset
-        AND e.archived_at_offset <= to_offset
-        AND e.redaction_id IS NULL
-      OFFSET 0
-    ) AS r
+    FROM archived AS r
     WHERE (t._contract_id, t._generation) = (r._contract_id, generation_id)
       AND r._offset < stop_offset
       AND (t._archived_at_offset IS NULL OR r._offset IS NULL)

@@ -60,7 +60,6 @@ SET bytea_output = 'hex'
 SET extra_float_digits = 1
 SET enable_memoize = off
 SET work_mem = '64MB'
-SET plan_cache_mode = force_custom_plan
 AS $body$
 #variable_conflict use_variable
 BEGIN
@@ -88,8 +87,7 @@ BEGIN
         e.payload #> '{}' AS payload,
         e.template_fqn
       FROM creates('app:Main:Iou', from_offset, to_offset) AS e
-      WHERE e.created_at_offset >= from_offset
-        AND e.created_at_offset <= to_offset
+      WHERE (from_offset IS NULL OR (e.created_at_offset >= from_offset AND e.created_at_offset <= to_offset))
         AND e.redaction_id IS NULL
         AND e.template_fqn = 'app:Main:Iou'
         AND NOT EXISTS (
@@ -117,8 +115,8 @@ BEGIN
         e.payload #> '{}' AS payload,
         e.template_fqn
       FROM archives('app:Main:Iou', from_offset, to_offset) AS e
-      WHERE e.archived_at_offset >= from_offset
-        AND e.archived_at_offset <= to_offset
+      WHERE (from_offset IS NULL
+        OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
         AND e.redaction_id IS NULL
         AND e.template_fqn = 'app:Main:Iou'
         AND NOT EXISTS (

@@ -247,7 +247,6 @@ SET bytea_output = 'hex'
 SET extra_float_digits = 1
 SET enable_memoize = off
 SET work_mem = '64MB'
-SET plan_cache_mode = force_custom_plan
 AS $body$
 #variable_conflict use_variable
 BEGIN
@@ -273,8 +272,8 @@ BEGIN
       e.argument #> '{}' AS argument,
       e.choice_fqn
     FROM exercises('app:Main:Iou:Pay', from_offset, to_offset) AS e
-    WHERE e.exercised_at_offset >= from_offset
-      AND e.exercised_at_offset <= to_offset
+    WHERE (from_offset IS NULL
+      OR (e.exercised_at_offset >= from_offset AND e.exercised_at_offset <= to_offset))
       AND e.redaction_id IS NULL
       AND e.choice_fqn = 'app:Main:Iou:Pay'
       AND NOT EXISTS (

@@ -56,13 +56,8 @@ SET bytea_output = 'hex'
 SET extra_float_digits = 1
 SET enable_memoize = off
 SET work_mem = '64MB'
-SET plan_cache_mode = force_custom_plan
 AS $body$
 #variable_conflict use_variable
-DECLARE
-  -- PQS refuses a name before its package is uploaded. Until then another stands in, and its branch is skipped.
-  name_1 CONSTANT text := cindex_internal.known_or_other('api-v1:V1:Asset', known_names);
-  name_2 CONSTANT text := cindex_internal.known_or_other('api-v2:V2:Asset', known_names);
 BEGIN
   WITH
   -- where: .template_fqn == "api-v2:V2:Asset" or .template_fqn == "api-v1:V1:Asset"
@@ -89,12 +84,24 @@ BEGIN
         e.payload #> '{}' AS payload,
         e.template_fqn
       FROM (
-        SELECT * FROM creates(name_1, from_offset, to_offset) WHERE name_1 = 'api-v1:V1:Asset'
+        SELECT *
+        FROM creates(
+          cindex_internal.known_or_other('api-v1:V1:Asset', cindex_internal.planned_names()),
+          from_offset,
+          to_offset
+        )
+        WHERE cindex_internal.known_or_other('api-v1:V1:Asset', cindex_internal.planned_names()) = 'api-v1:V1:Asset'
         UNION ALL
-        SELECT * FROM creates(name_2, from_offset, to_offset) WHERE name_2 = 'api-v2:V2:Asset'
+        SELECT *
+        FROM creates(
+          cindex_internal.known_or_other('api-v2:V2:Asset', cindex_internal.planned_names()),
+          from_offset,
+          to_offset
+        )
+        WHERE cindex_internal.known_or_other('api-v2:V2:Asset', cindex_internal.planned_names()) = 'api-v2:V2:Asset'
       ) AS e
-      WHERE e.created_at_offset >= from_offset
-        AND e.created_at_offset <= to_offset
+      WHERE (from_offset IS NULL OR (e.created_at_offset >= from_offset AND e.created_at_offset <= to_offset))
+        AND cindex_internal.plan_covers(cindex_internal.planned_names(), known_names)
         AND e.redaction_id IS NULL
         AND (e.template_fqn = 'api-v2:V2:Asset' OR e.template_fqn = 'api-v1:V1:Asset')
         AND NOT EXISTS (
@@ -123,12 +130,25 @@ BEGIN
         e.payload #> '{}' AS payload,
         e.template_fqn
       FROM (
-        SELECT * FROM archives(name_1, from_offset, to_offset) WHERE name_1 = 'api-v1:V1:Asset'
+        SELECT *
+        FROM archives(
+          cindex_internal.known_or_other('api-v1:V1:Asset', cindex_internal.planned_names()),
+          from_offset,
+          to_offset
+        )
+        WHERE cindex_internal.known_or_other('api-v1:V1:Asset', cindex_internal.planned_names()) = 'api-v1:V1:Asset'
         UNION ALL
-        SELECT * FROM archives(name_2, from_offset, to_offset) WHERE name_2 = 'api-v2:V2:Asset'
+        SELECT *
+        FROM archives(
+          cindex_internal.known_or_other('api-v2:V2:Asset', cindex_internal.planned_names()),
+          from_offset,
+          to_offset
+        )
+        WHERE cindex_internal.known_or_other('api-v2:V2:Asset', cindex_internal.planned_names()) = 'api-v2:V2:Asset'
       ) AS e
-      WHERE e.archived_at_offset >= from_offset
-        AND e.archived_at_offset <= to_offset
+      WHERE (from_offset IS NULL
+        OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
+        AND cindex_internal.plan_covers(cindex_internal.planned_names(), known_names)
         AND e.redaction_id IS NULL
         AND (e.template_fqn = 'api-v2:V2:Asset' OR e.template_fqn = 'api-v1:V1:Asset')
         AND NOT EXISTS (

@@ -54,14 +54,8 @@ SET bytea_output = 'hex'
 SET extra_float_digits = 1
 SET enable_memoize = off
 SET work_mem = '64MB'
-SET plan_cache_mode = force_custom_plan
 AS $body$
 #variable_conflict use_variable
-DECLARE
-  -- PQS refuses a name before its package is uploaded. Until then another stands in, and its branch is skipped.
-  name_1 CONSTANT text := cindex_internal.known_or_other('app:Main:Iou', known_names);
-  name_2 CONSTANT text := cindex_internal.known_or_other('app:Main:Note', known_names);
-  name_3 CONSTANT text := cindex_internal.known_or_other('later:Main:Bond', known_names);
 BEGIN
   WITH
   -- where: .payload_type == "template" and (.template_fqn == "app:Main:Iou" or .template_fqn == "app:Main:Note" or .template_fqn == "later:Main:Bond")
@@ -88,14 +82,32 @@ BEGIN
         e.payload_type::text AS payload_type,
         e.template_fqn
       FROM (
-        SELECT * FROM creates(name_1, from_offset, to_offset) WHERE name_1 = 'app:Main:Iou'
+        SELECT *
+        FROM creates(
+          cindex_internal.known_or_other('app:Main:Iou', cindex_internal.planned_names()),
+          from_offset,
+          to_offset
+        )
+        WHERE cindex_internal.known_or_other('app:Main:Iou', cindex_internal.planned_names()) = 'app:Main:Iou'
         UNION ALL
-        SELECT * FROM creates(name_2, from_offset, to_offset) WHERE name_2 = 'app:Main:Note'
+        SELECT *
+        FROM creates(
+          cindex_internal.known_or_other('app:Main:Note', cindex_internal.planned_names()),
+          from_offset,
+          to_offset
+        )
+        WHERE cindex_internal.known_or_other('app:Main:Note', cindex_internal.planned_names()) = 'app:Main:Note'
         UNION ALL
-        SELECT * FROM creates(name_3, from_offset, to_offset) WHERE name_3 = 'later:Main:Bond'
+        SELECT *
+        FROM creates(
+          cindex_internal.known_or_other('later:Main:Bond', cindex_internal.planned_names()),
+          from_offset,
+          to_offset
+        )
+        WHERE cindex_internal.known_or_other('later:Main:Bond', cindex_internal.planned_names()) = 'later:Main:Bond'
       ) AS e
-      WHERE e.created_at_offset >= from_offset
-        AND e.created_at_offset <= to_offset
+      WHERE (from_offset IS NULL OR (e.created_at_offset >= from_offset AND e.created_at_offset <= to_offset))
+        AND cindex_internal.plan_covers(cindex_internal.planned_names(), known_names)
         AND e.redaction_id IS NULL
         AND (e.payload_type::text = 'template'
         AND (e.template_fqn = 'app:Main:Iou'
@@ -127,14 +139,33 @@ BEGIN
         e.payload_type::text AS payload_type,
         e.template_fqn
       FROM (
-        SELECT * FROM archives(name_1, from_offset, to_offset) WHERE name_1 = 'app:Main:Iou'
+        SELECT *
+        FROM archives(
+          cindex_internal.known_or_other('app:Main:Iou', cindex_internal.planned_names()),
+          from_offset,
+          to_offset
+        )
+        WHERE cindex_internal.known_or_other('app:Main:Iou', cindex_internal.planned_names()) = 'app:Main:Iou'
         UNION ALL
-        SELECT * FROM archives(name_2, from_offset, to_offset) WHERE name_2 = 'app:Main:Note'
+        SELECT *
+        FROM archives(
+          cindex_internal.known_or_other('app:Main:Note', cindex_internal.planned_names()),
+          from_offset,
+          to_offset
+        )
+        WHERE cindex_internal.known_or_other('app:Main:Note', cindex_internal.planned_names()) = 'app:Main:Note'
         UNION ALL
-        SELECT * FROM archives(name_3, from_offset, to_offset) WHERE name_3 = 'later:Main:Bond'
+        SELECT *
+        FROM archives(
+          cindex_internal.known_or_other('later:Main:Bond', cindex_internal.planned_names()),
+          from_offset,
+          to_offset
+        )
+        WHERE cindex_internal.known_or_other('later:Main:Bond', cindex_internal.planned_names()) = 'later:Main:Bond'
       ) AS e
-      WHERE e.archived_at_offset >= from_offset
-        AND e.archived_at_offset <= to_offset
+      WHERE (from_offset IS NULL
+        OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
+        AND cindex_internal.plan_covers(cindex_internal.planned_names(), known_names)
         AND e.redaction_id IS NULL
         AND (e.payload_type::text = 'template'
         AND (e.template_fqn = 'app:Main:Iou'

@@ -46,13 +46,8 @@ SET bytea_output = 'hex'
 SET extra_float_digits = 1
 SET enable_memoize = off
 SET work_mem = '64MB'
-SET plan_cache_mode = force_custom_plan
 AS $body$
 #variable_conflict use_variable
-DECLARE
-  -- PQS refuses a name before its package is uploaded. Until then another stands in, and its branch is skipped.
-  name_1 CONSTANT text := cindex_internal.known_or_other('app:Main:Iou:Close', known_names);
-  name_2 CONSTANT text := cindex_internal.known_or_other('app:Main:Iou:Pay', known_names);
 BEGIN
   WITH
   -- where: .template_fqn == "app:Main:Iou" and (.choice == "Pay" or .choice == "Close")
@@ -79,12 +74,25 @@ BEGIN
       e.result #> '{}' AS result,
       e.template_fqn
     FROM (
-      SELECT * FROM exercises(name_1, from_offset, to_offset) WHERE name_1 = 'app:Main:Iou:Close'
+      SELECT *
+      FROM exercises(
+        cindex_internal.known_or_other('app:Main:Iou:Close', cindex_internal.planned_names()),
+        from_offset,
+        to_offset
+      )
+      WHERE cindex_internal.known_or_other('app:Main:Iou:Close', cindex_internal.planned_names()) = 'app:Main:Iou:Close'
       UNION ALL
-      SELECT * FROM exercises(name_2, from_offset, to_offset) WHERE name_2 = 'app:Main:Iou:Pay'
+      SELECT *
+      FROM exercises(
+        cindex_internal.known_or_other('app:Main:Iou:Pay', cindex_internal.planned_names()),
+        from_offset,
+        to_offset
+      )
+      WHERE cindex_internal.known_or_other('app:Main:Iou:Pay', cindex_internal.planned_names()) = 'app:Main:Iou:Pay'
     ) AS e
-    WHERE e.exercised_at_offset >= from_offset
-      AND e.exercised_at_offset <= to_offset
+    WHERE (from_offset IS NULL
+      OR (e.exercised_at_offset >= from_offset AND e.exercised_at_offset <= to_offset))
+      AND cindex_internal.plan_covers(cindex_internal.planned_names(), known_names)
       AND e.redaction_id IS NULL
       AND (e.template_fqn = 'app:Main:Iou' AND (e.choice = 'Pay' OR e.choice = 'Close'))
       AND NOT EXISTS (

@@ -7,7 +7,6 @@ import "strings"
 type Definition struct {
 	Name    string
 	Type    string
-	Default Expr
 	Comment string
 }
 
@@ -64,10 +63,6 @@ func (c Command) statement(p *printer) { p.text(string(c)) }
 func (d Definition) expr(p *printer) {
 	p.comment(d.Comment)
 	p.text(QuoteName(d.Name) + " " + d.Type)
-	if d.Default != nil {
-		p.text(" := ")
-		d.Default.expr(p)
-	}
 }
 
 func definitions(list []Definition) []Expr {

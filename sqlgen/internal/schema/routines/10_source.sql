@@ -110,6 +110,3 @@ BEGIN
 EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR lock_not_available OR undefined_table THEN
   RETURN;
 END $$;
-
-CREATE OR REPLACE FUNCTION cindex_internal.known_or_other(name text, known text[]) RETURNS text
-LANGUAGE sql IMMUTABLE AS $$ SELECT CASE WHEN name = ANY (known) THEN name ELSE known[1] END $$;

@@ -132,8 +132,7 @@ BEGIN
     END IF;
     DELETE FROM cindex_internal.problems WHERE generation = g.id;
     IF d.source <> 'scan' OR known IS NULL OR cardinality(known) > 0 THEN
-      EXECUTE format('SELECT * FROM cindex_internal.%I($1, $2, $3, $4, $5, $6, $7)', d.id || '_refresh')
-      INTO stop_offset, added, orphans, matched USING g.id, w.from_offset, w.to_offset, w.ids, d.on_error = 'halt', known, g.parameters;
+      SELECT * INTO stop_offset, added, orphans, matched FROM cindex_internal.call_refresh(g, d, w, known);
     ELSE
       stop_offset := cindex_internal.in_turn(g.id, stop_offset);
     END IF;
@@ -228,6 +227,9 @@ BEGIN
         asking := asking || g.id;
       END IF;
     EXCEPTION
+      WHEN serialization_failure THEN
+        DISCARD PLANS;
+        RAISE;
       WHEN transaction_rollback OR lock_not_available THEN
         RAISE;
       WHEN OTHERS THEN
