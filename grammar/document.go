@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -46,10 +47,27 @@ func decodeDocument(path string, data []byte) (*document, map[string]any, Diagno
 	if _, err := toml.Decode(d.text, &values); err != nil {
 		invalid := toml.ParseError{Message: err.Error()}
 		errors.As(err, &invalid)
-		return d.refuse(invalid.Position.Start, "invalid TOML: "+invalid.Message,
-			"Write each key once, as `key = 'value'`, with expressions in single quotes.")
+		return d.refuse(invalid.Position.Start, "invalid TOML: "+invalid.Message, cmp.Or(TOMLHint(d.text, invalid.Position.Start),
+			"Write each key once, as `key = 'value'`, with expressions in single quotes."))
 	}
 	return d, values, nil
+}
+
+// TOMLHint names what an editor or a paste left in TOML text that stops parsing at
+// offset, or returns "" if it sees no such thing. It quotes none of the text.
+func TOMLHint(text string, offset int) string {
+	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+		return "The lines end in CR alone: save the file with LF or CRLF."
+	}
+	switch found, _ := utf8.DecodeRuneInString(text[min(max(offset, 0), len(text)):]); found {
+	case '\u00a0':
+		return "Replace this no-break space with a plain one."
+	case '“', '”', '‘', '’':
+		return "Replace this curly quote with a straight one."
+	case '`':
+		return "Remove the backquotes: TOML has no code fences, and text goes in 'quotes'."
+	}
+	return ""
 }
 
 func (d *document) refuse(offset int, message, suggestion string) (*document, map[string]any, Diagnostics) {

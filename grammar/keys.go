@@ -33,6 +33,17 @@ var keys = []key{
 	{"start_offset", false, "start_offset = 1000", typed((*reader).startOffset)},
 }
 
+// exampleFor keeps a number that was only put in quotes or given a fraction.
+func (k key) exampleFor(value any) string {
+	_, shown, _ := strings.Cut(k.example, " = ")
+	if given := fmt.Sprint(value); wholeNumber.MatchString(shown) && wholeNumber.MatchString(given) {
+		return k.name + " = " + given
+	}
+	return k.example
+}
+
+var wholeNumber = regexp.MustCompile(`^(0|[1-9][0-9]{0,17})$`)
+
 func typed[T any](read func(*reader, T)) func(*reader, any) bool {
 	return func(r *reader, value any) bool {
 		converted, ok := value.(T)
@@ -95,7 +106,7 @@ func (r *reader) key(key key, values map[string]any) {
 	value, present := values[key.name]
 	switch misplaced := r.file.place("select", key.name).Key; {
 	case present && !key.read(r, value):
-		r.badValue(key.name, fmt.Sprintf("`%s` has the wrong type", key.name), "Write it like this: "+key.example)
+		r.badValue(key.name, fmt.Sprintf("`%s` has the wrong type", key.name), "Write it like this: "+key.exampleFor(value))
 	case present || !key.required:
 	case misplaced != absent:
 		r.report(misplaced, fmt.Sprintf("the key `%s` is missing: this line is a column", key.name), "Move it above [select].")

@@ -68,6 +68,11 @@ func TestDiagnosticsPointAtTheCause(t *testing.T) {
 		header + "on_error = §'skp'\n" + oneColumn:                            "Did you mean `skip`?",
 		header + "start_offset = §'1'\n" + oneColumn:                          "wrong type",
 		header + "start_offset = §-1\n" + oneColumn:                           "negative",
+		header + "where = §“true”\n" + oneColumn:                              "curly quote",
+		header + "where =§\u00a0'true'\n" + oneColumn:                         "no-break space",
+		header + "where§\u00a0= 'true'\n" + oneColumn:                         "no-break space",
+		"§```toml\n" + header + oneColumn + "```":                             "code fences",
+		"name = 'a'\nsource = 'lifecycle'\nversion = §'2'\n" + oneColumn:      "version = 2",
 		header + "where = §.a\n" + oneColumn:                                  "invalid TOML",
 		"name = §'A'\nsource = 'lifecycle'\nversion = 1\n" + oneColumn:        "not a valid name",
 		"name = 'a'\nsource = §'exercise'\nversion = 1\n" + oneColumn:         "Did you mean `exercises`?",
@@ -225,5 +230,13 @@ func TestLoadTellsAConfigurationFromAFilter(t *testing.T) {
 	_, err := grammar.Load(folder)
 	if err == nil || !strings.Contains(err.Error(), "is not a filter") || strings.Contains(err.Error(), "secret") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestCarriageReturnsAloneAreNamed(t *testing.T) {
+	for _, first := range []string{"", "# mine\n"} {
+		if found := problems(t, strings.ReplaceAll(first+header+oneColumn, "\n", "\r")); !strings.Contains(found.Error(), "CR alone") {
+			t.Error(found)
+		}
 	}
 }

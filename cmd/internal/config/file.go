@@ -1,17 +1,19 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/cindex-project/cindex/grammar"
 )
 
 const maxFileBytes = 1 << 20
@@ -41,7 +43,7 @@ func readFile(path string, config *Config) error {
 	}
 	meta, err := toml.Decode(text, config)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		return fmt.Errorf("%s:%d:%d: this is not valid TOML: %s", path, syntax.Position.Line, syntax.Position.Col, advice(text, syntax.Position.Start))
+		return fmt.Errorf("%s:%d:%d: this is not valid TOML. %s", path, syntax.Position.Line, syntax.Position.Col, advice(text, syntax.Position.Start))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
@@ -51,18 +53,7 @@ func readFile(path string, config *Config) error {
 
 // advice stands in for the parser's own message, which quotes text that may be a password.
 func advice(text string, offset int) string {
-	switch found, _ := utf8.DecodeRuneInString(text[min(max(offset, 0), len(text)):]); found {
-	case '\u00a0':
-		return "replace this no-break space with a plain one"
-	case '“', '”', '‘', '’':
-		return "replace this curly quote with a straight one"
-	case '`':
-		return "remove the backquotes"
-	}
-	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
-		return "its lines end in CR alone: save it with LF or CRLF"
-	}
-	return "check that the file is UTF-8, that text is in 'quotes' and that no key is repeated"
+	return cmp.Or(grammar.TOMLHint(text, offset), "Check that the file is UTF-8, that text is in 'quotes' and that no key is repeated.")
 }
 
 func readText(path string) (string, error) {
