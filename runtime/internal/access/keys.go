@@ -36,6 +36,8 @@ type keySet struct {
 	ration      *rate.Limiter
 	fetches     singleflight.Group
 	held        atomic.Pointer[fetchedKeys]
+	// failing is set while the last fetch failed.
+	failing atomic.Bool
 }
 
 type fetchedKeys struct {
@@ -59,9 +61,13 @@ func newKeySet(options Options, logger *slog.Logger) (*keySet, error) {
 // find returns the keys that may have signed a token. With no id, that is all of them.
 func (s *keySet) find(ctx context.Context, id, algorithm string) (jwt.VerificationKeySet, error) {
 	held := s.held.Load()
-	if time.Since(held.at) > keysFresh || len(held.matching(id, algorithm).Keys) == 0 {
-		_, _, _ = s.fetches.Do("", func() (any, error) { s.renew(ctx); return nil, nil })
-		held = s.held.Load()
+	if age, unknown := time.Since(held.at), len(held.matching(id, algorithm).Keys) == 0; age > keysFresh || unknown {
+		fetched := s.fetches.DoChan("", func() (any, error) { s.renew(ctx); return nil, nil })
+		// A provider that hangs would otherwise hold up every request that the held keys can serve.
+		if unknown || age > keysStale || !s.failing.Load() {
+			<-fetched
+			held = s.held.Load()
+		}
 	}
 	if time.Since(held.at) > keysStale {
 		return jwt.VerificationKeySet{}, fmt.Errorf("%w: the identity provider's keys are not at hand", ErrUndecided)
@@ -83,7 +89,7 @@ func (s *keySet) renew(ctx context.Context) {
 		return
 	}
 	keys, err := s.download(ctx)
-	if err != nil {
+	if s.failing.Store(err != nil); err != nil {
 		s.logger.Warn("cannot fetch the identity provider's keys", "error", err)
 		return
 	}
