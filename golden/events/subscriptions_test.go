@@ -58,6 +58,7 @@ func TestRetentionWaitsForAWebhookAndTellsLateReaders(t *testing.T) {
 	left, _ := drain(t, server, "limit=1", "")
 	expect(t, left, "10 ious created b", "40 ious created c")
 	p.Expect("SELECT action, detail LIKE '%hush%' FROM cindex_internal.audit ORDER BY id", "subscription_set|f", "subscription_removed|f")
+	p.Expect("SELECT count(*) FROM cindex_internal.audit WHERE actor LIKE 'sql:_%'", "2")
 }
 
 func TestSubscriptionByInterfaceGetsItsIndexes(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
+	"github.com/cindex-project/cindex/runtime"
 )
 
 func TestStreamStartsNowAndIsScoped(t *testing.T) {
@@ -23,6 +24,21 @@ func TestStreamStartsNowAndIsScoped(t *testing.T) {
 	commit(p, 3, harness.Archive(coin, "a"), mint("both", "alice").ObservedBy("bob"))
 	alice.expect("created 2 a", "archived 3 a", "created 3 both")
 	bob.expect("created 2 b", "created 3 both")
+}
+
+func TestStreamEndsWithItsSubscription(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, ledger)
+	server := p.ServeWith(runtime.ServeOptions{Subscriptions: []runtime.Subscription{{Name: "all", Indexes: []string{"coins"}}}})
+	subscribed, other := openPath(t, server, "/v1/events/stream?subscription=all", ""), open(t, server, "")
+	_, err := p.Database().Subscriptions(t.Context(), nil, true)
+	must(t, err)
+	subscribed.expect("unknown_subscription", "closed")
+	if history, listed := server.Get("/v1/events?subscription=all"), server.Get("/v1/subscriptions"); history.Status != http.StatusNotFound || strings.Contains(listed.Body, "coins") {
+		t.Error(history, listed)
+	}
+	commit(p, 2, mint("a", "alice"))
+	other.expect("created 2 a")
 }
 
 var loopback = regexp.MustCompile(`http://(127\.0\.0\.1:\d+)`)

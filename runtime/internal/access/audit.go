@@ -35,6 +35,9 @@ type Entry struct {
 	Detail string    `json:"detail"`
 }
 
+// SQLActor is the actor of a change that no token asked for: the database role that tx connected as.
+func SQLActor(tx pgx.Tx) string { return "sql:" + tx.Conn().Config().User }
+
 // Record adds an entry to the audit log. Give it the transaction of the change that it describes.
 func Record(ctx context.Context, db connect.Querier, entry Entry) error {
 	_, err := db.Exec(ctx, "INSERT INTO cindex_internal.audit (actor, action, target, detail) VALUES ($1, $2, $3, $4)",

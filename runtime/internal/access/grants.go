@@ -34,7 +34,7 @@ func Change(ctx context.Context, pool *pgxpool.Pool, edit func(Grants) error) er
 		return err
 	}
 	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		return edit(Grants{tx, "sql:" + tx.Conn().Config().User})
+		return edit(Grants{tx, SQLActor(tx)})
 	})
 }
 

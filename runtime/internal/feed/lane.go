@@ -58,6 +58,9 @@ func (f *Feed) lanes(ctx context.Context, tx pgx.Tx, selection Selection) ([]*la
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseEnded(ctx, tx, selection.Subscriptions); err != nil {
+		return nil, err
+	}
 	var lanes []*lane
 	for _, s := range chosen {
 		for _, name := range s.Indexes {

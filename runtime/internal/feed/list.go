@@ -20,6 +20,8 @@ type Listed struct {
 	Start         Start    `json:"start,omitempty"`
 	Webhook       bool     `json:"webhook"`
 	WebhookOrigin string   `json:"webhook_origin,omitempty"`
+	// Ended is set if a configuration that lacks it was stored since.
+	Ended bool `json:"-"`
 }
 
 // Concerns reports whether the subscription is for every party or for one of the scope's.
@@ -44,7 +46,7 @@ func (f *Feed) List(ctx context.Context, scope query.Scope, operator bool) ([]Li
 		if operator && one.Webhook {
 			one.WebhookOrigin = s.Webhook.Origin()
 		}
-		err := f.pool.QueryRow(ctx, "SELECT revision FROM cindex_internal.subscriptions WHERE name = $1", s.Name).Scan(&one.Revision)
+		err := f.pool.QueryRow(ctx, "SELECT revision, settings IS NULL FROM cindex_internal.subscriptions WHERE name = $1", s.Name).Scan(&one.Revision, &one.Ended)
 		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 			return nil, err
 		}

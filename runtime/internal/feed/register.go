@@ -56,8 +56,8 @@ func (s Subscription) check(indexes []*catalog.Index) error {
 	return nil
 }
 
-// settings is what is stored of a subscription: no secret, and of its URL only the origin.
-func (s Subscription) settings() []byte {
+// Settings is what is stored of a subscription: no secret, and of its URL only the origin.
+func (s Subscription) Settings() []byte {
 	stored := map[string]any{"indexes": s.Indexes, "parties": s.Parties, "event_kinds": s.Kinds, "start": s.Start}
 	if w := s.Webhook; w != nil {
 		// A digest tells that the rest of the URL changed, and is too short to confirm a guess at it.
@@ -75,11 +75,10 @@ func (s Subscription) settings() []byte {
 // Retention then waits for a new webhook until Hold lets it go on.
 func Register(ctx context.Context, primary *pgxpool.Pool, subscriptions []Subscription) error {
 	return pgx.BeginFunc(ctx, primary, func(tx pgx.Tx) error {
-		var actor string
-		if err := tx.QueryRow(ctx, "SELECT session_user::text FROM cindex_internal.lock_subscriptions()").Scan(&actor); err != nil {
+		if _, err := tx.Exec(ctx, "SELECT cindex_internal.lock_subscriptions()"); err != nil {
 			return err
 		}
-		names := []string{}
+		actor, names := access.SQLActor(tx), []string{}
 		for _, s := range subscriptions {
 			names = append(names, s.Name)
 			if err := s.register(ctx, tx, actor); err != nil {
@@ -100,14 +99,14 @@ func Register(ctx context.Context, primary *pgxpool.Pool, subscriptions []Subscr
 
 func (s Subscription) register(ctx context.Context, tx pgx.Tx, actor string) error {
 	var revision int
-	err := tx.QueryRow(ctx, registerSQL, s.Name, s.Indexes, s.settings()).Scan(&revision)
+	err := tx.QueryRow(ctx, registerSQL, s.Name, s.Indexes, s.Settings()).Scan(&revision)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	return access.Record(ctx, tx, access.Entry{Actor: actor, Action: "subscription_set", Target: s.Name, Detail: fmt.Sprintf("revision %d: %s", revision, s.settings())})
+	return access.Record(ctx, tx, access.Entry{Actor: actor, Action: "subscription_set", Target: s.Name, Detail: fmt.Sprintf("revision %d: %s", revision, s.Settings())})
 }
 
 // Hold lets retention remove an index's rows up to an offset and no further, as far as one

@@ -71,6 +71,8 @@ func deliveryProblem(err error) error {
 		return newProblem(http.StatusConflict, "not_retriable", err.Error())
 	case errors.Is(err, webhook.ErrNoWebhook):
 		return newProblem(http.StatusConflict, "no_webhook", err.Error())
+	case errors.Is(err, webhook.ErrNotInForce):
+		return newProblem(http.StatusConflict, "subscription_changed", err.Error())
 	case errors.Is(err, webhook.ErrQueueFull):
 		return newProblem(http.StatusTooManyRequests, "queue_full", err.Error())
 	}

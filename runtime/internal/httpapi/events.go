@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/cindex-project/cindex/runtime/internal/access"
 	"github.com/cindex-project/cindex/runtime/internal/feed"
@@ -54,5 +55,5 @@ func (a *api) subscriptions(ctx context.Context, r *http.Request) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(object{"subscriptions": listed})
+	return json.Marshal(object{"subscriptions": slices.DeleteFunc(listed, func(s feed.Listed) bool { return s.Ended })})
 }

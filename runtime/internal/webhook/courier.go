@@ -129,8 +129,8 @@ func (c *courier) take(ctx context.Context) error {
 		return nil
 	}
 	at := time.Now()
-	rows, _ := c.db.Query(ctx, "SELECT * FROM cindex_internal.take_deliveries($1, $2, $3, $4, $5, $6) ORDER BY 1",
-		c.name, c.server, room, leaseTime, c.ids(), probe)
+	rows, _ := c.db.Query(ctx, "SELECT * FROM cindex_internal.take_deliveries($1, $2, $3, $4, $5, $6, $7) ORDER BY 1",
+		c.name, c.settings, c.server, room, leaseTime, c.ids(), probe)
 	leases, err := pgx.CollectRows(rows, pgx.RowToStructByPos[lease])
 	if err != nil || len(leases) == 0 {
 		return err

@@ -23,6 +23,7 @@ var (
 	ErrNotRetriable = errors.New("only a dead letter, or a delivery that is waiting after a failure, can be retried")
 	ErrNoWebhook    = errors.New("no server has delivered to a webhook for that subscription")
 	ErrUnknownState = errors.New("state must be pending, delivered, dead or withdrawn")
+	ErrNotInForce   = errors.New("the subscription is stored with other settings than these: use a server or a configuration that has the latest")
 	ErrQueueFull    = errors.New("the webhook's queue is full: try again when it has drained")
 )
 

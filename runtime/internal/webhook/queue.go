@@ -56,12 +56,12 @@ type reference struct {
 	Readers    []string  `json:"readers"`
 }
 
-func enqueue(ctx context.Context, db connect.Querier, subscription string, from, to *string, events []feed.Event) error {
+func enqueue(ctx context.Context, db connect.Querier, subscription string, settings []byte, from, to *string, events []feed.Event) error {
 	references := make([]reference, len(events))
 	for i, e := range events {
 		references[i] = reference{e.ID, e.Kind, e.Offset, e.ContractID, e.Parties}
 	}
-	_, err := db.Exec(ctx, "SELECT cindex_internal.queue_deliveries($1, $2, $3, $4)", subscription, from, to, references)
+	_, err := db.Exec(ctx, "SELECT cindex_internal.queue_deliveries($1, $2, $3, $4, $5)", subscription, settings, from, to, references)
 	return err
 }
 
@@ -83,6 +83,9 @@ func (h *hook) fill(ctx context.Context, changed func() <-chan struct{}) {
 }
 
 func (h *hook) fillOnce(ctx context.Context) (wait time.Duration, err error) {
+	if inForce, err := h.inForce(ctx); !inForce {
+		return time.Second, err
+	}
 	b, err := readBacklog(ctx, h.db, h.name)
 	if err != nil || b.room() <= 0 {
 		return poll, err
@@ -96,7 +99,7 @@ func (h *hook) fillOnce(ctx context.Context) (wait time.Duration, err error) {
 		return 0, err
 	}
 	if next := page.Next.String(); next != b.Cursor {
-		err = enqueue(ctx, h.db, h.name, &b.Cursor, &next, page.Events)
+		err = enqueue(ctx, h.db, h.name, h.settings, &b.Cursor, &next, page.Events)
 		select {
 		case h.queued <- struct{}{}:
 		default:

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -25,13 +26,17 @@ func Replay(ctx context.Context, primary *pgxpool.Pool, source *feed.Feed, calle
 	if err != nil {
 		return 0, err
 	}
-	if s, _ := source.Subscription(r.Subscription); s.Webhook == nil {
+	s, _ := source.Subscription(r.Subscription)
+	if s.Webhook == nil {
 		return 0, ErrNoWebhook
 	}
 	return len(events), pgx.BeginFunc(ctx, primary, func(tx pgx.Tx) error {
 		b, err := readBacklog(ctx, tx, r.Subscription)
 		if err != nil {
 			return err
+		}
+		if inForce, err := s.InForce(ctx, tx); !inForce {
+			return cmp.Or(err, ErrNotInForce)
 		}
 		if b.Pending+len(events) > 2*maxQueued {
 			return ErrQueueFull
@@ -40,7 +45,7 @@ func Replay(ctx context.Context, primary *pgxpool.Pool, source *feed.Feed, calle
 		if err := access.Record(ctx, tx, access.Entry{Actor: caller.Subject, Action: "replay", Target: r.Subscription, Detail: detail}); err != nil {
 			return err
 		}
-		return enqueue(ctx, tx, r.Subscription, nil, nil, events)
+		return enqueue(ctx, tx, r.Subscription, nil, nil, nil, events)
 	})
 }
 

@@ -34,6 +34,7 @@ type Dispatcher struct{ hooks []*hook }
 type hook struct {
 	name         string
 	subscription feed.Subscription
+	settings     []byte
 	db           *pgxpool.Pool
 	feed         *feed.Feed
 	sender       *sender
@@ -42,6 +43,8 @@ type hook struct {
 	complaints   rate.Sometimes
 	// queued wakes the courier.
 	queued chan struct{}
+	// standingBy is what inForce last logged. Only fill's goroutine touches it.
+	standingBy bool
 }
 
 // New checks the destinations and secrets of the feed's subscriptions. The feed must read
@@ -57,8 +60,8 @@ func New(primary *pgxpool.Pool, events *feed.Feed, allow []string, logger *slog.
 			continue
 		}
 		h := &hook{
-			name: s.Name, subscription: s, db: primary, feed: events, policy: policyOf(s.Webhook), logger: logger.With("subscription", s.Name),
-			complaints: rate.Sometimes{Interval: 10 * time.Second}, queued: make(chan struct{}, 1),
+			name: s.Name, subscription: s, settings: s.Settings(), db: primary, feed: events, policy: policyOf(s.Webhook),
+			logger: logger.With("subscription", s.Name), complaints: rate.Sometimes{Interval: 10 * time.Second}, queued: make(chan struct{}, 1),
 		}
 		keys := secretsOf(s.Webhook)
 		if err = keys.reload(); err == nil {
@@ -128,6 +131,20 @@ func (d *Dispatcher) Run(ctx context.Context, changed func() <-chan struct{}) {
 		running.Go(func() { newCourier(h, server).run(ctx) })
 	}
 	running.Wait()
+}
+
+// inForce logs each change of its answer. The database would refuse this server's work anyway.
+func (h *hook) inForce(ctx context.Context) (bool, error) {
+	inForce, err := h.subscription.InForce(ctx, h.db)
+	if err != nil || inForce != h.standingBy {
+		return inForce, err
+	}
+	if h.standingBy = !inForce; h.standingBy {
+		h.logger.Warn("this server stops delivering a subscription that was changed or ended elsewhere: restart it with the new configuration")
+	} else {
+		h.logger.Info("this server delivers the subscription again, since its settings are back")
+	}
+	return inForce, nil
 }
 
 func (h *hook) selection() feed.Selection { return feed.Selection{Subscriptions: []string{h.name}} }

@@ -3,6 +3,10 @@
 CREATE OR REPLACE FUNCTION cindex_internal.subscribed(index_name text) RETURNS boolean
 LANGUAGE sql STABLE AS $$ SELECT EXISTS (SELECT FROM cindex_internal.subscriptions AS s WHERE $1 = ANY (s.indexes)) $$;
 
+-- Whether a server's settings for a subscription are the stored ones. Revisions would not do: a change that is undone raises them.
+CREATE OR REPLACE FUNCTION cindex_internal.in_force(subscription text, settings jsonb) RETURNS boolean
+LANGUAGE sql STABLE AS $$ SELECT EXISTS (SELECT FROM cindex_internal.subscriptions AS s WHERE s.name = $1 AND s.settings = $2) $$;
+
 -- Servers that start together store their subscriptions in turn.
 CREATE OR REPLACE FUNCTION cindex_internal.lock_subscriptions() RETURNS void
 LANGUAGE plpgsql AS $$

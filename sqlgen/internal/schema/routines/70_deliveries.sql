@@ -16,13 +16,14 @@ BEGIN
     FROM (SELECT DISTINCT unnest(contracts)) AS c (id)));
 END $$;
 
--- Queues events, and moves the cursor from one place to the next. It does nothing if another server has done so.
--- A replay has no cursors.
-CREATE OR REPLACE FUNCTION cindex_internal.queue_deliveries(hook text, from_cursor text, to_cursor text, events jsonb) RETURNS void
+-- Queues events, and moves the cursor from one place to the next. It does nothing if another server has done so,
+-- or if the events were chosen by settings that are no longer in force. A replay has no settings and no cursors.
+CREATE OR REPLACE FUNCTION cindex_internal.queue_deliveries(hook text, settings jsonb, from_cursor text, to_cursor text, events jsonb) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
   UPDATE cindex_internal.webhooks SET queued_through = coalesce(to_cursor, queued_through)
-  WHERE subscription = hook AND queued_through = coalesce(from_cursor, queued_through);
+  WHERE subscription = hook AND queued_through = coalesce(from_cursor, queued_through)
+    AND (settings IS NULL OR cindex_internal.in_force(hook, settings));
   IF NOT FOUND THEN
     RETURN;
   END IF;
@@ -36,7 +37,8 @@ END $$;
 
 -- Leases deliveries that are due, other than those that the server holds already. A probe prefers those that have
 -- failed least, so that events which the receiver will never take cannot make it look dead.
-CREATE OR REPLACE FUNCTION cindex_internal.take_deliveries(hook text, server text, most integer, lease interval, held bigint[], probe boolean)
+CREATE OR REPLACE FUNCTION cindex_internal.take_deliveries(
+  hook text, settings jsonb, server text, most integer, lease interval, held bigint[], probe boolean)
 RETURNS TABLE (delivery bigint, event text, failed integer)
 LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
@@ -58,6 +60,10 @@ BEGIN
     WHEN EXISTS (SELECT FROM cindex_internal.deliveries AS d WHERE d.subscription = hook AND d.state = 'pending' AND d.id < b.id) THEN b.id - 1
     ELSE b.id END
   INTO last_allowed FROM barrier AS b;
+  -- Asked after that, so that a server takes nothing that newer settings queued: it would not find the event, and withdraw it.
+  IF NOT cindex_internal.in_force(hook, settings) THEN
+    RETURN;
+  END IF;
 
   IF probe THEN
     picked := ARRAY(
