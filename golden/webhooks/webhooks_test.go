@@ -209,6 +209,27 @@ func TestRewoundIsABarrier(t *testing.T) {
 	expect(t, receiver, "b created", "a created", "rewound", "c created")
 }
 
+func TestRetryFromBeforeARewound(t *testing.T) {
+	t.Parallel()
+	receiver, status := switchable(t, 500, all)
+	p := project(t, harness.Tx(1, create("a")), harness.Tx(2, create("b")))
+	p.ConfigureWebhooks(receiver.Subscription("all", "notes", "beginning", ", max_attempts = 1"))
+	serve(t, p)
+	p.Await(states, "a created dead", "b created dead")
+	status.Store(410)
+	p.Owner.Exec("SELECT reset_to_offset(1)")
+	p.Refresh()
+	p.Ingest(harness.Tx(3, archive("a")))
+	p.Refresh()
+	p.Await(states, "a created dead", "b created dead", " rewound pending", "a archived pending")
+	p.Await("SELECT subscription FROM cindex_internal.webhooks WHERE disabled_at IS NOT NULL", "all")
+	p.Run("deliveries", "retry", p.Value("SELECT min(id) FROM cindex_internal.deliveries"))
+	p.Expect("SELECT kind FROM cindex_internal.deliveries WHERE contract_id = 'a' AND due_at IS NOT NULL", "created")
+	status.Store(200)
+	p.Run("deliveries", "enable", "all")
+	expect(t, receiver, "a created", "rewound", "a archived")
+}
+
 func TestReplay(t *testing.T) {
 	t.Parallel()
 	receiver, _ := switchable(t, 200, all)

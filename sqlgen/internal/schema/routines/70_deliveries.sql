@@ -16,6 +16,21 @@ BEGIN
     FROM (SELECT DISTINCT unnest(contracts)) AS c (id)));
 END $$;
 
+-- Takes the turn from a delivery that is not in hand and has a retried one before it, and tells whether it did.
+-- With a "rewound" between the two, each would wait for the other.
+CREATE OR REPLACE FUNCTION cindex_internal.reclaim_turn(hook text, contract text) RETURNS boolean
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+BEGIN
+  UPDATE cindex_internal.deliveries SET due_at = NULL
+  WHERE taken_by IS NULL AND id = ANY (ARRAY(
+    SELECT later.id FROM (
+      SELECT d.id, d.due_at FROM (
+        SELECT id, subscription, due_at FROM cindex_internal.deliveries WHERE contract_id = contract AND state = 'pending' OFFSET 0
+      ) AS d WHERE d.subscription = hook ORDER BY d.id OFFSET 1
+    ) AS later WHERE later.due_at IS NOT NULL));
+  RETURN FOUND;
+END $$;
+
 -- Queues events, and moves the cursor from one place to the next. It does nothing if another server has done so,
 -- or if the events were chosen by settings that are no longer in force. A replay has no settings and no cursors.
 CREATE OR REPLACE FUNCTION cindex_internal.queue_deliveries(hook text, settings jsonb, from_cursor text, to_cursor text, events jsonb) RETURNS void
@@ -119,6 +134,8 @@ BEGIN
     END IF;
     IF o.state <> 'pending' THEN
       contracts := contracts || contract;
+    ELSIF cindex_internal.reclaim_turn(hook, contract) THEN
+      contracts := contracts || contract;
     END IF;
     IF o.state = 'delivered' THEN
       w.delivered := w.delivered + 1;
@@ -155,6 +172,7 @@ BEGIN
   IF NOT FOUND THEN
     RETURN false;
   END IF;
+  PERFORM cindex_internal.reclaim_turn(d.subscription, d.contract_id);
   PERFORM cindex_internal.give_turns(d.subscription, ARRAY[d.contract_id]);
   RETURN true;
 END $$;
