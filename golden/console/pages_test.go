@@ -79,6 +79,9 @@ func TestPages(t *testing.T) {
 	mended.Store(true)
 	b.visit("Indexes", "ran out of attempts")
 	b.visit("See the dead letters", "dead", "503")
+	if b.evaluate("[...document.querySelectorAll('.scroll')].map((one) => one.scrollWidth - one.clientWidth)") != "0" {
+		t.Error("the deliveries do not fit their card")
+	}
 	b.visit("Retry", "is queued again")
 	receiver.Await(1)
 	b.expectNoFaults()

@@ -21,11 +21,11 @@ const retriable = (delivery) => delivery.state === 'dead' || (delivery.state ===
 const columns = (retry) => [
   { title: 'Id', number: true, cell: (delivery) => text(delivery.id) },
   { title: 'State', cell: (delivery) => [badge(delivery.state), ' ', retriable(delivery) && button('Retry', ({ target }) => retry(delivery, target), 'small')] },
-  { title: 'Subscription', cell: (delivery) => delivery.subscription },
-  { title: 'Event', cell: (delivery) => [delivery.kind, delivery.replay && ' (replay)'] },
+  { title: 'Subscription', cell: (delivery) => h('span', { class: 'wraps' }, delivery.subscription) },
+  { title: 'Event', cell: (delivery) => h('span', { class: 'wraps' }, delivery.kind, delivery.replay && ' (replay)') },
   { title: 'Offset', number: true, cell: (delivery) => whole(delivery.offset) },
   { title: 'Attempts', cell: attempts },
-  { title: 'Queued', cell: (delivery) => h('span', { class: 'muted' }, moment(delivery.queued_at)) },
+  { title: 'Queued', cell: (delivery) => h('span', { class: 'muted wraps' }, moment(delivery.queued_at)) },
   { title: 'Contract', cell: (delivery) => datum(delivery.contract_id) },
 ];
 
