@@ -53,9 +53,10 @@ LANGUAGE sql STABLE AS $$
   WHERE g.role <> 'retired' AND g.state = 'live' AND g.indexed IS DISTINCT FROM d.revision AND coalesce(g.index_name = ANY ($1), true)
 $$;
 
--- The next statement that brings database indexes in line with the filters, or NULL. With
--- CONCURRENTLY it does not hold up windows; neither form of CREATE INDEX holds up readers.
-CREATE OR REPLACE FUNCTION cindex_internal.next_index(names text[], concurrent boolean, OUT generation integer, OUT name text, OUT statement text)
+-- The statements that bring the next generation's database indexes in line with its filter, in any order. With
+-- CONCURRENTLY they do not hold up windows, but must run one at a time. Neither form of CREATE INDEX holds up readers.
+CREATE OR REPLACE FUNCTION cindex_internal.next_indexes(names text[], concurrent boolean)
+RETURNS TABLE (generation integer, name text, statement text)
 LANGUAGE plpgsql SET default_statistics_target = 10 AS $$
 DECLARE
   mode CONSTANT text := CASE WHEN concurrent THEN 'CONCURRENTLY' END;
@@ -63,13 +64,12 @@ DECLARE
 BEGIN
   PERFORM cindex_internal.lock_catalog(false);
   FOR g IN SELECT * FROM cindex_internal.awaiting_indexes(names) ORDER BY id LOOP
-    SELECT g.id, coalesce(w.name, b.name), CASE
+    RETURN QUERY SELECT g.id, coalesce(w.name, b.name), CASE
         WHEN b.name IS NULL THEN format('CREATE INDEX %s IF NOT EXISTS %I ON %s', mode, w.name, w.definition)
         ELSE format('DROP INDEX %s IF EXISTS cindex_internal.%I', mode, b.name) END
-    INTO generation, name, statement
     FROM cindex_internal.wanted_indexes(g) AS w FULL JOIN cindex_internal.built_indexes(g) AS b ON b.name = w.name
     WHERE NOT b.valid OR (w.name IS NULL AND b.own) OR (b.name IS NULL AND w.name <> ALL (g.unindexed))
-    ORDER BY w.name LIMIT 1;
+    ORDER BY w.name;
     IF FOUND THEN
       RETURN;
     END IF;
@@ -97,7 +97,7 @@ BEGIN
   RETURN true;
 END $$;
 
--- One step of next_index from SQL alone. False: there was nothing left to do.
+-- The first of next_indexes, from SQL alone. False: there was nothing left to do.
 CREATE OR REPLACE FUNCTION cindex_internal.build_index(names text[]) RETURNS boolean
 LANGUAGE plpgsql SET lock_timeout = '500ms' AS $$
 DECLARE
@@ -106,7 +106,7 @@ BEGIN
   IF NOT pg_try_advisory_xact_lock(1667853924, 2) THEN
     RETURN false;
   END IF;
-  SELECT * INTO step FROM cindex_internal.next_index(names, false);
+  SELECT * INTO step FROM cindex_internal.next_indexes(names, false) LIMIT 1;
   BEGIN
     EXECUTE coalesce(step.statement, '');
   EXCEPTION WHEN program_limit_exceeded THEN
