@@ -91,7 +91,7 @@ func TestDeferredRecordsNeedTheRuntime(t *testing.T) {
 	p.Expect(`SELECT state, "offset", documents FROM cindex._status`, "needs_runtime|5|0")
 	p.Refresh()
 	p.Expect("SELECT id, parsed, _archived_at_offset FROM cindex.ious ORDER BY 1", "c1|[7]|20", "c2|[8]|NULL")
-	p.Expect(`SELECT state, "offset", rejected, fallback_records FROM cindex._status`, "live|20|1|4")
+	p.Expect(`SELECT state, "offset", rejected, fallback_records FROM cindex._status`, "live|20|1|3")
 	p.Expect("SELECT (SELECT count(*) FROM cindex_internal.problems) + (SELECT count(*) FROM cindex_internal.answers)", "0")
 }
 
@@ -104,4 +104,28 @@ func TestGojqErrorsHalt(t *testing.T) {
 		t.Fatal("the refresh did not fail")
 	}
 	p.Expect(`SELECT state, "offset", documents, fallback_records FROM cindex._status`, "halted|10|1|1")
+}
+
+// A window with both a create and its archive evaluates only the create.
+func TestAnArchiveFailsWithItsCreateInAnyWindow(t *testing.T) {
+	t.Parallel()
+	for _, window := range []int{0, 1} {
+		t.Run(fmt.Sprint(window), func(t *testing.T) {
+			t.Parallel()
+			p := harness.New(t)
+			p.Ingest(
+				harness.Tx(10, create("good", "1")),
+				harness.Tx(20, create("bad", "lots")),
+				harness.Tx(30, harness.Archive(iou, "good"), harness.Archive(iou, "bad")))
+			p.Install(filter("lenient", `on_error = "skip"`, amount), filter("strict", "", amount))
+			if p.TryRefresh(runtime.RefreshOptions{Window: window}) == nil {
+				t.Fatal("the refresh did not fail")
+			}
+			const row = "SELECT _contract_id, _offset, _transaction_id, _archived_at_offset, _created_transaction_id FROM cindex."
+			p.Expect(row+"lenient", "good|30|synthetic-30|30|synthetic-10")
+			p.Expect(row+"strict", "good|10|synthetic-10|NULL|synthetic-10")
+			p.Expect(`SELECT "offset", node_id, event_type, error FROM cindex_internal.rejects ORDER BY 1`,
+				`20|0|created|cannot use "lots" as decimal`, `30|1|archived|cannot use "lots" as decimal`)
+		})
+	}
 }

@@ -31,6 +31,9 @@ func documents(x *plan.Index) sql.CTE {
 	for _, column := range reserved(x) {
 		query.Columns = append(query.Columns, sql.Column{Value: ofRecord(column.Name)})
 	}
+	for _, column := range carriedValues(x) {
+		query.Columns = append(query.Columns, sql.Column{Value: ofRecord(column.As)})
+	}
 	query.Columns = append(query.Columns, sql.Column{Value: ofRecord("_event_type")})
 	for i, column := range x.Entry.Columns {
 		query.Columns = append(query.Columns, sql.Column{

@@ -26,7 +26,7 @@ func records(x *plan.Index) sql.CTE {
 		if x.HidesArchived() && read.Event == scan.Archived {
 			continue // markArchives reads those.
 		}
-		columns := reservedValues(x, read.Event)
+		columns := append(reservedValues(x, read.Event), carriedValues(x)...)
 		columns = append(columns, sql.Column{Value: sql.String(read.Event), As: "_event_type"})
 		if !x.Reach.OnePerContract {
 			columns = append(columns, sql.Column{Value: sql.Cast{Value: scan.Column("payload_type"), Type: "text"}, As: "_payload_type"})
@@ -35,7 +35,7 @@ func records(x *plan.Index) sql.CTE {
 			field, _ := grammar.LookupField(x.Filter.Source, name)
 			columns = append(columns, sql.Column{Value: read.Event.Unpacked(field), As: name})
 		}
-		union = append(union, read.Select(columns, notErased(read.Event)))
+		union = append(union, read.Select(columns, sql.Op("AND", notCarried(x, read.Event), notErased(read.Event))))
 	}
 	return sql.CTE{Name: "records", Comment: "where: " + x.Entry.Where, Query: fenced(union)}
 }
@@ -87,11 +87,17 @@ func transactionID(event scan.Event) sql.Expr {
 
 // readers returns who may see a record. A contract's observers see an exercise only if it is consuming.
 func readers(event scan.Event) sql.Expr {
-	parties := sql.Op("||", scan.Column("signatories"), scan.Column("observers"))
-	if event == scan.Exercised {
-		parties = sql.Op("||", scan.Column("witnesses"), scan.Column("controllers"), scan.Column("signatories"),
-			sql.If(scan.Column("consuming"), scan.Column("observers"), nil))
+	if event != scan.Exercised {
+		return sortedSet(sql.Op("||", scan.Column("signatories"), scan.Column("observers")))
 	}
+	parties := sql.Op("||", scan.Column("witnesses"), scan.Column("controllers"), scan.Column("signatories"),
+		sql.If(scan.Column("consuming"), scan.Column("observers"), nil))
+	// Often one party is all of them, and that needs no sort.
+	first := sql.Postfix{Operand: scan.Column("controllers"), Op: "[1:1]"}
+	return sql.If(sql.Op("<@", parties, first), first, sortedSet(parties))
+}
+
+func sortedSet(parties sql.Expr) sql.Expr {
 	return sql.Prefix{Op: "ARRAY", Operand: sql.Subquery{Query: sql.Select{
 		Columns: []sql.Column{{Value: sql.Prefix{Op: "DISTINCT", Operand: sql.Keyword(`party COLLATE "C"`)}}},
 		From:    []sql.Source{{Of: sql.Fn("unnest", parties), As: "party"}},

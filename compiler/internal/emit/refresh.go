@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/cindex-project/cindex/compiler/internal/plan"
 	"github.com/cindex-project/cindex/compiler/internal/scan"
@@ -22,6 +23,8 @@ var (
 const document = "d"
 
 func ofDocument(name string) sql.Expr { return sql.Name{document, name} }
+
+var isCreate = sql.IsNull(ofDocument("_archived_at_offset"))
 
 var fromDocuments = []sql.Source{{Of: sql.Name{"documents"}, As: document}}
 
@@ -61,7 +64,7 @@ func window(x *plan.Index) sql.Select {
 		store = upsertRows(x)
 	}
 	return sql.Select{
-		With: []sql.CTE{records(x), documents(x), stop(), problems(x), {Name: "stored", Query: store}},
+		With: slices.Concat([]sql.CTE{records(x), documents(x), stop()}, problems(x), []sql.CTE{{Name: "stored", Query: store}}),
 		Columns: []sql.Column{
 			{Value: stopOffset},
 			{Value: sql.Call{Func: "count", Args: []sql.Expr{sql.Keyword("*")}, Filter: sql.Name{"is_new"}}},
@@ -84,7 +87,7 @@ func stop() sql.CTE {
 	}}
 }
 
-func problems(x *plan.Index) sql.CTE {
+func problems(x *plan.Index) []sql.CTE {
 	columns := []sql.Column{{Value: generation, As: "generation"}}
 	names := []string{"offset", "node_id", "contract_id", "template_fqn", "event_type", "readers", "failure"}
 	if defers(x) {
@@ -93,8 +96,12 @@ func problems(x *plan.Index) sql.CTE {
 	for _, name := range names {
 		columns = append(columns, sql.Column{Value: ofDocument("_" + name), As: name})
 	}
-	return sql.CTE{Name: "noted", Query: sql.Insert{
-		Into:  sql.Name{internal, "problems"},
-		Query: sql.Select{Columns: columns, From: fromDocuments, Where: sql.NotNull(ofDocument("_failure"))},
-	}}
+	note := func(name string, query sql.Select) sql.CTE {
+		return sql.CTE{Name: name, Query: sql.Insert{Into: sql.Name{internal, "problems"}, Query: query}}
+	}
+	query := sql.Select{Columns: columns, From: fromDocuments, Where: sql.NotNull(ofDocument("_failure"))}
+	if x.FoldsArchives() {
+		return []sql.CTE{note("noted", query), note("noted_archives", carriedProblems(query))}
+	}
+	return []sql.CTE{note("noted", query)}
 }

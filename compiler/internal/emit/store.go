@@ -1,6 +1,8 @@
 package emit
 
 import (
+	"slices"
+
 	"github.com/cindex-project/cindex/compiler/internal/plan"
 	"github.com/cindex-project/cindex/grammar"
 	sql "github.com/cindex-project/cindex/sqlgen"
@@ -53,7 +55,7 @@ func markArchives(x *plan.Index) sql.Step {
 	update := sql.Update{Table: object(x, ""), As: storedRow, Returning: []sql.Column{{Value: one}}}
 	var columns []sql.Column
 	for _, column := range reservedValues(x, read.Event) {
-		if ofCreateColumn[column.As] != "" || column.As == "_archived_at_offset" {
+		if slices.Contains(archiveColumns, column.As) {
 			update.Set = append(update.Set, sql.Column{Value: ofRecord(column.As), As: column.As})
 		} else if column.As != "_contract_id" {
 			continue
@@ -80,14 +82,19 @@ func upsertRows(x *plan.Index) sql.Insert {
 	query := goodDocuments(x)
 	query.DistinctOn = []sql.Expr{ofDocument("_contract_id")}
 	query.OrderBy = []sql.Expr{ofDocument("_contract_id"), ofDocument("_archived_at_offset")}
-	query.Columns = append(query.Columns, sql.Column{Value: ofCreate(sql.IsNull(ofDocument("_archived_at_offset"))), As: "_create_kept"})
-	replaced := []string{"_offset", "_node_id", "_effective_at", "_transaction_id", "_archived_at_offset"}
+	createKept := ofCreate(isCreate)
+	if x.FoldsArchives() {
+		createKept = isCreate
+		foldArchives(&query)
+	}
+	query.Columns = append(query.Columns, sql.Column{Value: createKept, As: "_create_kept"})
+	replaced := slices.Clone(archiveColumns)
 	if x.SwitchesRecord() {
 		replaced = append(replaced, "_template_fqn")
 	}
 	for _, column := range x.Entry.Columns {
 		if column.CreatedName != "" {
-			value := sql.If(sql.IsNull(ofDocument("_archived_at_offset")), ofDocument(column.Held()), nil)
+			value := sql.If(isCreate, ofDocument(column.Held()), nil)
 			query.Columns = append(query.Columns, sql.Column{Value: ofCreate(value), As: column.CreatedName})
 			replaced = append(replaced, column.Held())
 		}

@@ -72,6 +72,12 @@ func (x *Index) HoldsContracts() bool { return x.Upserts() || x.HidesArchived() 
 // HidesArchived reports whether the rows of archived contracts are kept out of the index's view.
 func (x *Index) HidesArchived() bool { return x.Filter.Source == grammar.SourceActive }
 
+// FoldsArchives reports whether an archive's document is always its create's, so that a window with both evaluates one.
+func (x *Index) FoldsArchives() bool {
+	return x.Upserts() && !x.Entry.SkipsArchives &&
+		!slices.ContainsFunc(x.Entry.Columns, func(column sqlgen.EntryColumn) bool { return column.CreatedName != "" })
+}
+
 // SwitchesRecord reports whether a contract's create and archive can be kept under different names.
 func (x *Index) SwitchesRecord() bool { return x.Entry.SkipsArchives && !x.Reach.OnePerContract }
 

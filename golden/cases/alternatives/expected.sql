@@ -83,6 +83,11 @@ BEGIN
         (e.create_event_id).node_id AS _created_node_id,
         e.created_effective_at AS _created_effective_at,
         transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        e.archived_at_offset AS _archive_offset,
+        (e.archive_event_id).node_id AS _archive_node_id,
+        e.archived_effective_at AS _archive_effective_at,
+        transaction_ids ->> e.archived_at_ix::text AS _archive_transaction_id,
+        e.archived_at_offset AS _archive_archived_at_offset,
         'created' AS _event_type,
         e.payload #> '{}' AS payload,
         e.template_fqn
@@ -111,6 +116,11 @@ BEGIN
         (e.create_event_id).node_id AS _created_node_id,
         e.created_effective_at AS _created_effective_at,
         transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        e.archived_at_offset AS _archive_offset,
+        (e.archive_event_id).node_id AS _archive_node_id,
+        e.archived_effective_at AS _archive_effective_at,
+        transaction_ids ->> e.archived_at_ix::text AS _archive_transaction_id,
+        e.archived_at_offset AS _archive_archived_at_offset,
         'archived' AS _event_type,
         e.payload #> '{}' AS payload,
         e.template_fqn
@@ -119,11 +129,12 @@ BEGIN
         OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
         AND e.redaction_id IS NULL
         AND e.template_fqn = 'app:Main:Iou'
+        AND (NOT (transaction_ids ? e.created_at_ix::text)
         AND NOT EXISTS (
           SELECT
           FROM cindex_internal.redactions AS erased
           WHERE erased.contract_id = e.contract_id AND erased."offset" IS NULL
-        )
+        ))
     ) AS events
     OFFSET 0
   ),
@@ -143,6 +154,11 @@ BEGIN
       r._created_node_id,
       r._created_effective_at,
       r._created_transaction_id,
+      r._archive_offset,
+      r._archive_node_id,
+      r._archive_effective_at,
+      r._archive_transaction_id,
+      r._archive_archived_at_offset,
       r._event_type,
       -- alternative = .payload.flag // "default"
       nullif(step_2.flag, 'null') AS alternative,
@@ -240,6 +256,25 @@ BEGIN
     FROM documents AS d
     WHERE d._failure IS NOT NULL
   ),
+  noted_archives AS (
+    INSERT INTO cindex_internal.problems (
+      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
+    )
+    SELECT
+      generation_id AS generation,
+      d._archive_offset AS "offset",
+      d._archive_node_id AS node_id,
+      d._contract_id AS contract_id,
+      d._template_fqn AS template_fqn,
+      'archived' AS event_type,
+      d._readers AS readers,
+      d._failure AS failure
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL
+      AND NOT (d._failure ? 'deferred')
+      AND d._archived_at_offset IS NULL
+      AND d._archive_offset <= to_offset
+  ),
   stored AS (
     INSERT INTO cindex_internal.alternatives_7b2eaa98dc14 AS t (
       _generation, _offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers,
@@ -248,15 +283,18 @@ BEGIN
     )
     SELECT DISTINCT ON (d._contract_id)
       generation_id AS _generation,
-      d._offset,
-      d._node_id,
-      d._effective_at,
-      d._transaction_id,
+      CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_offset ELSE d._offset END AS _offset,
+      CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_node_id ELSE d._node_id END AS _node_id,
+      CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_effective_at ELSE d._effective_at END AS _effective_at,
+      CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_transaction_id ELSE d._transaction_id END AS _transaction_id,
       d._contract_id,
       d._template_fqn,
       d._readers,
       d._observers,
-      d._archived_at_offset,
+      CASE
+        WHEN d._archive_offset < (TABLE stop) THEN d._archive_archived_at_offset
+        ELSE d._archived_at_offset
+      END AS _archived_at_offset,
       d._divulged_only,
       d._created_at_offset,
       d._created_node_id,
@@ -266,7 +304,7 @@ BEGIN
       d.first_value,
       d.guarded,
       d.size,
-      lead(d._archived_at_offset IS NULL, 1, d._archived_at_offset IS NULL) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _create_kept
+      d._archived_at_offset IS NULL AS _create_kept
     FROM documents AS d
     WHERE d._failure IS NULL AND d._offset < (TABLE stop)
     ORDER BY d._contract_id, d._archived_at_offset

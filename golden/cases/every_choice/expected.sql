@@ -53,13 +53,16 @@ BEGIN
       transaction_ids ->> e.exercised_at_ix::text AS _transaction_id,
       e.contract_id COLLATE "C" AS _contract_id,
       e.template_fqn COLLATE "C" AS _template_fqn,
-      ARRAY (
-        SELECT DISTINCT party COLLATE "C"
-        FROM unnest(
-          e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END
-        ) AS party
-        ORDER BY 1
-      ) AS _readers,
+      CASE
+        WHEN (e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END) <@ (e.controllers [1:1]) THEN e.controllers [1:1]
+        ELSE ARRAY (
+          SELECT DISTINCT party COLLATE "C"
+          FROM unnest(
+            e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END
+          ) AS party
+          ORDER BY 1
+        )
+      END AS _readers,
       coalesce(e.observers, '{}') AS _observers,
       'exercised' AS _event_type,
       e.choice_fqn

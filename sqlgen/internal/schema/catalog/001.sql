@@ -187,7 +187,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.span (
   first_ix    bigint,
   last_ix     bigint,
   size        bigint,
-  ids         jsonb
+  ids         jsonb,
+  last_time   timestamptz
 );
 
 -- The next two tables are scratch space: a window empties them before it commits.

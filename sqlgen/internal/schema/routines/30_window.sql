@@ -1,32 +1,38 @@
 -- Moving cursors forward, a window of whole transactions at a time.
 
 CREATE OR REPLACE FUNCTION cindex_internal.set_state(generation integer, state text, message text) RETURNS void
-LANGUAGE sql AS $$
+LANGUAGE plpgsql AS $$
+BEGIN
   UPDATE cindex_internal.generations
   SET state = set_state.state, message = set_state.message, attempted_at = clock_timestamp()
-  WHERE id = generation
-$$;
+  WHERE id = generation;
+END $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.measure(lowest bigint, highest bigint) RETURNS cindex_internal.span
 LANGUAGE plpgsql AS $$
 DECLARE
   w cindex_internal.span;
 BEGIN
-  SELECT min(t."offset"), highest, min(t.ix), max(t.ix), count(*), jsonb_object_agg(t.ix, t.transaction_id) INTO w
-  FROM transactions AS t WHERE t."offset" BETWEEN lowest AND highest;
+  SELECT min(t."offset"), highest, min(t.ix), max(t.ix), count(*), jsonb_object_agg(t.ix, t.transaction_id),
+    max(t.effective_at) FILTER (WHERE t."offset" = highest)
+  INTO w FROM transactions AS t WHERE t."offset" BETWEEN lowest AND highest;
   RETURN w;
 END $$;
 
 -- Puts the cursor on the last transaction before stop_offset, and keeps the rejects up to there.
 -- Rows that were set aside go once their offsets have been delivered again, whole.
 CREATE OR REPLACE FUNCTION cindex_internal.move_cursor(
-  generation_id integer, stop_offset bigint, added bigint, matched timestamptz) RETURNS void
+  generation_id integer, w cindex_internal.span, stop_offset bigint, added bigint, matched timestamptz) RETURNS void
 LANGUAGE plpgsql AS $$
+DECLARE
+  last record;
 BEGIN
-  WITH last AS (
-    SELECT t."offset", t.ix, t.effective_at FROM transactions AS t
-    WHERE t."offset" < stop_offset ORDER BY t."offset" DESC LIMIT 1
-  ), passed AS (
+  IF stop_offset > w.to_offset AND w.last_time IS NOT NULL THEN
+    SELECT w.to_offset AS "offset", w.last_ix AS ix, w.last_time AS effective_at INTO last;
+  ELSE
+    SELECT t."offset", t.ix, t.effective_at INTO last FROM transactions AS t WHERE t."offset" < stop_offset ORDER BY t."offset" DESC LIMIT 1;
+  END IF;
+  WITH passed AS (
     DELETE FROM cindex_internal.problems WHERE generation = generation_id AND "offset" < stop_offset RETURNING *
   ), skipped AS (
     INSERT INTO cindex_internal.rejects
@@ -42,7 +48,7 @@ BEGIN
     DELETE FROM cindex_internal.answers WHERE generation = generation_id AND "offset" < stop_offset RETURNING 1
   ), superseded AS (
     DELETE FROM cindex_internal.set_aside
-    WHERE generation = generation_id AND "offset" <= (SELECT "offset" FROM last)
+    WHERE generation = generation_id AND "offset" <= last."offset"
       AND "offset" > (SELECT coalesce(tolerated, -1) FROM cindex_internal.generations WHERE id = generation_id)
     RETURNING 1
   )
@@ -53,7 +59,7 @@ BEGIN
     fallback_records = g.fallback_records + (SELECT count(*) FROM answered),
     set_aside = g.set_aside - (SELECT count(*) FROM superseded),
     matched_at = greatest(g.matched_at, matched)
-  FROM last WHERE g.id = generation_id AND (g."offset" IS NULL OR g."offset" < last."offset");
+  WHERE g.id = generation_id AND coalesce(g."offset", -1) < last."offset";
 END $$;
 
 -- Deals with the record that a window stopped at. True: it waits for gojq's answers.
@@ -143,7 +149,7 @@ BEGIN
   IF orphans IS NOT NULL THEN
     PERFORM cindex_internal.complete_orphans(g, orphans);
   END IF;
-  PERFORM cindex_internal.move_cursor(g.id, stop_offset, added, matched);
+  PERFORM cindex_internal.move_cursor(g.id, w, stop_offset, added, matched);
   PERFORM pg_notify('cindex_events', '') WHERE cindex_internal.subscribed(g.index_name);
   -- After a gap or a new seed, a window can meet rows that it takes for new.
   IF g.ix IS NULL AND g."offset" IS NOT NULL THEN
