@@ -122,8 +122,8 @@ func TestAnArchiveFailsWithItsCreateInAnyWindow(t *testing.T) {
 				t.Fatal("the refresh did not fail")
 			}
 			const row = "SELECT _contract_id, _offset, _transaction_id, _archived_at_offset, _created_transaction_id FROM cindex."
-			p.Expect(row+"lenient", "good|30|synthetic-30|30|synthetic-10")
-			p.Expect(row+"strict", "good|10|synthetic-10|NULL|synthetic-10")
+			p.Expect(row+"lenient", "good|30|tx-30|30|tx-10")
+			p.Expect(row+"strict", "good|10|tx-10|NULL|tx-10")
 			p.Expect(`SELECT "offset", node_id, event_type, error FROM cindex_internal.rejects ORDER BY 1`,
 				`20|0|created|cannot use "lots" as decimal`, `30|1|archived|cannot use "lots" as decimal`)
 		})
