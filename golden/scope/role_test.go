@@ -61,7 +61,7 @@ func TestExplainTellsNothingOfHiddenRows(t *testing.T) {
 	bob, hidden := p.PartyRole(false, "bob"), p.Value("SELECT _contract_id FROM cindex.notes WHERE 'bob' <> ALL (_readers)")
 	bob.Exec("SET enable_seqscan = off")
 	plan := func(id string) string {
-		lines := bob.Rows("EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF, SUMMARY OFF) SELECT FROM notes WHERE _contract_id = '" + id + "'")
+		lines := bob.Rows("EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF, BUFFERS OFF, SUMMARY OFF) SELECT FROM notes WHERE _contract_id = '" + id + "'")
 		return strings.ReplaceAll(strings.Join(lines, "\n"), "'"+id+"'", "ID")
 	}
 	if there, absent := plan(hidden), plan("absent"); there != absent {

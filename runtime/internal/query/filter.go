@@ -101,7 +101,7 @@ func (b *builder) ordered(target field, sign string, operand any) (string, error
 		return jsonAs(bound.kind, b.value(target)) + sign + b.bind(bound), err
 	}
 	bound, err := literalFor(target.column.Type, operand)
-	return b.value(target) + sign + b.bind(bound), err
+	return b.seek.bound(b.value(target), sign, b.bind(bound)), err
 }
 
 func (b *builder) in(target field, operand any) (string, error) {

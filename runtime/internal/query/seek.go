@@ -2,6 +2,7 @@ package query
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 )
@@ -13,6 +14,8 @@ type seek struct {
 	pinned []catalog.Column
 	// bounded is set when the filter limits the next column to a range, which holds no null.
 	bounded bool
+	// passed is "<" or ">" when a cursor takes the place of the range's bound of that sign.
+	passed string
 }
 
 // findSeek returns nil when the best plan depends on the operands.
@@ -39,10 +42,29 @@ func findSeek(index *catalog.Index, request Request) *seek {
 	for _, declared := range slices.Concat([][]string{nil}, index.Ordered) {
 		names := appendNew(appendNew(nil, declared...), index.Key...)
 		if len(names) == len(pinned)+len(free) && slices.Equal(names[len(pinned):], free) && containsAll(names, pinned) {
-			return &seek{pinned: columnsNamed(index, names[:len(pinned)]), bounded: len(bounded) > 0}
+			return &seek{pinned: columnsNamed(index, names[:len(pinned)]), bounded: len(bounded) > 0, passed: passedSign(request)}
 		}
 	}
 	return nil
+}
+
+func passedSign(request Request) string {
+	switch {
+	case request.After == "" || request.Count:
+		return ""
+	case len(request.Sort) > 0 && request.Sort[len(request.Sort)-1].Descending:
+		return "<"
+	}
+	return ">"
+}
+
+// bound returns a test of the range. One that the cursor has passed is kept from the
+// btree, which in PostgreSQL 18 would start there and not at the cursor. It may be called on nil.
+func (k *seek) bound(value, sign, operand string) string {
+	if k != nil && k.passed != "" && strings.Contains(sign, k.passed) {
+		return "(" + value + sign + operand + ") IS TRUE"
+	}
+	return value + sign + operand
 }
 
 // planning is a value of PostgreSQL's plan_cache_mode.
