@@ -144,7 +144,7 @@ func newRace(t *testing.T, p *harness.Project) *race {
 func (r *race) cindex(args ...string) func() time.Duration {
 	return func() time.Duration {
 		reinstall(r.p)
-		took, _ := refreshCommand(r.t, r.p, args...)
+		took, _ := command(r.t, r.p, append([]string{"refresh"}, args...)...)
 		return took
 	}
 }

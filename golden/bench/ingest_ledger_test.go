@@ -2,9 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"os"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +19,7 @@ func ingestLedger(t *testing.T, results *table) {
 	const coin, holding = "coin:Coin:Coin", "coin-api:Api:Holding"
 	id := func(n int) string { return fmt.Sprintf("00%0136x", uint64(n)*0x9e3779b97f4a7c15) }
 	var updates []canton.Element
-	for n := range *records / transferRecords {
+	for n := range ingestTransactions() {
 		owner := fmt.Sprintf("owner-%d::1220%s", n%100, strings.Repeat("ab", 32))
 		payload := fmt.Sprintf(`{"owner": %q, "amount": "%d.0000000000", "round": {"number": "%d"}}`, owner, n, n/1000)
 		create := func(n int) harness.Event {
@@ -37,16 +34,8 @@ func ingestLedger(t *testing.T, results *table) {
 		return func() time.Duration {
 			p := harness.New(t)
 			p.WriteFile("cindex.toml", fmt.Sprintf("[sources.ledger]\nurl = %q\nstart = 'beginning'\ninterfaces = [%q]", s.URL, holding))
-			command := p.Command(harness.Binary(t), "--pqs-url", p.Owner.URL, "ingest", "ledger")
-			took := timed(func() {
-				process := p.StartCommand(command)
-				for ; !process.Ended(); time.Sleep(20 * time.Millisecond) {
-					peak[which] = max(peak[which], residentPeak(command.Process.Pid))
-				}
-				if outcome := process.Wait(); outcome.Code != 0 {
-					t.Fatal(outcome)
-				}
-			})
+			took, megabytes := command(t, p, "ingest", "ledger", "--pqs-url", p.Owner.URL)
+			peak[which] = max(peak[which], megabytes)
 			p.Owner.Expect("SELECT count(*) FROM transactions", fmt.Sprint(len(updates)))
 			return took
 		}
@@ -54,20 +43,7 @@ func ingestLedger(t *testing.T, results *table) {
 	times := interleave(*rounds, run(0, updates), run(1, updates[:len(updates)/2]))
 	results.figure(fmt.Sprintf("transactions of %d records", transferRecords), float64(len(updates))/times[0].median().Seconds(), "/s", atLeast(2000))
 	if peak[1] > 0 {
-		results.figure("peak memory", peak[0], "MiB", target{})
+		results.figure("peak memory", peak[0], "MB", target{})
 		results.figure("peak memory over that of half the ledger", peak[0]/peak[1], "x", atMost(1.25))
 	}
-}
-
-var residentPeakLine = regexp.MustCompile(`VmHWM:\s*(\d+)`)
-
-// residentPeak is in MiB, and 0 outside Linux. A child's rusage would count this process's memory too.
-func residentPeak(pid int) float64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // The process may just have ended.
-	match := residentPeakLine.FindSubmatch(status)
-	if match == nil {
-		return 0
-	}
-	kib, _ := strconv.ParseFloat(string(match[1]), 64)
-	return kib / 1024
 }

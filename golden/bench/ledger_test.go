@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"fmt"
 	"io/fs"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -128,31 +127,4 @@ func multiply(p *harness.Project, index string, rows int) {
 // checksum does not depend on the order of the rows.
 func checksum(p *harness.Project, query string) string {
 	return p.Value("SELECT count(*), sum(hashtextextended(r::text, 0)) FROM (" + query + ") AS r")
-}
-
-var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
-// refreshCommand runs the real `cindex refresh`, and returns its time and peak resident megabytes,
-// or 0 without /proc. The peak that wait4 reports would include this process's own, from before the exec.
-func refreshCommand(t *testing.T, p *harness.Project, args ...string) (took time.Duration, megabytes float64) {
-	t.Helper()
-	command := p.Command(harness.Binary(t), append([]string{"refresh"}, args...)...)
-	start, process, ended := time.Now(), p.StartCommand(command), make(chan harness.Outcome)
-	go func() { ended <- process.Wait() }()
-	for poll := time.Tick(20 * time.Millisecond); ; {
-		select {
-		case outcome := <-ended:
-			if outcome.Code != 0 {
-				t.Fatalf("cindex refresh: %s", outcome)
-			}
-			return time.Since(start), megabytes
-		case <-poll:
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid)) // It may have just ended.
-			if match := highWaterMark.FindSubmatch(status); match != nil {
-				_, err := fmt.Sscan(string(match[1]), &megabytes)
-				must(t, err)
-				megabytes *= 1024 / 1e6
-			}
-		}
-	}
 }

@@ -12,7 +12,7 @@ func scale(t *testing.T, results *table) {
 		p := sharedLedger(t, size, wideFilter, lifecycleFilter)
 		return func() time.Duration {
 			reinstall(p)
-			took, megabytes := refreshCommand(t, p)
+			took, megabytes := command(t, p, "refresh")
 			*peak = max(*peak, megabytes)
 			return took
 		}

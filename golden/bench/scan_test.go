@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -35,23 +34,26 @@ const scanUpdate = `{"update_id":"1220%064[1]d","migration_id":0,"workflow_id":"
 
 // ingestScan reads a synthetic history, and one a quarter as long to compare their memory.
 func ingestScan(t *testing.T, results *table) {
-	var peak [2]int64
-	read := func(size int, peak *int64) func() time.Duration {
+	var peak [2]float64
+	read := func(size int, peak *float64) func() time.Duration {
 		return func() time.Duration {
 			server := httptest.NewServer(syntheticScan(size))
 			defer server.Close()
 			p := harness.New(t, harness.NoStore)
 			p.Install(scanFilter)
-			command := p.Command(harness.Binary(t), "ingest", "scan", "--url", server.URL)
-			took := timed(func() { must(t, command.Run()) })
+			took, megabytes := command(t, p, "ingest", "scan", "--url", server.URL)
 			p.Expect("SELECT count(*), count(archived_at_ix) FROM cindex_scan.__contracts", fmt.Sprintf("%d|%d", size, size-1))
-			*peak = max(*peak, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+			*peak = max(*peak, megabytes)
 			return took
 		}
 	}
-	times := interleave(*rounds, read(*records/4, &peak[0]), read(*records, &peak[1]))
-	results.figure("transactions a second", float64(*records)/times[1].median().Seconds(), "/s", atLeast(2000))
-	results.figure("peak memory, over that for a quarter of the history", float64(peak[1])/float64(peak[0]), "x", atMost(1.5))
+	size := ingestTransactions()
+	times := interleave(*rounds, read(size/4, &peak[0]), read(size, &peak[1]))
+	results.figure("transactions a second", float64(size)/times[1].median().Seconds(), "/s", atLeast(2000))
+	if peak[0] > 0 {
+		results.figure("peak memory", peak[1], "MB", target{})
+		results.figure("peak memory, over that for a quarter of the history", peak[1]/peak[0], "x", atMost(1.5))
+	}
 }
 
 // syntheticScan has update n at n seconds after the epoch.
