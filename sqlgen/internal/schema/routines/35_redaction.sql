@@ -65,9 +65,11 @@ LANGUAGE sql STABLE AS $$
   WITH held AS (
     SELECT CASE d.kind WHEN 'exercises' THEN 'exercises' ELSE 'creates' END AS kind, named.name,
       min(greatest(0, CASE WHEN d.kind IN ('exercises', 'creates', 'active') THEN d.start_offset END,
-        CASE WHEN d.kind IN ('exercises', 'creates') AND g.set_aside = 0 AND NOT cindex_internal.folds(g) THEN g.retained_through + 1 END)) AS lowest
-    FROM cindex_internal.generations_of(source_name) AS g, cindex_internal.definition_of(g) AS d,
+        CASE WHEN d.kind IN ('exercises', 'creates') AND g.retained_through IS NOT NULL AND g.set_aside = 0 AND NOT cindex_internal.folds(g)
+          THEN g.retained_through + 1 END)) AS lowest
+    FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition,
       unnest(coalesce(d.names, ARRAY[NULL::text])) AS named (name)
+    WHERE d.source = source_name
     GROUP BY 1, 2
   )
   SELECT * FROM held AS h

@@ -54,8 +54,9 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.retained_indexes(names text[]) RETURNS SETOF text
 LANGUAGE sql STABLE AS $$
   SELECT cindex_internal.check_names(names);
-  SELECT g.index_name FROM cindex_internal.generations AS g JOIN cindex_internal.declared() AS d ON d.id = g.definition
-  WHERE g.role = 'serving' AND d.plan ? 'retention' AND coalesce(g.index_name = ANY ($1), true) ORDER BY 1
+  SELECT g.index_name FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
+  WHERE g.role = 'serving' AND d.plan ? 'retention' AND d.id = ANY (ARRAY(SELECT id FROM cindex_internal.declared()))
+    AND coalesce(g.index_name = ANY ($1), true) ORDER BY 1
 $$;
 
 -- Applies an index's retention to one batch of rows, or counts all that it would remove.
