@@ -120,6 +120,7 @@ func reinstall(p *harness.Project) {
 // multiply brings an index to about this many rows, with earlier copies of those that it has.
 func multiply(p *harness.Project, index string, rows int) {
 	p.Exec(p.Value(multiplySQL, index, rows))
+	p.Exec("SELECT cindex_internal.recount(g) FROM cindex_internal.generations AS g WHERE index_name = $1", index)
 	p.Admin.Exec("VACUUM (ANALYZE)")
 	p.Admin.Exec("CHECKPOINT")
 }

@@ -104,7 +104,7 @@ func typedIndex(t *testing.T) *harness.Project {
 	p.Refresh()
 	p.Exec(p.Value("SELECT 'DROP INDEX ' || string_agg(oid::regclass::text, ', ') FROM pg_class WHERE starts_with(relname, '_order_')"))
 	multiply(p, "typed", *records)
-	p.Exec("UPDATE cindex_internal.generations SET indexed = NULL; SELECT cindex_internal.recount(g) FROM cindex_internal.generations AS g")
+	p.Exec("UPDATE cindex_internal.generations SET indexed = NULL")
 	p.Refresh()
 	p.Admin.Exec("ANALYZE")
 	return p
