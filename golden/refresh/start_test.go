@@ -66,3 +66,17 @@ func TestSessionOffsetsOfAPooledConnectionAreIgnored(t *testing.T) {
 	p.Exec("CALL cindex.refresh()")
 	p.Expect("SELECT sum(amount) FROM cindex.ious", "6")
 }
+
+// A contract that came by assignment has an archive and no create.
+func TestAnArchiveWithNoCreateMakesItsRow(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(harness.Tx(10, create("assigned", "1")), harness.Tx(20, harness.Archive(iou, "assigned")))
+	p.Owner.Exec("UPDATE __contracts SET created_at_ix = NULL, create_event_pk = NULL")
+	p.Install(filter("folded", "", amount), filter("unfolded", "", amount+"\nevent = '.event_type'"))
+	p.Refresh()
+	for _, name := range []string{"folded", "unfolded"} {
+		p.Expect("SELECT _contract_id, amount, _created_at_offset, _archived_at_offset FROM cindex."+name, "assigned|1|NULL|20")
+	}
+	p.Expect("SELECT documents FROM cindex._status", "1", "1")
+}

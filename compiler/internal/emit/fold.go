@@ -34,7 +34,9 @@ func notCarried(x *plan.Index, event scan.Event) sql.Expr {
 	if !x.FoldsArchives() || event != scan.Archived {
 		return nil
 	}
-	return sql.Not(sql.Op("?", transactionIDs, sql.Cast{Value: scan.Created.Ix(), Type: "text"}))
+	// This is null for an archive whose create PQS never saw.
+	createdInWindow := sql.Op("?", transactionIDs, sql.Cast{Value: scan.Created.Ix(), Type: "text"})
+	return sql.Postfix{Operand: createdInWindow, Op: "IS NOT TRUE"}
 }
 
 // foldArchives makes the documents that query stores take their archives' positions, unless the window stops before those.

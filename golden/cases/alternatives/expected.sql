@@ -129,7 +129,7 @@ BEGIN
         OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
         AND e.redaction_id IS NULL
         AND e.template_fqn = 'app:Main:Iou'
-        AND (NOT (transaction_ids ? e.created_at_ix::text)
+        AND ((transaction_ids ? e.created_at_ix::text) IS NOT TRUE
         AND NOT EXISTS (
           SELECT
           FROM cindex_internal.redactions AS erased

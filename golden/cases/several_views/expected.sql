@@ -161,7 +161,7 @@ BEGIN
         AND cindex_internal.plan_covers(cindex_internal.planned_names(), known_names)
         AND e.redaction_id IS NULL
         AND (e.template_fqn = 'api-v2:V2:Asset' OR e.template_fqn = 'api-v1:V1:Asset')
-        AND (NOT (transaction_ids ? e.created_at_ix::text)
+        AND ((transaction_ids ? e.created_at_ix::text) IS NOT TRUE
         AND NOT EXISTS (
           SELECT
           FROM cindex_internal.redactions AS erased

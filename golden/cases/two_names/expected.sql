@@ -181,7 +181,7 @@ BEGIN
         AND (e.template_fqn = 'app:Main:Iou'
         OR e.template_fqn = 'app:Main:Note'
         OR e.template_fqn = 'later:Main:Bond'))
-        AND (NOT (transaction_ids ? e.created_at_ix::text)
+        AND ((transaction_ids ? e.created_at_ix::text) IS NOT TRUE
         AND NOT EXISTS (
           SELECT
           FROM cindex_internal.redactions AS erased

@@ -135,7 +135,7 @@ BEGIN
         AND (e.payload #> ARRAY['frozen']) IS DISTINCT FROM 'true'
         AND coalesce(e.payload #> ARRAY['lock'], 'null') = 'null'
         AND e.package_version IS DISTINCT FROM '0.9.0')
-        AND (NOT (transaction_ids ? e.created_at_ix::text)
+        AND ((transaction_ids ? e.created_at_ix::text) IS NOT TRUE
         AND NOT EXISTS (
           SELECT
           FROM cindex_internal.redactions AS erased
