@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
+	"github.com/cindex-project/cindex/runtime"
 )
 
 // keys lists the keys of the valid btrees that refresh has built.
@@ -75,4 +76,42 @@ func TestLongValueInTheBackfill(t *testing.T) {
 		p.Await("SELECT count(*) FROM cindex_internal.generations WHERE role = 'building'", "0")
 		p.Expect("SELECT length(owner), note FROM cindex.pays", "5000|10")
 	})
+}
+
+// pausedRefresh starts a refresh, and returns when its one CREATE INDEX waits at an event. finish lets it run to its end.
+func pausedRefresh(p *harness.Project, event string) (finish func() error) {
+	p.Admin.Exec(`
+		CREATE FUNCTION public.pause() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(7); END';
+		CREATE EVENT TRIGGER pause ON ` + event + ` WHEN TAG IN ('CREATE INDEX') EXECUTE FUNCTION public.pause();
+		SELECT pg_advisory_lock(7)`)
+	ended := make(chan error, 1)
+	go func() { ended <- p.TryRefresh(runtime.RefreshOptions{}) }()
+	p.Admin.Await(`SELECT count(*) FROM pg_locks JOIN pg_database AS d ON d.oid = database
+		WHERE datname = current_database() AND locktype = 'advisory' AND objid = 7 AND NOT granted`, "1")
+	return func() error {
+		p.Admin.Exec("SELECT pg_advisory_unlock(7)")
+		return <-ended
+	}
+}
+
+// A DROP INDEX that waited for a build would make every reader wait behind it.
+func TestADatabaseIndexStaysWhileItsSuccessorIsBuilt(t *testing.T) {
+	p := refreshed(t, pays("indexes = [['amount']]\n", ""))
+	p.Install(pays("indexes = [['amount', 'owner']]\n", ""))
+	p.Expect("SELECT split_part(statement, ' ', 1) FROM cindex_internal.next_indexes(NULL, false)", "CREATE")
+	finish := pausedRefresh(p, "ddl_command_end")
+	p.Exec("SET lock_timeout = '10s'")
+	p.Expect("SELECT count(*) FROM cindex.pays", "4")
+	p.Expect(keys, byTime, byOffset, "amount, "+byOffset, byParty)
+	must(t, finish())
+	p.Expect(keys, byTime, byOffset, "amount, "+byParty, byParty)
+}
+
+func TestAnIndexMayGoBeforeItsDatabaseIndexesAreBuilt(t *testing.T) {
+	p := refreshed(t, pays("", ""))
+	p.Install(pays("indexes = [['amount']]\n", ""))
+	finish := pausedRefresh(p, "ddl_command_start")
+	p.Exec("SELECT cindex_internal.remove_index('pays'); SELECT cindex_internal.drop_index('pays', false)")
+	must(t, finish())
+	p.Expect(generations, "0")
 }

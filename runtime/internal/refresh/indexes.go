@@ -18,6 +18,7 @@ const (
 	tooLong      = "54000"
 	nameTaken    = "42P07"
 	nameConflict = "23505"
+	tableGone    = "42P01"
 )
 
 // An indexStep creates or drops one database index.
@@ -95,6 +96,9 @@ func (r *run) takeStep(ctx context.Context, conn executor, step indexStep) error
 		_, err = conn.Exec(ctx, "SELECT cindex_internal.forgo_index($1, $2)", step.Generation, step.Name)
 	case nameTaken, nameConflict:
 		// The statement of a killed process's worker outlived its lock, and has built it.
+		return nil
+	case tableGone:
+		// The generation or the rollup was dropped after the steps were listed.
 		return nil
 	}
 	return err

@@ -53,8 +53,9 @@ LANGUAGE sql STABLE AS $$
   WHERE g.role <> 'retired' AND g.state = 'live' AND g.indexed IS DISTINCT FROM d.revision AND coalesce(g.index_name = ANY ($1), true)
 $$;
 
--- The statements that bring the next generation's database indexes in line with its filter, in any order. With
+-- The next statements that bring a generation's database indexes in line with its filter, in any order. With
 -- CONCURRENTLY they do not hold up windows, but must run one at a time. Neither form of CREATE INDEX holds up readers.
+-- A DROP that waited for one would, so the kinds come apart: drops of failed builds, then builds, then the other drops.
 CREATE OR REPLACE FUNCTION cindex_internal.next_indexes(names text[], concurrent boolean)
 RETURNS TABLE (generation integer, name text, statement text)
 LANGUAGE plpgsql SET default_statistics_target = 10 AS $$
@@ -69,7 +70,7 @@ BEGIN
         ELSE format('DROP INDEX %s IF EXISTS cindex_internal.%I', mode, b.name) END
     FROM cindex_internal.wanted_indexes(g) AS w FULL JOIN cindex_internal.built_indexes(g) AS b ON b.name = w.name
     WHERE NOT b.valid OR (w.name IS NULL AND b.own) OR (b.name IS NULL AND w.name <> ALL (g.unindexed))
-    ORDER BY w.name;
+    ORDER BY CASE WHEN NOT b.valid THEN 1 WHEN b.name IS NULL THEN 2 ELSE 3 END FETCH FIRST 1 ROW WITH TIES;
     IF FOUND THEN
       RETURN;
     END IF;
