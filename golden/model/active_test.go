@@ -27,8 +27,10 @@ func (h *history) checkActive(x *index, s runtime.IndexStatus) {
 func (h *history) checkAgainstPQS(v version) {
 	want := h.p.Owner.Rows(fmt.Sprintf(`SELECT contract_id FROM active('%s')
 		WHERE payload ->> 'owner' <> 'carol' AND payload ->> 'amount' NOT LIKE 'bad%%'`, iou))
-	// An erased contract stays out, and so may one that PQS once redacted.
-	exempt := func(key string) bool { return h.pqs.erased[key] || h.pqs.restored[key] }
+	// An erased contract stays out, and so may one that PQS once redacted, or that an operator had to end before PQS regained it.
+	exempt := func(key string) bool {
+		return h.pqs.erased[key] || h.pqs.restored[key] || h.pqs.stranded[key] && h.pqs.regained[key]
+	}
 	got := h.p.Rows("SELECT _contract_id FROM cindex." + v.name)
 	h.same(v.name+" against active()", slices.DeleteFunc(got, exempt), slices.DeleteFunc(want, exempt))
 }

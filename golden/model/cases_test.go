@@ -27,6 +27,22 @@ func TestHoleThatThePruningMarkExplainsIsNoGap(t *testing.T) {
 	p.Expect("SELECT _contract_id FROM cindex.ious ORDER BY 1", "a", "b", "c")
 }
 
+func TestAHoleBeyondTheWindowIsAGapInPQS34(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, installed[true])
+	p.Ingest(harness.Tx(10, create("a")))
+	p.Refresh()
+	p.Ingest(
+		harness.Tx(20, create("b"), create("ended")), harness.Tx(30, create("c")),
+		harness.Tx(40, harness.Archive(iou, "ended")), harness.Tx(50, create("d")))
+	// The transaction at 20 stays, with one of its two records.
+	p.Owner.Exec("SELECT prune_archived_to_offset(40)")
+	if p.TryRefresh(runtime.RefreshOptions{Window: 1}) == nil {
+		t.Fatal("the refresh did not fail")
+	}
+	p.Expect(`SELECT DISTINCT state, "offset" FROM cindex._status`, "gap|10")
+}
+
 func TestRebuildOvertakenByPruningKeepsArchives(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t, installed[false])

@@ -145,6 +145,10 @@ func (h *history) checkRejects(x *index, s runtime.IndexStatus, r record, got []
 	}
 	// A generation that read a moved create rejects it at the offset that it has now.
 	if x.carried[r.key] && r.choice == "" && len(got) > 0 {
+		if len(got) == 2 && len(want) == 2 && got[0] == want[1] {
+			// It was moved into its archive's transaction, and has the later node.
+			slices.Reverse(got)
+		}
 		want[0] = got[0]
 	}
 	if x.onError == "halt" {

@@ -19,8 +19,8 @@ type pqs struct {
 	offsets []int64
 	// lost is the offset up to which it may lack history, and everLost the highest that this has been.
 	lost, everLost int64
-	// gone records were deleted, and moved ones have their create at a later offset.
-	gone, moved set
+	// gone records were deleted, and moved ones have their create at a later offset. Regained ones were delivered again since.
+	gone, moved, regained set
 	// stranded contracts were pruned, and then lost their archive to a reset.
 	stranded set
 	// redacted records are so now, and unswept ones since the last refresh. Restored
@@ -35,7 +35,7 @@ type pqs struct {
 
 func newPQS(dialect34 bool) pqs {
 	return pqs{
-		dialect34: dialect34, gone: set{}, moved: set{}, stranded: set{},
+		dialect34: dialect34, gone: set{}, moved: set{}, regained: set{}, stranded: set{},
 		redacted: set{}, unswept: set{}, restored: set{}, erased: set{},
 	}
 }
@@ -160,8 +160,9 @@ func (h *history) prune() {
 
 func (h *history) reset() {
 	choices := slices.DeleteFunc(slices.Clone(h.pqs.offsets), func(offset int64) bool {
-		// In PQS 3.4 a reset into pruned history would erase every trace of the pruning.
-		return offset == h.ledger.head() || h.pqs.dialect34 && offset < h.pqs.lost
+		// A reset into pruned history erases every trace of the pruning in PQS 3.4, and for an index that has read no further.
+		unseen := h.pqs.dialect34 || slices.ContainsFunc(h.indexes, func(x *index) bool { return x.read == offset })
+		return offset == h.ledger.head() || unseen && offset < h.pqs.lost
 	})
 	if len(choices) == 0 {
 		return
@@ -211,6 +212,9 @@ func (h *history) undo(offset int64) (undone ledger) {
 func (s *pqs) restore(key string) {
 	if s.redacted[key] {
 		s.restored[key] = true
+	}
+	if s.gone[key] || s.moved[key] {
+		s.regained[key] = true
 	}
 	for _, marks := range []set{s.redacted, s.unswept, s.gone, s.moved} {
 		delete(marks, key)

@@ -105,19 +105,25 @@ func (u rollup) addUp(v version, records []record) (lines []string) {
 	return lines
 }
 
-// verify runs cindex's own check. It may find nothing but rows that an index says it
-// lacks, or that were once redacted, which a PQS that has read the ledger again can deliver after all.
+// verify runs cindex's own check. It may find nothing but what a PQS that has read the ledger again can deliver after
+// all: rows that an index says it lacks, those that it has only in part, and those that were once redacted.
 func (h *history) verify() runtime.Verification {
 	result, err := h.p.Database().Verify(h.t.Context(), runtime.VerifyOptions{Limit: 1000})
 	h.must(err)
-	for _, index := range result.Indexes {
-		for _, d := range index.Differences {
-			if h.pqs.restored[d.ContractID] || h.pqs.restored[fmt.Sprintf("%s@%d:%d", d.ContractID, d.Offset, d.NodeID)] {
+	for _, checked := range result.Indexes {
+		for _, d := range checked.Differences {
+			among := func(keys set) bool {
+				return keys[d.ContractID] || keys[fmt.Sprintf("%s@%d:%d", d.ContractID, d.Offset, d.NodeID)]
+			}
+			partial := func(x *index) bool {
+				return x.name == checked.Name && (among(x.unread) || among(x.unlabelled) || among(h.pqs.stranded) || d.Reject && among(x.carried))
+			}
+			if among(h.pqs.restored) || d.Kind == "changed" && among(h.pqs.regained) && slices.ContainsFunc(h.indexes, partial) {
 				continue
 			}
-			if d.Kind != "missing" || index.RollupOf != "" || h.p.Value(`SELECT count(*) FROM cindex._status,
+			if d.Kind != "missing" || checked.RollupOf != "" || h.p.Value(`SELECT count(*) FROM cindex._status,
 				jsonb_to_recordset(missing) AS m (after bigint, through bigint)
-				WHERE name = $1 AND $2 BETWEEN coalesce(m.after + 1, 0) AND m.through`, index.Name, d.Offset) == "0" {
+				WHERE name = $1 AND $2 BETWEEN coalesce(m.after + 1, 0) AND m.through`, checked.Name, d.Offset) == "0" {
 				h.t.Fatalf("verify finds differences:\n%s", h.p.TryRun("verify"))
 			}
 		}

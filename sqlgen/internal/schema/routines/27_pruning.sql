@@ -36,6 +36,20 @@ BEGIN
     ) AS t WHERE t.step > 1);
 END $$;
 
+-- The end of the last hole after an offset, if one comes within 1,000 transactions. A prune takes records
+-- from the transactions that it leaves too, so with no mark a hole ahead is the only sign that a window has lost some.
+CREATE OR REPLACE FUNCTION cindex_internal.hole_ahead(lowest bigint) RETURNS bigint
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF (
+    SELECT max(near.ix) - min(near.ix) >= count(*)
+    FROM (SELECT t.ix FROM transactions AS t WHERE t."offset" >= lowest ORDER BY t."offset" LIMIT 1000) AS near
+  ) THEN
+    RETURN cindex_internal.last_hole(lowest, latest_offset(), NULL);
+  END IF;
+  RETURN NULL;
+END $$;
+
 -- The oldest offset, if squashing has moved older creates onto it.
 CREATE OR REPLACE FUNCTION cindex_internal.squashed_at() RETURNS bigint
 LANGUAGE plpgsql AS $$
@@ -84,6 +98,9 @@ BEGIN
     lost := greatest(lost, CASE WHEN w.from_offset <= lost AND cindex_internal.marks_pruning()
       THEN cindex_internal.last_hole(lost + 1, w.to_offset, NULL)
       ELSE cindex_internal.last_hole(w.from_offset, w.to_offset, previous_ix) END);
+  END IF;
+  IF NOT cindex_internal.marks_pruning() THEN
+    lost := greatest(lost, cindex_internal.hole_ahead(greatest(w.to_offset, reached + 1)));
   END IF;
   IF lost > reached THEN
     PERFORM cindex_internal.set_state(g.id, 'gap', format(

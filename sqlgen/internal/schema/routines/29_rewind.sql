@@ -95,6 +95,7 @@ DECLARE
   reread CONSTANT boolean := cindex_internal.was_reread(s);
   lost CONSTANT bigint := cindex_internal.beyond_recall(s.name);
   seed CONSTANT bigint := (SELECT o."offset" FROM oldest_checkpoint() AS o WHERE o.ix = 0 AND reread);
+  squashed CONSTANT bigint := cindex_internal.squashed_at();
   fork record;
   g cindex_internal.generations;
 BEGIN
@@ -118,5 +119,8 @@ BEGIN
     PERFORM cindex_internal.accept_gap(g, lost);
     -- The seed may hold contracts that we lack.
     UPDATE cindex_internal.generations SET "offset" = seed - 1 WHERE id = g.id AND "offset" >= seed;
+    -- So may a squashed transaction, if the rewind took them from a later offset.
+    UPDATE cindex_internal.generations SET "offset" = squashed - 1
+    WHERE id = g.id AND "offset" = squashed AND (cindex_internal.definition_of(g)).kind IN ('lifecycle', 'active', 'creates');
   END LOOP;
 END $$;
