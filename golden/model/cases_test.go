@@ -78,6 +78,17 @@ func TestRebuildKeepsContractsThatAResetStranded(t *testing.T) {
 	p.Expect("SELECT _contract_id, _node_id FROM cindex.ious ORDER BY 1", "a|-1", "b|0")
 }
 
+func TestAResetCanStrandAContractWhoseArchiveWasNeverRead(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, installed[false])
+	p.Ingest(harness.Tx(10, create("a"), create("b")), harness.Tx(20, create("c")))
+	p.Refresh()
+	p.Ingest(harness.Tx(30, harness.Archive(iou, "a")), harness.Tx(40, create("d")))
+	p.Owner.Exec("SELECT prune_archived_to_offset(30); SELECT reset_to_offset(10)")
+	p.Exec("CALL cindex.refresh()")
+	p.Expect("SELECT state FROM cindex._status WHERE name = 'ious'", "gap")
+}
+
 func refreshOneWindow(t *testing.T, p *harness.Project) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())

@@ -150,6 +150,8 @@ func (h *history) checkRejects(x *index, s runtime.IndexStatus, r record, got []
 			slices.Reverse(got)
 		}
 		want[0] = got[0]
+		// At its archive's very node, one reject stands for both.
+		want = slices.Compact(want)
 	}
 	if x.onError == "halt" {
 		h.fail(x, s, "it did not halt on %s", r.key)

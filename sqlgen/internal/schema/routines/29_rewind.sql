@@ -77,12 +77,10 @@ BEGIN
     PERFORM cindex_internal.rewind_generation(g, point);
   END LOOP;
   -- These scans come last, because they keep PQS's tables locked until we commit.
-  FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) WHERE pruned AND role <> 'retired' AND set_aside > 0 AND state = 'backfilling' LOOP
-    IF cindex_internal.vanished(g) && ARRAY(
-      SELECT a.contract_id COLLATE "default" FROM cindex_internal.set_aside AS a WHERE a.generation = g.id
-    ) THEN
+  FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) WHERE pruned AND role <> 'retired' AND state = 'backfilling' LOOP
+    IF cardinality(cindex_internal.vanished(g)) > 0 THEN
       PERFORM cindex_internal.set_state(g.id, 'gap', format(
-        'PQS was reset into history that it had pruned, and will never archive some contracts that are live again here. '
+        'PQS was reset into history that it had pruned, and will never archive some contracts that are live here. '
         'To end them, run `cindex resume %s --accept-gap`', g.index_name));
     END IF;
   END LOOP;
