@@ -19,6 +19,8 @@ type pqs struct {
 	offsets []int64
 	// lost is the offset up to which it may lack history, and everLost the highest that this has been.
 	lost, everLost int64
+	// patched is what everLost was when it last read the ledger again.
+	patched int64
 	// gone records were deleted, and moved ones have their create at a later offset. Regained ones were delivered again since.
 	gone, moved, regained set
 	// stranded contracts were pruned, and then lost their archive to a reset.
@@ -162,7 +164,8 @@ func (h *history) reset() {
 	choices := slices.DeleteFunc(slices.Clone(h.pqs.offsets), func(offset int64) bool {
 		// A reset into pruned history erases every trace of the pruning in PQS 3.4, and for an index that has read no further.
 		unseen := h.pqs.dialect34 || slices.ContainsFunc(h.indexes, func(x *index) bool { return x.read == offset })
-		return offset == h.ledger.head() || unseen && offset < h.pqs.lost
+		// Positions that stand in for lost ones cannot be rewound. The runbook has an index rebuilt before that.
+		return offset == h.ledger.head() || unseen && offset < h.pqs.lost || offset < h.pqs.patched
 	})
 	if len(choices) == 0 {
 		return
@@ -226,7 +229,7 @@ func (h *history) reread() {
 	h.settle()
 	h.note("drop PQS")
 	recreate(h.p, h.pqs.dialect34)
-	h.pqs.offsets, h.pqs.lost = nil, 0
+	h.pqs.offsets, h.pqs.lost, h.pqs.patched = nil, 0, h.pqs.everLost
 	for _, r := range h.ledger.records() {
 		h.pqs.restore(r.key)
 	}

@@ -43,7 +43,8 @@ BEGIN
       OR p."offset" > (SELECT coalesce(tolerated, -1) FROM cindex_internal.generations WHERE id = generation_id)
       OR (p.contract_id, p.template_fqn) NOT IN (
         SELECT r.contract_id, r.template_fqn FROM cindex_internal.rejects AS r WHERE r.generation = generation_id AND r.event_type = 'created')
-    ON CONFLICT DO NOTHING RETURNING 1
+    -- A moved create can land on the node of its own archive, which then keeps that place.
+    ORDER BY p.event_type ON CONFLICT DO NOTHING RETURNING 1
   ), answered AS (
     DELETE FROM cindex_internal.answers WHERE generation = generation_id AND "offset" < stop_offset RETURNING 1
   ), superseded AS (
