@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
@@ -25,10 +24,6 @@ const (
 type indexStep struct {
 	Generation      int32
 	Name, Statement string
-}
-
-type executor interface {
-	Exec(ctx context.Context, sql string, arguments ...any) (pgconn.CommandTag, error)
 }
 
 // buildIndexes holds a session lock, because an index that another process is building looks like one that failed.
@@ -65,7 +60,7 @@ func (r *run) buildIndexes(ctx context.Context, conn *pgxpool.Conn) error {
 }
 
 // shareSteps gives the steps to the workers, of which the first has conn.
-func (r *run) shareSteps(ctx context.Context, conn executor, steps []indexStep) error {
+func (r *run) shareSteps(ctx context.Context, conn connect.Querier, steps []indexStep) error {
 	queue := make(chan indexStep, len(steps))
 	for _, step := range steps {
 		queue <- step
@@ -87,7 +82,7 @@ func (r *run) shareSteps(ctx context.Context, conn executor, steps []indexStep) 
 	return workers.Wait()
 }
 
-func (r *run) takeStep(ctx context.Context, conn executor, step indexStep) error {
+func (r *run) takeStep(ctx context.Context, conn connect.Querier, step indexStep) error {
 	began := time.Now()
 	_, err := conn.Exec(ctx, step.Statement)
 	r.rest(ctx, began)
