@@ -35,7 +35,7 @@ func notCarried(x *plan.Index, event scan.Event) sql.Expr {
 		return nil
 	}
 	// This is null for an archive whose create PQS never saw.
-	createdInWindow := sql.Op("?", transactionIDs, sql.Cast{Value: scan.Created.Ix(), Type: "text"})
+	createdInWindow := sql.Op("?", transactionIDs, transactionKey(scan.Created))
 	return sql.Postfix{Operand: createdInWindow, Op: "IS NOT TRUE"}
 }
 

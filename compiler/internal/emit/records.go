@@ -81,8 +81,11 @@ func reservedValues(x *plan.Index, event scan.Event) []sql.Column {
 	return columns
 }
 
+// transactionKey is the key of an event's transaction in transactionIDs, which has those of the window.
+func transactionKey(event scan.Event) sql.Expr { return sql.Cast{Value: event.Ix(), Type: "text"} }
+
 func transactionID(event scan.Event) sql.Expr {
-	return sql.Op("->>", transactionIDs, sql.Cast{Value: event.Ix(), Type: "text"})
+	return sql.Op("->>", transactionIDs, transactionKey(event))
 }
 
 // readers returns who may see a record. A contract's observers see an exercise only if it is consuming.
