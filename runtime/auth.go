@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/cindex-project/cindex/runtime/internal/access"
-	"github.com/cindex-project/cindex/runtime/internal/outbound"
+	"github.com/cindex-project/cindex/runtime/internal/ingest/outbound"
+	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
 
 // AuthOptions says which tokens a server accepts. Every token needs an expiry.

@@ -3,7 +3,7 @@ package runtime
 import (
 	"context"
 
-	"github.com/cindex-project/cindex/runtime/internal/cluster"
+	"github.com/cindex-project/cindex/runtime/internal/pg/cluster"
 )
 
 // ClusterOptions tunes a private cluster.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/cindex-project/cindex/runtime/internal/access"
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/feed"
-	"github.com/cindex-project/cindex/runtime/internal/query"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/read/feed"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
+	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 	"github.com/cindex-project/cindex/runtime/internal/webhook"
 )
 
@@ -25,7 +25,7 @@ type WebhookStatus = webhook.Status
 
 // Deliveries lists deliveries, newest first.
 func (d *Database) Deliveries(ctx context.Context, selection DeliverySelection) ([]Delivery, error) {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return nil, err
 	}
 	return webhook.List(ctx, d.pool, query.Everything(), selection)
@@ -33,7 +33,7 @@ func (d *Database) Deliveries(ctx context.Context, selection DeliverySelection) 
 
 // Webhooks reports on each webhook that a server has started.
 func (d *Database) Webhooks(ctx context.Context) ([]WebhookStatus, error) {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return nil, err
 	}
 	return webhook.Statuses(ctx, d.pool)
@@ -41,7 +41,7 @@ func (d *Database) Webhooks(ctx context.Context) ([]WebhookStatus, error) {
 
 // RetryDelivery sends a dead letter again, or ends the wait of a delivery that has failed.
 func (d *Database) RetryDelivery(ctx context.Context, id int64) error {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return err
 	}
 	if err := webhook.Retry(ctx, d.pool, access.Caller{Subject: d.sqlActor(), Operator: true}, id); err != nil {
@@ -52,7 +52,7 @@ func (d *Database) RetryDelivery(ctx context.Context, id int64) error {
 
 // DiscardDeliveries deletes dead letters, and returns how many. It deletes none if an id is not that of one.
 func (d *Database) DiscardDeliveries(ctx context.Context, ids ...int64) (int, error) {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return 0, err
 	}
 	return webhook.Discard(ctx, d.pool, d.sqlActor(), ids)
@@ -60,7 +60,7 @@ func (d *Database) DiscardDeliveries(ctx context.Context, ids ...int64) (int, er
 
 // DiscardDeadLetters deletes all those of a subscription, and returns how many.
 func (d *Database) DiscardDeadLetters(ctx context.Context, subscription string) (int, error) {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return 0, err
 	}
 	return webhook.DiscardAll(ctx, d.pool, d.sqlActor(), subscription)
@@ -78,7 +78,7 @@ func (d *Database) ReplayToWebhook(ctx context.Context, configured []Subscriptio
 
 // EnableWebhook resumes a webhook that its endpoint disabled or paused.
 func (d *Database) EnableWebhook(ctx context.Context, subscription string) error {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return err
 	}
 	return webhook.Enable(ctx, d.pool, d.sqlActor(), subscription)

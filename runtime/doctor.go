@@ -3,7 +3,7 @@ package runtime
 import (
 	"context"
 
-	"github.com/cindex-project/cindex/runtime/internal/doctor"
+	"github.com/cindex-project/cindex/runtime/internal/inspect/doctor"
 )
 
 // Diagnosis is a list of Checks. Its OK method reports whether none failed.

@@ -5,9 +5,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/feed"
-	"github.com/cindex-project/cindex/runtime/internal/query"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/read/feed"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
 )
 
 // EventOptions chooses events. A nil list leaves its part open.
@@ -51,7 +51,7 @@ func (d *Database) Events(ctx context.Context, options EventOptions, each func(e
 
 // offlineFeed is the feed for a command: it needs no secret, and stores nothing.
 func (d *Database) offlineFeed(ctx context.Context, configured []Subscription, participant string) (*feed.Feed, error) {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return nil, err
 	}
 	subscriptions, err := d.resolveSubscriptions(ctx, configured)
@@ -67,7 +67,7 @@ func (d *Database) openFeed(ctx context.Context, pool *pgxpool.Pool, options Ser
 	if err == nil && subscriptions != nil {
 		err = feed.Register(ctx, d.pool, subscriptions)
 	}
-	if connect.Code(err) == "25006" {
+	if pg.Code(err) == "25006" {
 		err = nil // A read-only server still serves the feed. One on the primary stores the subscriptions.
 	}
 	return feed.New(pool, feed.Options{Subscriptions: subscriptions, ParticipantID: options.ParticipantID, Logger: d.options.Logger}), err

@@ -5,8 +5,8 @@ import (
 	"context"
 	"log/slog"
 
-	"github.com/cindex-project/cindex/runtime/internal/outbound"
-	"github.com/cindex-project/cindex/runtime/internal/participant"
+	"github.com/cindex-project/cindex/runtime/internal/ingest/outbound"
+	"github.com/cindex-project/cindex/runtime/internal/ingest/participant"
 )
 
 // LedgerOptions says which participant to read through its JSON Ledger API v2. Only its URL is required.

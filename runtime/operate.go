@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
 // Resolution is an operator's answer to something that cindex will not decide alone.
@@ -57,8 +57,8 @@ func (d *Database) Redact(ctx context.Context, id string) (rows int64, err error
 
 // operate calls one routine of the catalog. Result may be nil.
 func (d *Database) operate(ctx context.Context, result any, sql string, args ...any) error {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return err
 	}
-	return connect.Explain(d.pool.QueryRow(ctx, sql, args...).Scan(result))
+	return pg.Explain(d.pool.QueryRow(ctx, sql, args...).Scan(result))
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/party"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/read/party"
 )
 
 // PartyRole is a PostgreSQL role that reads what some parties may see, through a schema of views.
@@ -53,7 +53,7 @@ func (d *Database) AddPartyRole(ctx context.Context, options PartyRoleOptions) (
 	if err := options.check(); err != nil {
 		return added, err
 	}
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return added, err
 	}
 	password := cmp.Or(options.Password, rand.Text())
@@ -65,7 +65,7 @@ func (d *Database) AddPartyRole(ctx context.Context, options PartyRoleOptions) (
 			options.Role, options.Schema, options.Parties, options.Observer).Scan(&added.Schema)
 	})
 	if err != nil {
-		return AddedPartyRole{}, connect.Explain(err)
+		return AddedPartyRole{}, pg.Explain(err)
 	}
 	if added.Created && options.Password == "" {
 		added.GeneratedPassword = password
@@ -88,13 +88,13 @@ func (o PartyRoleOptions) check() error {
 
 // PartyRoles lists the roles that read as parties, by name.
 func (d *Database) PartyRoles(ctx context.Context) ([]PartyRole, error) {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return nil, err
 	}
 	// CollectRows reports the error.
 	rows, _ := d.pool.Query(ctx, "SELECT role_name, schema_name, parties, observer, coalesce(trouble, '') FROM cindex_internal.party_roles ORDER BY 1")
 	roles, err := pgx.CollectRows(rows, pgx.RowToStructByPos[PartyRole])
-	return roles, connect.Explain(err)
+	return roles, pg.Explain(err)
 }
 
 // RemovePartyRole drops a role's schema, and whatever was built on its views. The

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
 // PruneOptions says what Prune deletes.
@@ -48,7 +48,7 @@ func (d *Database) pruneIndex(ctx context.Context, name string, dryRun bool) (Pr
 		var through *int64
 		err := d.pool.QueryRow(ctx, "SELECT removed, through, more FROM cindex_internal.prune($1, $2)", name, dryRun).Scan(&removed, &through, &more)
 		if err != nil {
-			return result, fmt.Errorf("pruning index %s: %w", name, connect.Explain(err))
+			return result, fmt.Errorf("pruning index %s: %w", name, pg.Explain(err))
 		}
 		result.Removed += removed
 		if through != nil {

@@ -5,21 +5,21 @@ import (
 	"io"
 
 	"github.com/cindex-project/cindex/grammar"
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/pull"
+	"github.com/cindex-project/cindex/runtime/internal/inspect/explore"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
 // RecordError is an expression's failure on one record, which on_error decides
 // about. It has the record's ContractID, Offset and NodeID, the Column (empty
 // for `where`) and the Message.
-type RecordError = pull.RecordError
+type RecordError = explore.RecordError
 
 // Documenter evaluates a filter on records, with no database. It is safe for concurrent use.
-type Documenter struct{ documenter *pull.Documenter }
+type Documenter struct{ documenter *explore.Documenter }
 
 // NewDocumenter prepares a filter's expressions.
 func NewDocumenter(filter *grammar.Filter) (*Documenter, error) {
-	documenter, err := pull.NewDocumenter(filter)
+	documenter, err := explore.NewDocumenter(filter)
 	if err != nil {
 		return nil, err
 	}
@@ -36,17 +36,17 @@ func (d *Documenter) Line(record []byte) (line []byte, kept bool, err error) {
 
 // Type is a template, an interface or a choice that PQS knows, with its Kind,
 // full Name, Package, Aliases and, for a choice, whether it is Consuming.
-type Type = pull.Type
+type Type = explore.Type
 
 // RecordQuery is the SQL that reads records: the Names and the SQL method of a compiler.RecordQuery.
-type RecordQuery = pull.Query
+type RecordQuery = explore.Query
 
 // Range is the inclusive offsets to read: From or after a Cursor, up to To or
 // for a Span of offsets. The zero value is everything that PQS holds.
-type Range = pull.Range
+type Range = explore.Range
 
 // RunResult counts a run's Documents and Dropped records, and has the Cursor that resumes it.
-type RunResult = pull.Result
+type RunResult = explore.Result
 
 // RunOptions says what Run reads.
 type RunOptions struct {
@@ -96,9 +96,9 @@ func (d *Database) Run(ctx context.Context, out io.Writer, options RunOptions) (
 	return source.Run(ctx, options.Filter, options.Query, options.Range, out)
 }
 
-func (d *Database) source(ctx context.Context, from string) (*pull.Source, error) {
+func (d *Database) source(ctx context.Context, from string) (*explore.Source, error) {
 	if from == grammar.FromScan {
-		return pull.Open(ctx, d.pool, connect.ScanSchema, d.options.Logger)
+		return explore.Open(ctx, d.pool, pg.ScanSchema, d.options.Logger)
 	}
-	return pull.Open(ctx, d.pool, d.options.PQSSchema, d.options.Logger)
+	return explore.Open(ctx, d.pool, d.options.PQSSchema, d.options.Logger)
 }

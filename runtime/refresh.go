@@ -5,9 +5,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/inspect/status"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/refresh"
-	"github.com/cindex-project/cindex/runtime/internal/status"
 )
 
 const (
@@ -78,5 +78,5 @@ func (d *Database) Refresh(ctx context.Context, options RefreshOptions) error {
 // Status reports how each index stands.
 func (d *Database) Status(ctx context.Context) (Status, error) {
 	report, err := status.Read(ctx, d.pool)
-	return report, connect.Explain(err)
+	return report, pg.Explain(err)
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"math"
 
-	"github.com/cindex-project/cindex/runtime/internal/access"
-	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
 
 // Role belongs to an organisation. Its Kind is "reader", "auditor" or "operator", and its Users are tokens' subjects.
@@ -47,7 +47,7 @@ func (d *Database) Revoke(ctx context.Context, role string, parties, users []str
 
 // Organisations lists the organisations by name.
 func (d *Database) Organisations(ctx context.Context) ([]string, error) {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return nil, err
 	}
 	return access.Organisations(ctx, d.pool)
@@ -55,7 +55,7 @@ func (d *Database) Organisations(ctx context.Context) ([]string, error) {
 
 // Roles lists the roles by organisation and name.
 func (d *Database) Roles(ctx context.Context) ([]Role, error) {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return nil, err
 	}
 	return access.Roles(ctx, d.pool)
@@ -63,7 +63,7 @@ func (d *Database) Roles(ctx context.Context) ([]Role, error) {
 
 // Audit returns up to limit entries of the audit log, newest first. Unless before is zero, their ids are below it.
 func (d *Database) Audit(ctx context.Context, before int64, limit int) ([]AuditEntry, error) {
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return nil, err
 	}
 	return access.Audit(ctx, d.pool, cmp.Or(before, math.MaxInt64), limit)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
 // Options says how to reach the PQS database.
@@ -39,7 +39,7 @@ func Open(ctx context.Context, options Options) (*Database, error) {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
 	options.Params = maps.Clone(options.Params)
-	pool, err := connect.Pool(ctx, options.URL)
+	pool, err := pg.Pool(ctx, options.URL)
 	if err != nil {
 		return nil, err
 	}

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/cindex-project/cindex/runtime/internal/outbound"
-	"github.com/cindex-project/cindex/runtime/internal/scan"
+	"github.com/cindex-project/cindex/runtime/internal/ingest/outbound"
+	"github.com/cindex-project/cindex/runtime/internal/ingest/scan"
 )
 
 // ScanOptions says which Scan to read, and where an empty store starts: at genesis by default.

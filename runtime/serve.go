@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/httpapi"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	httpapi "github.com/cindex-project/cindex/runtime/internal/serve/http"
 )
 
 // ErrPublicAddress means that Serve was asked to answer other machines with no authentication.
@@ -64,7 +64,7 @@ func (d *Database) Serve(ctx context.Context, listener net.Listener, options Ser
 	if err := options.CheckAddress(listener.Addr()); err != nil {
 		return err
 	}
-	if err := connect.CheckCatalog(ctx, d.pool); err != nil && ctx.Err() == nil {
+	if err := pg.CheckCatalog(ctx, d.pool); err != nil && ctx.Err() == nil {
 		return err
 	}
 	settings, err := d.serverSettings(options, listener.Addr())
@@ -72,7 +72,7 @@ func (d *Database) Serve(ctx context.Context, listener net.Listener, options Ser
 		return err
 	}
 	if options.ReplicaURL != "" {
-		if settings.Replica, err = connect.Pool(ctx, options.ReplicaURL); err != nil {
+		if settings.Replica, err = pg.Pool(ctx, options.ReplicaURL); err != nil {
 			return fmt.Errorf("replica_url: %w", err)
 		}
 		defer settings.Replica.Close()

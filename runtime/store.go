@@ -6,9 +6,9 @@ import (
 	"io"
 	"time"
 
-	"github.com/cindex-project/cindex/runtime/internal/ledger"
-	"github.com/cindex-project/cindex/runtime/internal/store"
-	"github.com/cindex-project/cindex/runtime/internal/synthetic"
+	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
+	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
+	"github.com/cindex-project/cindex/runtime/internal/ingest/synthetic"
 )
 
 // StoreOptions says which local store to open.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/cindex-project/cindex/runtime/internal/feed"
-	"github.com/cindex-project/cindex/runtime/internal/query"
+	"github.com/cindex-project/cindex/runtime/internal/read/feed"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
 )
 
 // Subscription is a named choice of events.

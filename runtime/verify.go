@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/verify"
+	"github.com/cindex-project/cindex/runtime/internal/inspect/verify"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
 const defaultDifferences = 20
@@ -35,5 +35,5 @@ type ColumnDifference = verify.ColumnDifference
 // read-only snapshot. Rows that differ are in the result, and are not an error.
 func (d *Database) Verify(ctx context.Context, options VerifyOptions) (Verification, error) {
 	report, err := verify.Run(ctx, d.pool, options.Names, cmp.Or(max(options.Limit, 0), defaultDifferences))
-	return report, connect.Explain(err)
+	return report, pg.Explain(err)
 }

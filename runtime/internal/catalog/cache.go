@@ -5,19 +5,19 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
 // Cache remembers the indexes that have been asked for. Nothing in it expires:
 // a reader checks Revision in the statement that reads the rows, and calls
 // Reload when it differs. It is safe for concurrent use.
 type Cache struct {
-	db      connect.Querier
+	db      pg.Querier
 	indexes sync.Map // name → *Index
 }
 
 // NewCache returns an empty cache over db.
-func NewCache(db connect.Querier) *Cache { return &Cache{db: db} }
+func NewCache(db pg.Querier) *Cache { return &Cache{db: db} }
 
 // Lookup returns the index as it was last seen, or ErrUnknown.
 func (c *Cache) Lookup(ctx context.Context, name string) (*Index, error) {

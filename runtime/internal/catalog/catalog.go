@@ -12,7 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
 // Type is the PostgreSQL type of a column.
@@ -105,11 +105,11 @@ var relationsSQL string
 var indexName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 
 // All reads every served index, ordered by name.
-func All(ctx context.Context, db connect.Querier) ([]*Index, error) {
+func All(ctx context.Context, db pg.Querier) ([]*Index, error) {
 	return read(ctx, db, nil)
 }
 
-func one(ctx context.Context, db connect.Querier, name string) (*Index, error) {
+func one(ctx context.Context, db pg.Querier, name string) (*Index, error) {
 	if !indexName.MatchString(name) {
 		return nil, ErrUnknown
 	}
@@ -123,7 +123,7 @@ func one(ctx context.Context, db connect.Querier, name string) (*Index, error) {
 	return indexes[0], nil
 }
 
-func read(ctx context.Context, db connect.Querier, name *string) ([]*Index, error) {
+func read(ctx context.Context, db pg.Querier, name *string) ([]*Index, error) {
 	rows, _ := db.Query(ctx, relationsSQL, name) // CollectRows reports the error.
 	indexes, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Index])
 	if err != nil {

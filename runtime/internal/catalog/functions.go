@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
 //go:embed functions.sql
@@ -20,7 +20,7 @@ type Function struct {
 }
 
 // Functions reads the generated functions of an index, or returns ErrUnknown.
-func Functions(ctx context.Context, db connect.Querier, name string) ([]Function, error) {
+func Functions(ctx context.Context, db pg.Querier, name string) ([]Function, error) {
 	if !indexName.MatchString(name) {
 		return nil, ErrUnknown
 	}

@@ -19,7 +19,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/cindex-project/cindex/runtime/internal/cluster"
+	"github.com/cindex-project/cindex/runtime/internal/pg/cluster"
 )
 
 // TimeZone is the zone of every test database. Its offset is not a whole hour.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/pace"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
 // outOfTurn is the SQLSTATE of a window that ran ahead of one that stopped short.
@@ -65,7 +65,7 @@ func (r *run) rest(ctx context.Context, began time.Time) {
 // work, and its index goes on in order until a window succeeds.
 func (r *run) ended(w *window) error {
 	r.running = slices.DeleteFunc(r.running, func(other *window) bool { return other == w })
-	if r.inOrder[w.Batch[0]] = connect.Code(w.err) == outOfTurn; r.inOrder[w.Batch[0]] {
+	if r.inOrder[w.Batch[0]] = pg.Code(w.err) == outOfTurn; r.inOrder[w.Batch[0]] {
 		return nil
 	}
 	if w.err == nil {

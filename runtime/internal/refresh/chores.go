@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/pace"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
 // finish ends a run that does not follow. Erasing a record makes halted indexes due again,
@@ -33,7 +33,7 @@ func (r *run) repeat(ctx context.Context, what string, interval time.Duration, c
 			wait = interval
 		} else {
 			wait = retries.next()
-			r.Logger.Warn(what+" was interrupted; trying again", "error", connect.Explain(err))
+			r.Logger.Warn(what+" was interrupted; trying again", "error", pg.Explain(err))
 		}
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/pace"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
 // The SQLSTATEs that building a database index can end in.
@@ -60,7 +60,7 @@ func (r *run) buildIndexes(ctx context.Context, conn *pgxpool.Conn) error {
 }
 
 // shareSteps gives the steps to the workers, of which the first has conn.
-func (r *run) shareSteps(ctx context.Context, conn connect.Querier, steps []indexStep) error {
+func (r *run) shareSteps(ctx context.Context, conn pg.Querier, steps []indexStep) error {
 	queue := make(chan indexStep, len(steps))
 	for _, step := range steps {
 		queue <- step
@@ -82,11 +82,11 @@ func (r *run) shareSteps(ctx context.Context, conn connect.Querier, steps []inde
 	return workers.Wait()
 }
 
-func (r *run) takeStep(ctx context.Context, conn connect.Querier, step indexStep) error {
+func (r *run) takeStep(ctx context.Context, conn pg.Querier, step indexStep) error {
 	began := time.Now()
 	_, err := conn.Exec(ctx, step.Statement)
 	r.rest(ctx, began)
-	switch connect.Code(err) {
+	switch pg.Code(err) {
 	case tooLong:
 		_, err = conn.Exec(ctx, "SELECT cindex_internal.forgo_index($1, $2)", step.Generation, step.Name)
 	case nameTaken, nameConflict:

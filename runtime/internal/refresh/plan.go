@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
 // A window is one transaction's work: taking some generations to an offset.
@@ -25,7 +25,7 @@ type window struct {
 
 // prepare records where PQS is, so that CALL cindex.refresh() and the status view find it too.
 func (r *run) prepare(ctx context.Context) error {
-	if err := connect.CheckCatalog(ctx, r.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, r.pool); err != nil {
 		return err
 	}
 	return r.pool.QueryRow(ctx, `

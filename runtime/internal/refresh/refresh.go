@@ -12,8 +12,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/pace"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
 const (
@@ -61,7 +61,7 @@ func Run(ctx context.Context, pool *pgxpool.Pool, options Options) error {
 	r := &run{Options: options, pool: pool, fallback: &fallback{}, notes: notes{logger: options.Logger}, done: make(chan *window)}
 	r.inOrder = map[int32]bool{}
 	if err := r.prepare(ctx); err != nil {
-		return connect.Explain(err)
+		return pg.Explain(err)
 	}
 	windows, cancel := context.WithCancel(ctx)
 	var chores sync.WaitGroup
@@ -82,7 +82,7 @@ func Run(ctx context.Context, pool *pgxpool.Pool, options Options) error {
 	case r.Follow && ctx.Err() != nil:
 		return nil
 	case err != nil:
-		return connect.Explain(err)
+		return pg.Explain(err)
 	}
 	return r.notes.failure()
 }
@@ -136,11 +136,11 @@ func (r *run) recover(ctx context.Context, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if !r.Follow && (!connect.Passing(cause) || r.retries.exhausted()) {
+	if !r.Follow && (!pg.Passing(cause) || r.retries.exhausted()) {
 		return cause
 	}
 	wait := r.retries.next()
-	r.Logger.Warn("refresh interrupted; trying again", "error", connect.Explain(cause), "after", wait.Round(time.Millisecond))
+	r.Logger.Warn("refresh interrupted; trying again", "error", pg.Explain(cause), "after", wait.Round(time.Millisecond))
 	pace.Wait(ctx, wait)
 	return ctx.Err()
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/cindex-project/cindex/runtime/internal/pace"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
 const (

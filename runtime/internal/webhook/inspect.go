@@ -12,9 +12,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/cindex-project/cindex/runtime/internal/access"
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/query"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
+	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
 
 // What an operation on deliveries can be refused for.
@@ -61,7 +61,7 @@ func ScopeOf(caller access.Caller) query.Scope {
 }
 
 // List returns the deliveries whose events one of the scope's parties reads, newest first.
-func List(ctx context.Context, db connect.Querier, scope query.Scope, s Selection) ([]Delivery, error) {
+func List(ctx context.Context, db pg.Querier, scope query.Scope, s Selection) ([]Delivery, error) {
 	if !slices.Contains([]string{"", pending, delivered, dead, withdrawn}, s.State) {
 		return nil, ErrUnknownState
 	}
@@ -127,7 +127,7 @@ type Status struct {
 }
 
 // Statuses returns one for each webhook, by name.
-func Statuses(ctx context.Context, db connect.Querier) ([]Status, error) {
+func Statuses(ctx context.Context, db pg.Querier) ([]Status, error) {
 	rows, _ := db.Query(ctx, statement("status"))
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Status])
 }

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/cindex-project/cindex/runtime/internal/pace"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
 // The states of a delivery.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/cindex-project/cindex/runtime/internal/connect"
-	"github.com/cindex-project/cindex/runtime/internal/feed"
-	"github.com/cindex-project/cindex/runtime/internal/pace"
-	"github.com/cindex-project/cindex/runtime/internal/query"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
+	"github.com/cindex-project/cindex/runtime/internal/read/feed"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
 )
 
 const (
@@ -28,7 +28,7 @@ type backlog struct {
 	OldestOffset        *int64
 }
 
-func readBacklog(ctx context.Context, db connect.Querier, subscription string) (backlog, error) {
+func readBacklog(ctx context.Context, db pg.Querier, subscription string) (backlog, error) {
 	rows, _ := db.Query(ctx, statement("backlog"), subscription)
 	b, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[backlog])
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -56,7 +56,7 @@ type reference struct {
 	Readers    []string  `json:"readers"`
 }
 
-func enqueue(ctx context.Context, db connect.Querier, subscription string, settings []byte, from, to *string, events []feed.Event) error {
+func enqueue(ctx context.Context, db pg.Querier, subscription string, settings []byte, from, to *string, events []feed.Event) error {
 	references := make([]reference, len(events))
 	for i, e := range events {
 		references[i] = reference{e.ID, e.Kind, e.Offset, e.ContractID, e.Parties}

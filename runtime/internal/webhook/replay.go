@@ -8,9 +8,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/cindex-project/cindex/runtime/internal/access"
-	"github.com/cindex-project/cindex/runtime/internal/feed"
-	"github.com/cindex-project/cindex/runtime/internal/query"
+	"github.com/cindex-project/cindex/runtime/internal/read/feed"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
+	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
 
 // Range is a subscription's events from one offset through another.

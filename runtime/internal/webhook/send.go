@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/cindex-project/cindex/runtime/internal/pace"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
 const (

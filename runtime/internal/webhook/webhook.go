@@ -15,8 +15,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/time/rate"
 
-	"github.com/cindex-project/cindex/runtime/internal/feed"
-	"github.com/cindex-project/cindex/runtime/internal/query"
+	"github.com/cindex-project/cindex/runtime/internal/read/feed"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
 )
 
 //go:embed sql

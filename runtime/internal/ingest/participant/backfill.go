@@ -1,0 +1,59 @@
+package participant
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
+)
+
+const wholeHistoryAdvice = "; for the whole history, ingest into a new database"
+
+// errBackfill ends the updates at an offset where a backfill that is due can be stored.
+var errBackfill = errors.New("a backfill is due")
+
+// adoptScope notes, and says, what a change of scope leaves missing from the store.
+func (r *reader) adoptScope() {
+	was, now := r.saved, &r.saved
+	now.Parties, now.Types, now.Views = fmt.Sprintf("%x", sha256.Sum256(encode(r.scope.parties))), r.scope.wanted, r.scope.interfaces()
+	if was.Offset == 0 {
+		return
+	}
+	if now.Parties != was.Parties {
+		now.Lacking, now.Partial = true, was.Offset
+		r.Logger.Warn("the parties have changed: a new one gets its active contracts but no earlier history, "+
+			"and the contracts of one that is gone stay active"+wholeHistoryAdvice, "offset", was.Offset)
+	}
+	for _, name := range now.Views {
+		// One that was wanted before its package came has no history, but an upgrade can give it to older contracts.
+		now.Lacking = now.Lacking || !slices.Contains(was.Views, name)
+		if !slices.Contains(was.Types, name) {
+			now.Partial = was.Offset
+			r.Logger.Warn("an interface is new: active contracts get a view of it, but archived ones do not"+wholeHistoryAdvice,
+				"interface", name, "offset", was.Offset)
+		}
+	}
+}
+
+// backfill stores what is active at the checkpoint and missing from the store.
+func (r *reader) backfill(ctx context.Context, writer *store.Writer) error {
+	if err := writer.SaveCheckpoint(ctx, encode(r.saved)); err != nil {
+		return err
+	}
+	r.saved.Lacking, r.saved.Backfilled = false, r.saved.Offset
+	return writer.WriteArrivals(ctx, r.saved.Offset, r.active(ctx), encode(r.saved))
+}
+
+func (r *reader) warnIfLacking() {
+	if r.saved.Lacking {
+		r.Logger.Warn("the store lacks the active contracts of new parties or interfaces, until the ledger passes an offset with no transaction")
+	}
+}
+
+func (r *reader) warnActivated(contractIDs []string) {
+	r.Logger.Warn("contracts that were only witnessed are now active: `cindex rebuild` any lifecycle or creates index that has read them",
+		"contracts", len(contractIDs), "first_contract_id", contractIDs[0])
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"sort"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
+)
+
+// Head is the last stored transaction, published or not. It is zero in an empty store.
+type Head struct {
+	Offset      int64
+	EffectiveAt time.Time
+
+	ix, eventPK, prunedOffset int64
+	writerID                  string
+}
+
+// Head says where a source should continue.
+func (s *Store) Head(ctx context.Context) (Head, error) {
+	return scanHead(s.pool.QueryRow(ctx, headSQL))
+}
+
+func scanHead(row pgx.Row) (head Head, err error) {
+	var at pgtype.Timestamptz
+	err = row.Scan(&head.ix, &head.Offset, &at, &head.eventPK, &head.prunedOffset, &head.writerID)
+	head.EffectiveAt = at.Time
+	return head, err
+}
+
+// skipStored returns the transactions past the head. The others must be the
+// ones already stored, except where pruning has left nothing to compare with.
+func (w *Writer) skipStored(ctx context.Context, transactions []ledger.Transaction) ([]ledger.Transaction, error) {
+	head, err := w.store.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w.result.LatestOffset = head.Offset
+	old := sort.Search(len(transactions), func(i int) bool { return transactions[i].Offset > head.Offset })
+	if old == 0 {
+		return transactions, nil
+	}
+	if w.id != "" {
+		return nil, errSuperseded
+	}
+	stored, err := w.store.transactionIDs(ctx, transactions[:old])
+	if err != nil {
+		return nil, err
+	}
+	for _, tx := range transactions[:old] {
+		id, found := stored[tx.Offset]
+		isSeed := found && !id.Valid
+		isPruned := !found && tx.Offset <= head.prunedOffset
+		if id.String != tx.ID && !isSeed && !isPruned {
+			return nil, fmt.Errorf("%s: the store reaches offset %d and does not hold transaction %.100q at offset %d, "+
+				"so this is another ledger; load each ledger into its own database", tx.Origin, head.Offset, tx.ID, tx.Offset)
+		}
+		w.result.Skipped++
+	}
+	return transactions[old:], nil
+}
+
+func (s *Store) transactionIDs(ctx context.Context, transactions []ledger.Transaction) (map[int64]pgtype.Text, error) {
+	offsets := make([]int64, len(transactions))
+	for i, tx := range transactions {
+		offsets[i] = tx.Offset
+	}
+	ids := map[int64]pgtype.Text{}
+	var offset int64
+	var id pgtype.Text
+	rows, _ := s.pool.Query(ctx, `SELECT "offset", transaction_id FROM __transactions WHERE "offset" = ANY ($1)`, offsets)
+	_, err := pgx.ForEachRow(rows, []any{&offset, &id}, func() error {
+		ids[offset] = id
+		return nil
+	})
+	return ids, err
+}
+
+// NewestActive returns the ids and payloads of a template's newest active contracts.
+func (s *Store) NewestActive(ctx context.Context, template ledger.Name, limit int) ([]ledger.Event, error) {
+	rows, _ := s.pool.Query(ctx, activeSQL, template, limit) // CollectRows returns the error.
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (ledger.Event, error) {
+		created := ledger.Event{Kind: ledger.Created, Template: template}
+		err := row.Scan(&created.ContractID, &created.Payload)
+		return created, err
+	})
+}

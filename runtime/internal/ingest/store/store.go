@@ -1,0 +1,182 @@
+// Package store is the local store: a schema that offers PQS's public SQL
+// functions with PQS's storage, errors and traps, and the writer that fills it.
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+)
+
+const (
+	maxSchemaBytes   = 63
+	deadlockDetected = "40P01"
+	deadlockAttempts = 10
+)
+
+// Options says which store to open.
+type Options struct {
+	// Schema is by default the one existing store's, else public.
+	Schema string
+	// Dialect is "3.5" or "3.4"; by default the existing store's, else "3.5".
+	Dialect string
+}
+
+// Store is an open local store.
+type Store struct {
+	pool    *pgxpool.Pool
+	schema  string
+	dialect string
+}
+
+// Open connects to a local store, and creates it if there is none.
+func Open(ctx context.Context, url string, options Options) (*Store, error) {
+	if !slices.Contains([]string{"", dialect35, dialect34}, options.Dialect) {
+		return nil, fmt.Errorf("unknown PQS dialect %q: use %s or %s", options.Dialect, dialect35, dialect34)
+	}
+	if len(options.Schema) > maxSchemaBytes {
+		return nil, fmt.Errorf("schema name %q is longer than PostgreSQL's limit of %d bytes", options.Schema, maxSchemaBytes)
+	}
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		return nil, fmt.Errorf("open the local store: %w", err)
+	}
+	s := &Store{schema: options.Schema, dialect: options.Dialect}
+	if err := s.prepare(ctx, config.ConnConfig); err != nil {
+		return nil, fmt.Errorf("open the local store: %w", err)
+	}
+	config.AfterConnect = s.enterSchema
+	s.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
+	return s, err
+}
+
+// Close releases the store's connections.
+func (s *Store) Close() { s.pool.Close() }
+
+// PublishWatermark makes every stored transaction visible to readers.
+func (s *Store) PublishWatermark(ctx context.Context) error {
+	return s.exclusively(ctx, func(tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, "SELECT __publish_watermark()")
+		return err
+	})
+}
+
+// prepare settles the schema and dialect, and installs the store if it is missing.
+func (s *Store) prepare(ctx context.Context, config *pgx.ConnConfig) error {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close(ctx) }()
+	// Two first runs must not both install. Closing the connection unlocks.
+	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock(hashtext('cindex local store'))"); err != nil {
+		return err
+	}
+	exists, err := s.locate(ctx, conn)
+	if err != nil {
+		return err
+	}
+	if err := s.enterSchema(ctx, conn); err != nil {
+		return err
+	}
+	if exists {
+		return s.readMarker(ctx, conn)
+	}
+	s.dialect = cmp.Or(s.dialect, dialect35)
+	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return s.install(ctx, tx) })
+}
+
+// locate chooses the schema, and reports whether it already holds a store.
+func (s *Store) locate(ctx context.Context, conn *pgx.Conn) (bool, error) {
+	var local, foreign []string
+	var name string
+	var isLocal bool
+	rows, _ := conn.Query(ctx, findSQL) // ForEachRow returns the error.
+	_, err := pgx.ForEachRow(rows, []any{&name, &isLocal}, func() error {
+		switch {
+		case s.schema != "" && s.schema != name, s.schema == "" && name == pg.ScanSchema:
+		case isLocal:
+			local = append(local, name)
+		default:
+			foreign = append(foreign, name)
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return false, err
+	case len(local) > 1:
+		return false, fmt.Errorf("the schemas %q each hold one: choose with pqs_schema", local)
+	case len(local) == 1:
+		s.schema = local[0]
+		return true, nil
+	case len(foreign) > 0:
+		return false, fmt.Errorf("schema %q holds a real PQS, which cindex never writes to: ingest into another database", foreign[0])
+	}
+	s.schema = cmp.Or(s.schema, "public")
+	return false, nil
+}
+
+func (s *Store) readMarker(ctx context.Context, conn *pgx.Conn) error {
+	var stored int
+	var dialect string
+	if err := conn.QueryRow(ctx, "SELECT format, dialect FROM __cindex_store").Scan(&stored, &dialect); err != nil {
+		return err
+	}
+	if stored != format {
+		return fmt.Errorf("schema %q has store format %d and this cindex writes format %d: "+
+			"use the cindex that created it, or ingest into another database", s.schema, stored, format)
+	}
+	if s.dialect != "" && s.dialect != dialect {
+		return fmt.Errorf("schema %q imitates PQS %s, not %s: ingest into another database", s.schema, dialect, s.dialect)
+	}
+	s.dialect = dialect
+	return nil
+}
+
+func (s *Store) enterSchema(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, "SELECT set_config('search_path', quote_ident($1), false)", s.schema)
+	return err
+}
+
+// exclusively runs work in a transaction that no other writer, prune or reset
+// overlaps. It runs work again after a deadlock with a reader.
+func (s *Store) exclusively(ctx context.Context, work func(pgx.Tx) error) (err error) {
+	for range deadlockAttempts {
+		if err = s.attempt(ctx, work); sqlState(err) != deadlockDetected {
+			break
+		}
+	}
+	return err
+}
+
+func (s *Store) attempt(ctx context.Context, work func(pgx.Tx) error) error {
+	tx, err := s.pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback(ctx) }()
+	if _, err := tx.Exec(ctx, "LOCK TABLE __cindex_store IN EXCLUSIVE MODE"); err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		return err
+	}
+	// A cancelled commit would leave the caller unsure what was stored.
+	return tx.Commit(context.WithoutCancel(ctx))
+}
+
+func sqlState(err error) string {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return failure.Code
+	}
+	return ""
+}

@@ -1,0 +1,42 @@
+package synthetic
+
+import (
+	"context"
+
+	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
+)
+
+// adoptionLimit is how many of each template's newest contracts a run looks at.
+const adoptionLimit = 1000
+
+// Ingest continues the ledger in a local store.
+func Ingest(ctx context.Context, s *store.Store, options Options) (store.Result, error) {
+	if err := options.Validate(); err != nil {
+		return store.Result{}, err
+	}
+	writer := s.NewWriter(store.WriteOptions{})
+	if err := writer.Claim(ctx); err != nil {
+		return store.Result{}, err
+	}
+	// PQS knows a package's names before any contract uses them.
+	if err := writer.Register(ctx, sample()); err != nil {
+		return store.Result{}, err
+	}
+	head, err := s.Head(ctx)
+	if err != nil {
+		return store.Result{}, err
+	}
+	g := New(options.Seed, head.Offset)
+	for _, template := range resumable() {
+		active, err := s.NewestActive(ctx, template, adoptionLimit)
+		if err != nil {
+			return store.Result{}, err
+		}
+		for _, created := range active {
+			g.adopt(created)
+		}
+	}
+	generating, stop := context.WithCancel(ctx)
+	defer stop()
+	return writer.Write(ctx, g.Stream(generating, options, head.EffectiveAt))
+}

@@ -1,0 +1,111 @@
+// Package pg opens connection pools, checks that the catalog is one that
+// this build understands, and tells passing failures from lasting ones.
+package pg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	catalogVersion = 1
+	defaultConns   = 16
+	connectTimeout = 10 * time.Second
+)
+
+// ErrNotInstalled means that no cindex migration has been applied to the database.
+var ErrNotInstalled = errors.New("cindex is not installed in this database: run `cindex compile`, then `tern migrate` or `cindex migrate`")
+
+// Querier is a pool, a connection or a transaction.
+type Querier interface {
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
+
+// Pool connects to url. Sessions run at READ COMMITTED whatever the server's default is.
+func Pool(ctx context.Context, url string) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// pgx's own message quotes the string, and cannot always find the password in a malformed one.
+		return nil, errors.New("the PostgreSQL connection string is malformed; it looks like postgres://user:password@host:5432/database")
+	}
+	if !strings.Contains(url, "pool_max_conns") {
+		config.MaxConns = defaultConns
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	if _, named := config.ConnConfig.RuntimeParams["application_name"]; !named {
+		config.ConnConfig.RuntimeParams["application_name"] = "cindex"
+	}
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, "SET default_transaction_isolation = 'read committed'")
+		return err
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("cannot reach the PQS database: %w", err)
+	}
+	return pool, nil
+}
+
+// CheckCatalog fails unless the database holds a catalog of this build's version.
+func CheckCatalog(ctx context.Context, db Querier) error {
+	var version int
+	err := db.QueryRow(ctx, "SELECT version FROM cindex_internal.catalog").Scan(&version)
+	switch {
+	case Code(err) == "42P01":
+		return ErrNotInstalled
+	case err != nil:
+		return fmt.Errorf("reading cindex's catalog: %w", err)
+	case version > catalogVersion:
+		return fmt.Errorf("the database has catalog version %d and this cindex knows up to %d: upgrade cindex", version, catalogVersion)
+	}
+	return nil
+}
+
+// Code returns the SQLSTATE of a server error, or "".
+func Code(err error) string {
+	if server, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return server.Code
+	}
+	return ""
+}
+
+// Passing reports whether the same work may succeed if it is tried again: after
+// a deadlock, a lock timeout, a lost connection or a server restart.
+func Passing(err error) bool {
+	if code := Code(err); code != "" {
+		class := code[:2]
+		return class == "40" || class == "08" || class == "57" || code == "55P03" || code == "53300"
+	}
+	_, network := errors.AsType[net.Error](err)
+	_, connecting := errors.AsType[*pgconn.ConnectError](err)
+	return network || connecting || pgconn.SafeToRetry(err) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
+}
+
+// Explain rewrites an error that the catalog's routines raised for a user as their message and hint.
+func Explain(err error) error {
+	server, ok := errors.AsType[*pgconn.PgError](err)
+	switch {
+	case !ok || server.Code != "CX001":
+		return err
+	case server.Hint == "":
+		return errors.New(server.Message)
+	}
+	return fmt.Errorf("%s. %s", server.Message, server.Hint)
+}

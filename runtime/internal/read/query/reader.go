@@ -1,0 +1,187 @@
+package query
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"log/slog"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
+	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
+)
+
+const (
+	// statementTimeout is short of Timeout so that PostgreSQL gives up first and the connection survives.
+	statementTimeout = 10 * time.Second
+	firstPoll        = 10 * time.Millisecond
+	slowestPoll      = 100 * time.Millisecond
+
+	queryCanceled      = "57014"
+	unanswerable       = "CX003"
+	dataExceptionClass = "22"
+)
+
+//go:embed settings.sql
+var settingsSQL string
+
+// Reader answers requests. It follows migrations and rebuilds by itself, and is safe for concurrent use.
+type Reader struct {
+	pool     *pgxpool.Pool
+	catalog  *catalog.Cache
+	advisor  *advisor
+	breadths *breadths
+}
+
+// NewReader returns a reader of the indexes in pool's database. It tells
+// logger which database index a query lacked, if that took slow or longer.
+func NewReader(pool *pgxpool.Pool, logger *slog.Logger, slow time.Duration) *Reader {
+	return &Reader{pool: pool, catalog: catalog.NewCache(pool), advisor: newAdvisor(logger, slow), breadths: &breadths{pool: pool}}
+}
+
+// Read returns one page of the named index, holding only rows within scope.
+// An error that the caller can act on is a *Refusal.
+func (r *Reader) Read(ctx context.Context, scope Scope, name string, request Request) (*Page, error) {
+	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	defer cancel()
+	patience := time.Now().Add(maxWait)
+	if err := r.awaitInvolved(ctx, name, request, patience); err != nil {
+		return nil, explain(err, name, request)
+	}
+	for {
+		page, err := r.readCurrent(ctx, scope, name, request)
+		if err == nil && reached(page.Offset, request.MinOffset) {
+			return page, nil
+		}
+		if err == nil {
+			err = r.await(ctx, name, *request.MinOffset, patience)
+		}
+		if err != nil {
+			return nil, explain(err, name, request)
+		}
+	}
+}
+
+// readCurrent trusts the cached indexes until something fails, then tries again if one has changed.
+func (r *Reader) readCurrent(ctx context.Context, scope Scope, name string, request Request) (*Page, error) {
+	indexes, failure := involved(ctx, r.catalog.Lookup, name, request)
+	for {
+		if failure == nil {
+			var page *Page
+			if page, failure = r.run(ctx, indexes, scope, request); failure == nil {
+				return page, nil
+			}
+		}
+		latest, err := involved(ctx, r.catalog.Reload, name, request)
+		if err != nil {
+			return nil, err
+		}
+		if slices.EqualFunc(latest, indexes, sameRevision) && !errors.Is(failure, errOutdated) {
+			return nil, failure
+		}
+		indexes, failure = latest, nil
+	}
+}
+
+func sameRevision(a, b *catalog.Index) bool { return a.Name == b.Name && a.Revision == b.Revision }
+
+// run takes one round trip once the connection has prepared the statement, and the scope's breadth is known.
+func (r *Reader) run(ctx context.Context, indexes []*catalog.Index, scope Scope, request Request) (page *Page, err error) {
+	narrow, err := r.breadths.narrow(ctx, indexes[0], scope, request)
+	if err != nil {
+		return nil, err
+	}
+	s, err := prepare(indexes[0], indexes[1:], scope, narrow, request)
+	if err != nil {
+		return nil, err
+	}
+	defer func(start time.Time) { r.advisor.observe(s, time.Since(start), err) }(time.Now())
+	var batch pgx.Batch
+	var failure error
+	batch.Queue(settingsSQL, settings(scope, s.planning, narrow)...)
+	batch.Queue(s.sql, s.args...).Query(func(rows pgx.Rows) error {
+		// Kept from pgx, which answers any error by forgetting its prepared statements.
+		page, failure = s.collect(rows)
+		return rows.Err()
+	})
+	if err := r.pool.SendBatch(ctx, &batch).Close(); err != nil {
+		return nil, err
+	}
+	return page, failure
+}
+
+// settings returns the arguments of settings.sql.
+func settings(scope Scope, mode planning, narrow bool) []any {
+	return []any{
+		strconv.FormatInt(statementTimeout.Milliseconds(), 10), string(mode), narrow,
+		arrayLiteral(scope.parties, catalog.Text).text, arrayLiteral(scope.observers, catalog.Text).text,
+	}
+}
+
+func reached(offset, wanted *int64) bool {
+	return wanted == nil || offset != nil && *offset >= *wanted
+}
+
+// awaitInvolved waits for min_offset where a page cannot show that it came too early:
+// it has no offset of an included index, and an as_of beyond the cursor is an error.
+func (r *Reader) awaitInvolved(ctx context.Context, name string, request Request, patience time.Time) error {
+	if request.MinOffset == nil || request.AsOf == nil && len(request.Include) == 0 {
+		return nil
+	}
+	indexes, err := involved(ctx, r.catalog.Reload, name, request)
+	for i := 0; err == nil && i < len(indexes); i++ {
+		if !reached(indexes[i].Offset, request.MinOffset) {
+			err = r.await(ctx, indexes[i].Name, *request.MinOffset, patience)
+		}
+	}
+	return err
+}
+
+// await polls the index's cursor, and holds no connection between polls.
+func (r *Reader) await(ctx context.Context, name string, wanted int64, patience time.Time) error {
+	for pause := firstPoll; ; pause = min(2*pause, slowestPoll) {
+		if !pace.Wait(ctx, pause) {
+			return ctx.Err()
+		}
+		index, err := r.catalog.Reload(ctx, name)
+		if err != nil || reached(index.Offset, &wanted) {
+			return err
+		}
+		if time.Now().After(patience) {
+			standing := "has not been refreshed yet"
+			if index.Offset != nil {
+				standing = "is at offset " + strconv.FormatInt(*index.Offset, 10)
+			}
+			return refuse(OffsetNotReached, "index %s %s and did not reach min_offset %d within %s: try again", name, standing, wanted, maxWait)
+		}
+	}
+}
+
+func timedOut(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || pg.Code(err) == queryCanceled
+}
+
+// explain turns the failures that are the caller's concern into refusals.
+func explain(err error, name string, request Request) error {
+	if raised, ok := errors.AsType[*pgconn.PgError](err); ok && raised.Code == unanswerable {
+		return refuse(UnanswerableOffset, "%s", raised.Message)
+	}
+	switch {
+	case errors.Is(err, catalog.ErrUnknown):
+		return refuse(UnknownIndex, "unknown index %s: GET /v1/indexes lists them", shown(name))
+	case timedOut(err):
+		return refuse(TimedOut, "the query on %s took too long: narrow the filter, or leave out count", shown(name))
+	case strings.HasPrefix(pg.Code(err), dataExceptionClass) && request.After != "":
+		// Operands are checked before they are sent. A cursor's values are left to PostgreSQL.
+		return malformedCursor()
+	}
+	return err
+}

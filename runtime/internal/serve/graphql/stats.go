@@ -1,0 +1,77 @@
+package graphql
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"runtime/debug"
+	"slices"
+
+	"github.com/cindex-project/cindex/runtime/internal/inspect/status"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
+)
+
+func (e *execution) templateStats(ctx context.Context, field *selection) ([]object, error) {
+	archived := query.Test{Field: "_archived_at_offset", Operator: query.Exists, Operand: true}
+	active := query.All{
+		query.Test{Field: "_archived_at_offset", Operator: query.Exists, Operand: false},
+		query.Test{Field: "_divulged_only", Operator: query.Equal, Operand: false},
+	}
+	contracts, err := e.reader.CountByTemplate(ctx, e.scope, contractsIndex, narrowing(field), active, archived)
+	if err != nil {
+		return nil, err
+	}
+	exercises, err := e.reader.CountByTemplate(ctx, e.scope, exercisesIndex, narrowing(field), query.All{})
+	if err != nil {
+		return nil, err
+	}
+	templates := slices.AppendSeq(slices.Collect(maps.Keys(contracts)), maps.Keys(exercises))
+	slices.Sort(templates)
+	return objects(slices.Compact(templates), func(template *string) object {
+		values := map[string]any{"templateId": *template, "activeCount": 0, "archivedCount": 0, "exerciseCount": 0}
+		if counts, ok := contracts[*template]; ok {
+			values["activeCount"], values["archivedCount"] = counts[0], counts[1]
+		}
+		if counts, ok := exercises[*template]; ok {
+			values["exerciseCount"] = counts[0]
+		}
+		return fixed(values)
+	}), nil
+}
+
+// health takes only positions and states from the status: its counts and messages are about everyone's rows.
+func (e *execution) health(ctx context.Context, field *selection) (object, error) {
+	report, err := status.Read(ctx, e.db)
+	if err != nil {
+		return nil, err
+	}
+	values := map[string]any{"status": "ok", "version": version()}
+	var slowest *status.Index
+	for _, index := range report.Indexes {
+		if index.Name != contractsIndex && index.Name != exercisesIndex {
+			continue
+		}
+		if index.State != "live" {
+			values["status"] = index.State
+		}
+		if slowest == nil || index.Offset == nil || slowest.Offset != nil && *index.Offset < *slowest.Offset {
+			slowest = &index
+			values["offset"], values["lag"], values["lagSeconds"] = index.Offset, index.Lag, index.LagSeconds
+		}
+	}
+	if field.selects("activeCount") {
+		page, _, err := e.read(ctx, contractsIndex, query.Request{Limit: 1, Fields: []string{"_offset"}, Live: true, Count: true})
+		if err != nil {
+			return nil, err
+		}
+		values["activeCount"] = page.Count
+	}
+	return fixed(values), nil
+}
+
+func version() (name string) {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		name = info.Main.Version
+	}
+	return cmp.Or(name, "(devel)")
+}
