@@ -69,7 +69,7 @@ func (r *run) ended(w *window) error {
 		return nil
 	}
 	if w.err == nil {
-		r.retries.reset()
+		r.retries.Reset()
 		r.Progress()
 	}
 	return w.err

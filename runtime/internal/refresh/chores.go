@@ -26,13 +26,13 @@ func (r *run) finish(ctx context.Context) error {
 
 // repeat runs a chore beside a follower's loop, so that a long one delays no window.
 func (r *run) repeat(ctx context.Context, what string, interval time.Duration, chore func(context.Context) error) {
-	var retries backoff
+	retries := pace.NewBackoff(firstPause, longestPause)
 	for wait := time.Duration(0); pace.Wait(ctx, wait); {
 		if err := chore(ctx); err == nil || ctx.Err() != nil {
-			retries.reset()
+			retries.Reset()
 			wait = interval
 		} else {
-			wait = retries.next()
+			wait = retries.NextBackOff()
 			r.Logger.Warn(what+" was interrupted; trying again", "error", pg.Explain(err))
 		}
 	}

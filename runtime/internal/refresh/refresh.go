@@ -20,6 +20,10 @@ const (
 	pollInterval = 100 * time.Millisecond
 	// retryInterval is how often a follower tries a halted or waiting index again.
 	retryInterval = 2 * time.Second
+
+	firstPause, longestPause = 50 * time.Millisecond, 2 * time.Second
+	// maxFailures is how many failures in a row end a run that does not follow: about a minute's worth.
+	maxFailures = 45
 )
 
 // Options says what to refresh, and how.
@@ -45,7 +49,7 @@ type run struct {
 	pool     *pgxpool.Pool
 	fallback *fallback
 	notes    notes
-	retries  backoff
+	retries  *pace.Backoff
 	// targets and began are where each source stood, and when, as a run that does not follow started.
 	targets map[string]int64
 	began   *time.Time
@@ -59,7 +63,7 @@ type run struct {
 // there until ctx ends. Unless it follows, its error names each index that stopped.
 func Run(ctx context.Context, pool *pgxpool.Pool, options Options) error {
 	r := &run{Options: options, pool: pool, fallback: &fallback{}, notes: notes{logger: options.Logger}, done: make(chan *window)}
-	r.inOrder = map[int32]bool{}
+	r.inOrder, r.retries = map[int32]bool{}, pace.NewBackoff(firstPause, longestPause)
 	if err := r.prepare(ctx); err != nil {
 		return pg.Explain(err)
 	}
@@ -92,7 +96,7 @@ func (r *run) loop(ctx context.Context) error {
 		due, err := r.plan(ctx)
 		if err == nil {
 			if len(due) == 0 && len(r.running) == 0 {
-				r.retries.reset()
+				r.retries.Reset()
 				if !r.Follow {
 					return nil
 				}
@@ -136,10 +140,10 @@ func (r *run) recover(ctx context.Context, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if !r.Follow && (!pg.Passing(cause) || r.retries.exhausted()) {
+	if !r.Follow && (!pg.Passing(cause) || r.retries.Failures() >= maxFailures) {
 		return cause
 	}
-	wait := r.retries.next()
+	wait := r.retries.NextBackOff()
 	r.Logger.Warn("refresh interrupted; trying again", "error", pg.Explain(cause), "after", wait.Round(time.Millisecond))
 	pace.Wait(ctx, wait)
 	return ctx.Err()

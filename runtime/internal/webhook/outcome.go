@@ -73,7 +73,12 @@ func (p policy) judge(l lease, attempt Attempt) outcome {
 	return o
 }
 
-// wait doubles with each failure, and is shortened by up to half at random.
-func (p policy) wait(failures int) time.Duration {
-	return pace.Backoff(p.minBackoff, p.maxBackoff, failures-1)
+// wait is the pause after so many failures. The count is stored with the delivery, so any server can go on from it.
+func (p policy) wait(failures int) (pause time.Duration) {
+	const maxDoublings = 64 // No Duration can double more often.
+	pauses := pace.NewBackoff(p.minBackoff, p.maxBackoff)
+	for range min(failures, maxDoublings) {
+		pause = pauses.NextBackOff()
+	}
+	return pause
 }

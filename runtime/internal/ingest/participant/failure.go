@@ -99,31 +99,26 @@ func interrupted(err error) error {
 // retry repeats attempt, with backoff, while it fails for a reason that may pass.
 // An attempt that moves r.steps counts as the first failure.
 func (r *reader) retry(ctx context.Context, attempt func() error) error {
-	for failures, rejected := 0, false; ; {
+	pauses, rejected := pace.NewBackoff(minBackoff, maxBackoff), false
+	return pauses.Retry(ctx, func() (bool, error) {
 		before := r.steps
 		err := attempt()
-		if err == nil || ctx.Err() != nil {
-			return err
-		}
 		if r.steps != before {
-			failures, rejected = 0, false
+			pauses.Reset()
+			rejected = false
 		}
-		wait := pace.Backoff(minBackoff, maxBackoff, failures)
 		_, again := errors.AsType[interruption](err)
 		refused, isRefusal := errors.AsType[*refusal](err)
 		if isRefusal {
-			again, wait = refused.temporary() || refused.unauthenticated() && !rejected, max(wait, refused.retryAfter)
+			again = refused.temporary() || refused.unauthenticated() && !rejected
+			pauses.AtLeast(refused.retryAfter)
 			if refused.unauthenticated() || refused.status == 0 {
 				r.client.tokens.forget()
 			}
 		}
 		rejected = isRefusal && refused.unauthenticated()
-		if failures++; !again || failures >= maxFailures && !r.Follow {
-			return err
-		}
-		r.Logger.Warn("reading the participant failed; trying again", "error", err.Error(), "in", wait.Round(time.Millisecond))
-		if !pace.Wait(ctx, wait) {
-			return ctx.Err()
-		}
-	}
+		return again && (r.Follow || pauses.Failures()+1 < maxFailures), err
+	}, func(err error, pause time.Duration) {
+		r.Logger.Warn("reading the participant failed; trying again", "error", err.Error(), "in", pause.Round(time.Millisecond))
+	})
 }

@@ -51,22 +51,19 @@ type reader struct {
 // Following, it outlasts a database that goes away.
 func Ingest(ctx context.Context, into *store.Store, options Options) (store.Result, error) {
 	var total store.Result
-	for failures := 0; ; failures++ {
+	pauses := pace.NewBackoff(minBackoff, maxBackoff)
+	err := pauses.Retry(ctx, func() (bool, error) {
 		result, err := run(ctx, into, options)
 		total.Transactions, total.Events = total.Transactions+result.Transactions, total.Events+result.Events
 		total.LatestOffset = cmp.Or(result.LatestOffset, total.LatestOffset)
-		if err == nil || !options.Follow || ctx.Err() != nil || untrusted(err) || !pg.Passing(err) {
-			return total, err
-		}
 		if result.Transactions > 0 {
-			failures = 0
+			pauses.Reset()
 		}
-		wait := pace.Backoff(minBackoff, maxBackoff, failures)
-		options.Logger.Warn("writing to the store failed; trying again", "error", err.Error(), "in", wait.Round(time.Millisecond))
-		if !pace.Wait(ctx, wait) {
-			return total, ctx.Err()
-		}
-	}
+		return options.Follow && !untrusted(err) && pg.Passing(err), err
+	}, func(err error, pause time.Duration) {
+		options.Logger.Warn("writing to the store failed; trying again", "error", err.Error(), "in", pause.Round(time.Millisecond))
+	})
+	return total, err
 }
 
 // run starts from what the store has committed, and from nothing that an earlier run knew.

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
@@ -22,8 +24,8 @@ const (
 	firstPause       = 100 * time.Millisecond
 	longestPause     = 30 * time.Second
 	longestRetry     = time.Hour
-	// patience is how many failures in a row end a run that does not follow.
-	patience = 8
+	// maxFailures is how many failures in a row end a run that does not follow.
+	maxFailures = 8
 )
 
 var (
@@ -36,7 +38,7 @@ type instance struct {
 	base *url.URL
 	// checked is set while it is known to serve our network.
 	checked   bool
-	failures  int
+	pauses    *pace.Backoff
 	notBefore time.Time
 }
 
@@ -45,11 +47,10 @@ type client struct {
 	http      *http.Client
 	log       *slog.Logger
 	instances []*instance
-	interval  time.Duration
+	limiter   *rate.Limiter
 	follow    bool
 	// dso is the network's DSO party. When empty, the first instance to answer sets it.
-	dso  string
-	sent time.Time
+	dso string
 }
 
 type statusError struct {
@@ -65,13 +66,13 @@ func statusOf(err error) int {
 }
 
 func newClient(options Options) (*client, error) {
-	c := &client{http: options.Client, log: options.Logger, follow: options.Follow, interval: time.Duration(float64(time.Second) / options.Rate)}
+	c := &client{http: options.Client, log: options.Logger, follow: options.Follow, limiter: rate.NewLimiter(rate.Limit(options.Rate), 1)}
 	for i, text := range options.URLs {
 		base, err := url.Parse(text)
 		if err != nil || base.Host == "" || base.Scheme != "https" && base.Scheme != "http" {
 			return nil, fmt.Errorf("URL %d of Scan is not valid: write it as https://HOST/api/scan", i+1)
 		}
-		c.instances = append(c.instances, &instance{base: base})
+		c.instances = append(c.instances, &instance{base: base, pauses: pace.NewBackoff(firstPause, longestPause)})
 	}
 	return c, nil
 }
@@ -91,7 +92,7 @@ func (c *client) anywhere(ctx context.Context, work func(*instance) error) error
 		case hopeless && len(c.instances) > 1:
 			c.log.Warn("leaving out an instance of Scan", "error", err.Error())
 			c.instances = slices.DeleteFunc(c.instances, func(other *instance) bool { return other == in })
-		case hopeless, !c.follow && !slices.ContainsFunc(c.instances, func(other *instance) bool { return other.failures < patience }):
+		case hopeless, !c.follow && !slices.ContainsFunc(c.instances, func(other *instance) bool { return other.pauses.Failures() < maxFailures }):
 			return err
 		default:
 			c.log.Warn("reading Scan failed; trying again", "error", err.Error())
@@ -106,7 +107,8 @@ func (c *client) attempt(ctx context.Context, in *instance, work func(*instance)
 		err = work(in)
 	}
 	if err == nil {
-		in.failures, in.notBefore = 0, time.Time{}
+		in.pauses.Reset()
+		in.notBefore = time.Time{}
 		i := slices.Index(c.instances, in)
 		c.instances[0], c.instances[i] = in, c.instances[0]
 		return nil
@@ -117,9 +119,7 @@ func (c *client) attempt(ctx context.Context, in *instance, work func(*instance)
 }
 
 func (in *instance) rest() {
-	pause := pace.Backoff(firstPause, longestPause, in.failures)
-	in.failures++
-	if until := time.Now().Add(pause); until.After(in.notBefore) {
+	if until := time.Now().Add(in.pauses.NextBackOff()); until.After(in.notBefore) {
 		in.notBefore = until
 	}
 }
@@ -145,10 +145,12 @@ func (c *client) check(ctx context.Context, in *instance) error {
 
 // call makes one request, when the rate and the instance allow it. With a body it is a POST.
 func (c *client) call(ctx context.Context, in *instance, route string, query url.Values, body, answer any) error {
-	if !pace.Wait(ctx, max(time.Until(in.notBefore), time.Until(c.sent.Add(c.interval)))) {
+	if !pace.Wait(ctx, time.Until(in.notBefore)) {
 		return ctx.Err()
 	}
-	c.sent = time.Now()
+	if err := c.limiter.Wait(ctx); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	address := in.base.JoinPath(route)

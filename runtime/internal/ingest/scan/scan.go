@@ -62,19 +62,22 @@ func Ingest(ctx context.Context, pool *pgxpool.Pool, url string, options Options
 		return store.Result{}, err
 	}
 	defer r.store.Close()
-	for restarts := 0; ; {
-		switch err := r.stretch(ctx); {
-		case errors.Is(err, errGoOn):
-		case errors.Is(err, errStartOver) && (r.Follow || restarts < len(r.URLs)-1), err != nil && r.Follow && ctx.Err() == nil && pg.Passing(err):
-			restarts++
-			r.Logger.Warn("ingesting from Scan failed; trying again", "error", err.Error())
-			if !pace.Wait(ctx, pollInterval) {
-				return r.result, ctx.Err()
-			}
-		default:
-			return r.result, err
+	pauses, restarts := pace.NewBackoff(pollInterval, longestPause), 0
+	err = pauses.Retry(ctx, func() (bool, error) {
+		before := r.result.Transactions
+		err := r.stretch(ctx)
+		for errors.Is(err, errGoOn) {
+			err = r.stretch(ctx)
 		}
-	}
+		if r.result.Transactions > before {
+			pauses.Reset()
+		}
+		restarts++
+		return errors.Is(err, errStartOver) && (r.Follow || restarts < len(r.URLs)) || r.Follow && pg.Passing(err), err
+	}, func(err error, _ time.Duration) {
+		r.Logger.Warn("ingesting from Scan failed; trying again", "error", err.Error())
+	})
+	return r.result, err
 }
 
 func requireIndexes(ctx context.Context, pool *pgxpool.Pool) error {

@@ -90,7 +90,7 @@ func (s *snapshotReader) next(ctx context.Context) (page snapshotPage, err error
 		err = s.anywhere(ctx, fetch)
 		return page, err
 	}
-	for range patience {
+	for range maxFailures {
 		if err = s.attempt(ctx, s.from, fetch); err == nil || ctx.Err() != nil {
 			return page, err
 		}

@@ -26,8 +26,8 @@ var (
 )
 
 const (
-	attempts   = 6
-	firstPause = 100 * time.Millisecond
+	attempts                 = 6
+	firstPause, longestPause = 300 * time.Millisecond, 5 * time.Second
 )
 
 // Source is a PQS that is read in short read-only transactions.
@@ -68,24 +68,20 @@ func Open(ctx context.Context, pool *pgxpool.Pool, schema string, log *slog.Logg
 // check and the rows. After a passing failure it runs read again.
 func (s *Source) snapshot(ctx context.Context, read func(pgx.Tx) error) error {
 	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	for attempt := 1; ; attempt++ {
+	pauses := pace.NewBackoff(firstPause, longestPause)
+	err := pauses.Retry(ctx, func() (bool, error) {
 		err := pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
 			if _, err := tx.Exec(ctx, settingsSQL, s.schema); err != nil {
 				return err
 			}
 			return read(tx)
 		})
-		if err == nil || attempt == attempts || !pg.Passing(err) || ctx.Err() != nil {
-			if pg.Code(err) != "" {
-				return fmt.Errorf("reading PQS: %w", err)
-			}
-			return err
-		}
-		s.log.Warn("reading PQS failed; trying again", "error", err.Error())
-		if !pace.Wait(ctx, firstPause<<attempt) {
-			return ctx.Err()
-		}
+		return pauses.Failures()+1 < attempts && pg.Passing(err), err
+	}, func(err error, _ time.Duration) { s.log.Warn("reading PQS failed; trying again", "error", err.Error()) })
+	if pg.Code(err) != "" {
+		return fmt.Errorf("reading PQS: %w", err)
 	}
+	return err
 }
 
 // Type is a template, an interface or a choice that PQS knows.

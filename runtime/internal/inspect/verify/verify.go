@@ -40,18 +40,15 @@ func Run(ctx context.Context, pool *pgxpool.Pool, names []string, limit int) (re
 		names = nil
 	}
 	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	for attempt := 1; ; attempt++ {
-		err = pgx.BeginTxFunc(ctx, pool, snapshot, func(tx pgx.Tx) (err error) {
+	pauses := pace.NewBackoff(300*time.Millisecond, time.Second)
+	err = pauses.Retry(ctx, func() (bool, error) {
+		err := pgx.BeginTxFunc(ctx, pool, snapshot, func(tx pgx.Tx) (err error) {
 			report, err = verifyAll(ctx, tx, names, limit)
 			return err
 		})
-		if err == nil || attempt == attempts || !pg.Passing(err) {
-			return report, err
-		}
-		if !pace.Wait(ctx, time.Duration(attempt)*200*time.Millisecond) {
-			return Report{}, ctx.Err()
-		}
-	}
+		return pauses.Failures()+1 < attempts && pg.Passing(err), err
+	}, nil)
+	return report, err
 }
 
 func verifyAll(ctx context.Context, tx pgx.Tx, names []string, limit int) (Report, error) {

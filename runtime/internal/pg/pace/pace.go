@@ -5,7 +5,6 @@ package pace
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"net/http"
 	"strconv"
 	"time"
@@ -19,20 +18,6 @@ func Wait(ctx context.Context, length time.Duration) bool {
 	case <-time.After(length):
 		return true
 	}
-}
-
-// Doubled returns first, doubled so many times, and at most longest.
-func Doubled(first, longest time.Duration, times int) time.Duration {
-	if times = max(times, 0); first > longest>>times {
-		return longest
-	}
-	return first << times
-}
-
-// Backoff is Doubled, shortened by up to half at random so that callers who failed together part ways.
-func Backoff(first, longest time.Duration, times int) time.Duration {
-	full := Doubled(first, longest, times)
-	return full - rand.N(full/2+1)
 }
 
 // RetryAfter reads either form of the Retry-After header, up to longest. It gives 0 for anything else.

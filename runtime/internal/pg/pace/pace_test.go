@@ -2,7 +2,6 @@ package pace
 
 import (
 	"context"
-	"math"
 	"testing"
 	"time"
 )
@@ -15,14 +14,6 @@ func TestRetryAfter(t *testing.T) {
 	} {
 		if got := RetryAfter(header, now, time.Hour); got != want {
 			t.Errorf("%q: %v, want %v", header, got, want)
-		}
-	}
-}
-
-func TestDoublingStopsAtTheLongestPause(t *testing.T) {
-	for times, want := range map[int]time.Duration{-1: 3, 0: 3, 1: 6, 5: 96, 6: 100, 63: 100, math.MaxInt: 100} {
-		if got := Doubled(3, 100, times); got != want {
-			t.Errorf("doubled %d times: %d, want %d", times, got, want)
 		}
 	}
 }

@@ -6,9 +6,9 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -26,10 +26,13 @@ var breadthSQL string
 // breadths remembers which scopes are narrow: those that hold so few of an index's rows that finding
 // them all by reader beats scanning in order. An outdated answer costs time, and changes no page.
 type breadths struct {
-	pool *pgxpool.Pool
+	pool  *pgxpool.Pool
+	known *lru.Cache[breadthKey, breadth]
+}
 
-	mutex sync.Mutex
-	known map[breadthKey]breadth
+func newBreadths(pool *pgxpool.Pool) *breadths {
+	known, _ := lru.New[breadthKey, breadth](maxBreadths) // It fails only for a size below 1.
+	return &breadths{pool: pool, known: known}
 }
 
 type breadthKey struct {
@@ -49,15 +52,12 @@ func (c *breadths) narrow(ctx context.Context, index *catalog.Index, scope Scope
 	}
 	readers := scope.readers().text
 	key := breadthKey{index.Generation, sha256.Sum256([]byte(readers))}
-	c.mutex.Lock()
-	known := c.known[key]
-	c.mutex.Unlock()
-	if time.Now().Before(known.expires) {
+	if known, _ := c.known.Get(key); time.Now().Before(known.expires) {
 		return known.narrow, nil
 	}
 	narrow, err := c.measure(ctx, index, readers)
 	if err == nil {
-		c.remember(key, narrow)
+		c.known.Add(key, breadth{narrow, time.Now().Add(breadthLifetime)})
 	}
 	return narrow, err
 }
@@ -69,13 +69,4 @@ func (c *breadths) measure(ctx context.Context, index *catalog.Index, readers st
 		QueryRow(func(row pgx.Row) error { return row.Scan(&narrow) })
 	err = c.pool.SendBatch(ctx, &batch).Close()
 	return narrow, err
-}
-
-func (c *breadths) remember(key breadthKey, narrow bool) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.known == nil || len(c.known) >= maxBreadths {
-		c.known = map[breadthKey]breadth{}
-	}
-	c.known[key] = breadth{narrow, time.Now().Add(breadthLifetime)}
 }

@@ -44,7 +44,7 @@ type Reader struct {
 // NewReader returns a reader of the indexes in pool's database. It tells
 // logger which database index a query lacked, if that took slow or longer.
 func NewReader(pool *pgxpool.Pool, logger *slog.Logger, slow time.Duration) *Reader {
-	return &Reader{pool: pool, catalog: catalog.NewCache(pool), advisor: newAdvisor(logger, slow), breadths: &breadths{pool: pool}}
+	return &Reader{pool: pool, catalog: catalog.NewCache(pool), advisor: newAdvisor(logger, slow), breadths: newBreadths(pool)}
 }
 
 // Read returns one page of the named index, holding only rows within scope.
