@@ -7,7 +7,6 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/read/feed"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
-	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 	"github.com/cindex-project/cindex/runtime/internal/webhook"
 )
 
@@ -44,7 +43,7 @@ func (d *Database) RetryDelivery(ctx context.Context, id int64) error {
 	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return err
 	}
-	if err := webhook.Retry(ctx, d.pool, access.Caller{Subject: d.sqlActor(), Operator: true}, id); err != nil {
+	if err := webhook.Retry(ctx, d.pool, query.Caller{Subject: d.sqlActor(), Operator: true}, id); err != nil {
 		return fmt.Errorf("delivery %d: %w", id, err)
 	}
 	return nil
@@ -72,7 +71,7 @@ func (d *Database) ReplayToWebhook(ctx context.Context, configured []Subscriptio
 	if err != nil {
 		return 0, err
 	}
-	caller := access.Caller{Subject: d.sqlActor(), Scope: query.Everything()}
+	caller := query.Caller{Subject: d.sqlActor(), Scope: query.Everything()}
 	return webhook.Replay(ctx, d.pool, events, caller, webhook.Range{Subscription: subscription, From: from, Through: through})
 }
 

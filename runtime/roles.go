@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
@@ -13,7 +14,7 @@ import (
 type Role = access.Role
 
 // AuditEntry is a change to organisations or roles, or a refused request.
-type AuditEntry = access.Entry
+type AuditEntry = audit.Entry
 
 // CreateOrganisation creates an organisation, unless it exists.
 func (d *Database) CreateOrganisation(ctx context.Context, name string) error {
@@ -66,5 +67,5 @@ func (d *Database) Audit(ctx context.Context, before int64, limit int) ([]AuditE
 	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
 		return nil, err
 	}
-	return access.Audit(ctx, d.pool, cmp.Or(before, math.MaxInt64), limit)
+	return audit.List(ctx, d.pool, cmp.Or(before, math.MaxInt64), limit)
 }

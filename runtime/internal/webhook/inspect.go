@@ -12,9 +12,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
-	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
 
 // What an operation on deliveries can be refused for.
@@ -53,7 +53,7 @@ type Selection struct {
 }
 
 // ScopeOf returns whose deliveries a caller may list and retry. An operator has all, since a delivery holds no document and names no party.
-func ScopeOf(caller access.Caller) query.Scope {
+func ScopeOf(caller query.Caller) query.Scope {
 	if caller.Operator {
 		return query.Everything()
 	}
@@ -81,14 +81,14 @@ func List(ctx context.Context, db pg.Querier, scope query.Scope, s Selection) ([
 }
 
 // Retry sends a failed delivery again. An operator may retry any; to others, one outside their scope does not exist.
-func Retry(ctx context.Context, pool *pgxpool.Pool, caller access.Caller, id int64) error {
+func Retry(ctx context.Context, pool *pgxpool.Pool, caller query.Caller, id int64) error {
 	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
 		found, err := List(ctx, tx, ScopeOf(caller), Selection{Before: id + 1, from: id, Limit: 1})
 		if err != nil || len(found) == 0 {
 			return cmp.Or(err, ErrNoDelivery)
 		}
-		entry := access.Entry{Actor: caller.Subject, Action: "retry", Target: found[0].Subscription, Detail: fmt.Sprint("delivery ", id)}
-		if err := access.Record(ctx, tx, entry); err != nil {
+		entry := audit.Entry{Actor: caller.Subject, Action: "retry", Target: found[0].Subscription, Detail: fmt.Sprint("delivery ", id)}
+		if err := audit.Record(ctx, tx, entry); err != nil {
 			return err
 		}
 		var retried bool
@@ -109,7 +109,7 @@ func Enable(ctx context.Context, pool *pgxpool.Pool, actor, subscription string)
 		if _, err := tx.Exec(ctx, statement("resume"), subscription); err != nil {
 			return err
 		}
-		return access.Record(ctx, tx, access.Entry{Actor: actor, Action: "webhook enabled", Target: subscription})
+		return audit.Record(ctx, tx, audit.Entry{Actor: actor, Action: "webhook enabled", Target: subscription})
 	})
 }
 

@@ -8,9 +8,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
 	"github.com/cindex-project/cindex/runtime/internal/read/feed"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
-	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
 
 // Range is a subscription's events from one offset through another.
@@ -21,7 +21,7 @@ type Range struct {
 
 // Replay queues the events of a range that the caller may see, all or none, and returns how many.
 // Each goes behind the pending ones of its contract.
-func Replay(ctx context.Context, primary *pgxpool.Pool, source *feed.Feed, caller access.Caller, r Range) (int, error) {
+func Replay(ctx context.Context, primary *pgxpool.Pool, source *feed.Feed, caller query.Caller, r Range) (int, error) {
 	events, err := r.read(ctx, source, caller.Scope)
 	if err != nil {
 		return 0, err
@@ -42,7 +42,7 @@ func Replay(ctx context.Context, primary *pgxpool.Pool, source *feed.Feed, calle
 			return ErrQueueFull
 		}
 		detail := fmt.Sprintf("offsets %d to %d, %d events to the webhook", r.From, r.Through, len(events))
-		if err := access.Record(ctx, tx, access.Entry{Actor: caller.Subject, Action: "replay", Target: r.Subscription, Detail: detail}); err != nil {
+		if err := audit.Record(ctx, tx, audit.Entry{Actor: caller.Subject, Action: "replay", Target: r.Subscription, Detail: detail}); err != nil {
 			return err
 		}
 		return enqueue(ctx, tx, r.Subscription, nil, nil, nil, events)

@@ -13,8 +13,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
+	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
-	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
 
 var (
@@ -78,7 +78,7 @@ func Register(ctx context.Context, primary *pgxpool.Pool, subscriptions []Subscr
 		if _, err := tx.Exec(ctx, "SELECT cindex_internal.lock_subscriptions()"); err != nil {
 			return err
 		}
-		actor, names := access.SQLActor(tx), []string{}
+		actor, names := audit.SQLActor(primary), []string{}
 		for _, s := range subscriptions {
 			names = append(names, s.Name)
 			if err := s.register(ctx, tx, actor); err != nil {
@@ -88,7 +88,7 @@ func Register(ctx context.Context, primary *pgxpool.Pool, subscriptions []Subscr
 		rows, _ := tx.Query(ctx, retireSQL, names) // CollectRows reports the error.
 		retired, err := pgx.CollectRows(rows, pgx.RowTo[string])
 		for i := 0; err == nil && i < len(retired); i++ {
-			err = access.Record(ctx, tx, access.Entry{Actor: actor, Action: "subscription_removed", Target: retired[i]})
+			err = audit.Record(ctx, tx, audit.Entry{Actor: actor, Action: "subscription_removed", Target: retired[i]})
 		}
 		if err == nil {
 			_, err = tx.Exec(ctx, "SELECT cindex_internal.settle_subscriptions()")
@@ -106,7 +106,7 @@ func (s Subscription) register(ctx context.Context, tx pgx.Tx, actor string) err
 	if err != nil {
 		return err
 	}
-	return access.Record(ctx, tx, access.Entry{Actor: actor, Action: "subscription_set", Target: s.Name, Detail: fmt.Sprintf("revision %d: %s", revision, s.Settings())})
+	return audit.Record(ctx, tx, audit.Entry{Actor: actor, Action: "subscription_set", Target: s.Name, Detail: fmt.Sprintf("revision %d: %s", revision, s.Settings())})
 }
 
 // Hold lets retention remove an index's rows up to an offset and no further, as far as one

@@ -10,13 +10,12 @@ import (
 	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
-	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
 
 // recheckEvery is how often a session's token is identified again, and how long that may take.
 const recheckEvery = 5 * time.Second
 
-// The reasons for which the server ends a session, besides those of access.Gate.Identify.
+// The reasons for which the server ends a session, besides the errors of Identify.
 var (
 	ErrExpired  = errors.New("the token has expired: connect again with a new one")
 	ErrStopping = errors.New("the server is stopping: connect again")
@@ -35,10 +34,13 @@ func Scope(ctx context.Context) query.Scope {
 	return query.Scope{}
 }
 
-// Keep starts a session for the caller that token stands for. The context that it
-// returns ends, with the cause, when the token expires or is no longer accepted.
+// Identify checks a session's token again, and returns the caller that it stands for now.
+type Identify func(context.Context) (query.Caller, error)
+
+// Keep starts a session for a caller. The context that it returns ends, with the cause, when the
+// caller's token expires or is no longer accepted. A caller with no token is never identified again.
 // Ctx must end when the client has gone.
-func Keep(ctx context.Context, gate *access.Gate, caller access.Caller, token string) context.Context {
+func Keep(ctx context.Context, caller query.Caller, identify Identify) context.Context {
 	s := &session{}
 	s.scope.Store(&caller.Scope)
 	ctx = context.WithValue(ctx, sessionKey{}, s)
@@ -49,13 +51,13 @@ func Keep(ctx context.Context, gate *access.Gate, caller access.Caller, token st
 	go func() {
 		expiry := time.AfterFunc(time.Until(caller.Expires), func() { end(ErrExpired) })
 		defer expiry.Stop()
-		end(s.recheck(ctx, gate, token))
+		end(s.recheck(ctx, identify))
 	}()
 	return ctx
 }
 
 // recheck returns when the rights cannot be confirmed, for whatever reason.
-func (s *session) recheck(ctx context.Context, gate *access.Gate, token string) error {
+func (s *session) recheck(ctx context.Context, identify Identify) error {
 	for tick := time.Tick(recheckEvery); ; {
 		select {
 		case <-ctx.Done():
@@ -63,7 +65,7 @@ func (s *session) recheck(ctx context.Context, gate *access.Gate, token string) 
 		case <-tick:
 		}
 		bounded, cancel := context.WithTimeout(ctx, recheckEvery)
-		caller, err := gate.Identify(bounded, token)
+		caller, err := identify(bounded)
 		cancel()
 		if err != nil {
 			return err

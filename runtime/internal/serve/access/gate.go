@@ -57,12 +57,12 @@ func NewGate(db pg.Querier, logger *slog.Logger, options Options) (*Gate, error)
 // Identify returns the caller that a raw token stands for: its claims, its user's
 // rights and its roles together. With an error, the caller has at most a Subject.
 // A stream should call it again now and then, and end at the caller's Expires.
-func (g *Gate) Identify(ctx context.Context, token string) (Caller, error) {
+func (g *Gate) Identify(ctx context.Context, token string) (query.Caller, error) {
 	claims, err := g.verifier.verify(ctx, token)
 	if err != nil {
-		return Caller{}, err
+		return query.Caller{}, err
 	}
-	denied := Caller{Subject: claims.Subject}
+	denied := query.Caller{Subject: claims.Subject}
 	scope, operator, err := rolesOf(ctx, g.db, claims.Subject)
 	if err != nil {
 		return denied, err
@@ -75,5 +75,5 @@ func (g *Gate) Identify(ctx context.Context, token string) (Caller, error) {
 		scope = scope.Or(rights)
 	}
 	scope = scope.Or(query.Parties(claims.parties()...))
-	return Caller{Subject: claims.Subject, Scope: scope, Operator: operator, Expires: claims.ExpiresAt.Time}, nil
+	return query.Caller{Subject: claims.Subject, Scope: scope, Operator: operator, Expires: claims.ExpiresAt.Time}, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
@@ -34,7 +35,7 @@ func Change(ctx context.Context, pool *pgxpool.Pool, edit func(Grants) error) er
 		return err
 	}
 	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		return edit(Grants{tx, SQLActor(tx)})
+		return edit(Grants{tx, audit.SQLActor(pool)})
 	})
 }
 
@@ -43,14 +44,14 @@ func (g Grants) CreateOrganisation(ctx context.Context, name string) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
-	_, err := g.apply(ctx, Entry{Action: "created", Target: "organisation " + name},
+	_, err := g.apply(ctx, audit.Entry{Action: "created", Target: "organisation " + name},
 		"INSERT INTO cindex_internal.organisations VALUES ($1) ON CONFLICT DO NOTHING", name)
 	return err
 }
 
 // DropOrganisation refuses one that still has roles.
 func (g Grants) DropOrganisation(ctx context.Context, name string) error {
-	changed, err := g.apply(ctx, Entry{Action: "dropped", Target: "organisation " + name}, "DELETE FROM cindex_internal.organisations WHERE name = $1", name)
+	changed, err := g.apply(ctx, audit.Entry{Action: "dropped", Target: "organisation " + name}, "DELETE FROM cindex_internal.organisations WHERE name = $1", name)
 	switch code := pg.Code(err); {
 	case code == foreignKeyViolation || code == restrictViolation:
 		return fmt.Errorf("organisation %q still has roles: drop them first", name)
@@ -68,7 +69,7 @@ func (g Grants) CreateRole(ctx context.Context, role Role) error {
 	if !slices.Contains([]string{"reader", "auditor", "operator"}, role.Kind) {
 		return fmt.Errorf("a role's kind is reader, auditor or operator, not %q", role.Kind)
 	}
-	_, err := g.apply(ctx, Entry{Action: "created", Target: "role " + role.Name, Detail: role.Kind + " of " + role.Organisation},
+	_, err := g.apply(ctx, audit.Entry{Action: "created", Target: "role " + role.Name, Detail: role.Kind + " of " + role.Organisation},
 		"INSERT INTO cindex_internal.roles VALUES ($1, $2, $3)", role.Name, role.Organisation, role.Kind)
 	switch code := pg.Code(err); {
 	case code == foreignKeyViolation:
@@ -83,7 +84,7 @@ func (g Grants) CreateRole(ctx context.Context, role Role) error {
 
 // DropRole takes the role from all its users.
 func (g Grants) DropRole(ctx context.Context, name string) error {
-	changed, err := g.apply(ctx, Entry{Action: "dropped", Target: "role " + name}, "DELETE FROM cindex_internal.roles WHERE name = $1", name)
+	changed, err := g.apply(ctx, audit.Entry{Action: "dropped", Target: "role " + name}, "DELETE FROM cindex_internal.roles WHERE name = $1", name)
 	if err == nil && !changed {
 		return unknownRole(name)
 	}
@@ -103,7 +104,7 @@ func (g Grants) Grant(ctx context.Context, role string, parties, users []string)
 		return errors.New("an operator role has no parties: give its users a reader role too")
 	}
 	return eachMember(parties, users, func(kind, name string) error {
-		_, err := g.apply(ctx, Entry{Action: "granted", Target: "role " + role, Detail: kind + " " + name},
+		_, err := g.apply(ctx, audit.Entry{Action: "granted", Target: "role " + role, Detail: kind + " " + name},
 			"INSERT INTO cindex_internal.role_members VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", role, kind, name)
 		return err
 	})
@@ -112,7 +113,7 @@ func (g Grants) Grant(ctx context.Context, role string, parties, users []string)
 // Revoke fails on a party or user that the role lacks, so that a misspelling cannot pass for a revocation.
 func (g Grants) Revoke(ctx context.Context, role string, parties, users []string) error {
 	return eachMember(parties, users, func(kind, name string) error {
-		changed, err := g.apply(ctx, Entry{Action: "revoked", Target: "role " + role, Detail: kind + " " + name},
+		changed, err := g.apply(ctx, audit.Entry{Action: "revoked", Target: "role " + role, Detail: kind + " " + name},
 			"DELETE FROM cindex_internal.role_members WHERE (role, kind, name) = ($1, $2, $3)", role, kind, name)
 		if err == nil && !changed {
 			return fmt.Errorf("role %q has no %s %q, so nothing was revoked: see `cindex role list`", role, kind, name)
@@ -121,13 +122,13 @@ func (g Grants) Revoke(ctx context.Context, role string, parties, users []string
 	})
 }
 
-func (g Grants) apply(ctx context.Context, entry Entry, sql string, args ...any) (changed bool, err error) {
+func (g Grants) apply(ctx context.Context, entry audit.Entry, sql string, args ...any) (changed bool, err error) {
 	tag, err := g.tx.Exec(ctx, sql, args...)
 	if err != nil || tag.RowsAffected() == 0 {
 		return false, err
 	}
 	entry.Actor = g.actor
-	return true, Record(ctx, g.tx, entry)
+	return true, audit.Record(ctx, g.tx, entry)
 }
 
 func eachMember(parties, users []string, do func(kind, name string) error) error {

@@ -6,7 +6,7 @@ import (
 	"math"
 	"net/http"
 
-	"github.com/cindex-project/cindex/runtime/internal/serve/access"
+	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
 )
 
 func (a *api) audit(ctx context.Context, r *http.Request) ([]byte, error) {
@@ -22,7 +22,7 @@ func (a *api) audit(ctx context.Context, r *http.Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := access.Audit(ctx, a.primary, before, int(limit))
+	entries, err := audit.List(ctx, a.primary, before, int(limit))
 	if err != nil {
 		return nil, err
 	}

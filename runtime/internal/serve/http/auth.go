@@ -23,17 +23,17 @@ func (a *api) authenticate(routes *http.ServeMux) http.Handler {
 	})
 }
 
-func (a *api) identify(r *http.Request) (access.Caller, error) {
+func (a *api) identify(r *http.Request) (query.Caller, error) {
 	headers := r.Header.Values("Authorization")
 	switch {
 	case a.gate == nil:
 		return access.Unchecked(), nil
 	case len(headers) == 0:
-		return access.Caller{}, nil
+		return query.Caller{}, nil
 	}
 	words := strings.Fields(headers[0])
 	if len(headers) > 1 || len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
-		return access.Caller{}, newProblem(http.StatusUnauthorized, "invalid_token", "send one Authorization header: Bearer, then the token")
+		return query.Caller{}, newProblem(http.StatusUnauthorized, "invalid_token", "send one Authorization header: Bearer, then the token")
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), query.Timeout)
 	defer cancel()
@@ -54,7 +54,7 @@ func (a *api) denial(r *http.Request, err error) *problem {
 }
 
 // refuse records the route and not the URL, where a caller may have put a token.
-func (a *api) refuse(w http.ResponseWriter, r *http.Request, caller access.Caller, p *problem) {
+func (a *api) refuse(w http.ResponseWriter, r *http.Request, caller query.Caller, p *problem) {
 	a.refusals.Add(r.Context(), caller.Subject, r.Pattern, p.Detail+" (from "+r.RemoteAddr+")")
 	switch p.Code {
 	case "invalid_token":

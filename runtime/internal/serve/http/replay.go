@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
 	"github.com/cindex-project/cindex/runtime/internal/read/feed"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
 	"github.com/cindex-project/cindex/runtime/internal/serve/access"
@@ -74,16 +75,16 @@ func (r replayRequest) selection() feed.Selection {
 	return feed.Selection{Subscriptions: []string{r.Subscription}, From: r.From, To: r.Through}
 }
 
-func (a *api) replayToCaller(ctx context.Context, caller access.Caller, request replayRequest) ([]byte, error) {
+func (a *api) replayToCaller(ctx context.Context, caller query.Caller, request replayRequest) ([]byte, error) {
 	body, err := a.eventPage(ctx, request.selection(), request.After, cmp.Or(request.Limit, feed.MaxLimit))
 	if err != nil {
 		return nil, err
 	}
 	detail := fmt.Sprintf("offsets %d to %d, to the caller", *request.From, *request.Through)
-	return body, access.Record(ctx, a.primary, access.Entry{Actor: caller.Subject, Action: "replay", Target: request.Subscription, Detail: detail})
+	return body, audit.Record(ctx, a.primary, audit.Entry{Actor: caller.Subject, Action: "replay", Target: request.Subscription, Detail: detail})
 }
 
-func (a *api) replayToWebhook(ctx context.Context, caller access.Caller, request replayRequest) ([]byte, error) {
+func (a *api) replayToWebhook(ctx context.Context, caller query.Caller, request replayRequest) ([]byte, error) {
 	queued, err := webhook.Replay(ctx, a.primary, a.feed, caller, webhook.Range{Subscription: request.Subscription, From: *request.From, Through: *request.Through})
 	if err != nil {
 		return nil, deliveryProblem(err)

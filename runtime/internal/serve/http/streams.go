@@ -11,6 +11,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/read/feed"
 	"github.com/cindex-project/cindex/runtime/internal/read/live"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
 	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
 
@@ -62,12 +63,12 @@ func (s *streams) connect(ctx context.Context) (_ context.Context, leave func(),
 
 // admit starts the session of a connection's caller, whose token is in r.
 // Callers without a token count as one user, unless there is no authentication.
-func (a *api) admit(ctx context.Context, r *http.Request, caller access.Caller) (_ context.Context, leave func(), err error) {
+func (a *api) admit(ctx context.Context, r *http.Request, caller query.Caller) (_ context.Context, leave func(), err error) {
 	if !caller.Expires.IsZero() && time.Now().After(caller.Expires) {
 		return nil, nil, live.ErrExpired // A WebSocket's header was checked before its first message.
 	}
 	if a.gate == nil {
-		return live.Keep(ctx, nil, caller, ""), func() {}, nil
+		return live.Keep(ctx, caller, nil), func() {}, nil
 	}
 	leave, ok := a.streams.users.Take(caller.Subject)
 	if !ok {
@@ -77,7 +78,8 @@ func (a *api) admit(ctx context.Context, r *http.Request, caller access.Caller) 
 	if words := strings.Fields(r.Header.Get("Authorization")); len(words) == 2 {
 		token = words[1]
 	}
-	return live.Keep(ctx, a.gate, caller, token), leave, nil
+	identify := func(ctx context.Context) (query.Caller, error) { return a.gate.Identify(ctx, token) }
+	return live.Keep(ctx, caller, identify), leave, nil
 }
 
 // ending words the reason for which a live connection is refused or ended.
