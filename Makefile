@@ -83,6 +83,11 @@ bench-quick: RECORDS = 20000
 bench-quick: ROUNDS = 1
 bench-quick: bench
 
+# Records golden/upgrade/releases/NUMBER with that release's BINARY. Use the oldest PostgreSQL at hand, with its pg_dump.
+.PHONY: upgrade-fixture
+upgrade-fixture:
+	$(WITH_POSTGRES) go test -count=1 ./golden/upgrade -run TestRecord -record -release '$(NUMBER)' -binary '$(abspath $(BINARY))'
+
 demo: build
 	@$(WITH_POSTGRES) exec bin/cindex demo
 
