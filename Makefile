@@ -12,7 +12,7 @@ RELEASE ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install dist site coverage test-recordings test-deploy test test-versions test-streams test-console torture torture-webhooks soak conformance bench bench-quick demo lint clean
+.PHONY: build install dist site coverage test-recordings test-deploy test test-versions test-streams test-console test-npm torture torture-webhooks soak conformance bench bench-quick demo lint clean
 
 build:
 	go build -ldflags '-X main.release=$(RELEASE)' -o bin/cindex ./cmd/cindex
@@ -35,7 +35,7 @@ coverage:
 
 # Every recording through every way of refreshing. In `make test` they take turns.
 test-recordings:
-	$(WITH_POSTGRES) go test -count=1 -run TestRecordings ./golden/ledgers -all
+	$(WITH_POSTGRES) go test -count=1 -run 'TestRecordings$$' ./golden/refresh -all
 
 # The suite on each major version of PostgreSQL.
 test-versions:
@@ -43,19 +43,23 @@ test-versions:
 
 # Every conformance case, with the counts. `make test` takes a sample of them.
 conformance:
-	$(WITH_POSTGRES) go test -count=1 -v -run 'Cases$$' ./golden/conformance -all
+	$(WITH_POSTGRES) go test -count=1 -v -run 'Cases$$' ./golden/authoring -all
 
 # Live connections that stay open past the server's time-outs. It takes over a minute.
 test-streams:
-	$(WITH_POSTGRES) go test -count=1 -run Outlive ./golden/live -long
+	$(WITH_POSTGRES) go test -count=1 -run Outlive ./golden/serve -long
 
 # The files in deploy/, each checked by its own tool, and the pg_cron schedule run for real.
 test-deploy:
-	tools="$$(.ci/deploy-tools)" && $(WITH_POSTGRES) PATH="$$tools:$$PATH" go test -count=1 ./golden/deploy -tools
+	tools="$$(.ci/deploy-tools)" && $(WITH_POSTGRES) PATH="$$tools:$$PATH" go test -count=1 -run TestDeploy ./golden/serve -tools
 
 # The console in headless Chromium, which must be on PATH. The tag keeps its driver out of other builds.
 test-console:
-	$(WITH_POSTGRES) go test -count=1 -tags browser ./golden/console
+	$(WITH_POSTGRES) go test -count=1 -tags browser -run TestConsole ./golden/serve
+
+# A GraphQL client and the TypeScript consumer, with their packages from npm. It needs node.
+test-npm:
+	$(WITH_POSTGRES) go test -count=1 -tags npm -run TestNPM ./golden/serve
 
 # The model test at length. `make test` plays the first few of these histories.
 torture:
@@ -63,20 +67,20 @@ torture:
 
 # 100,000 events to a webhook that fails 30% of requests, from a server that is killed again and again.
 torture-webhooks:
-	$(WITH_POSTGRES) go test -count=1 -v -timeout 30m ./golden/webhooks -run Soak -events 100000
+	$(WITH_POSTGRES) go test -count=1 -v -timeout 30m ./golden/serve -run TestWebhookSoak -events 100000
 
 # A steady load of transactions, queries and webhooks, through restarts of cindex and PostgreSQL.
 # The database lives in TMPDIR, which should be on a disk.
 DURATION ?= 30m
 soak:
-	$(WITH_POSTGRES) go test -count=1 -v -timeout 0 ./golden/soak -duration $(DURATION)
+	$(WITH_POSTGRES) go test -count=1 -v -timeout 0 -run TestSoak ./golden/bench -duration $(DURATION)
 
 # Speed, as ratios between contenders on one synthetic ledger. ONLY is a regular expression
 # that picks sections. DATA is a folder in which the loaded ledger is kept between runs.
 RECORDS ?= 1000000
 ROUNDS ?= 3
 bench:
-	$(WITH_POSTGRES) go test -count=1 -v -timeout 0 ./golden/bench \
+	$(WITH_POSTGRES) go test -count=1 -v -timeout 0 -run TestBench ./golden/bench \
 		-records $(RECORDS) -rounds $(ROUNDS) -only '$(value ONLY)' -data '$(abspath $(DATA))'
 
 bench-quick: RECORDS = 20000

@@ -3,7 +3,7 @@ version: "2"
 run:
   relative-path-mode: gomod
   tests: true
-  build-tags: [browser]
+  build-tags: [browser, npm]
   allow-serial-runners: true
 
 linters:

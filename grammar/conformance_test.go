@@ -5,27 +5,20 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/cindex-project/cindex/golden/corpus"
 	"github.com/cindex-project/cindex/grammar"
 )
 
 // readCases decodes a JSON Lines file of the conformance corpus.
 func readCases[T any](t *testing.T, name string) []T {
 	t.Helper()
-	data, err := os.ReadFile(filepath.Join("..", "..", "shared", "conformance", name))
-	if os.IsNotExist(err) && os.Getenv("CI") == "" {
-		t.Skipf("the conformance corpus is absent: %v", err)
-	} else if err != nil {
-		t.Fatal(err)
-	}
 	var cases []T
-	for line := range bytes.Lines(data) {
+	for line := range bytes.Lines([]byte(corpus.Read(t, "conformance", name))) {
 		cases = append(cases, decode[T](t, line))
 	}
 	return cases

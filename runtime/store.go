@@ -28,11 +28,6 @@ type Store struct{ store *store.Store }
 type IngestOptions struct {
 	// Name is the file's name in messages.
 	Name string
-	// Seed stores the active contracts that the first transaction creates as
-	// PQS's seed, at ix 0. The store must be empty.
-	Seed bool
-	// HoldWatermark writes the rows and leaves the watermark where it is.
-	HoldWatermark bool
 	// Follow keeps reading as the file grows, until the context ends.
 	Follow bool
 }
@@ -84,7 +79,7 @@ func (s *Store) IngestFile(ctx context.Context, r io.Reader, options IngestOptio
 	if options.Follow {
 		r = ledger.Follow(reading, r)
 	}
-	writer := s.store.NewWriter(store.WriteOptions{Seed: options.Seed, HoldWatermark: options.HoldWatermark})
+	writer := s.store.NewWriter(store.WriteOptions{})
 	result, err := writer.Write(ctx, ledger.Read(r, cmp.Or(options.Name, "recording")))
 	return IngestResult(result), unlessStopped(ctx, options.Follow, err)
 }
@@ -94,13 +89,6 @@ func (s *Store) IngestSynthetic(ctx context.Context, options SyntheticOptions) (
 	result, err := synthetic.Ingest(ctx, s.store, synthetic.Options(options))
 	return IngestResult(result), unlessStopped(ctx, options.Follow, err)
 }
-
-// PublishWatermark moves the watermark to the last stored transaction.
-func (s *Store) PublishWatermark(ctx context.Context) error { return s.store.PublishWatermark(ctx) }
-
-// RecreateFunctions drops every function and view without CASCADE, as a PQS
-// upgrade does, and creates them again. Grants on the view transactions go with it.
-func (s *Store) RecreateFunctions(ctx context.Context) error { return s.store.RecreateFunctions(ctx) }
 
 // unlessStopped drops the error of a follower whose context ended: that is how it is meant to stop.
 func unlessStopped(ctx context.Context, follow bool, err error) error {

@@ -1,5 +1,6 @@
 // Package bench measures cindex beside other ways to do the same work, on a synthetic
-// ledger in a durable PostgreSQL. `make bench` runs it; without -records it does nothing.
+// ledger in a durable PostgreSQL, and holds it under a long load. `make bench` and
+// `make soak` run it; without -records or -duration it does nothing.
 //
 // A missed target is reported. Contenders that give different rows fail the test.
 package bench
@@ -15,7 +16,7 @@ import (
 	"testing"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
-	"github.com/cindex-project/cindex/runtime"
+	"github.com/cindex-project/cindex/golden/pgtest"
 )
 
 var (
@@ -58,8 +59,10 @@ var settings = map[string]string{
 }
 
 func TestMain(m *testing.M) {
-	flag.Parse()
-	harness.Configure(runtime.ClusterOptions{Durable: true, Settings: settings}, *data)
+	if flag.Parse(); *duration > 0 {
+		settings = map[string]string{"shared_buffers": "512MB"}
+	}
+	pgtest.Settings, pgtest.KeptDir = settings, *data
 	harness.Main(m)
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
-	"github.com/cindex-project/cindex/runtime"
 )
 
 // A set holds keys of records.
@@ -86,7 +85,7 @@ func (h *history) seed(offset int64) {
 	h.note("seed at %d", offset)
 	seed := harness.Tx(offset)
 	seed.Events = events
-	h.p.IngestWith(runtime.IngestOptions{Seed: true}, seed)
+	h.p.Seed(seed)
 	h.pqs.offsets = []int64{offset}
 	h.lose(offset, offset, true)
 	_, after := h.ledger.split(offset)

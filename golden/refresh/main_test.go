@@ -1,4 +1,12 @@
-// Package refresh_test checks how windows stop, skip, wait and fall back.
+// Package refresh_test checks how indexes come to hold what the ledger holds. A file's prefix is its topic:
+//
+//	faults      refreshes that are killed, crashed, doubled or obstructed
+//	history     changes to PQS's history or to a filter, which golden/model mixes at random
+//	ledgers     whole ledgers, with the example filters
+//	operations  the operator's commands and the metrics
+//	rollups     rollups, retention, database indexes and as_of functions
+//	verify      verify and doctor, on sound and on damaged indexes
+//	window      how windows stop, skip, wait and fall back
 package refresh_test
 
 import (
@@ -7,29 +15,31 @@ import (
 	"testing"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
+	"github.com/cindex-project/cindex/runtime"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-const iou = "app:Main:Iou"
-
-// filter returns a lifecycle filter over iou with further top-level keys and the given columns.
-func filter(name, keys, columns string) string {
-	return fmt.Sprintf("name = %q\nsource = \"lifecycle\"\nversion = 1\nwhere = '.template_fqn == %q'\n%s\n[select]\n%s\n",
-		name, iou, keys, columns)
-}
-
-const amount = `amount = 'decimal(.payload.amount)'`
-
-func create(id, amount string) harness.Event {
-	return harness.Create(iou, id, fmt.Sprintf(`{"amount": %q}`, amount))
-}
-
-func mentions(t *testing.T, text string, parts ...string) {
+func must(t testing.TB, err error) {
 	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// mentions reports each part that the printed subject lacks.
+func mentions(t testing.TB, subject any, parts ...string) {
+	t.Helper()
+	text := fmt.Sprint(subject)
 	for _, part := range parts {
 		if !strings.Contains(text, part) {
-			t.Errorf("%q does not mention %q", text, part)
+			t.Errorf("no %q in:\n%s", part, text)
 		}
 	}
+}
+
+func resume(t *testing.T, p *harness.Project, resolution runtime.Resolution) {
+	t.Helper()
+	must(t, p.Database().Resume(t.Context(), nil, resolution))
+	p.Refresh()
 }

@@ -23,7 +23,7 @@ amount = 'decimal(.payload.amount)'
 `, name, source, more)
 }
 
-func coin(id, owner string, amount int) harness.Event {
+func ownedNote(id, owner string, amount int) harness.Event {
 	return harness.Create(note, id, fmt.Sprintf(`{"owner": %q, "amount": "%d"}`, owner, amount))
 }
 
@@ -42,7 +42,7 @@ func randomLives(random *rand.Rand) (lives []life, ledger []harness.Transaction)
 			continue
 		}
 		born := life{id: fmt.Sprint("c", offset), amount: random.IntN(6), created: offset}
-		lives, ledger = append(lives, born), append(ledger, harness.Tx(int64(offset), coin(born.id, "alice", born.amount)))
+		lives, ledger = append(lives, born), append(ledger, harness.Tx(int64(offset), ownedNote(born.id, "alice", born.amount)))
 	}
 	return lives, ledger
 }

@@ -38,9 +38,9 @@ func wallet(t *testing.T) *harness.Server {
 	t.Parallel()
 	p := harness.New(t)
 	p.Ingest(
-		harness.Tx(10, coin("a", "alice", 1), coin("b", "alice", 20), coin("c", "bob", 300)),
+		harness.Tx(10, ownedNote("a", "alice", 1), ownedNote("b", "alice", 20), ownedNote("c", "bob", 300)),
 		harness.Tx(20, harness.Archive(note, "b")),
-		harness.Tx(30, coin("d", "alice", 4)),
+		harness.Tx(30, ownedNote("d", "alice", 4)),
 	)
 	p.Install(coinsFilter("held", "active", "")+walletTables, coinsFilter("coins", "lifecycle", ""),
 		coinsFilter("mints", "creates", ""), coinsFilter("burns", "archives", ""))
@@ -130,7 +130,7 @@ func TestTheLoggedLineEndsTheAdvice(t *testing.T) {
 	check(t, err)
 	t.Cleanup(func() { check(t, log.Close()) })
 	p.Logger = slog.New(slog.NewTextHandler(log, nil))
-	p.Ingest(harness.Tx(10, coin("a", "alice", 1)))
+	p.Ingest(harness.Tx(10, ownedNote("a", "alice", 1)))
 	var lines []string
 	// A new server has forgotten what it advised, so only the new index can keep it quiet.
 	for range 2 {

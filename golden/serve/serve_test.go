@@ -1,4 +1,3 @@
-// Package serve_test drives the HTTP API over real migrations and a synthetic ledger.
 package serve_test
 
 import (
@@ -9,8 +8,6 @@ import (
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
 )
-
-func TestMain(m *testing.M) { harness.Main(m) }
 
 const note = "app:Main:Note"
 

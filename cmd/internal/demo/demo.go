@@ -21,6 +21,7 @@ import (
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/migrate"
 	"github.com/cindex-project/cindex/runtime"
+	"github.com/cindex-project/cindex/runtime/cluster"
 )
 
 // The history is long enough to hold the last full hour.
@@ -51,12 +52,21 @@ func Run(ctx context.Context, listener net.Listener, out io.Writer, log *slog.Lo
 	defer func() { err = errors.Join(err, os.RemoveAll(d.folder)) }()
 
 	log.Info("starting a private PostgreSQL")
-	cluster, err := runtime.StartCluster(ctx, runtime.ClusterOptions{})
+	data, err := os.MkdirTemp("", "cindex-postgres-")
+	if err != nil {
+		return fmt.Errorf("create a folder for PostgreSQL: %w", err)
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(data)) }()
+	server, err := cluster.Open(ctx, data)
+	if err == nil {
+		// Nothing in it has to outlast the demo.
+		err = server.Start(ctx, map[string]string{"fsync": "off", "full_page_writes": "off"})
+	}
 	if err != nil {
 		return unlessStopped(ctx, err)
 	}
-	defer func() { err = errors.Join(err, cluster.Close()) }()
-	d.url = cluster.URL()
+	defer server.Stop()
+	d.url = server.URL()
 	return unlessStopped(ctx, d.run(ctx))
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cindex-project/cindex/golden/corpus"
 	"github.com/cindex-project/cindex/golden/internal/harness"
 )
 
@@ -73,7 +74,7 @@ func Active(offset int64, e harness.Event) Object {
 // Recorded returns the elements of a file of real responses. Those of Canton 3.3 lack two members
 // that later releases require. They get them here, acsDelta by whether a stakeholder is a witness.
 func Recorded(t testing.TB, name string) (elements []Object) {
-	whole := decode([]byte(harness.ReadFile(t, harness.Shared(t, "data", "ledger-api", name+".json"))))
+	whole := decode([]byte(harness.ReadFile(t, corpus.Path(t, "data", "ledger-api", name+".json"))))
 	list, isList := whole.([]any)
 	if !isList {
 		list = []any{whole}

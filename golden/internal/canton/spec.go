@@ -10,6 +10,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v4"
 
+	"github.com/cindex-project/cindex/golden/corpus"
 	"github.com/cindex-project/cindex/golden/internal/harness"
 )
 
@@ -21,7 +22,7 @@ var specs = struct {
 }{compiler: jsonschema.NewCompiler(), loaded: map[string]bool{}}
 
 func loadSpec(t testing.TB, file string) {
-	path := harness.Shared(t, "data", "specs", file)
+	path := corpus.Path(t, "data", "specs", file)
 	specs.Lock()
 	defer specs.Unlock()
 	if specs.loaded[file] {

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/cindex-project/cindex/golden/corpus"
 )
 
 var binaryDir string
@@ -34,7 +36,7 @@ var buildTern = sync.OnceValues(func() (string, error) { return goCommand(nil, "
 func removeBinary() error { return os.RemoveAll(binaryDir) }
 
 func goCommand(env []string, args ...string) (string, error) {
-	root, err := moduleRoot()
+	root, err := corpus.Root()
 	if err != nil {
 		return "", err
 	}

@@ -21,26 +21,18 @@
 package harness
 
 import (
-	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
 	"testing"
 
+	"github.com/cindex-project/cindex/golden/pgtest"
 	"github.com/cindex-project/cindex/runtime"
 )
 
 // Main runs a package's tests, then removes the cluster and the binary that they used.
-func Main(m *testing.M) {
-	code := m.Run()
-	if err := errors.Join(stopCluster(), removeBinary()); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		code = 1
-	}
-	os.Exit(code)
-}
+func Main(m *testing.M) { pgtest.Main(m, removeBinary) }
 
 // Option changes the store that a project starts with.
 type Option func(*storeKind)
@@ -86,10 +78,10 @@ func New(t testing.TB, options ...Option) *Project {
 	p.Filters, p.Migrations = filepath.Join(p.Dir, "filters"), filepath.Join(p.Dir, "migrations")
 	must(t, os.Mkdir(p.Filters, 0o750))
 
-	p.name = cloneDatabase(t, p.kind)
-	p.Session = &Session{t: t, URL: roleURL(Role, p.name)}
-	p.Owner = &Session{t: t, URL: roleURL(OwnerRole, p.name)}
-	p.Admin = &Session{t: t, URL: roleURL("", p.name)}
+	p.name = p.kind.database(t)
+	p.Session = &Session{t: t, URL: roleURL(t, Role, p.name)}
+	p.Owner = &Session{t: t, URL: roleURL(t, OwnerRole, p.name)}
+	p.Admin = &Session{t: t, URL: pgtest.URL(t, p.name)}
 	p.store = sync.OnceValues(p.openStore)
 	return p
 }

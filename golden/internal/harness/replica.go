@@ -1,20 +1,20 @@
 package harness
 
-import "net/url"
+import (
+	"net/url"
+
+	"github.com/cindex-project/cindex/golden/pgtest"
+)
 
 // Replica starts a streaming replica of the whole cluster, which cancels at once any read that
 // holds up replay. It returns sessions on its copy of the database: cindex's role and the superuser.
 func (p *Project) Replica() (role, admin *Session) {
 	p.t.Helper()
-	replica, err := cluster.StartReplica(p.t.Context(), map[string]string{"max_standby_streaming_delay": "0"})
-	must(p.t, err)
-	p.t.Cleanup(func() { must(p.t, replica.Close()) })
-	there, err := url.Parse(replica.URL())
-	must(p.t, err)
+	host := pgtest.Replica(p.t, map[string]string{"max_standby_streaming_delay": "0"})
 	moved := func(s *Session) *Session {
 		address, err := url.Parse(s.URL)
 		must(p.t, err)
-		address.Host = there.Host
+		address.Host = host
 		return &Session{t: p.t, URL: address.String()}
 	}
 	return moved(p.Session), moved(p.Admin)

@@ -17,14 +17,6 @@ func (kind storeKind) open(ctx context.Context, url string) (*runtime.Store, err
 	return runtime.OpenStore(ctx, url, options)
 }
 
-func createStore(url string, kind storeKind) error {
-	store, err := kind.open(context.Background(), url)
-	if err == nil {
-		store.Close()
-	}
-	return err
-}
-
 func (p *Project) openStore() (*runtime.Store, error) {
 	store, err := p.kind.open(p.t.Context(), p.Owner.URL)
 	if err == nil {
@@ -33,7 +25,7 @@ func (p *Project) openStore() (*runtime.Store, error) {
 	return store, err
 }
 
-// Store returns the local store, opened as its owner, for its test controls.
+// Store returns the local store, opened as its owner.
 func (p *Project) Store() *runtime.Store {
 	p.t.Helper()
 	store, err := p.store()
@@ -54,12 +46,6 @@ func (p *Project) Ingest(transactions ...Transaction) {
 	p.IngestLines(Lines(p.t, transactions...))
 }
 
-// IngestWith is Ingest with options, such as seeding or holding the watermark.
-func (p *Project) IngestWith(options runtime.IngestOptions, transactions ...Transaction) {
-	p.t.Helper()
-	must(p.t, p.TryIngestLines(options, Lines(p.t, transactions...)))
-}
-
 // IngestRecording appends a recorded ledger, such as "iou".
 func (p *Project) IngestRecording(name string) {
 	p.t.Helper()
@@ -69,22 +55,16 @@ func (p *Project) IngestRecording(name string) {
 // IngestLines appends the text of a ledger file.
 func (p *Project) IngestLines(lines string) {
 	p.t.Helper()
-	must(p.t, p.TryIngestLines(runtime.IngestOptions{}, lines))
+	must(p.t, p.TryIngestLines(lines))
 }
 
-// TryIngestLines is IngestLines that takes options and returns the error.
-func (p *Project) TryIngestLines(options runtime.IngestOptions, lines string) error {
+// TryIngestLines is IngestLines that returns the error.
+func (p *Project) TryIngestLines(lines string) error {
 	store, err := p.store()
 	if err == nil {
-		_, err = store.IngestFile(p.t.Context(), strings.NewReader(lines), options)
+		_, err = store.IngestFile(p.t.Context(), strings.NewReader(lines), runtime.IngestOptions{})
 	}
 	return err
-}
-
-// PublishWatermark moves the watermark past the transactions ingested with HoldWatermark.
-func (p *Project) PublishWatermark() {
-	p.t.Helper()
-	must(p.t, p.Store().PublishWatermark(p.t.Context()))
 }
 
 // Lines returns transactions as the text of a ledger file.

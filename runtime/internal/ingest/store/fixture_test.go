@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/cindex-project/cindex/golden/pgtest"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
-	"github.com/cindex-project/cindex/runtime/internal/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -42,7 +42,9 @@ func loaded(t *testing.T) *fixture {
 	return f
 }
 
-func (f *fixture) connect() *pgx.Conn { return pgtest.Connect(f, f.url+"&search_path=pqs") }
+func (f *fixture) connect() *pgx.Conn {
+	return pgtest.Connect(f, f.url+"&search_path=pqs&bytea_output=hex&timezone=America/St_Johns")
+}
 
 func (f *fixture) write(options WriteOptions, lines ...string) (Result, error) {
 	return f.store.NewWriter(options).Write(f.Context(), ledger.Read(strings.NewReader(strings.Join(lines, "\n")), "test.jsonl"))

@@ -2,9 +2,9 @@ package store
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
+
+	"github.com/cindex-project/cindex/golden/corpus"
 )
 
 // The counts are transactions, creates, interface views and exercises.
@@ -26,15 +26,10 @@ var recordings = map[string]string{
 func TestRecordingsLoadOnceWithTheirCounts(t *testing.T) {
 	for name, counts := range recordings {
 		t.Run(name, func(t *testing.T) {
-			text, err := os.ReadFile(filepath.Join("../../../../../shared/data/ledgers", name+".jsonl"))
-			if err != nil && os.Getenv("CI") == "" {
-				t.Skipf("the recordings are absent: %v", err)
-			} else if err != nil {
-				t.Fatal(err)
-			}
+			text := corpus.Read(t, "data", "ledgers", name+".jsonl")
 			f := newFixture(t, "")
-			first := f.load(WriteOptions{}, string(text))
-			if again := f.load(WriteOptions{}, string(text)); again != (Result{Skipped: first.Transactions, LatestOffset: first.LatestOffset}) {
+			first := f.load(WriteOptions{}, text)
+			if again := f.load(WriteOptions{}, text); again != (Result{Skipped: first.Transactions, LatestOffset: first.LatestOffset}) {
 				t.Errorf("loading again gave %+v after %+v", again, first)
 			}
 			f.expect(fmt.Sprint("SELECT (SELECT count(*) FROM transactions), count(*) FILTER (WHERE payload_type = 'template'), ",

@@ -48,13 +48,9 @@ type ledgerError string
 func (e ledgerError) Error() string { return string(e) }
 
 func (r *rows) addTransaction(ix int64, tx *ledger.Transaction) error {
-	if ix == seedIx {
-		r.transactions = append(r.transactions, []any{ix, tx.Offset, nil, nil, nil, nil})
-	} else {
-		r.transactions = append(r.transactions, []any{
-			ix, tx.Offset, tx.ID, tx.EffectiveAt.Truncate(time.Millisecond), nullIfEmpty(tx.WorkflowID), tx.PaidTrafficCost,
-		})
-	}
+	r.transactions = append(r.transactions, []any{
+		ix, tx.Offset, tx.ID, tx.EffectiveAt.Truncate(time.Millisecond), nullIfEmpty(tx.WorkflowID), tx.PaidTrafficCost,
+	})
 	return r.addEvents(ix, tx)
 }
 

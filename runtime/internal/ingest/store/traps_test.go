@@ -1,8 +1,12 @@
 package store
 
 import (
+	"errors"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
 )
 
 // awaitBlocked returns once some session of this database waits for a lock.
@@ -97,16 +101,28 @@ func TestWatermark(t *testing.T) {
 
 func TestSeed(t *testing.T) {
 	f := newFixture(t, "")
-	lines := []string{line(15, coin("a", "alice")+`,"offset":3`, coin("b", "alice"), coin("w", "bob"), spend("x")), story[2]}
-	f.load(WriteOptions{Seed: true}, lines...)
+	seed := line(15, coin("a", "alice")+`,"offset":3`, coin("b", "alice"))
+	creates := func(yield func(ledger.Event, error) bool) {
+		for tx, err := range ledger.Read(strings.NewReader(seed), "seed.jsonl") {
+			for _, event := range tx.Events {
+				if !yield(event, err) {
+					return
+				}
+			}
+		}
+	}
+	writer := f.store.NewWriter(WriteOptions{})
+	if err := errors.Join(writer.Claim(t.Context()), writer.WriteSnapshot(t.Context(), 15, creates, nil)); err != nil {
+		t.Fatal(err)
+	}
+	lines := []string{seed, story[2]}
+	f.load(WriteOptions{}, lines...)
 	f.expect(`
 		SELECT ix, "offset", transaction_id, effective_at IS NULL FROM transactions ORDER BY 1 => 0|15|NULL|t 1|30|t30|f
 		SELECT create_event_id, created_effective_at, life_ix FROM creates('Coin', 15, 15) ORDER BY 1 => (3,0)|NULL|[0,) (15,1)|NULL|[0,1)`)
-	if again := f.load(WriteOptions{Seed: true}, lines...); again.Skipped != 2 {
+	if again := f.load(WriteOptions{}, lines...); again.Skipped != 2 {
 		t.Errorf("loading again gave %+v", again)
 	}
-	_, err := f.write(WriteOptions{Seed: true}, story[4])
-	f.expectError(err, "a seed needs an empty store")
 }
 
 func TestUpgradeFailsOnDependentObjects(t *testing.T) {

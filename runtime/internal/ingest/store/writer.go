@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -20,8 +19,6 @@ var errSuperseded = errors.New("the local store was reset, or another ingest too
 
 // WriteOptions tunes one run of a writer.
 type WriteOptions struct {
-	// Seed stores the first transaction's active contracts as PQS's seed.
-	Seed bool
 	// HoldWatermark writes rows without making them visible.
 	HoldWatermark bool
 	// Source names the service whose checkpoints the stream carries, such as "Scan".
@@ -115,14 +112,7 @@ func (w *Writer) append(ctx context.Context, transactions []ledger.Transaction) 
 	if err := w.Claim(ctx); err != nil {
 		return err
 	}
-	if w.seeding() {
-		fresh[0].Events = activeCreates(fresh[0].Events)
-	}
 	return w.commitOrBlame(ctx, fresh)
-}
-
-func (w *Writer) seeding() bool {
-	return w.options.Seed && w.result.Transactions+w.result.Skipped == 0
 }
 
 // commitOrBlame halves a batch that holds bad data until it finds the transaction at fault.
@@ -177,12 +167,6 @@ func (w *Writer) insert(ctx context.Context, tx pgx.Tx, transactions []ledger.Tr
 		return errSuperseded
 	}
 	firstIx := head.ix + 1
-	if w.seeding() {
-		if head.Offset != 0 {
-			return fmt.Errorf("%s: a seed needs an empty store, and this one reaches offset %d", transactions[0].Origin, head.Offset)
-		}
-		firstIx = seedIx
-	}
 	batch, err := w.newRows(ctx, tx, head, transactions)
 	if err != nil {
 		return err
@@ -205,17 +189,4 @@ func (w *Writer) insert(ctx context.Context, tx pgx.Tx, transactions []ledger.Tr
 		_, err = tx.Exec(ctx, "SELECT __publish_watermark()")
 	}
 	return err
-}
-
-// activeCreates keeps the events that an active contract set would hold.
-func activeCreates(events []ledger.Event) []ledger.Event {
-	archived := map[string]bool{}
-	for i := range events {
-		if events[i].Archives() {
-			archived[events[i].ContractID] = true
-		}
-	}
-	return slices.DeleteFunc(events, func(e ledger.Event) bool {
-		return e.Kind != ledger.Created || e.WitnessedOnly() || archived[e.ContractID]
-	})
 }

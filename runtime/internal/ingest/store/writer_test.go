@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/cindex-project/cindex/golden/pgtest"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
-	"github.com/cindex-project/cindex/runtime/internal/pgtest"
 )
 
 func TestBatchingDoesNotChangeTheRows(t *testing.T) {

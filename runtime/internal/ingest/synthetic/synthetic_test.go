@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/cindex-project/cindex/golden/pgtest"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
-	"github.com/cindex-project/cindex/runtime/internal/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

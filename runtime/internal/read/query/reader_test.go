@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cindex-project/cindex/golden/pgtest"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
-	"github.com/cindex-project/cindex/runtime/internal/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/cindex-project/cindex/golden/pgtest"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
-	"github.com/cindex-project/cindex/runtime/internal/pgtest"
 )
 
 //go:embed testdata/ledger.sql

@@ -1,0 +1,108 @@
+package serve_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cindex-project/cindex/golden/internal/harness"
+	"github.com/cindex-project/cindex/runtime"
+)
+
+func TestCallersSeeOnlyTheirEvents(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(harness.Tx(10, signedIou("a", "alice"), signedIou("b", "bob"), signedIou("ab", "alice", "bob")))
+	p.Install(contracts("ious", "lifecycle", ""))
+	p.Refresh()
+	server := p.ServeAuth()
+	seen, _ := drain(t, server.As("alice"), "limit=1", "")
+	expectEvents(t, seen, "10 ious created a", "10 ious created ab")
+	if !slices.Equal(seen[1].Parties, []string{"alice"}) {
+		t.Errorf("alice is told of the parties %q", seen[1].Parties)
+	}
+	seen, _ = drain(t, server.As("alice"), "party=bob", "")
+	expectEvents(t, seen)
+	seen, _ = drain(t, server, "index=ious", "")
+	expectEvents(t, seen)
+}
+
+func TestRetentionWaitsForAWebhookAndTellsLateReaders(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(harness.Tx(10, signedIou("a", "alice"), signedIou("b", "alice")))
+	p.Install(contracts("ious", "lifecycle", "retention = { max_offsets = 5 }"))
+	store := func(subscriptions ...runtime.Subscription) {
+		if _, err := p.Database().Subscriptions(t.Context(), subscriptions, true); err != nil {
+			t.Fatal(err)
+		}
+		p.Refresh()
+		p.Run("prune")
+	}
+	hooked := runtime.Subscription{
+		Name: "hook", Indexes: []string{"ious"}, Start: "beginning", Webhook: &runtime.Webhook{URL: "https://u:hush@127.0.0.1/hush", SecretEnv: "S"},
+	}
+	store(hooked)
+	server := p.Serve()
+	_, early := drain(t, server, "", "")
+	p.Ingest(harness.Tx(20, pay("a", "alice")), harness.Tx(40, signedIou("c", "alice")))
+	store(hooked)
+	held, _ := drain(t, server, "", early)
+	expectEvents(t, held, "20 ious archived a", "40 ious created c")
+
+	store()
+	if response := server.Get("/v1/events?after=" + early); response.Status != http.StatusGone {
+		t.Errorf("a cursor in removed history gets %d %s", response.Status, response.Body)
+	}
+	left, _ := drain(t, server, "limit=1", "")
+	expectEvents(t, left, "10 ious created b", "40 ious created c")
+	p.Expect("SELECT action, detail LIKE '%hush%' FROM cindex_internal.audit ORDER BY id", "subscription_set|f", "subscription_removed|f")
+	p.Expect("SELECT count(*) FROM cindex_internal.audit WHERE actor LIKE 'sql:_%'", "2")
+}
+
+func TestSubscriptionByInterfaceGetsItsIndexes(t *testing.T) {
+	t.Parallel()
+	const asset, table = "app:Api:Asset", "[params]\nME = 'alice'\n[[subscriptions]]\nname = 'my-assets'\n"
+	p := harness.New(t)
+	p.Ingest(harness.Tx(10, signedIou("a", "alice").WithView(asset, `{"v": 7}`), signedIou("b", "bob").WithView(asset, `{}`), pay("a", "alice").Through(asset)))
+	p.WriteFilters(pays)
+	for text, complaint := range map[string]string{
+		"index = 'nothing'":                         "no filter is named",
+		"index = 'pays'\nparties = []":              "`parties` is empty",
+		"index = 'pays'\nevent_kinds = ['created']": `no "created" events`,
+		"index = 'pays'\nwebhook = { url = 'https://127.0.0.1', secret_env = 'S' }": "where its webhook begins",
+	} {
+		p.WriteFile("cindex.toml", table+text)
+		if outcome := p.TryRun("validate", "filters").String(); !strings.Contains(outcome, complaint) {
+			t.Errorf("%s: %s", text, outcome)
+		}
+	}
+	p.WriteFile("cindex.toml", table+"interfaces = ['"+asset+"']\nchoices = ['Pay']\nparties = ['{{ME}}']")
+	p.Run("compile", "filters", "migrations")
+	p.Migrate()
+	p.Refresh()
+	lines := strings.Split(strings.TrimSpace(p.Run("events", "--subscription", "my-assets").Stdout), "\n")
+	for i, part := range []string{`"payload":{"v":7}`, `"kind":"exercised"`, `"kind":"archived"`} {
+		if len(lines) != 3 || !strings.Contains(lines[i], part) {
+			t.Fatalf("event %d lacks %s: %q", i, part, lines)
+		}
+	}
+}
+
+func TestReplayToTheCallerIsAudited(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(harness.Tx(10, signedIou("a", "alice")), harness.Tx(20, signedIou("b", "alice")), harness.Tx(30, signedIou("c", "alice")))
+	p.Install(contracts("ious", "lifecycle", ""))
+	p.Refresh()
+	server := p.ServeWith(runtime.ServeOptions{Subscriptions: []runtime.Subscription{{Name: "all", Indexes: []string{"ious"}}}})
+	body := server.Post("/v1/events/replay", `{"subscription": "all", "from_offset": 11, "to_offset": 20}`).Body
+	if strings.Count(body, `"kind"`) != 1 || !strings.Contains(body, `"contract_id":"b"`) {
+		t.Error(body)
+	}
+	p.Expect("SELECT target FROM cindex_internal.audit WHERE action = 'replay'", "all")
+	if body := server.Get("/v1/subscriptions").Body; !strings.Contains(body, `"name":"all","revision":1`) {
+		t.Error(body)
+	}
+}
