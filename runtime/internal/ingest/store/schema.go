@@ -11,9 +11,6 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// format changes whenever stores made by an older cindex can no longer be used.
-const format = 1
-
 // The dialects are the PQS releases that a store can imitate.
 const (
 	dialect35 = "3.5"
@@ -21,9 +18,9 @@ const (
 )
 
 var (
-	//go:embed sql/*.sql
+	//go:embed sql
 	files   embed.FS
-	scripts = template.Must(template.ParseFS(files, "sql/*.sql"))
+	scripts = template.Must(template.ParseFS(files, "sql/*.sql", "sql/steps/*.sql"))
 
 	//go:embed sql/find.sql
 	findSQL string
@@ -55,12 +52,36 @@ func render(dialect string, names ...string) (string, error) {
 	return sql.String(), nil
 }
 
-// install creates the store in the schema that is on the search path.
-func (s *Store) install(ctx context.Context, tx pgx.Tx) error {
-	sql, err := render(s.dialect, append([]string{"tables.sql"}, functionScripts...)...)
+// A definition is the SQL of one version of the store.
+type definition struct {
+	// steps change types and tables, and step n leads to version n. A released one is never edited.
+	// Every change adds one, which is only a comment when nothing but routines and views change.
+	steps []string
+	// routines creates every routine, view and trigger.
+	routines string
+}
+
+func (d definition) version() int { return len(d.steps) }
+
+// define returns this build's definition.
+func define(dialect string) (d definition, err error) {
+	steps, err := files.ReadDir("sql/steps")
 	if err != nil {
-		return err
+		return d, err
 	}
+	d.steps = make([]string, len(steps))
+	for i, step := range steps {
+		if d.steps[i], err = render(dialect, step.Name()); err != nil {
+			return d, err
+		}
+	}
+	d.routines, err = render(dialect, functionScripts...)
+	return d, err
+}
+
+// install creates the store in the schema that is on the search path.
+func (s *Store) install(ctx context.Context, tx pgx.Tx, d definition) error {
+	sql := strings.Join(d.steps, "\n")
 	// CREATE SCHEMA IF NOT EXISTS would need a right on the database even when it exists.
 	var exists bool
 	if err := tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = $1)", s.schema).Scan(&exists); err != nil {
@@ -70,10 +91,16 @@ func (s *Store) install(ctx context.Context, tx pgx.Tx) error {
 		sql = "CREATE SCHEMA " + pgx.Identifier{s.schema}.Sanitize() + ";\n" + sql
 	}
 	if _, err := tx.Exec(ctx, sql); err != nil {
-		return fmt.Errorf("create it in schema %q: %w", s.schema, err)
+		return err
 	}
-	_, err = tx.Exec(ctx, "INSERT INTO __cindex_store VALUES ($1, $2)", format, s.dialect)
-	return err
+	created, err := create(ctx, tx, d.routines)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.Exec(ctx, "INSERT INTO __cindex_store VALUES ($1, $2)", d.version(), s.dialect); err != nil {
+		return err
+	}
+	return record(ctx, tx, created)
 }
 
 // RecreateFunctions drops every routine and view without CASCADE and creates

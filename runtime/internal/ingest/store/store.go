@@ -37,7 +37,7 @@ type Store struct {
 	dialect string
 }
 
-// Open connects to a local store, and creates it if there is none.
+// Open connects to a local store, and creates it if there is none or upgrades it if it is older.
 func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	if !slices.Contains([]string{"", dialect35, dialect34}, options.Dialect) {
 		return nil, fmt.Errorf("unknown PQS dialect %q: use %s or %s", options.Dialect, dialect35, dialect34)
@@ -69,7 +69,7 @@ func (s *Store) PublishWatermark(ctx context.Context) error {
 	})
 }
 
-// prepare settles the schema and dialect, and installs the store if it is missing.
+// prepare settles the schema and dialect, and brings the store to this build's version.
 func (s *Store) prepare(ctx context.Context, config *pgx.ConnConfig) error {
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
@@ -87,11 +87,35 @@ func (s *Store) prepare(ctx context.Context, config *pgx.ConnConfig) error {
 	if err := s.enterSchema(ctx, conn); err != nil {
 		return err
 	}
+	var stored int
 	if exists {
-		return s.readMarker(ctx, conn)
+		if stored, err = s.readMarker(ctx, conn); err != nil {
+			return err
+		}
 	}
 	s.dialect = cmp.Or(s.dialect, dialect35)
-	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return s.install(ctx, tx) })
+	d, err := define(s.dialect)
+	if err != nil {
+		return err
+	}
+	return s.bringTo(ctx, conn, d, stored)
+}
+
+// bringTo installs or upgrades the store, in one transaction. Version 0 is no store.
+func (s *Store) bringTo(ctx context.Context, conn *pgx.Conn, d definition, stored int) error {
+	switch {
+	case stored > d.version():
+		return fmt.Errorf("schema %q has store version %d and this cindex knows up to %d: upgrade cindex", s.schema, stored, d.version())
+	case stored == 0:
+		if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return s.install(ctx, tx, d) }); err != nil {
+			return fmt.Errorf("create it in schema %q: %w", s.schema, err)
+		}
+	case stored < d.version():
+		if err := exclusively(ctx, conn, func(tx pgx.Tx) error { return upgrade(ctx, tx, d, stored) }); err != nil {
+			return fmt.Errorf("upgrade schema %q from store version %d to %d: %w", s.schema, stored, d.version(), err)
+		}
+	}
+	return nil
 }
 
 // locate chooses the schema, and reports whether it already holds a store.
@@ -125,21 +149,17 @@ func (s *Store) locate(ctx context.Context, conn *pgx.Conn) (bool, error) {
 	return false, nil
 }
 
-func (s *Store) readMarker(ctx context.Context, conn *pgx.Conn) error {
-	var stored int
+// readMarker settles the dialect, and returns the store's version. Every release has refused a format that it does not know.
+func (s *Store) readMarker(ctx context.Context, conn *pgx.Conn) (version int, err error) {
 	var dialect string
-	if err := conn.QueryRow(ctx, "SELECT format, dialect FROM __cindex_store").Scan(&stored, &dialect); err != nil {
-		return err
-	}
-	if stored != format {
-		return fmt.Errorf("schema %q has store format %d and this cindex writes format %d: "+
-			"use the cindex that created it, or ingest into another database", s.schema, stored, format)
+	if err := conn.QueryRow(ctx, "SELECT format, dialect FROM __cindex_store").Scan(&version, &dialect); err != nil {
+		return 0, err
 	}
 	if s.dialect != "" && s.dialect != dialect {
-		return fmt.Errorf("schema %q imitates PQS %s, not %s: ingest into another database", s.schema, dialect, s.dialect)
+		return 0, fmt.Errorf("schema %q imitates PQS %s, not %s: ingest into another database", s.schema, dialect, s.dialect)
 	}
 	s.dialect = dialect
-	return nil
+	return version, nil
 }
 
 func (s *Store) enterSchema(ctx context.Context, conn *pgx.Conn) error {
@@ -147,19 +167,28 @@ func (s *Store) enterSchema(ctx context.Context, conn *pgx.Conn) error {
 	return err
 }
 
+// A beginner is a pool or a connection.
+type beginner interface {
+	BeginTx(context.Context, pgx.TxOptions) (pgx.Tx, error)
+}
+
+func (s *Store) exclusively(ctx context.Context, work func(pgx.Tx) error) error {
+	return exclusively(ctx, s.pool, work)
+}
+
 // exclusively runs work in a transaction that no other writer, prune or reset
 // overlaps. It runs work again after a deadlock with a reader.
-func (s *Store) exclusively(ctx context.Context, work func(pgx.Tx) error) (err error) {
+func exclusively(ctx context.Context, db beginner, work func(pgx.Tx) error) (err error) {
 	for range deadlockAttempts {
-		if err = s.attempt(ctx, work); sqlState(err) != deadlockDetected {
+		if err = attempt(ctx, db, work); sqlState(err) != deadlockDetected {
 			break
 		}
 	}
 	return err
 }
 
-func (s *Store) attempt(ctx context.Context, work func(pgx.Tx) error) error {
-	tx, err := s.pool.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
+func attempt(ctx context.Context, db beginner, work func(pgx.Tx) error) error {
+	tx, err := db.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
 	if err != nil {
 		return err
 	}

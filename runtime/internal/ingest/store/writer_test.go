@@ -98,7 +98,7 @@ func TestOpen(t *testing.T) {
 	f.expectError(open(f.url, Options{}), "each hold one")
 
 	f.expect(`DROP SCHEMA "Odd ""one"", $$" CASCADE; UPDATE __cindex_store SET format = 99`)
-	f.expectError(open(f.url, Options{}), "store format 99")
+	f.expectError(open(f.url, Options{}), "store version 99 and this cindex knows up to")
 	f.expect("DROP TABLE __cindex_store")
 	f.expectError(open(f.url, Options{}), "real PQS")
 	f.expectError(open(f.url, Options{Schema: "pqs"}), "real PQS")

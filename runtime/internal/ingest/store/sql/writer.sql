@@ -124,7 +124,7 @@ BEGIN
 END
 $$;
 
-CREATE TRIGGER __on_watermark BEFORE UPDATE ON __watermark FOR EACH ROW EXECUTE FUNCTION __on_watermark();
+CREATE OR REPLACE TRIGGER __on_watermark BEFORE UPDATE ON __watermark FOR EACH ROW EXECUTE FUNCTION __on_watermark();
 
 CREATE FUNCTION __publish_watermark() RETURNS void
 LANGUAGE sql AS $$
