@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
+	"github.com/cindex-project/cindex/runtime/internal/ingest/participant"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/synthetic"
 )
@@ -50,14 +51,6 @@ type SyntheticOptions struct {
 	Span time.Duration
 }
 
-// IngestResult counts what was stored, also when an error ended the run.
-type IngestResult struct {
-	// Skipped counts the transactions that the store already held.
-	Transactions, Events, Skipped int
-	// LatestOffset is that of the store's last transaction, published or not.
-	LatestOffset int64
-}
-
 // OpenStore connects to a local store, and creates it and its schema if they
 // are missing. It refuses a real PQS.
 func OpenStore(ctx context.Context, url string, options StoreOptions) (*Store, error) {
@@ -81,13 +74,18 @@ func (s *Store) IngestFile(ctx context.Context, r io.Reader, options IngestOptio
 	}
 	writer := s.store.NewWriter(store.WriteOptions{})
 	result, err := writer.Write(ctx, ledger.Read(r, cmp.Or(options.Name, "recording")))
-	return IngestResult(result), unlessStopped(ctx, options.Follow, err)
+	return result, unlessStopped(ctx, options.Follow, err)
+}
+
+// IngestLedger fills the store from a participant, or continues where an earlier call stopped.
+func (s *Store) IngestLedger(ctx context.Context, options LedgerOptions) (IngestResult, error) {
+	return participant.Ingest(ctx, s.store, options)
 }
 
 // IngestSynthetic writes an invented, Splice-like ledger, or continues one.
 func (s *Store) IngestSynthetic(ctx context.Context, options SyntheticOptions) (IngestResult, error) {
 	result, err := synthetic.Ingest(ctx, s.store, synthetic.Options(options))
-	return IngestResult(result), unlessStopped(ctx, options.Follow, err)
+	return result, unlessStopped(ctx, options.Follow, err)
 }
 
 // unlessStopped drops the error of a follower whose context ended: that is how it is meant to stop.

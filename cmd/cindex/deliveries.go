@@ -109,7 +109,11 @@ func replayToWebhook(ctx context.Context, in *invocation, database *runtime.Data
 	if !in.line.IsSet("from") || !in.line.IsSet("to") || from < 0 || from > to {
 		return cmdline.Misuse(in.line, "give a range of offsets with --from and --to")
 	}
-	queued, err := database.ReplayToWebhook(ctx, in.config.SubscriptionOptions(), name, from, to)
+	events, err := database.Feed(ctx, in.config.SubscriptionOptions(), "")
+	if err != nil {
+		return err
+	}
+	queued, err := database.ReplayToWebhook(ctx, events, runtime.ReplayRange{Subscription: name, From: from, Through: to})
 	if err != nil {
 		return err
 	}

@@ -32,22 +32,25 @@ func eventsCommand() *cli.Command {
 
 func runEvents(ctx context.Context, in *invocation, database *runtime.Database) error {
 	line := in.line
-	options := runtime.EventOptions{
-		Configured: in.config.SubscriptionOptions(), ParticipantID: in.config.ParticipantID, After: line.String("after"), Limit: line.Int("limit"),
-		Subscriptions: line.StringSlice("subscription"), Indexes: line.StringSlice("index"), Kinds: line.StringSlice("kind"),
+	events, err := database.Feed(ctx, in.config.SubscriptionOptions(), in.config.ParticipantID)
+	if err != nil {
+		return err
+	}
+	selection := runtime.EventSelection{
+		Subscriptions: line.StringSlice("subscription"), Indexes: line.StringSlice("index"), Kinds: runtime.EventKinds(line.StringSlice("kind")),
 	}
 	if line.IsSet("party") {
-		options.Parties = line.StringSlice("party")
+		selection.Parties = line.StringSlice("party")
 	}
 	if line.IsSet("from") {
-		options.From = new(line.Int64("from"))
+		selection.From = new(line.Int64("from"))
 	}
 	if line.IsSet("to") {
-		options.To = new(line.Int64("to"))
+		selection.To = new(line.Int64("to"))
 	}
 	out := bufio.NewWriter(os.Stdout)
-	err := database.Events(ctx, options, func(envelope []byte) error {
-		_, err := out.Write(append(envelope, '\n'))
+	err = events.Each(ctx, runtime.Everything(), selection, line.String("after"), line.Int("limit"), func(event runtime.Event) error {
+		_, err := out.Write(append(event.JSON(), '\n'))
 		return err
 	})
 	return cmp.Or(err, out.Flush())

@@ -51,7 +51,7 @@ func runPreview(ctx context.Context, in *invocation) error {
 	}
 	options.Where = bound.Where
 	if in.line.Bool("scan") {
-		options.From, draft.From, draft.Version = grammar.FromScan, grammar.FromScan, 2
+		draft.From, draft.Version = grammar.FromScan, 2
 	}
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and --save never overwrites: choose another name", path)
@@ -62,7 +62,11 @@ func runPreview(ctx context.Context, in *invocation) error {
 		return err
 	}
 	defer database.Close()
-	shown, err := database.Preview(ctx, os.Stdout, options)
+	records, err := database.Explore(ctx, draft.From)
+	if err != nil {
+		return err
+	}
+	shown, err := records.Preview(ctx, os.Stdout, options)
 	if err != nil && !closedPipe(err) {
 		return err
 	}

@@ -61,7 +61,11 @@ func runRun(ctx context.Context, in *invocation) error {
 		return err
 	}
 	defer database.Close()
-	result, err := database.Run(ctx, os.Stdout, options)
+	records, err := database.Explore(ctx, filter.From)
+	if err != nil {
+		return err
+	}
+	result, err := records.Run(ctx, os.Stdout, options)
 	if err != nil {
 		return err
 	}

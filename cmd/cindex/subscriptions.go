@@ -26,13 +26,26 @@ func subscriptionsCommand() *cli.Command {
 	}
 }
 
+// printedSubscription is a row of the table, as --json prints it.
+type printedSubscription struct {
+	Name          string   `json:"name"`
+	Revision      int      `json:"revision"`
+	Indexes       []string `json:"indexes"`
+	Parties       []string `json:"parties"`
+	WebhookOrigin string   `json:"webhook_origin,omitempty"`
+}
+
 func runSubscriptions(ctx context.Context, in *invocation, database *runtime.Database) error {
 	all, err := database.Subscriptions(ctx, in.config.SubscriptionOptions(), in.line.Bool("store"))
 	if err != nil {
 		return err
 	}
 	if in.line.Bool("json") {
-		return report.JSON(os.Stdout, map[string][]runtime.SubscriptionStatus{"subscriptions": all})
+		printed := []printedSubscription{}
+		for _, s := range all {
+			printed = append(printed, printedSubscription{s.Name, s.Revision, s.Indexes, s.Parties, s.WebhookOrigin})
+		}
+		return report.JSON(os.Stdout, map[string][]printedSubscription{"subscriptions": printed})
 	}
 	rows := [][]string{{"NAME", "REVISION", "INDEXES", "PARTIES", "WEBHOOK"}}
 	for _, s := range all {

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/cindex-project/cindex/cmd/internal/report"
+	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/runtime"
 )
 
@@ -35,7 +36,11 @@ func runTypes(ctx context.Context, in *invocation) error {
 		return err
 	}
 	defer database.Close()
-	types, err := database.Types(ctx)
+	records, err := database.Explore(ctx, grammar.FromPQS)
+	if err != nil {
+		return err
+	}
+	types, err := records.Types(ctx)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func verifyCommand() *cli.Command {
 }
 
 func runVerify(ctx context.Context, in *invocation, database *runtime.Database) error {
-	result, err := database.Verify(ctx, runtime.VerifyOptions{Names: in.line.Args().Slice(), Limit: in.line.Int("limit")})
+	result, err := database.Verify(ctx, in.line.Args().Slice(), in.line.Int("limit"))
 	if err != nil {
 		return err
 	}

@@ -51,7 +51,11 @@ func compareWithRefresh(t *testing.T, p *harness.Project, filter *grammar.Filter
 	t.Helper()
 	var out bytes.Buffer
 	query := compiler.Records(filter.Source, &filter.Where)
-	result, err := p.Database().Run(t.Context(), &out, runtime.RunOptions{Filter: filter, Query: runtime.RecordQuery{Names: query.Names, SQL: query.SQL}})
+	records, err := p.Database().Explore(t.Context(), filter.From)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := records.Run(t.Context(), &out, runtime.RunOptions{Filter: filter, Query: runtime.RecordQuery{Names: query.Names, SQL: query.SQL}})
 	if err != nil {
 		t.Fatalf("%s: %v", filter.Name, err)
 	}

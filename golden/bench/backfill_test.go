@@ -122,7 +122,11 @@ func newRace(t *testing.T, p *harness.Project) *race {
 	p.Exec(baselineSettings)
 	filters, err := grammar.Load(p.Filters)
 	must(t, err)
-	types, err := p.Database().Types(t.Context())
+	records, err := p.Database().Explore(t.Context(), grammar.FromPQS)
+	if err != nil {
+		t.Fatal(err)
+	}
+	types, err := records.Types(t.Context())
 	must(t, err)
 	for _, planned := range p.Plan().Indexes {
 		x := index{Entry: planned.Entry}

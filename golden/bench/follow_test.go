@@ -68,7 +68,7 @@ func follow(t *testing.T, results *table, transactionRate int) {
 		writing = append(writing, span)
 	}
 	must(t, stop())
-	verification, err := p.Database().Verify(t.Context(), runtime.VerifyOptions{Names: []string{"wide_0", "holdings"}})
+	verification, err := p.Database().Verify(t.Context(), []string{"wide_0", "holdings"}, 0)
 	must(t, err)
 	if !verification.OK() {
 		t.Errorf("the followed indexes differ from the ledger: %+v", verification)

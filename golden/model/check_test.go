@@ -99,12 +99,15 @@ func (h *history) readRejects(x *index, s runtime.IndexStatus) map[string][]stri
 
 // excused reports whether PQS lost a record before the index read it, and the status owns up to that.
 func excused(x *index, s runtime.IndexStatus, r record) bool {
-	return x.unread[r.key] && slices.ContainsFunc(s.Missing, func(missing runtime.MissingRange) bool {
+	for _, missing := range s.Missing {
 		covers := func(at position) bool {
 			return (missing.After == nil || *missing.After < at.offset) && at.offset <= missing.Through
 		}
-		return covers(r.began) || covers(r.last())
-	})
+		if covers(r.began) || covers(r.last()) {
+			return x.unread[r.key]
+		}
+	}
+	return false
 }
 
 // checkRow takes the zero row for an absent one.

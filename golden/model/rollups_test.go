@@ -108,7 +108,7 @@ func (u rollup) addUp(v version, records []record) (lines []string) {
 // verify runs cindex's own check. It may find nothing but what a PQS that has read the ledger again can deliver after
 // all: rows that an index says it lacks, those that it has only in part, and those that were once redacted.
 func (h *history) verify() runtime.Verification {
-	result, err := h.p.Database().Verify(h.t.Context(), runtime.VerifyOptions{Limit: 1000})
+	result, err := h.p.Database().Verify(h.t.Context(), nil, 1000)
 	h.must(err)
 	for _, checked := range result.Indexes {
 		for _, d := range checked.Differences {

@@ -54,7 +54,7 @@ func verifiable(t *testing.T, options ...harness.Option) *harness.Project {
 // expectVerified compares each index's matching, missing, extra, changed and not checkable rows.
 func expectVerified(t *testing.T, p *harness.Project, want string) {
 	t.Helper()
-	result, err := p.Database().Verify(t.Context(), runtime.VerifyOptions{})
+	result, err := p.Database().Verify(t.Context(), nil, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

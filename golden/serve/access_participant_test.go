@@ -66,7 +66,7 @@ func TestParticipantRights(t *testing.T) {
 		return p.ServeWith(runtime.ServeOptions{Auth: &runtime.AuthOptions{HS256Secret: harness.Secret, Participant: options}})
 	}
 
-	server := serve(runtime.ParticipantOptions{URL: participant.URL, CAFile: cert, CertFile: cert, KeyFile: key})
+	server := serve(runtime.ParticipantOptions{URL: participant.URL, TLS: runtime.TLS{CAFile: cert, CertFile: cert, KeyFile: key}})
 	user := server.WithToken(p.Token("auth0|a#b@c"))
 	for range 5 {
 		expectSeen(t, user, "b c")
@@ -78,6 +78,6 @@ func TestParticipantRights(t *testing.T) {
 	expectSeen(t, server.WithToken(p.Token("all")), "a b c")
 	expect(t, server.WithToken(p.Token("stranger", "alice")).Get("/query/notes"), 403, "no_rights")
 	expect(t, server.WithToken(p.Token("garbled", "alice")).Get("/query/notes"), 503, "auth_unavailable")
-	uncertified := serve(runtime.ParticipantOptions{URL: participant.URL, CAFile: cert})
+	uncertified := serve(runtime.ParticipantOptions{URL: participant.URL, TLS: runtime.TLS{CAFile: cert}})
 	expect(t, uncertified.WithToken(p.Token("all")).Get("/query/notes"), 503, "auth_unavailable")
 }

@@ -46,7 +46,7 @@ func TestConsolePages(t *testing.T) {
 		WebhookAllow: []string{"127.0.0.1"},
 		Subscriptions: []runtime.Subscription{{
 			Name: "app", Indexes: []string{"ious"}, Start: "beginning",
-			Webhook: &runtime.Webhook{URL: receiver.URL, SecretEnv: "WEBHOOK_SECRET", MaxAttempts: 1, Timeout: time.Minute},
+			Webhook: &runtime.Webhook{URL: receiver.URL, Secret: runtime.Secret{Env: "WEBHOOK_SECRET"}, MaxAttempts: 1, Timeout: time.Minute},
 		}},
 	})
 	b := openBrowser(t, server.URL)

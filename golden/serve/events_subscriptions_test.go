@@ -41,7 +41,7 @@ func TestRetentionWaitsForAWebhookAndTellsLateReaders(t *testing.T) {
 		p.Run("prune")
 	}
 	hooked := runtime.Subscription{
-		Name: "hook", Indexes: []string{"ious"}, Start: "beginning", Webhook: &runtime.Webhook{URL: "https://u:hush@127.0.0.1/hush", SecretEnv: "S"},
+		Name: "hook", Indexes: []string{"ious"}, Start: "beginning", Webhook: &runtime.Webhook{URL: "https://u:hush@127.0.0.1/hush", Secret: runtime.Secret{Env: "S"}},
 	}
 	store(hooked)
 	server := p.Serve()

@@ -40,8 +40,10 @@ func (a Auth) Options() (*runtime.AuthOptions, error) {
 	if a.HS256SecretEnv != "" && secret == "" {
 		return nil, errors.New("[auth]: the environment variable that hs256_secret_env names is empty or not set")
 	}
+	p := a.Participant
 	return &runtime.AuthOptions{
 		Issuer: a.Issuer, Audience: a.Audience, JWKSURL: a.JWKSURL, CAFile: a.CAFile, Algorithms: a.Algorithms,
-		HS256Secret: secret, CORSOrigins: a.CORSOrigins, Participant: runtime.ParticipantOptions(a.Participant),
+		HS256Secret: secret, CORSOrigins: a.CORSOrigins,
+		Participant: runtime.ParticipantOptions{URL: p.URL, TLS: runtime.TLS{CAFile: p.CAFile, CertFile: p.CertFile, KeyFile: p.KeyFile}},
 	}, nil
 }

@@ -44,8 +44,8 @@ type OAuth2 struct {
 // Options checks the table and reads its secrets, which therefore only `ingest ledger` needs.
 func (l Ledger) Options() (options runtime.LedgerOptions, err error) {
 	options = runtime.LedgerOptions{
-		Participant: runtime.ParticipantOptions{URL: l.URL, CAFile: l.CAFile, CertFile: l.CertFile, KeyFile: l.KeyFile},
-		Parties:     l.Parties, Interfaces: l.Interfaces, FromBeginning: l.Start == "beginning", Packages: map[string]runtime.Package{},
+		URL: l.URL, TLS: runtime.TLS{CAFile: l.CAFile, CertFile: l.CertFile, KeyFile: l.KeyFile},
+		Parties: l.Parties, Interfaces: l.Interfaces, FromBeginning: l.Start == "beginning", Packages: map[string]runtime.Package{},
 	}
 	if l.Start != "" && l.Start != "active-contracts" && !options.FromBeginning {
 		return options, errors.New(`start must be "active-contracts" or "beginning"`)

@@ -17,16 +17,16 @@ type Webhooks struct {
 // Subscription is one [[subscriptions]] table.
 type Subscription struct {
 	// Version is that of the table's format. Only 1 exists.
-	Version    *int     `toml:"version"`
-	Name       string   `toml:"name"`
-	Index      string   `toml:"index"`
-	Interfaces []string `toml:"interfaces"`
-	Templates  []string `toml:"templates"`
-	Choices    []string `toml:"choices"`
-	Parties    []string `toml:"parties"`
-	EventKinds []string `toml:"event_kinds"`
-	Start      string   `toml:"start"`
-	Webhook    *Webhook `toml:"webhook"`
+	Version    *int                      `toml:"version"`
+	Name       string                    `toml:"name"`
+	Index      string                    `toml:"index"`
+	Interfaces []string                  `toml:"interfaces"`
+	Templates  []string                  `toml:"templates"`
+	Choices    []string                  `toml:"choices"`
+	Parties    []string                  `toml:"parties"`
+	EventKinds []string                  `toml:"event_kinds"`
+	Start      runtime.SubscriptionStart `toml:"start"`
+	Webhook    *Webhook                  `toml:"webhook"`
 }
 
 // Webhook is a subscription's webhook table.
@@ -59,7 +59,7 @@ func (c Config) SubscriptionOptions() (all []runtime.Subscription) {
 }
 
 func (s Subscription) options() runtime.Subscription {
-	options := runtime.Subscription{Name: s.Name, Parties: s.Parties, Kinds: s.EventKinds, Start: s.Start}
+	options := runtime.Subscription{Name: s.Name, Parties: s.Parties, Kinds: runtime.EventKinds(s.EventKinds), Start: s.Start}
 	if s.Index != "" {
 		options.Indexes = []string{s.Index}
 	}
@@ -68,7 +68,7 @@ func (s Subscription) options() runtime.Subscription {
 	}
 	if w := s.Webhook; w != nil {
 		options.Webhook = &runtime.Webhook{
-			URL: w.URL, SecretEnv: w.SecretEnv, SecretFile: w.SecretFile, PreviousSecretEnv: w.PreviousSecretEnv, PreviousSecretFile: w.PreviousSecretFile,
+			URL: w.URL, Secret: runtime.Secret{Env: w.SecretEnv, File: w.SecretFile}, Previous: runtime.Secret{Env: w.PreviousSecretEnv, File: w.PreviousSecretFile},
 			Timeout: w.Timeout.value(), MaxAttempts: w.MaxAttempts, MinBackoff: w.MinBackoff.value(), MaxBackoff: w.MaxBackoff.value(),
 		}
 	}

@@ -30,7 +30,7 @@ func (d demo) receive() (options runtime.ServeOptions, stop func() error, err er
 		WebhookAllow: []string{"127.0.0.1"},
 		Subscriptions: []runtime.Subscription{{
 			Name: "wallet", Indexes: []string{"cc_transfers"}, Start: "beginning",
-			Webhook: &runtime.Webhook{URL: "http://" + listener.Addr().String(), SecretFile: secretFile, MaxAttempts: 1},
+			Webhook: &runtime.Webhook{URL: "http://" + listener.Addr().String(), Secret: runtime.Secret{File: secretFile}, MaxAttempts: 1},
 		}},
 	}, server.Close, nil
 }

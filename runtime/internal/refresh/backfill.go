@@ -70,7 +70,7 @@ func (r *run) ended(w *window) error {
 	}
 	if w.err == nil {
 		r.retries.Reset()
-		r.Progress()
+		r.committed()
 	}
 	return w.err
 }

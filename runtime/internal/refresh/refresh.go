@@ -5,12 +5,12 @@ package refresh
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/time/rate"
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
@@ -26,23 +26,6 @@ const (
 	maxFailures = 45
 )
 
-// Options says what to refresh, and how.
-type Options struct {
-	// Names are the indexes to refresh. Nil means all.
-	Names  []string
-	Follow bool
-	// Workers is how many windows of indexes that are still filling run at once.
-	Workers int
-	// Duty is the share of the time that each worker of a backfill works. Zero means all of it.
-	Duty float64
-	// Window fixes the transactions in a window. Zero lets their duration decide.
-	Window    int
-	PQSSchema string
-	Logger    *slog.Logger
-	// Progress is called after windows have committed.
-	Progress func()
-}
-
 // A run is one call of Run. Only its loop touches it; windows report through done.
 type run struct {
 	Options
@@ -57,13 +40,18 @@ type run struct {
 	// inOrder marks the generations that run no window ahead for now.
 	inOrder map[int32]bool
 	done    chan *window
+	// committed is called after windows have committed.
+	committed func()
 }
 
 // Run brings the indexes to the latest offset of their sources, or keeps them
 // there until ctx ends. Unless it follows, its error names each index that stopped.
 func Run(ctx context.Context, pool *pgxpool.Pool, options Options) error {
-	r := &run{Options: options, pool: pool, fallback: &fallback{}, notes: notes{logger: options.Logger}, done: make(chan *window)}
+	r := &run{Options: options.withDefaults(), pool: pool, fallback: &fallback{}, notes: notes{logger: options.Logger}, done: make(chan *window)}
 	r.inOrder, r.retries = map[int32]bool{}, pace.NewBackoff(firstPause, longestPause)
+	often := rate.Sometimes{Interval: progressInterval}
+	r.committed = func() { often.Do(func() { r.reportProgress(ctx) }) }
+	defer r.reportProgress(ctx)
 	if err := r.prepare(ctx); err != nil {
 		return pg.Explain(err)
 	}

@@ -99,20 +99,6 @@ func Retry(ctx context.Context, pool *pgxpool.Pool, caller query.Caller, id int6
 	})
 }
 
-// Enable lets a webhook that answered 410 or 429 have requests again.
-func Enable(ctx context.Context, pool *pgxpool.Pool, actor, subscription string) error {
-	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		tag, err := tx.Exec(ctx, "UPDATE cindex_internal.webhooks SET disabled_at = NULL, paused_until = NULL WHERE subscription = $1", subscription)
-		if err != nil || tag.RowsAffected() == 0 {
-			return cmp.Or(err, ErrNoWebhook)
-		}
-		if _, err := tx.Exec(ctx, statement("resume"), subscription); err != nil {
-			return err
-		}
-		return audit.Record(ctx, tx, audit.Entry{Actor: actor, Action: "webhook enabled", Target: subscription})
-	})
-}
-
 // Status is how the webhook of a subscription stands.
 type Status struct {
 	Subscription string `json:"subscription"`

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
@@ -48,7 +49,7 @@ type reader struct {
 }
 
 // Ingest continues the store from its checkpoint, up to the ledger end or, following, until ctx ends.
-// Following, it outlasts a database that goes away.
+// Following, it outlasts a database that goes away. It refuses a store that another participant or source has filled.
 func Ingest(ctx context.Context, into *store.Store, options Options) (store.Result, error) {
 	var total store.Result
 	pauses := pace.NewBackoff(minBackoff, maxBackoff)
@@ -63,7 +64,7 @@ func Ingest(ctx context.Context, into *store.Store, options Options) (store.Resu
 	}, func(err error, pause time.Duration) {
 		options.Logger.Warn("writing to the store failed; trying again", "error", err.Error(), "in", pause.Round(time.Millisecond))
 	})
-	return total, err
+	return total, ledger.UnlessStopped(ctx, options.Follow, err)
 }
 
 // run starts from what the store has committed, and from nothing that an earlier run knew.

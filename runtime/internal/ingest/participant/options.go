@@ -20,14 +20,20 @@ type Options struct {
 	Token  func() (string, error)
 	OAuth2 *OAuth2
 
-	Parties, Interfaces []string
+	// Parties are by default those that the token's user may read, and without a token all.
+	Parties []string
+	// Interfaces are read beside those of the installed filters and of the token standard.
+	Interfaces []string
 	// Packages is keyed by package id.
 	Packages map[string]Package
-	// ReadPackage reads what /v2/packages/{id} returns. It may be nil.
+	// ReadPackage reads what /v2/packages/{id} returns. Without it, other packages' version is stored as 0.0.0.
 	ReadPackage func([]byte) (Package, error)
 
-	FromBeginning, Follow bool
-	Logger                *slog.Logger
+	// FromBeginning fills an empty store with the whole history, not with the active contracts.
+	FromBeginning bool
+	// Follow goes on past the ledger end, until the context ends.
+	Follow bool
+	Logger *slog.Logger
 }
 
 // OAuth2 is a client of the client-credentials grant.

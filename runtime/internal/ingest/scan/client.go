@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/cindex-project/cindex/runtime/internal/ingest/outbound"
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
@@ -66,7 +67,11 @@ func statusOf(err error) int {
 }
 
 func newClient(options Options) (*client, error) {
-	c := &client{http: options.Client, log: options.Logger, follow: options.Follow, limiter: rate.NewLimiter(rate.Limit(options.Rate), 1)}
+	trusting, err := outbound.TLS{CAFile: options.CAFile}.Client()
+	if err != nil {
+		return nil, err
+	}
+	c := &client{http: trusting, log: options.Logger, follow: options.Follow, limiter: rate.NewLimiter(rate.Limit(options.Rate), 1)}
 	for i, text := range options.URLs {
 		base, err := url.Parse(text)
 		if err != nil || base.Host == "" || base.Scheme != "https" && base.Scheme != "http" {

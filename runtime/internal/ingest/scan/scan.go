@@ -8,8 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
-	"net/http"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -22,18 +20,6 @@ import (
 )
 
 const pollInterval = time.Second
-
-// Options are those of runtime.ScanOptions, with every default filled in.
-type Options struct {
-	URLs                     []string
-	Client                   *http.Client
-	Logger                   *slog.Logger
-	Rate                     float64
-	PageSize                 int
-	From                     time.Time
-	Migration                *int64
-	Snapshot, Reread, Follow bool
-}
 
 type run struct {
 	Options
@@ -49,11 +35,16 @@ type run struct {
 var errGoOn = errors.New("there is more to read")
 
 // Ingest reads until it has caught up or, when it follows, until the context ends.
-func Ingest(ctx context.Context, pool *pgxpool.Pool, url string, options Options) (store.Result, error) {
+func Ingest(ctx context.Context, pool *pgxpool.Pool, url string, options Options) (_ store.Result, err error) {
+	defer func() { err = ledger.UnlessStopped(ctx, options.Follow, err) }()
+	if err := options.complete(); err != nil {
+		return store.Result{}, err
+	}
 	c, err := newClient(options)
 	if err != nil {
 		return store.Result{}, err
 	}
+	defer c.http.CloseIdleConnections()
 	if err := requireIndexes(ctx, pool); err != nil {
 		return store.Result{}, err
 	}

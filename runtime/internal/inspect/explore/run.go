@@ -20,13 +20,20 @@ type Result struct {
 	Cursor string
 }
 
+// RunOptions says what Run reads.
+type RunOptions struct {
+	Filter *grammar.Filter
+	Query  Query
+	Range  Range
+}
+
 // Run writes a line for each document. After an error, out holds the batches before the failing one.
-func (s *Source) Run(ctx context.Context, filter *grammar.Filter, query Query, offsets Range, out io.Writer) (result Result, err error) {
-	documenter, err := NewDocumenter(filter)
+func (s *Source) Run(ctx context.Context, out io.Writer, options RunOptions) (result Result, err error) {
+	documenter, err := NewDocumenter(options.Filter)
 	if err != nil {
 		return result, err
 	}
-	r, err := s.newReader(ctx, query, offsets, false)
+	r, err := s.newReader(ctx, options.Query, options.Range, false)
 	if r == nil {
 		return result, err
 	}
@@ -38,7 +45,7 @@ func (s *Source) Run(ctx context.Context, filter *grammar.Filter, query Query, o
 		case kept:
 			batch.Write(append(line, '\n'))
 			result.Documents++
-		case filter.OnError == grammar.OnErrorSkip && s.drops(err):
+		case options.Filter.OnError == grammar.OnErrorSkip && s.drops(err):
 			result.Dropped++
 		case err != nil:
 			return err
@@ -69,13 +76,22 @@ func (s *Source) drops(err error) bool {
 
 var errEnough = errors.New("the limit is reached")
 
-// Preview writes a line for each record that where keeps, up to limit unless that is 0, and returns their number.
-func (s *Source) Preview(ctx context.Context, where grammar.Expression, query Query, offsets Range, limit int64, out io.Writer) (shown int64, err error) {
-	documenter, err := NewDocumenter(&grammar.Filter{Where: where})
+// PreviewOptions says what Preview reads. Its Range may start before the oldest offset.
+type PreviewOptions struct {
+	Where grammar.Expression
+	Query Query
+	Range Range
+	// Limit is the most records to write. Zero is no limit.
+	Limit int64
+}
+
+// Preview writes a line for each record that `where` keeps, and returns their number. One on which it raises is logged and left out.
+func (s *Source) Preview(ctx context.Context, out io.Writer, options PreviewOptions) (shown int64, err error) {
+	documenter, err := NewDocumenter(&grammar.Filter{Where: options.Where})
 	if err != nil {
 		return 0, err
 	}
-	r, err := s.newReader(ctx, query, offsets, true)
+	r, err := s.newReader(ctx, options.Query, options.Range, true)
 	if r == nil {
 		return 0, err
 	}
@@ -93,7 +109,7 @@ func (s *Source) Preview(ctx context.Context, where grammar.Expression, query Qu
 		if _, err := line.WriteTo(out); err != nil {
 			return err
 		}
-		if shown++; shown == limit {
+		if shown++; shown == options.Limit {
 			return errEnough
 		}
 		return nil

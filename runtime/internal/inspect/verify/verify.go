@@ -3,6 +3,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"fmt"
@@ -18,7 +19,7 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
-const attempts = 5
+const attempts, defaultLimit = 5, 20
 
 var (
 	//go:embed sql
@@ -34,7 +35,8 @@ func statement(name string, data any) string {
 	return text.String()
 }
 
-// Run verifies the named indexes, or all, in one snapshot. It lists up to limit differences for each.
+// Run verifies the named indexes, or all, in one snapshot. It lists up to limit differences for each,
+// by default 20. Rows that differ are in the report, and are not an error.
 func Run(ctx context.Context, pool *pgxpool.Pool, names []string, limit int) (report Report, err error) {
 	if len(names) == 0 {
 		names = nil
@@ -43,12 +45,12 @@ func Run(ctx context.Context, pool *pgxpool.Pool, names []string, limit int) (re
 	pauses := pace.NewBackoff(300*time.Millisecond, time.Second)
 	err = pauses.Retry(ctx, func() (bool, error) {
 		err := pgx.BeginTxFunc(ctx, pool, snapshot, func(tx pgx.Tx) (err error) {
-			report, err = verifyAll(ctx, tx, names, limit)
+			report, err = verifyAll(ctx, tx, names, cmp.Or(max(limit, 0), defaultLimit))
 			return err
 		})
 		return pauses.Failures()+1 < attempts && pg.Passing(err), err
 	}, nil)
-	return report, err
+	return report, pg.Explain(err)
 }
 
 func verifyAll(ctx context.Context, tx pgx.Tx, names []string, limit int) (Report, error) {

@@ -24,8 +24,8 @@ var (
 	retireSQL string
 )
 
-// Check reports every subscription that the installed indexes cannot serve.
-func Check(ctx context.Context, db pg.Querier, subscriptions []Subscription) error {
+// checkIndexes reports every subscription that the installed indexes cannot serve.
+func checkIndexes(ctx context.Context, db pg.Querier, subscriptions []Subscription) error {
 	indexes, err := catalog.All(ctx, db)
 	if err != nil {
 		return err

@@ -24,7 +24,7 @@ type Subscription struct {
 	Name string
 	// Indexes are the one that it names, or those that were generated for it.
 	Indexes []string
-	// Parties is nil for every party.
+	// Parties is nil for every party. Until Resolve they may name parameters, as {{NAME}}.
 	Parties []string
 	// Kinds is nil for every kind. Rewound events always pass.
 	Kinds []Kind

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/url"
+	"strings"
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
@@ -18,17 +20,21 @@ var (
 	ErrUndecided = errors.New("the token or its rights cannot be checked now")
 )
 
-// Options says which tokens to accept.
+// Options says which callers a server accepts. Every token needs an expiry.
 type Options struct {
+	// Issuer and Audience must match a token's. Only with HS256Secret alone may they be empty.
 	Issuer, Audience string
-	// JWKSURL is found by discovery from Issuer when it is empty.
+	// JWKSURL holds the signing keys. When it is empty, discovery finds it from Issuer.
 	JWKSURL string
-	// CAFile holds the authorities to trust for the identity provider.
+	// CAFile holds the only authorities to trust for the identity provider.
 	CAFile string
-	// Algorithms narrows the public-key algorithms that are accepted.
+	// Algorithms narrows the public-key algorithms, such as to "RS256".
 	Algorithms []string
-	// Secret, when not empty, allows HS256.
-	Secret      string
+	// HS256Secret, if not empty, also accepts tokens signed with it. It is for test networks.
+	HS256Secret string
+	// CORSOrigins are the sites, such as "https://app.example.com", whose pages may call the server.
+	CORSOrigins []string
+	// Participant, if it has a URL, is asked for the rights of every token's user.
 	Participant ParticipantOptions
 }
 
@@ -41,6 +47,12 @@ type Gate struct {
 
 // NewGate returns a gate that reads roles from db. It calls no other service until a token needs it.
 func NewGate(db pg.Querier, logger *slog.Logger, options Options) (*Gate, error) {
+	for _, origin := range options.CORSOrigins {
+		parsed, err := url.Parse(origin)
+		if err != nil || parsed.Host == "" || origin != strings.ToLower(parsed.Scheme+"://"+parsed.Host) || strings.Contains(origin, "*") {
+			return nil, fmt.Errorf("[auth]: cors_origins has %q: write a site as https://app.example.com, with no path or wildcard", origin)
+		}
+	}
 	gate := &Gate{db: db}
 	var err error
 	if gate.verifier, err = newVerifier(options, logger); err != nil {

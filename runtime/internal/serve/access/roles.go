@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
 )
@@ -28,15 +29,29 @@ type Role struct {
 }
 
 // Roles lists every role, by organisation and name.
-func Roles(ctx context.Context, db pg.Querier) ([]Role, error) {
-	rows, _ := db.Query(ctx, rolesSQL) // CollectRows reports the error.
+func (g Grants) Roles(ctx context.Context) ([]Role, error) {
+	if err := pg.CheckCatalog(ctx, g.pool); err != nil {
+		return nil, err
+	}
+	rows, _ := g.pool.Query(ctx, rolesSQL) // CollectRows reports the error.
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Role])
 }
 
 // Organisations lists every organisation, by name.
-func Organisations(ctx context.Context, db pg.Querier) ([]string, error) {
-	rows, _ := db.Query(ctx, "SELECT name FROM cindex_internal.organisations ORDER BY name")
+func (g Grants) Organisations(ctx context.Context) ([]string, error) {
+	if err := pg.CheckCatalog(ctx, g.pool); err != nil {
+		return nil, err
+	}
+	rows, _ := g.pool.Query(ctx, "SELECT name FROM cindex_internal.organisations ORDER BY name")
 	return pgx.CollectRows(rows, pgx.RowTo[string])
+}
+
+// Audit returns up to limit entries of the audit log, newest first. Unless before is zero, their ids are below it.
+func (g Grants) Audit(ctx context.Context, before int64, limit int) ([]audit.Entry, error) {
+	if err := pg.CheckCatalog(ctx, g.pool); err != nil {
+		return nil, err
+	}
+	return audit.List(ctx, g.pool, before, limit)
 }
 
 // rolesOf is not cached, so that a revocation holds at once in every copy of the server.

@@ -58,7 +58,7 @@ type verifier struct {
 }
 
 func newVerifier(options Options, logger *slog.Logger) (*verifier, error) {
-	v := &verifier{secret: []byte(options.Secret)}
+	v := &verifier{secret: []byte(options.HS256Secret)}
 	algorithms, err := pinnedAlgorithms(options)
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func pinnedAlgorithms(options Options) (algorithms []string, err error) {
 			algorithms = slices.Clone(publicKeyAlgorithms)
 		}
 	}
-	if options.Secret != "" {
+	if options.HS256Secret != "" {
 		algorithms = append(algorithms, "HS256")
 	}
 	if len(algorithms) == 0 {

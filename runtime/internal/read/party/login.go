@@ -1,18 +1,15 @@
-// Package party creates the PostgreSQL roles that read as parties. Their views are kept by the catalog's routines.
 package party
 
 import (
 	"context"
-	"crypto/hmac"
-	"crypto/pbkdf2"
 	"crypto/rand"
-	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/xdg-go/scram"
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
@@ -23,13 +20,13 @@ const (
 	scramIterations = 4096
 )
 
-// EnsureRole creates a role that can log in, unless there is one of that name, which it leaves as it is.
-func EnsureRole(ctx context.Context, tx pgx.Tx, name, password string) (created bool, err error) {
+// ensureRole creates a role that can log in, unless there is one of that name, which it leaves as it is.
+func ensureRole(ctx context.Context, tx pgx.Tx, name, password string) (created bool, err error) {
 	var exists bool
 	if err := tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_roles WHERE rolname = $1)", name).Scan(&exists); err != nil || exists {
 		return false, err
 	}
-	secret, err := verifier(password)
+	secret, err := verifier(password, rand.Text())
 	if err != nil {
 		return false, err
 	}
@@ -44,21 +41,16 @@ func EnsureRole(ctx context.Context, tx pgx.Tx, name, password string) (created 
 }
 
 // verifier returns a password as PostgreSQL stores it for SCRAM-SHA-256, so that no log of statements can hold the password itself.
-func verifier(password string) (string, error) {
+func verifier(password, salt string) (string, error) {
 	// Clients normalise anything else before they hash it, and not all in the same way.
 	if strings.ContainsFunc(password, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return "", errors.New("the password must be printable ASCII: check it for a line end")
 	}
-	salt := []byte(rand.Text())
-	salted, err := pbkdf2.Key(sha256.New, password, salt, scramIterations, sha256.Size)
+	client, err := scram.SHA256.NewClientUnprepped("", password, "")
 	if err != nil {
 		return "", err
 	}
-	sign := func(text string) []byte {
-		mac := hmac.New(sha256.New, salted)
-		mac.Write([]byte(text))
-		return mac.Sum(nil)
-	}
-	stored, encode := sha256.Sum256(sign("Client Key")), base64.StdEncoding.EncodeToString
-	return fmt.Sprintf("SCRAM-SHA-256$%d:%s$%s:%s", scramIterations, encode(salt), encode(stored[:]), encode(sign("Server Key"))), nil
+	keys, err := client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: salt, Iters: scramIterations})
+	encode := base64.StdEncoding.EncodeToString
+	return fmt.Sprintf("SCRAM-SHA-256$%d:%s$%s:%s", scramIterations, encode([]byte(salt)), encode(keys.StoredKey), encode(keys.ServerKey)), err
 }

@@ -1,11 +1,24 @@
-package runtime
+// Package operate is what an operator asks of the installed indexes: to resume, rebuild or drop one,
+// to redact a record, to apply retention and to set parameters. The catalog's routines do the work.
+package operate
 
 import (
 	"context"
 	"fmt"
+	"maps"
 
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
+
+// Catalog is the installed indexes of one database.
+type Catalog struct {
+	db     pg.Querier
+	params map[string]string
+}
+
+// New returns the catalog in db. Params are the configured values of the filters' parameters.
+func New(db pg.Querier, params map[string]string) Catalog { return Catalog{db, maps.Clone(params)} }
 
 // Resolution is an operator's answer to something that cindex will not decide alone.
 type Resolution string
@@ -21,20 +34,20 @@ const (
 
 // Resume resolves what holds up the named indexes, or all that it applies to.
 // It fails if it applies to none. The next refresh goes on from there.
-func (d *Database) Resume(ctx context.Context, names []string, resolution Resolution) error {
+func (c Catalog) Resume(ctx context.Context, names []string, resolution Resolution) error {
 	if resolution != AcceptGap && resolution != CarryRows && resolution != DiscardRows {
 		return fmt.Errorf("unknown resolution %q", resolution)
 	}
 	if len(names) == 0 {
 		names = nil
 	}
-	return d.operate(ctx, nil, "SELECT cindex_internal.resume($1, $2)", names, resolution)
+	return catalog.Call(ctx, c.db, nil, "SELECT cindex_internal.resume($1, $2)", names, resolution)
 }
 
 // Rebuild starts a new generation of an index. Refreshing fills it beside the
 // old one and swaps the two, under the same rules as for a changed filter.
-func (d *Database) Rebuild(ctx context.Context, name string) error {
-	return d.operate(ctx, nil, "SELECT cindex_internal.rebuild($1)", name)
+func (c Catalog) Rebuild(ctx context.Context, name string) error {
+	return catalog.Call(ctx, c.db, nil, "SELECT cindex_internal.rebuild($1)", name)
 }
 
 // DropOptions narrows what Drop deletes.
@@ -44,21 +57,13 @@ type DropOptions struct {
 }
 
 // Drop deletes an index whose filter was removed, with all its rows.
-func (d *Database) Drop(ctx context.Context, name string, options DropOptions) error {
-	return d.operate(ctx, nil, "SELECT cindex_internal.drop_index($1, $2)", name, options.Retired)
+func (c Catalog) Drop(ctx context.Context, name string, options DropOptions) error {
+	return catalog.Call(ctx, c.db, nil, "SELECT cindex_internal.drop_index($1, $2)", name, options.Retired)
 }
 
 // Redact erases a contract, or the exercise at "OFFSET:NODE", from everything
 // that cindex holds, and keeps it from being stored again. It does not touch PQS.
-func (d *Database) Redact(ctx context.Context, id string) (rows int64, err error) {
-	err = d.operate(ctx, &rows, "SELECT cindex_internal.redact($1)", id)
+func (c Catalog) Redact(ctx context.Context, id string) (rows int64, err error) {
+	err = catalog.Call(ctx, c.db, &rows, "SELECT cindex_internal.redact($1)", id)
 	return rows, err
-}
-
-// operate calls one routine of the catalog. Result may be nil.
-func (d *Database) operate(ctx context.Context, result any, sql string, args ...any) error {
-	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
-		return err
-	}
-	return pg.Explain(d.pool.QueryRow(ctx, sql, args...).Scan(result))
 }

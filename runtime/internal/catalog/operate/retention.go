@@ -1,9 +1,10 @@
-package runtime
+package operate
 
 import (
 	"context"
 	"fmt"
 
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
@@ -25,28 +26,28 @@ type Pruned struct {
 
 // Prune deletes the rows that are past their index's retention, as refreshing does
 // by itself. Each batch commits alone, so the result also counts what came before an error.
-func (d *Database) Prune(ctx context.Context, options PruneOptions) ([]Pruned, error) {
+func (c Catalog) Prune(ctx context.Context, options PruneOptions) ([]Pruned, error) {
 	if len(options.Names) == 0 {
 		options.Names = nil
 	}
 	var names []string
-	err := d.operate(ctx, &names, "SELECT ARRAY(SELECT cindex_internal.retained_indexes($1))", options.Names)
+	err := catalog.Call(ctx, c.db, &names, "SELECT ARRAY(SELECT cindex_internal.retained_indexes($1))", options.Names)
 	var results []Pruned
 	for i := 0; i < len(names) && err == nil; i++ {
 		var result Pruned
-		if result, err = d.pruneIndex(ctx, names[i], options.DryRun); err == nil || result.Removed > 0 {
+		if result, err = c.pruneIndex(ctx, names[i], options.DryRun); err == nil || result.Removed > 0 {
 			results = append(results, result)
 		}
 	}
 	return results, err
 }
 
-func (d *Database) pruneIndex(ctx context.Context, name string, dryRun bool) (Pruned, error) {
+func (c Catalog) pruneIndex(ctx context.Context, name string, dryRun bool) (Pruned, error) {
 	result := Pruned{Name: name}
 	for more := true; more; {
 		var removed int64
 		var through *int64
-		err := d.pool.QueryRow(ctx, "SELECT removed, through, more FROM cindex_internal.prune($1, $2)", name, dryRun).Scan(&removed, &through, &more)
+		err := c.db.QueryRow(ctx, "SELECT removed, through, more FROM cindex_internal.prune($1, $2)", name, dryRun).Scan(&removed, &through, &more)
 		if err != nil {
 			return result, fmt.Errorf("pruning index %s: %w", name, pg.Explain(err))
 		}

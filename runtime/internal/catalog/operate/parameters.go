@@ -1,9 +1,15 @@
-package runtime
+package operate
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
 )
 
 // ParameterState says how a parameter's stored value and its configured one agree.
@@ -19,10 +25,10 @@ const (
 	ParameterUnused        ParameterState = "unused"         // no installed index takes it
 )
 
-// Parameter is a `{{NAME}}` that an installed index takes, or that Options.Params gives.
+// Parameter is a `{{NAME}}` that an installed index takes, or that the configuration gives.
 type Parameter struct {
 	Name string `json:"name"`
-	// Value is the stored value, and Configured that of Options.Params. Each is nil if there is none.
+	// Value is the stored value, and Configured the configuration's. Each is nil if there is none.
 	Value      *string        `json:"value"`
 	Configured *string        `json:"configured"`
 	State      ParameterState `json:"state"`
@@ -46,18 +52,18 @@ func (p Parameter) state() ParameterState {
 }
 
 // Parameters lists the parameters in name order. It stores nothing.
-func (d *Database) Parameters(ctx context.Context) ([]Parameter, error) {
+func (c Catalog) Parameters(ctx context.Context) ([]Parameter, error) {
 	var list []Parameter
-	if err := d.operate(ctx, &list, "SELECT coalesce(json_agg(u), '[]') FROM cindex_internal.parameter_uses AS u"); err != nil {
+	if err := catalog.Call(ctx, c.db, &list, "SELECT coalesce(json_agg(u), '[]') FROM cindex_internal.parameter_uses AS u"); err != nil {
 		return nil, err
 	}
-	for name := range d.options.Params {
+	for name := range c.params {
 		if !slices.ContainsFunc(list, func(p Parameter) bool { return p.Name == name }) {
 			list = append(list, Parameter{Name: name, Indexes: []string{}})
 		}
 	}
 	for i := range list {
-		if value, given := d.options.Params[list[i].Name]; given {
+		if value, given := c.params[list[i].Name]; given {
 			list[i].Configured = &value
 		}
 		list[i].State = list[i].state()
@@ -69,15 +75,26 @@ func (d *Database) Parameters(ctx context.Context) ([]Parameter, error) {
 // SetParameters stores values, all or none, and returns the indexes that were built
 // with other ones. Refreshing rebuilds those, under the rules for a changed filter.
 // It refuses a name that no installed index takes.
-func (d *Database) SetParameters(ctx context.Context, values map[string]string) (changed []string, err error) {
-	err = d.operate(ctx, &changed, "SELECT cindex_internal.set_parameters(coalesce($1::jsonb, '{}'))", values)
+func (c Catalog) SetParameters(ctx context.Context, values map[string]string) (changed []string, err error) {
+	err = catalog.Call(ctx, c.db, &changed, "SELECT cindex_internal.set_parameters(coalesce($1::jsonb, '{}'))", values)
 	return changed, err
 }
 
-// bindParameters stores the configured values that are new, and fails if one differs from the stored one.
-func (d *Database) bindParameters(ctx context.Context) error {
-	if len(d.options.Params) == 0 {
+// BindParameters stores the configured values that are new, and fails if one differs from the stored one.
+func (c Catalog) BindParameters(ctx context.Context) error {
+	if len(c.params) == 0 {
 		return nil
 	}
-	return d.operate(ctx, nil, "SELECT cindex_internal.bind_parameters($1)", d.options.Params)
+	return catalog.Call(ctx, c.db, nil, "SELECT cindex_internal.bind_parameters($1)", c.params)
+}
+
+// ParameterValue returns the configured value of a parameter, or else the stored one.
+func (c Catalog) ParameterValue(ctx context.Context, name string) (value string, err error) {
+	if value = c.params[name]; value == "" {
+		err = c.db.QueryRow(ctx, "SELECT value FROM cindex_internal.parameters WHERE name = $1", name).Scan(&value)
+	}
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = fmt.Errorf("the parameter %s has no value: set it under [params], or CINDEX_PARAM_%[1]s", name)
+	}
+	return value, err
 }

@@ -1,4 +1,6 @@
-package runtime
+// Package party gives parties a way to read through SQL: a PostgreSQL role that can log in, and a schema
+// of views, which the catalog's routines keep.
+package party
 
 import (
 	"cmp"
@@ -11,13 +13,20 @@ import (
 	"unicode"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
-	"github.com/cindex-project/cindex/runtime/internal/read/party"
 )
 
-// PartyRole is a PostgreSQL role that reads what some parties may see, through a schema of views.
-type PartyRole struct {
+// Logins is the party roles of one database.
+type Logins struct{ pool *pgxpool.Pool }
+
+// New returns those of pool's database.
+func New(pool *pgxpool.Pool) Logins { return Logins{pool} }
+
+// Role is a PostgreSQL role that reads what some parties may see, through a schema of views.
+type Role struct {
 	Role    string   `json:"role"`
 	Schema  string   `json:"schema"`
 	Parties []string `json:"parties"`
@@ -27,8 +36,8 @@ type PartyRole struct {
 	Trouble string `json:"trouble,omitempty"`
 }
 
-// PartyRoleOptions says what AddPartyRole is to set up.
-type PartyRoleOptions struct {
+// Options says what AddPartyRole is to set up.
+type Options struct {
 	Role string
 	// Schema must not exist yet. When it is empty it is named after the role.
 	Schema   string
@@ -38,8 +47,8 @@ type PartyRoleOptions struct {
 	Password string
 }
 
-// AddedPartyRole is the outcome of AddPartyRole.
-type AddedPartyRole struct {
+// Added is the outcome of AddPartyRole.
+type Added struct {
 	Schema string
 	// Created is false if the role was there, in which case its password is unchanged.
 	Created bool
@@ -49,23 +58,23 @@ type AddedPartyRole struct {
 
 // AddPartyRole gives a role a schema of views for some parties, or adds parties to those that it has.
 // It creates the role if need be, and refuses one whose rights reach further than the views.
-func (d *Database) AddPartyRole(ctx context.Context, options PartyRoleOptions) (added AddedPartyRole, err error) {
+func (l Logins) AddPartyRole(ctx context.Context, options Options) (added Added, err error) {
 	if err := options.check(); err != nil {
 		return added, err
 	}
-	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
+	if err := pg.CheckCatalog(ctx, l.pool); err != nil {
 		return added, err
 	}
 	password := cmp.Or(options.Password, rand.Text())
-	err = pgx.BeginFunc(ctx, d.pool, func(tx pgx.Tx) (err error) {
-		if added.Created, err = party.EnsureRole(ctx, tx, options.Role, password); err != nil {
+	err = pgx.BeginFunc(ctx, l.pool, func(tx pgx.Tx) (err error) {
+		if added.Created, err = ensureRole(ctx, tx, options.Role, password); err != nil {
 			return err
 		}
 		return tx.QueryRow(ctx, "SELECT cindex_internal.add_party_role($1, nullif($2, ''), $3, $4)",
 			options.Role, options.Schema, options.Parties, options.Observer).Scan(&added.Schema)
 	})
 	if err != nil {
-		return AddedPartyRole{}, pg.Explain(err)
+		return Added{}, pg.Explain(err)
 	}
 	if added.Created && options.Password == "" {
 		added.GeneratedPassword = password
@@ -73,7 +82,7 @@ func (d *Database) AddPartyRole(ctx context.Context, options PartyRoleOptions) (
 	return added, nil
 }
 
-func (o PartyRoleOptions) check() error {
+func (o Options) check() error {
 	const longestName = 63 // PostgreSQL would cut a longer one, perhaps to another's.
 	for _, name := range []string{o.Role, cmp.Or(o.Schema, o.Role)} {
 		if name == "" || len(name) > longestName || strings.ContainsFunc(name, unicode.IsControl) {
@@ -87,18 +96,18 @@ func (o PartyRoleOptions) check() error {
 }
 
 // PartyRoles lists the roles that read as parties, by name.
-func (d *Database) PartyRoles(ctx context.Context) ([]PartyRole, error) {
-	if err := pg.CheckCatalog(ctx, d.pool); err != nil {
+func (l Logins) PartyRoles(ctx context.Context) ([]Role, error) {
+	if err := pg.CheckCatalog(ctx, l.pool); err != nil {
 		return nil, err
 	}
 	// CollectRows reports the error.
-	rows, _ := d.pool.Query(ctx, "SELECT role_name, schema_name, parties, observer, coalesce(trouble, '') FROM cindex_internal.party_roles ORDER BY 1")
-	roles, err := pgx.CollectRows(rows, pgx.RowToStructByPos[PartyRole])
+	rows, _ := l.pool.Query(ctx, "SELECT role_name, schema_name, parties, observer, coalesce(trouble, '') FROM cindex_internal.party_roles ORDER BY 1")
+	roles, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Role])
 	return roles, pg.Explain(err)
 }
 
 // RemovePartyRole drops a role's schema, and whatever was built on its views. The
 // PostgreSQL role stays, since other databases of the cluster may use it.
-func (d *Database) RemovePartyRole(ctx context.Context, role string) error {
-	return d.operate(ctx, nil, "SELECT cindex_internal.remove_party_role($1)", role)
+func (l Logins) RemovePartyRole(ctx context.Context, role string) error {
+	return catalog.Call(ctx, l.pool, nil, "SELECT cindex_internal.remove_party_role($1)", role)
 }
