@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"embed"
-	"fmt"
-	"regexp"
 	"strings"
 	"text/template"
 
@@ -26,8 +24,6 @@ var (
 	findSQL string
 	//go:embed sql/head.sql
 	headSQL string
-	//go:embed sql/drop.sql
-	dropSQL string
 	//go:embed sql/active.sql
 	activeSQL string
 	//go:embed sql/checkpoint.sql
@@ -39,7 +35,6 @@ var (
 
 	// functionScripts hold every routine, view and trigger, and no data.
 	functionScripts = []string{"offsets.sql", "reads.sql", "history.sql", "writer.sql"}
-	routineName     = regexp.MustCompile(`(?m)^CREATE (?:FUNCTION|PROCEDURE) (\w+)`)
 )
 
 func render(dialect string, names ...string) (string, error) {
@@ -101,29 +96,4 @@ func (s *Store) install(ctx context.Context, tx pgx.Tx, d definition) error {
 		return err
 	}
 	return record(ctx, tx, created)
-}
-
-// RecreateFunctions drops every routine and view without CASCADE and creates
-// them again, as a PQS upgrade does. It fails if anything depends on one.
-func (s *Store) RecreateFunctions(ctx context.Context) error {
-	create, err := render(s.dialect, functionScripts...)
-	if err != nil {
-		return err
-	}
-	var names []string
-	for _, match := range routineName.FindAllStringSubmatch(create, -1) {
-		names = append(names, match[1])
-	}
-	return s.exclusively(ctx, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, dropSQL, names) // CollectRows returns the error.
-		drops, err := pgx.CollectRows(rows, pgx.RowTo[string])
-		if err != nil {
-			return err
-		}
-		const dropDependants = "DROP VIEW IF EXISTS transactions; DROP TRIGGER IF EXISTS __on_watermark ON __watermark;"
-		if _, err := tx.Exec(ctx, dropDependants+strings.Join(drops, "\n")+create); err != nil {
-			return fmt.Errorf("recreate the functions of the local store: %w", err)
-		}
-		return nil
-	})
 }

@@ -124,19 +124,3 @@ func TestSeed(t *testing.T) {
 		t.Errorf("loading again gave %+v", again)
 	}
 }
-
-func TestUpgradeFailsOnDependentObjects(t *testing.T) {
-	f := loaded(t)
-	f.expect("CREATE VIEW public.mine AS SELECT contract_id FROM creates('Coin')")
-	f.expectError(f.store.RecreateFunctions(t.Context()), "other objects depend on it")
-	f.expect("DROP VIEW public.mine")
-	const routines = "SELECT max(oid) FROM pg_proc"
-	newest := ask(f, f.conn, routines)
-	if err := f.store.RecreateFunctions(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	f.load(WriteOptions{}, line(60, spend("a")))
-	f.expect(`
-		SELECT count(*) FROM pg_proc WHERE pronamespace = 'pqs'::regnamespace AND oid <= ` + newest + ` => 0
-		SELECT contract_id FROM active('Coin') => d`)
-}
