@@ -7,6 +7,7 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/ingest/participant"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/scan"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
+	"github.com/cindex-project/cindex/runtime/internal/ingest/synthetic"
 	"github.com/cindex-project/cindex/runtime/internal/inspect/doctor"
 	"github.com/cindex-project/cindex/runtime/internal/inspect/explore"
 	"github.com/cindex-project/cindex/runtime/internal/inspect/status"
@@ -56,12 +57,16 @@ type (
 
 // Ingesting.
 type (
-	IngestResult  = store.Result
-	LedgerOptions = participant.Options
-	OAuth2Options = participant.OAuth2
-	Package       = participant.Package
-	ScanOptions   = scan.Options
-	TLS           = outbound.TLS
+	Store            = store.Store
+	StoreOptions     = store.Options
+	IngestOptions    = store.FileOptions
+	SyntheticOptions = synthetic.Options
+	IngestResult     = store.Result
+	LedgerOptions    = participant.Options
+	OAuth2Options    = participant.OAuth2
+	Package          = participant.Package
+	ScanOptions      = scan.Options
+	TLS              = outbound.TLS
 )
 
 // Serving, and who may read.
@@ -91,6 +96,9 @@ type (
 
 // Functions and errors, for which Go has no alias.
 var (
+	OpenStore        = store.Open
+	IngestLedger     = participant.Ingest
+	IngestSynthetic  = synthetic.Ingest
 	NewDocumenter    = explore.NewDocumenter
 	EventKinds       = feed.Kinds
 	Everything       = query.Everything

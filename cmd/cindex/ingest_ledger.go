@@ -37,6 +37,6 @@ func runIngestLedger(ctx context.Context, in *invocation) error {
 		return err
 	}
 	defer store.Close()
-	result, err := store.IngestLedger(ctx, options)
+	result, err := runtime.IngestLedger(ctx, store, options)
 	return printIngested("ledger", result, err)
 }

@@ -59,6 +59,6 @@ func runIngestSynthetic(ctx context.Context, in *invocation) error {
 		return err
 	}
 	defer store.Close()
-	result, err := store.IngestSynthetic(ctx, options)
+	result, err := runtime.IngestSynthetic(ctx, store, options)
 	return printIngested("synthetic ledger", result, err)
 }

@@ -46,7 +46,7 @@ func ledger(t *testing.T, size int) harness.Option {
 func write(t *testing.T, p *harness.Project, options runtime.SyntheticOptions) runtime.IngestResult {
 	t.Helper()
 	options.Seed = 1
-	result, err := p.Store().IngestSynthetic(t.Context(), options)
+	result, err := runtime.IngestSynthetic(t.Context(), p.Store(), options)
 	must(t, err)
 	return result
 }

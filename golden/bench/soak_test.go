@@ -65,7 +65,7 @@ func prepare(t *testing.T) *soak {
 	p := harness.New(t)
 	// The store's views need its schema on the path, in every session opened after a crash.
 	p.Admin.Exec("ALTER ROLE CURRENT_USER SET search_path = " + harness.Schema)
-	_, err := p.Store().IngestSynthetic(t.Context(), runtime.SyntheticOptions{Seed: 1, Transactions: 200, Span: time.Second})
+	_, err := runtime.IngestSynthetic(t.Context(), p.Store(), runtime.SyntheticOptions{Seed: 1, Transactions: 200, Span: time.Second})
 	must(t, err)
 	p.WriteExamples(indexes...)
 	p.Install()

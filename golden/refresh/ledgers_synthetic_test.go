@@ -11,7 +11,7 @@ import (
 func TestSyntheticLedger(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t)
-	_, err := p.Store().IngestSynthetic(t.Context(), runtime.SyntheticOptions{Seed: 1, Transactions: 600})
+	_, err := runtime.IngestSynthetic(t.Context(), p.Store(), runtime.SyntheticOptions{Seed: 1, Transactions: 600})
 	must(t, err)
 	p.Params["MY_PARTY"] = p.Owner.Value("SELECT min(payload ->> 'owner') FROM active($1)", holding)
 	p.Params["MY_VALIDATOR"] = p.Owner.Value("SELECT min(argument ->> 'memberId') FROM exercises($1)", amuletRules+":AmuletRules_BuyMemberTraffic")

@@ -129,7 +129,7 @@ func TestExamplesWhileWriting(t *testing.T) {
 	p.Install()
 	stop := p.Follow(runtime.RefreshOptions{})
 	for range 2 {
-		if _, err := p.Store().IngestSynthetic(t.Context(), runtime.SyntheticOptions{Transactions: 100}); err != nil {
+		if _, err := runtime.IngestSynthetic(t.Context(), p.Store(), runtime.SyntheticOptions{Transactions: 100}); err != nil {
 			t.Fatal(err)
 		}
 		p.Run("verify")

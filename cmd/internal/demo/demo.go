@@ -85,7 +85,7 @@ func (d demo) run(ctx context.Context) error {
 	}
 	defer store.Close()
 	d.log.Info("writing a synthetic ledger", "transactions", history.Transactions, "span", history.Span)
-	if _, err := store.IngestSynthetic(ctx, history); err != nil {
+	if _, err := runtime.IngestSynthetic(ctx, store, history); err != nil {
 		return err
 	}
 	if err := d.install(ctx); err != nil {
@@ -139,7 +139,7 @@ func (d demo) stayLive(ctx context.Context, store *runtime.Store, database *runt
 	defer func() { err = errors.Join(err, stopReceiver()) }()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		_, err := store.IngestSynthetic(ctx, live)
+		_, err := runtime.IngestSynthetic(ctx, store, live)
 		return err
 	})
 	serving.Ready = func() {

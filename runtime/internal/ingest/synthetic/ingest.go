@@ -3,14 +3,16 @@ package synthetic
 import (
 	"context"
 
+	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
 )
 
 // adoptionLimit is how many of each template's newest contracts a run looks at.
 const adoptionLimit = 1000
 
-// Ingest continues the ledger in a local store.
-func Ingest(ctx context.Context, s *store.Store, options Options) (store.Result, error) {
+// Ingest writes a synthetic ledger to a local store, or continues the one there.
+func Ingest(ctx context.Context, s *store.Store, options Options) (_ store.Result, err error) {
+	defer func() { err = ledger.UnlessStopped(ctx, options.Follow, err) }()
 	if err := options.Validate(); err != nil {
 		return store.Result{}, err
 	}

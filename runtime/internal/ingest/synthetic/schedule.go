@@ -21,13 +21,22 @@ const (
 // epoch is where reproducible time starts.
 var epoch = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-// Options says how much to generate, and how fast.
+// Options says how much of a synthetic ledger to write, and how fast.
 type Options struct {
-	Seed                  uint64
+	// Seed decides the contents, together with what the store already holds.
+	Seed uint64
+	// Transactions or Records is the size. Records counts events, and is
+	// rounded up to a whole transaction.
 	Transactions, Records int
-	Rate                  float64
-	Follow                bool
-	Span                  time.Duration
+	// Rate is in transactions a second, each effective when it is written.
+	// 0 writes them at once.
+	Rate float64
+	// Follow writes the size, if any, at once, and then goes on at Rate (by
+	// default 10) until the context ends.
+	Follow bool
+	// Span spreads a bulk load's effective times over this long, ending now.
+	// With 0 they are reproducible, and start on 1 January 2026.
+	Span time.Duration
 }
 
 // Validate reports options that contradict each other or make no sense.
