@@ -11,7 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-jose/go-jose/v4"
+	"github.com/MicahParks/jwkset"
+	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
@@ -23,17 +24,19 @@ const (
 	// Keys are fetched again after keysFresh, and trusted until keysStale while that fails.
 	keysFresh = 5 * time.Minute
 	keysStale = time.Hour
-	// Anyone can name an unknown key, so fetches are rationed.
+	// Anyone can name an unknown key, so fetches are rate-limited.
 	fetchEvery = 5 * time.Second
 	fetchBurst = 3
 )
 
-// keySet follows the identity provider's signing keys.
+// keySet follows the identity provider's signing keys. keyfunc parses them, holds them and picks one for a token.
+// When to fetch is decided here: keyfunc's own client trusts old keys for ever, reads an answer of any size,
+// lets one bad key discard the others, and cannot tell an unknown key from a provider that is down.
 type keySet struct {
 	issuer, url string
 	client      *http.Client
 	logger      *slog.Logger
-	ration      *rate.Limiter
+	limiter     *rate.Limiter
 	fetches     singleflight.Group
 	held        atomic.Pointer[fetchedKeys]
 	// failing is set while the last fetch failed.
@@ -41,7 +44,8 @@ type keySet struct {
 }
 
 type fetchedKeys struct {
-	keys []jose.JSONWebKey
+	// keys is nil before the first fetch.
+	keys keyfunc.Keyfunc
 	at   time.Time
 }
 
@@ -53,39 +57,49 @@ func newKeySet(options Options, logger *slog.Logger) (*keySet, error) {
 		return nil, errors.New("jwks_url must start with https:// or http://")
 	}
 	client, err := outbound.TLS{CAFile: options.CAFile}.Client()
-	s := &keySet{issuer: options.Issuer, url: options.JWKSURL, client: client, logger: logger, ration: rate.NewLimiter(rate.Every(fetchEvery), fetchBurst)}
+	s := &keySet{issuer: options.Issuer, url: options.JWKSURL, client: client, logger: logger, limiter: rate.NewLimiter(rate.Every(fetchEvery), fetchBurst)}
 	s.held.Store(&fetchedKeys{})
 	return s, err
 }
 
-// find returns the keys that may have signed a token. With no id, that is all of them.
-func (s *keySet) find(ctx context.Context, id, algorithm string) (jwt.VerificationKeySet, error) {
+// find returns the key that signed a token, or a set of those that may have.
+func (s *keySet) find(ctx context.Context, token *jwt.Token) (any, error) {
 	held := s.held.Load()
-	if age, unknown := time.Since(held.at), len(held.matching(id, algorithm).Keys) == 0; age > keysFresh || unknown {
+	key, err := held.pick(token)
+	if age, unknown := time.Since(held.at), err != nil; age > keysFresh || unknown {
 		fetched := s.fetches.DoChan("", func() (any, error) { s.renew(ctx); return nil, nil })
 		// A provider that hangs would otherwise hold up every request that the held keys can serve.
 		if unknown || age > keysStale || !s.failing.Load() {
 			<-fetched
 			held = s.held.Load()
+			key, err = held.pick(token)
 		}
 	}
 	if time.Since(held.at) > keysStale {
-		return jwt.VerificationKeySet{}, fmt.Errorf("%w: the identity provider's keys are not at hand", ErrUndecided)
+		return nil, fmt.Errorf("%w: the identity provider's keys are not at hand", ErrUndecided)
 	}
-	return held.matching(id, algorithm), nil
+	return key, err
 }
 
-func (f *fetchedKeys) matching(id, algorithm string) (set jwt.VerificationKeySet) {
-	for _, key := range f.keys {
-		if (id == "" || key.KeyID == id) && (key.Algorithm == "" || key.Algorithm == algorithm) {
-			set.Keys = append(set.Keys, key.Key)
+func (f *fetchedKeys) pick(token *jwt.Token) (any, error) {
+	if f.keys == nil {
+		return nil, jwkset.ErrKeyNotFound
+	}
+	if id, _ := token.Header[jwkset.HeaderKID].(string); id != "" {
+		if key, err := f.keys.Keyfunc(token); err == nil || errors.Is(err, jwkset.ErrKeyNotFound) {
+			return key, err
 		}
 	}
-	return set
+	// The token names no key, or the first of that id is for another algorithm: a provider may list one id for several.
+	found, err := f.keys.Keyfunc(&jwt.Token{Header: map[string]any{"alg": token.Method.Alg()}})
+	if set, _ := found.(jwt.VerificationKeySet); err == nil && len(set.Keys) == 0 {
+		return nil, jwkset.ErrKeyNotFound
+	}
+	return found, err
 }
 
 func (s *keySet) renew(ctx context.Context) {
-	if !s.ration.Allow() {
+	if !s.limiter.Allow() {
 		return
 	}
 	keys, err := s.download(ctx)
@@ -96,7 +110,7 @@ func (s *keySet) renew(ctx context.Context) {
 	s.held.Store(&fetchedKeys{keys, time.Now()})
 }
 
-func (s *keySet) download(ctx context.Context) (keys []jose.JSONWebKey, err error) {
+func (s *keySet) download(ctx context.Context) (keyfunc.Keyfunc, error) {
 	address, err := s.locate(ctx)
 	if err != nil {
 		return nil, err
@@ -105,14 +119,22 @@ func (s *keySet) download(ctx context.Context) (keys []jose.JSONWebKey, err erro
 	if err := fetch(ctx, s.client, address, "", &set); err != nil {
 		return nil, err
 	}
+	storage := jwkset.NewMemoryStorage()
 	for _, raw := range set.Keys {
-		// A key of an unknown type must not spoil the others.
-		var key jose.JSONWebKey
-		if key.UnmarshalJSON(raw) == nil && key.IsPublic() && key.Use != "enc" {
-			keys = append(keys, key)
+		// A key that cannot be used is passed over. So is one whose private part is published.
+		var fields jwkset.JWKMarshal
+		if json.Unmarshal(raw, &fields) != nil || fields.D != "" || fields.KTY == jwkset.KtyOct || fields.USE == jwkset.UseEnc {
+			continue
+		}
+		key, err := jwkset.NewJWKFromMarshal(fields, jwkset.JWKMarshalOptions{}, jwkset.JWKValidateOptions{SkipAll: true})
+		if err != nil {
+			continue
+		}
+		if err := storage.KeyWrite(ctx, key); err != nil {
+			return nil, err
 		}
 	}
-	return keys, nil
+	return keyfunc.New(keyfunc.Options{Storage: storage})
 }
 
 func (s *keySet) locate(ctx context.Context) (string, error) {

@@ -105,8 +105,7 @@ func (v *verifier) verify(ctx context.Context, raw string) (*claims, error) {
 		if token.Method == jwt.SigningMethodHS256 {
 			return v.secret, nil
 		}
-		id, _ := token.Header["kid"].(string)
-		return v.keys.find(ctx, id, token.Method.Alg())
+		return v.keys.find(ctx, token)
 	})
 	switch {
 	case err == nil:
