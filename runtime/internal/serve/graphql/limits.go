@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/lexer"
+	"github.com/vektah/gqlparser/v2/parser"
 
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
 )
@@ -21,6 +23,29 @@ const (
 	maxAnswerBytes = 64 << 20
 	maxErrors      = 20
 )
+
+// tooLargeToParse returns the refusal of a query that passes one of the parser's limits, or nil.
+// The parser's own errors tell these from a syntax error only in their text.
+func tooLargeToParse(text string) error {
+	tokens := lexer.New(&ast.Source{Input: text})
+	for count, depth := 1, 0; ; count++ {
+		token, err := tokens.ReadToken()
+		switch token.Kind {
+		case lexer.BraceL, lexer.BracketL:
+			depth++
+		case lexer.BraceR, lexer.BracketR:
+			depth--
+		}
+		switch {
+		case err != nil || token.Kind == lexer.EOF:
+			return nil
+		case count > maxTokens:
+			return refuse(query.LimitExceeded, "the query has more than %d tokens: put long lists in variables", maxTokens)
+		case depth > parser.MaxNestingDepth:
+			return refuse(query.LimitExceeded, "the query is nested too deep: fields may go %d deep, and values %d", maxDepth, maxNesting)
+		}
+	}
+}
 
 // survey bounds a document before validation, whose time grows with the square of its size.
 type survey struct {

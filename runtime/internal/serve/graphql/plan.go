@@ -43,12 +43,7 @@ const maxValues = 100_000
 func plan(types *ast.Schema, request Request) ([]*selection, gqlerror.List) {
 	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: request.Query}, maxTokens)
 	if err != nil {
-		if strings.Contains(err.Error(), "exceeded token limit") {
-			err = refuse(query.LimitExceeded, "the query has more than %d tokens: put long lists in variables", maxTokens)
-		} else if strings.Contains(err.Error(), "exceeded maximum nesting depth") {
-			err = refuse(query.LimitExceeded, "the query is nested too deep: fields may go %d deep, and values %d", maxDepth, maxNesting)
-		}
-		return nil, coded(err)
+		return nil, coded(cmp.Or(tooLargeToParse(request.Query), err))
 	}
 	surveyed := surveyOf(document)
 	if surveyed.err != nil {

@@ -90,16 +90,16 @@ func (s *socket) admit(ctx context.Context, payload transport.InitPayload) (cont
 	}
 	p := s.api.ending(r, err)
 	s.api.refusals.Add(r.Context(), caller.Subject, r.Pattern, p.Detail+" (from "+r.RemoteAddr+")")
-	s.closeFor(p)
+	s.closeFor(p, err)
 	return s.admitted, nil, p
 }
 
-func (s *socket) closeFor(p *problem) {
+func (s *socket) closeFor(p *problem, cause error) {
 	code := websocket.StatusTryAgainLater
 	switch {
 	case p.Status == http.StatusUnauthorized || p.Status == http.StatusForbidden:
 		code = closeForbidden
-	case p.Detail == live.ErrStopping.Error():
+	case errors.Is(cause, live.ErrStopping):
 		code = websocket.StatusGoingAway
 	}
 	s.close(code, fmt.Sprintf("%s: %s", p.Code, p.Detail))
@@ -138,7 +138,7 @@ func (s *socket) WriteJSON(message any) error {
 
 func (s *socket) WriteClose(code int, reason string) error {
 	if cause := context.Cause(s.admitted); cause != nil && !errors.Is(cause, context.Canceled) {
-		s.closeFor(s.api.ending(s.request, cause))
+		s.closeFor(s.api.ending(s.request, cause), cause)
 	}
 	s.close(websocket.StatusCode(code), reason)
 	return nil
