@@ -26,8 +26,8 @@ type (
 	RefreshOptions = refresh.Options
 	Resolution     = operate.Resolution
 	DropOptions    = operate.DropOptions
-	PruneOptions   = operate.PruneOptions
-	Pruned         = operate.Pruned
+	ExpireOptions  = operate.ExpireOptions
+	Expired        = operate.Expired
 	Parameter      = operate.Parameter
 )
 

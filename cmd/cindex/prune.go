@@ -24,17 +24,17 @@ func pruneCommand() *cli.Command {
 }
 
 func runPrune(ctx context.Context, in *invocation) error {
-	options := runtime.PruneOptions{Names: in.line.Args().Slice(), DryRun: in.line.Bool("dry-run")}
+	options := runtime.ExpireOptions{Names: in.line.Args().Slice(), DryRun: in.line.Bool("dry-run")}
 	return in.withDatabase(ctx, func(database *runtime.Database) error {
-		results, err := database.Prune(ctx, options)
+		results, err := database.Expire(ctx, options)
 		for _, result := range results {
-			fmt.Println(prunedLine(result, options.DryRun))
+			fmt.Println(expiredLine(result, options.DryRun))
 		}
 		if err != nil {
 			return err
 		}
 		for _, name := range options.Names {
-			if !slices.ContainsFunc(results, func(result runtime.Pruned) bool { return result.Name == name }) {
+			if !slices.ContainsFunc(results, func(result runtime.Expired) bool { return result.Name == name }) {
 				fmt.Printf("%s: its filter has no retention\n", name)
 			}
 		}
@@ -45,7 +45,7 @@ func runPrune(ctx context.Context, in *invocation) error {
 	})
 }
 
-func prunedLine(result runtime.Pruned, dryRun bool) string {
+func expiredLine(result runtime.Expired, dryRun bool) string {
 	label := "rows removed"
 	if dryRun {
 		label = "rows that would be removed"

@@ -84,12 +84,12 @@ func Load(flag func(name string) string, params Assignments) (Config, error) {
 	}
 	for _, setting := range Settings {
 		value := setting.field(&config)
-		source, override := "--"+setting.Flag(), flag(setting.Flag())
+		origin, override := "--"+setting.Flag(), flag(setting.Flag())
 		if override == "" {
-			source, override = setting.Variable(), os.Getenv(setting.Variable())
+			origin, override = setting.Variable(), os.Getenv(setting.Variable())
 		}
 		if err := setting.Check(override); err != nil {
-			return Config{}, fmt.Errorf("%s %w", source, err)
+			return Config{}, fmt.Errorf("%s %w", origin, err)
 		}
 		// A secret made from a file often ends in a newline.
 		*value = strings.TrimSpace(cmp.Or(override, *value))

@@ -48,7 +48,7 @@ func readFile(path string, config *Config) error {
 	if err != nil {
 		return fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
 	}
-	return source{path, text}.check(config, meta.Undecoded())
+	return document{path, text}.check(config, meta.Undecoded())
 }
 
 // advice stands in for the parser's own message, which quotes text that may be a password.

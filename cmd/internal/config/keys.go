@@ -17,11 +17,11 @@ import (
 // maxProblems bounds the report on a file that is not a configuration at all.
 const maxProblems = 20
 
-// source is a configuration file that is known to be valid TOML.
-type source struct{ path, text string }
+// document is a configuration file that is known to be valid TOML.
+type document struct{ path, text string }
 
 // check reports unknown keys and disallowed values, all in one error.
-func (s source) check(config *Config, unknown []toml.Key) error {
+func (d document) check(config *Config, unknown []toml.Key) error {
 	var problems []error
 	var table toml.Key
 	for _, key := range unknown {
@@ -30,21 +30,21 @@ func (s source) check(config *Config, unknown []toml.Key) error {
 		}
 		table = key
 		hint := spelling.Hint(key.String(), knownKeys(reflect.TypeFor[Config](), ""))
-		if problems = append(problems, fmt.Errorf("%s: unknown key `%s`%s", s.position(key), key, hint)); len(problems) == maxProblems {
+		if problems = append(problems, fmt.Errorf("%s: unknown key `%s`%s", d.position(key), key, hint)); len(problems) == maxProblems {
 			break
 		}
 	}
 	for _, setting := range Settings {
 		if err := setting.Check(*setting.field(config)); err != nil {
-			problems = append(problems, fmt.Errorf("%s: `%s` %w", s.position(strings.Split(setting.Key, ".")), setting.Key, err))
+			problems = append(problems, fmt.Errorf("%s: `%s` %w", d.position(strings.Split(setting.Key, ".")), setting.Key, err))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Params)) {
 		if err := checkParam(name, config.Params[name]); err != nil && len(problems) < maxProblems {
-			problems = append(problems, fmt.Errorf("%s: %w", s.position(toml.Key{"params", name}), err))
+			problems = append(problems, fmt.Errorf("%s: %w", d.position(toml.Key{"params", name}), err))
 		}
 	}
-	return errors.Join(append(problems, s.checkSubscriptions(config.Subscriptions)...)...)
+	return errors.Join(append(problems, d.checkSubscriptions(config.Subscriptions)...)...)
 }
 
 func knownKeys(table reflect.Type, prefix string) (keys []string) {
@@ -63,21 +63,21 @@ func knownKeys(table reflect.Type, prefix string) (keys []string) {
 }
 
 // position returns "path:line:column" for a key, or the path alone.
-func (s source) position(key toml.Key) string {
-	lines, line := strings.Split(s.text, "\n"), s.line(key)
+func (d document) position(key toml.Key) string {
+	lines, line := strings.Split(d.text, "\n"), d.line(key)
 	if line < 1 || line > len(lines) {
-		return s.path
+		return d.path
 	}
 	text := lines[line-1]
 	before := text[:max(0, strings.Index(text, key[len(key)-1]))]
-	return fmt.Sprintf("%s:%d:%d", s.path, line, utf8.RuneCountInString(before)+1)
+	return fmt.Sprintf("%s:%d:%d", d.path, line, utf8.RuneCountInString(before)+1)
 }
 
 // line returns the key's line, or 0. The TOML library reveals positions only in
 // errors, so the key's value is decoded into a type that refuses everything.
-func (s source) line(key toml.Key) int {
+func (d document) line(key toml.Key) int {
 	var value toml.Primitive
-	meta, err := toml.Decode(s.text, &value)
+	meta, err := toml.Decode(d.text, &value)
 	if err != nil {
 		return 0
 	}

@@ -88,14 +88,14 @@ func (s Subscription) check() error {
 	return s.options().Check()
 }
 
-func (s source) checkSubscriptions(all []Subscription) (problems []error) {
+func (d document) checkSubscriptions(all []Subscription) (problems []error) {
 	for i, one := range all {
 		err := one.check()
 		if slices.ContainsFunc(all[:i], func(other Subscription) bool { return other.Name == one.Name }) {
 			err = errors.New("an earlier one has the same name")
 		}
 		if err != nil && len(problems) < maxProblems {
-			problems = append(problems, fmt.Errorf("%s: subscription %d (%.60q): %w", s.path, i+1, one.Name, err))
+			problems = append(problems, fmt.Errorf("%s: subscription %d (%.60q): %w", d.path, i+1, one.Name, err))
 		}
 	}
 	return problems

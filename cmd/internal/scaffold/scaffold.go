@@ -107,8 +107,8 @@ func (p project) copySet(filters fs.FS) error {
 	return err
 }
 
-func (p project) copy(from fs.FS, source, target string) error {
-	data, err := fs.ReadFile(from, source)
+func (p project) copy(from fs.FS, name, target string) error {
+	data, err := fs.ReadFile(from, name)
 	if err != nil {
 		return err
 	}

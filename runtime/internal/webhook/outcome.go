@@ -52,7 +52,7 @@ type policy struct {
 	maxAttempts            int
 }
 
-func (p policy) judge(l lease, attempt Attempt) outcome {
+func (p policy) outcomeOf(l lease, attempt Attempt) outcome {
 	o := outcome{ID: l.ID, State: pending, Failures: l.Failures, Attempt: &attempt}
 	switch {
 	case attempt.succeeded():

@@ -71,7 +71,7 @@ func (h *hook) fill(ctx context.Context, changed func() <-chan struct{}) {
 		wake := changed()
 		wait, err := h.fillOnce(ctx)
 		if err != nil {
-			h.complain(ctx, "cannot queue events", err)
+			h.logError(ctx, "cannot queue events", err)
 			wait = time.Second
 		}
 		select {
@@ -114,14 +114,14 @@ func (h *hook) fillOnce(ctx context.Context) (wait time.Duration, err error) {
 	return 0, err
 }
 
-// tend reads the secrets again, lets retention follow, and drops old records.
-func (h *hook) tend(ctx context.Context) {
+// maintain reads the secrets again, lets retention follow, and drops old records.
+func (h *hook) maintain(ctx context.Context) {
 	for pace.Wait(ctx, time.Second) && ctx.Err() == nil {
 		if err := h.sender.secrets.reload(); err != nil {
-			h.complain(ctx, "cannot read the secret again: signing with the last one", err)
+			h.logError(ctx, "cannot read the secret again: signing with the last one", err)
 		}
 		if err := errors.Join(h.release(ctx), h.trim(ctx, delivered), h.trim(ctx, withdrawn)); err != nil {
-			h.complain(ctx, "cannot tidy the queue", err)
+			h.logError(ctx, "cannot tidy the queue", err)
 		}
 	}
 }

@@ -21,12 +21,12 @@ type Range struct {
 
 // Replay queues the events of a range that the caller may see, all or none, and returns how many.
 // Each goes behind the pending ones of its contract.
-func Replay(ctx context.Context, primary *pgxpool.Pool, source *feed.Feed, caller query.Caller, r Range) (int, error) {
-	events, err := r.read(ctx, source, caller.Scope)
+func Replay(ctx context.Context, primary *pgxpool.Pool, f *feed.Feed, caller query.Caller, r Range) (int, error) {
+	events, err := r.read(ctx, f, caller.Scope)
 	if err != nil {
 		return 0, err
 	}
-	s, _ := source.Subscription(r.Subscription)
+	s, _ := f.Subscription(r.Subscription)
 	if s.Webhook == nil {
 		return 0, ErrNoWebhook
 	}
@@ -49,10 +49,10 @@ func Replay(ctx context.Context, primary *pgxpool.Pool, source *feed.Feed, calle
 	})
 }
 
-func (r Range) read(ctx context.Context, source *feed.Feed, scope query.Scope) (events []feed.Event, err error) {
+func (r Range) read(ctx context.Context, f *feed.Feed, scope query.Scope) (events []feed.Event, err error) {
 	selection := feed.Selection{Subscriptions: []string{r.Subscription}, From: &r.From, To: &r.Through}
 	for page := (feed.Page{More: true}); page.More; {
-		if page, err = source.Read(ctx, scope, selection, page.Next, feed.MaxLimit); err != nil {
+		if page, err = f.Read(ctx, scope, selection, page.Next, feed.MaxLimit); err != nil {
 			return nil, err
 		}
 		for _, event := range page.Events {

@@ -40,11 +40,11 @@ type hook struct {
 	sender       *sender
 	policy       policy
 	logger       *slog.Logger
-	complaints   rate.Sometimes
-	// queued wakes the courier.
+	errorLog     rate.Sometimes
+	// queued wakes the worker.
 	queued chan struct{}
-	// standingBy is what inForce last logged. Only fill's goroutine touches it.
-	standingBy bool
+	// superseded is what inForce last logged. Only fill's goroutine touches it.
+	superseded bool
 }
 
 // New checks the destinations and secrets of the feed's subscriptions. The feed must read
@@ -61,7 +61,7 @@ func New(primary *pgxpool.Pool, events *feed.Feed, allow []string, logger *slog.
 		}
 		h := &hook{
 			name: s.Name, subscription: s, settings: s.Settings(), db: primary, feed: events, policy: policyOf(s.Webhook),
-			logger: logger.With("subscription", s.Name), complaints: rate.Sometimes{Interval: 10 * time.Second}, queued: make(chan struct{}, 1),
+			logger: logger.With("subscription", s.Name), errorLog: rate.Sometimes{Interval: 10 * time.Second}, queued: make(chan struct{}, 1),
 		}
 		keys := secretsOf(s.Webhook)
 		if err = keys.reload(); err == nil {
@@ -127,8 +127,8 @@ func (d *Dispatcher) Run(ctx context.Context, changed func() <-chan struct{}) {
 	server := rand.Text()
 	for _, h := range d.hooks {
 		running.Go(func() { h.fill(ctx, changed) })
-		running.Go(func() { h.tend(ctx) })
-		running.Go(func() { newCourier(h, server).run(ctx) })
+		running.Go(func() { h.maintain(ctx) })
+		running.Go(func() { newWorker(h, server).run(ctx) })
 	}
 	running.Wait()
 }
@@ -136,10 +136,10 @@ func (d *Dispatcher) Run(ctx context.Context, changed func() <-chan struct{}) {
 // inForce logs each change of its answer. The database would refuse this server's work anyway.
 func (h *hook) inForce(ctx context.Context) (bool, error) {
 	inForce, err := h.subscription.InForce(ctx, h.db)
-	if err != nil || inForce != h.standingBy {
+	if err != nil || inForce != h.superseded {
 		return inForce, err
 	}
-	if h.standingBy = !inForce; h.standingBy {
+	if h.superseded = !inForce; h.superseded {
 		h.logger.Warn("this server stops delivering a subscription that was changed or ended elsewhere: restart it with the new configuration")
 	} else {
 		h.logger.Info("this server delivers the subscription again, since its settings are back")
@@ -165,8 +165,8 @@ func (h *hook) bodies(ctx context.Context, leases []lease) (map[string][]byte, e
 	return bodies, err
 }
 
-func (h *hook) complain(ctx context.Context, message string, err error) {
+func (h *hook) logError(ctx context.Context, message string, err error) {
 	if ctx.Err() == nil {
-		h.complaints.Do(func() { h.logger.Error(message, "error", err) })
+		h.errorLog.Do(func() { h.logger.Error(message, "error", err) })
 	}
 }

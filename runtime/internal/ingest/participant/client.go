@@ -93,12 +93,12 @@ func (c *client) stream(ctx context.Context, path string, request []byte, handle
 	defer func() { _ = conn.CloseNow() }()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	var turns atomic.Int64
-	go keepAlive(ctx, conn, &turns)
+	var readCount atomic.Int64
+	go keepAlive(ctx, conn, &readCount)
 	for {
-		turns.Add(1)
+		readCount.Add(1)
 		_, data, err := conn.Read(ctx)
-		turns.Add(1)
+		readCount.Add(1)
 		switch {
 		case websocket.CloseStatus(err) == websocket.StatusNormalClosure:
 			return nil
@@ -144,20 +144,20 @@ func (c *client) dial(ctx context.Context, path string, request []byte) (*websoc
 	return conn, nil
 }
 
-// keepAlive closes a connection that stops answering. turns is odd during a read. Only a read
+// keepAlive closes a connection that stops answering. readCount is odd during a read. Only a read
 // takes in pongs, so a missing one counts only if one and the same read waited throughout.
-func keepAlive(ctx context.Context, conn *websocket.Conn, turns *atomic.Int64) {
+func keepAlive(ctx context.Context, conn *websocket.Conn, readCount *atomic.Int64) {
 	for ticks := time.Tick(pingInterval); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
 		}
-		before := turns.Load()
+		before := readCount.Load()
 		waiting, cancel := context.WithTimeout(ctx, pingInterval)
 		err := conn.Ping(waiting)
 		cancel()
-		if err != nil && before%2 == 1 && turns.Load() == before {
+		if err != nil && before%2 == 1 && readCount.Load() == before {
 			_ = conn.CloseNow()
 			return
 		}

@@ -154,8 +154,8 @@ func (r *reader) resume(ctx context.Context, writer *store.Writer) error {
 	return writer.DiscardSnapshot(ctx)
 }
 
-// survey finds out where the ledger ends and what to ask it for.
-func (r *reader) survey(ctx context.Context) (err error) {
+// discover finds out where the ledger ends and what to ask it for.
+func (r *reader) discover(ctx context.Context) (err error) {
 	if err := r.identify(ctx); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ var errUnwanted = errors.New("the writer has stopped")
 
 // snapshot seeds the store with the contracts active at the ledger end.
 func (r *reader) snapshot(ctx context.Context, writer *store.Writer) error {
-	if err := r.retry(ctx, func() error { return r.survey(ctx) }); err != nil || r.scope.end == 0 {
+	if err := r.retry(ctx, func() error { return r.discover(ctx) }); err != nil || r.scope.end == 0 {
 		return err
 	}
 	// From here on the store holds this participant's rows, which no other source may build on.

@@ -60,7 +60,7 @@ func (f *follower) updates(ctx context.Context) ledger.Stream {
 }
 
 func (f *follower) connect(ctx context.Context) error {
-	if err := f.survey(ctx); err != nil {
+	if err := f.discover(ctx); err != nil {
 		return err
 	}
 	var pruned struct{ ParticipantPrunedUpToInclusive int64 }
@@ -174,7 +174,7 @@ func (f *follower) take(ctx context.Context, m *message) error {
 	if u.Offset <= f.saved.Offset {
 		return fmt.Errorf("the participant sent offset %d after offset %d; offsets must increase", u.Offset, f.saved.Offset)
 	}
-	// A package uploaded since the survey may bring a wanted interface, whose views this stream lacks.
+	// A package uploaded since discover ran may bring a wanted interface, whose views this stream lacks.
 	if f.showsNewPackage(u) && u.Offset > f.scope.end && len(f.scope.isInterface) < len(f.scope.wanted) {
 		return errRescope
 	}

@@ -90,14 +90,14 @@ func (c *client) anywhere(ctx context.Context, work func(*instance) error) error
 		if err == nil {
 			return nil
 		}
-		hopeless := errors.Is(err, errOtherNetwork) || statusOf(err) == http.StatusBadRequest
+		permanent := errors.Is(err, errOtherNetwork) || statusOf(err) == http.StatusBadRequest
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case hopeless && len(c.instances) > 1:
+		case permanent && len(c.instances) > 1:
 			c.log.Warn("leaving out an instance of Scan", "error", err.Error())
 			c.instances = slices.DeleteFunc(c.instances, func(other *instance) bool { return other == in })
-		case hopeless, !c.follow && !slices.ContainsFunc(c.instances, func(other *instance) bool { return other.pauses.Failures() < maxFailures }):
+		case permanent, !c.follow && !slices.ContainsFunc(c.instances, func(other *instance) bool { return other.pauses.Failures() < maxFailures }):
 			return err
 		default:
 			c.log.Warn("reading Scan failed; trying again", "error", err.Error())
@@ -105,7 +105,7 @@ func (c *client) anywhere(ctx context.Context, work func(*instance) error) error
 	}
 }
 
-// attempt runs work once on an instance that serves our network. A failure makes the instance rest.
+// attempt runs work once on an instance that serves our network. After a failure the instance is left alone for a while.
 func (c *client) attempt(ctx context.Context, in *instance, work func(*instance) error) error {
 	err := c.check(ctx, in)
 	if err == nil {
@@ -119,11 +119,11 @@ func (c *client) attempt(ctx context.Context, in *instance, work func(*instance)
 		return nil
 	}
 	in.checked = false
-	in.rest()
+	in.backOff()
 	return fmt.Errorf("the Scan at %s: %w", in.base.Host, err)
 }
 
-func (in *instance) rest() {
+func (in *instance) backOff() {
 	if until := time.Now().Add(in.pauses.NextBackOff()); until.After(in.notBefore) {
 		in.notBefore = until
 	}

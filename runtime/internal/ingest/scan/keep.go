@@ -33,8 +33,8 @@ func readNeeds(ctx context.Context, pool *pgxpool.Pool) ([]need, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[need])
 }
 
-// A sieve keeps the events that are needed, and notes what the catalog must learn of the rest.
-type sieve struct {
+// A selector keeps the events that are needed, and notes what the catalog must learn of the rest.
+type selector struct {
 	needs []need
 	kept  map[need]bool
 	// names finds an interface by Module:Entity, since Scan gives only its package's id.
@@ -46,8 +46,8 @@ type sieve struct {
 	clash error
 }
 
-func newSieve(needs []need) *sieve {
-	s := &sieve{needs: needs, kept: map[need]bool{}, names: map[string][]string{}, interfaces: map[string]bool{}, notes: &pgx.Batch{}}
+func newSelector(needs []need) *selector {
+	s := &selector{needs: needs, kept: map[need]bool{}, names: map[string][]string{}, interfaces: map[string]bool{}, notes: &pgx.Batch{}}
 	for _, n := range needs {
 		s.kept[n] = true
 		if !n.Choice {
@@ -57,16 +57,16 @@ func newSieve(needs []need) *sieve {
 	return s
 }
 
-func (s *sieve) outdated(ctx context.Context, pool *pgxpool.Pool) (bool, error) {
+func (s *selector) outdated(ctx context.Context, pool *pgxpool.Pool) (bool, error) {
 	needs, err := readNeeds(ctx, pool)
 	return !slices.Equal(needs, s.needs), err
 }
 
-func (s *sieve) keeps(choice bool, name string) bool {
+func (s *selector) keeps(choice bool, name string) bool {
 	return s.kept[need{choice, name}] || s.kept[need{choice, everyName}]
 }
 
-func (s *sieve) sift(offset int64, nodes []*event) []ledger.Event {
+func (s *selector) selectEvents(offset int64, nodes []*event) []ledger.Event {
 	events := []ledger.Event{}
 	for node, e := range nodes {
 		out := e.toLedger(int32(node), s.interfaceOf(e))
@@ -84,7 +84,7 @@ func (s *sieve) sift(offset int64, nodes []*event) []ledger.Event {
 	return events
 }
 
-func (s *sieve) interfaceOf(e *event) ledger.Name {
+func (s *selector) interfaceOf(e *event) ledger.Name {
 	if e.InterfaceID == "" {
 		return ""
 	}
@@ -104,7 +104,7 @@ func (s *sieve) interfaceOf(e *event) ledger.Name {
 	return ledger.Name(names[0])
 }
 
-func (s *sieve) rejects(offset int64, e *ledger.Event, flaw string) bool {
+func (s *selector) rejects(offset int64, e *ledger.Event, flaw string) bool {
 	if flaw == "" {
 		return false
 	}
@@ -115,7 +115,7 @@ func (s *sieve) rejects(offset int64, e *ledger.Event, flaw string) bool {
 }
 
 // commitNotes must come before the transactions are stored. No index reads a note until then.
-func (s *sieve) commitNotes(ctx context.Context, pool *pgxpool.Pool) error {
+func (s *selector) commitNotes(ctx context.Context, pool *pgxpool.Pool) error {
 	if s.clash != nil {
 		return s.clash
 	}

@@ -27,12 +27,12 @@ type run struct {
 	store  *store.Store
 	pages  *pager
 	result store.Result
-	// told holds the shortfall last logged for each index.
-	told map[string]string
+	// logged holds the shortfall last logged for each index.
+	logged map[string]string
 }
 
-// errGoOn ends a stretch of reading that another must follow.
-var errGoOn = errors.New("there is more to read")
+// errMore ends a pass that another must follow.
+var errMore = errors.New("there is more to read")
 
 // Ingest reads until it has caught up or, when it follows, until the context ends.
 func Ingest(ctx context.Context, pool *pgxpool.Pool, url string, options Options) (_ store.Result, err error) {
@@ -48,7 +48,7 @@ func Ingest(ctx context.Context, pool *pgxpool.Pool, url string, options Options
 	if err := requireIndexes(ctx, pool); err != nil {
 		return store.Result{}, err
 	}
-	r := &run{Options: options, pool: pool, pages: &pager{c, options.PageSize, options.PageSize}, told: map[string]string{}}
+	r := &run{Options: options, pool: pool, pages: &pager{c, options.PageSize, options.PageSize}, logged: map[string]string{}}
 	if r.store, err = store.Open(ctx, url, store.Options{Schema: pg.ScanSchema}); err != nil {
 		return store.Result{}, err
 	}
@@ -56,9 +56,9 @@ func Ingest(ctx context.Context, pool *pgxpool.Pool, url string, options Options
 	pauses, restarts := pace.NewBackoff(pollInterval, longestPause), 0
 	err = pauses.Retry(ctx, func() (bool, error) {
 		before := r.result.Transactions
-		err := r.stretch(ctx)
-		for errors.Is(err, errGoOn) {
-			err = r.stretch(ctx)
+		err := r.pass(ctx)
+		for errors.Is(err, errMore) {
+			err = r.pass(ctx)
 		}
 		if r.result.Transactions > before {
 			pauses.Reset()
@@ -82,8 +82,8 @@ func requireIndexes(ctx context.Context, pool *pgxpool.Pool) error {
 	return err
 }
 
-// stretch reads a snapshot, or updates for as long as the indexes need the same names.
-func (r *run) stretch(ctx context.Context) error {
+// pass reads a snapshot, or updates for as long as the indexes need the same names.
+func (r *run) pass(ctx context.Context) error {
 	options := store.WriteOptions{Source: "Scan"}
 	writer := r.store.NewWriter(options)
 	saved, err := r.resume(ctx, writer)
@@ -105,7 +105,7 @@ func (r *run) stretch(ctx context.Context) error {
 	if err := r.write(ctx, r.store.NewWriter(options), func(ctx context.Context) ledger.Stream { return r.snapshot(ctx, saved, s) }); err != nil {
 		return err
 	}
-	return errGoOn
+	return errMore
 }
 
 // resume takes the store over and finds its checkpoint. A re-read or half a snapshot empties it.
@@ -148,7 +148,7 @@ func (r *run) empty(ctx context.Context, writer *store.Writer, start checkpoint)
 }
 
 // keep records which names are kept from the store's end on.
-func (r *run) keep(ctx context.Context) (*sieve, error) {
+func (r *run) keep(ctx context.Context) (*selector, error) {
 	head, err := r.store.Head(ctx)
 	if err != nil {
 		return nil, err
@@ -158,7 +158,7 @@ func (r *run) keep(ctx context.Context) (*sieve, error) {
 	if err == nil {
 		_, err = r.pool.Exec(ctx, keepSQL, needs, head.Offset)
 	}
-	return newSieve(needs), err
+	return newSelector(needs), err
 }
 
 func (r *run) write(ctx context.Context, writer *store.Writer, open func(context.Context) ledger.Stream) error {
@@ -168,7 +168,7 @@ func (r *run) write(ctx context.Context, writer *store.Writer, open func(context
 		defer close(done)
 		open(reading)(yield)
 	})
-	// The next stretch uses the same client.
+	// The next pass uses the same client.
 	stop()
 	<-done
 	r.result.Transactions += result.Transactions
@@ -177,7 +177,7 @@ func (r *run) write(ctx context.Context, writer *store.Writer, open func(context
 	return err
 }
 
-func (r *run) updates(ctx context.Context, saved checkpoint, s *sieve) ledger.Stream {
+func (r *run) updates(ctx context.Context, saved checkpoint, s *selector) ledger.Stream {
 	offset := r.result.LatestOffset
 	return func(yield func(ledger.Transaction, error) bool) {
 		for {
@@ -187,7 +187,7 @@ func (r *run) updates(ctx context.Context, saved checkpoint, s *sieve) ledger.St
 				offset, saved.After = offset+1, new(u.position())
 				transactions[i] = ledger.Transaction{
 					Offset: offset, ID: u.ID, EffectiveAt: u.EffectiveAt, WorkflowID: u.WorkflowID,
-					Events: s.sift(offset, u.nodes), Origin: "update " + u.ID, Checkpoint: saved.encode(),
+					Events: s.selectEvents(offset, u.nodes), Origin: "update " + u.ID, Checkpoint: saved.encode(),
 				}
 			}
 			if err == nil {
@@ -209,20 +209,20 @@ func (r *run) updates(ctx context.Context, saved checkpoint, s *sieve) ledger.St
 	}
 }
 
-func (r *run) nextPage(ctx context.Context, after *position, s *sieve) ([]update, error) {
+func (r *run) nextPage(ctx context.Context, after *position, s *selector) ([]update, error) {
 	page, err := r.pages.next(ctx, after)
 	if err != nil {
 		return nil, err
 	}
 	outdated, err := s.outdated(ctx, r.pool)
 	if err == nil && outdated {
-		return nil, errGoOn
+		return nil, errMore
 	}
 	return page, err
 }
 
-// note commits what the sieve has learnt, and logs what an operator must know.
-func (r *run) note(ctx context.Context, s *sieve) error {
+// note commits what the selector has learnt, and logs what an operator must know.
+func (r *run) note(ctx context.Context, s *selector) error {
 	if err := s.commitNotes(ctx, r.pool); err != nil {
 		return err
 	}
@@ -233,8 +233,8 @@ func (r *run) note(ctx context.Context, s *sieve) error {
 	var index, message string
 	rows, _ := r.pool.Query(ctx, "SELECT DISTINCT ON (index_name) index_name, message FROM cindex_internal.scan_shortfalls") // ForEachRow returns the error.
 	_, err := pgx.ForEachRow(rows, []any{&index, &message}, func() error {
-		if r.told[index] != message {
-			r.told[index] = message
+		if r.logged[index] != message {
+			r.logged[index] = message
 			r.Logger.Warn(message, "index", index)
 		}
 		return nil

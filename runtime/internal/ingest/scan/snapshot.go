@@ -123,7 +123,7 @@ func (s *snapshotReader) fetch(ctx context.Context, in *instance) (page snapshot
 }
 
 // snapshot streams the contracts that were active at the start. Only its last transaction moves the checkpoint.
-func (r *run) snapshot(ctx context.Context, saved checkpoint, s *sieve) ledger.Stream {
+func (r *run) snapshot(ctx context.Context, saved checkpoint, s *selector) ledger.Stream {
 	return func(yield func(ledger.Transaction, error) bool) {
 		reader := &snapshotReader{pager: r.pages, at: *saved.Start}
 		at, _ := time.Parse(time.RFC3339Nano, saved.Start.Time) // locate has checked it.
@@ -141,7 +141,7 @@ func (r *run) snapshot(ctx context.Context, saved checkpoint, s *sieve) ledger.S
 				more = page.Token != nil && string(page.Token) != "null"
 			}
 			size, id := min(len(pending), groupSize), fmt.Sprintf("snapshot-%d", offset)
-			events := s.sift(offset, pending[:size])
+			events := s.selectEvents(offset, pending[:size])
 			if pending = pending[size:]; len(pending) == 0 {
 				saved.After = saved.Start
 			}

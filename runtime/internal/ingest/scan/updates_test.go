@@ -20,8 +20,8 @@ func FuzzPage(f *testing.F) {
 		if checkPage(page, nil) != nil {
 			return
 		}
-		s := newSieve([]need{{false, everyName}, {true, everyName}})
-		if events := s.sift(1, page[0].nodes); len(page[0].nodes) != listed || len(events)+s.rejected < listed {
+		s := newSelector([]need{{false, everyName}, {true, everyName}})
+		if events := s.selectEvents(1, page[0].nodes); len(page[0].nodes) != listed || len(events)+s.rejected < listed {
 			t.Errorf("%d events became %d and %d rejects", listed, len(events), s.rejected)
 		}
 	})

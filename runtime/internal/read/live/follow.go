@@ -15,18 +15,20 @@ const (
 	maxReads = 4
 )
 
-// Source starts the followers of one server, which take turns to read.
-type Source struct {
+// Followers starts the followers of one server, and bounds how many of them read at once.
+type Followers struct {
 	feed  *feed.Feed
-	turns chan struct{}
+	reads chan struct{}
 }
 
-// NewSource returns a source of the events of f.
-func NewSource(f *feed.Feed) *Source { return &Source{feed: f, turns: make(chan struct{}, maxReads)} }
+// NewFollowers returns the followers of f.
+func NewFollowers(f *feed.Feed) *Followers {
+	return &Followers{feed: f, reads: make(chan struct{}, maxReads)}
+}
 
 // Follower is one client's place in the feed. Its contexts must come from Keep.
 type Follower struct {
-	source    *Source
+	all       *Followers
 	selection feed.Selection
 	at        feed.Cursor
 	// page holds the events still to be given, as scope saw them, and cursors the place after each.
@@ -38,14 +40,14 @@ type Follower struct {
 
 // Follow starts after a cursor. With none it starts at the selection's first offset, or else
 // now. It reads the first page, so that a selection or a cursor is refused before a stream begins.
-func (s *Source) Follow(ctx context.Context, selection feed.Selection, after string) (_ *Follower, err error) {
-	f := &Follower{source: s, selection: selection}
+func (all *Followers) Follow(ctx context.Context, selection feed.Selection, after string) (_ *Follower, err error) {
+	f := &Follower{all: all, selection: selection}
 	if after == "" && selection.From == nil {
 		after = "now"
 	}
 	bounded, cancel := context.WithTimeout(ctx, query.Timeout)
 	defer cancel()
-	f.at, err = s.feed.Locate(bounded, selection, after)
+	f.at, err = all.feed.Locate(bounded, selection, after)
 	if err != nil {
 		return nil, err
 	}
@@ -98,13 +100,13 @@ func (f *Follower) read(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case f.source.turns <- struct{}{}:
-		defer func() { <-f.source.turns }()
+	case f.all.reads <- struct{}{}:
+		defer func() { <-f.all.reads }()
 	}
 	ctx, cancel := context.WithTimeout(ctx, query.Timeout)
 	defer cancel()
-	f.changed, f.scope = f.source.feed.Changed(), Scope(ctx)
-	page, err := f.source.feed.Read(ctx, f.scope, f.selection, f.at, pageSize)
+	f.changed, f.scope = f.all.feed.Changed(), Scope(ctx)
+	page, err := f.all.feed.Read(ctx, f.scope, f.selection, f.at, pageSize)
 	if err == nil {
 		f.page, f.cursors = page, page.Cursors()
 		f.settle()

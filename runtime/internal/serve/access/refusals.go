@@ -28,11 +28,11 @@ var trimSQL string
 type Refusals struct {
 	db     pg.Querier
 	logger *slog.Logger
-	// Callers with no valid token have a ration of their own, so that they cannot drown out the others.
-	known, unknown ration
+	// Callers with no valid token have a quota of their own, so that they cannot drown out the others.
+	known, unknown quota
 }
 
-type ration struct {
+type quota struct {
 	limiter *rate.Limiter
 	skipped atomic.Int64
 }

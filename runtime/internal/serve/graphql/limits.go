@@ -47,8 +47,8 @@ func tooLargeToParse(text string) error {
 	}
 }
 
-// survey bounds a document before validation, whose time grows with the square of its size.
-type survey struct {
+// sizeCheck bounds a document before validation, whose time grows with the square of its size.
+type sizeCheck struct {
 	document   *ast.QueryDocument
 	selections int
 	reached    map[*ast.FragmentDefinition]bool
@@ -57,8 +57,8 @@ type survey struct {
 	err    error
 }
 
-func surveyOf(document *ast.QueryDocument) *survey {
-	s := &survey{document: document, reached: map[*ast.FragmentDefinition]bool{}, digits: map[*ast.Value]string{}}
+func checkSize(document *ast.QueryDocument) *sizeCheck {
+	s := &sizeCheck{document: document, reached: map[*ast.FragmentDefinition]bool{}, digits: map[*ast.Value]string{}}
 	for _, operation := range document.Operations {
 		for _, variable := range operation.VariableDefinitions {
 			s.value(variable.DefaultValue, 1)
@@ -75,7 +75,7 @@ func surveyOf(document *ast.QueryDocument) *survey {
 	return s
 }
 
-func (s *survey) walk(set ast.SelectionSet, depth int, spreading []string) {
+func (s *sizeCheck) walk(set ast.SelectionSet, depth int, spreading []string) {
 	for _, item := range set {
 		switch s.selections++; {
 		case s.err != nil:
@@ -105,20 +105,20 @@ func (s *survey) walk(set ast.SelectionSet, depth int, spreading []string) {
 	}
 }
 
-func (s *survey) directives(directives ast.DirectiveList) {
+func (s *sizeCheck) directives(directives ast.DirectiveList) {
 	for _, directive := range directives {
 		s.arguments(directive.Arguments)
 	}
 }
 
-func (s *survey) arguments(arguments ast.ArgumentList) {
+func (s *sizeCheck) arguments(arguments ast.ArgumentList) {
 	for _, argument := range arguments {
 		s.value(argument.Value, 1)
 	}
 }
 
 // value also gets long numbers past the validator, which reads every literal as an int64 or a float64.
-func (s *survey) value(value *ast.Value, depth int) {
+func (s *sizeCheck) value(value *ast.Value, depth int) {
 	if value == nil {
 		return
 	}

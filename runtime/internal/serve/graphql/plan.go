@@ -45,14 +45,14 @@ func plan(types *ast.Schema, request Request) ([]*selection, gqlerror.List) {
 	if err != nil {
 		return nil, coded(cmp.Or(tooLargeToParse(request.Query), err))
 	}
-	surveyed := surveyOf(document)
-	if surveyed.err != nil {
-		return nil, coded(surveyed.err)
+	checked := checkSize(document)
+	if checked.err != nil {
+		return nil, coded(checked.err)
 	}
 	if list := validator.ValidateWithRules(types, document, nil); len(list) > 0 {
 		return nil, coded(list[:min(len(list), maxErrors)].Unwrap()...)
 	}
-	p := &planner{operation: &graphql.OperationContext{Doc: document}, digits: surveyed.digits}
+	p := &planner{operation: &graphql.OperationContext{Doc: document}, digits: checked.digits}
 	roots, err := p.roots(types, request)
 	if err != nil {
 		return nil, coded(err)

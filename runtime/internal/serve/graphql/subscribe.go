@@ -43,7 +43,7 @@ func (s *Service) subscribe(ctx context.Context, current *schema, root *selectio
 		chosen.Kinds = append(chosen.Kinds, feed.Kind(strings.ToLower(fmt.Sprint(kind))))
 	}
 	after, _ := root.args["after"].(string)
-	follower, err := s.source.Follow(ctx, chosen, after)
+	follower, err := s.followers.Follow(ctx, chosen, after)
 	if err != nil {
 		return nil, err
 	}

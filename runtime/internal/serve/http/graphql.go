@@ -18,7 +18,7 @@ import (
 
 // graphQL answers in GraphQL's own shape of error, which is what its clients read.
 func (a *api) graphQL() http.Handler {
-	service := graphql.New(a.pool, a.reader, a.streams.source, a.logger)
+	service := graphql.New(a.pool, a.reader, a.streams.followers, a.logger)
 	return only(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 			a.serveSocket(w, r, service)

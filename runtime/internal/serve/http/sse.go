@@ -37,7 +37,7 @@ func (a *api) streamEvents(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer leave()
-	follower, err := a.streams.source.Follow(ctx, selection, cmp.Or(r.Header.Get("Last-Event-ID"), given.Get("after")))
+	follower, err := a.streams.followers.Follow(ctx, selection, cmp.Or(r.Header.Get("Last-Event-ID"), given.Get("after")))
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
@@ -51,10 +51,10 @@ func (a *api) streamEvents(w http.ResponseWriter, r *http.Request) error {
 		return nil
 	}
 	out := eventWriter{w, http.NewResponseController(w)}
-	defer context.AfterFunc(ctx, out.hurry)()
+	defer context.AfterFunc(ctx, out.shortenDeadline)()
 	if cause := out.relay(ctx, follower); cause != nil && r.Context().Err() == nil {
 		body, _ := json.Marshal(a.ending(r, cause)) // Strings and an integer always encode.
-		out.hurry()
+		out.shortenDeadline()
 		_, _ = fmt.Fprintf(w, "event: end\ndata: %s\n\n", body) // It fails only when the caller has gone.
 	}
 	return nil
@@ -66,8 +66,8 @@ type eventWriter struct {
 	control *http.ResponseController
 }
 
-// hurry ends a blocked write soon.
-func (e eventWriter) hurry() { _ = e.control.SetWriteDeadline(time.Now().Add(closeTimeout)) }
+// shortenDeadline ends a blocked write soon.
+func (e eventWriter) shortenDeadline() { _ = e.control.SetWriteDeadline(time.Now().Add(closeTimeout)) }
 
 // relay returns why the stream must end, or nil if the client can no longer be told.
 func (e eventWriter) relay(ctx context.Context, follower *live.Follower) error {
@@ -88,7 +88,7 @@ func (e eventWriter) relay(ctx context.Context, follower *live.Follower) error {
 func (e eventWriter) send(ctx context.Context, message []byte) (sent bool) {
 	err := e.control.SetWriteDeadline(time.Now().Add(sendTimeout))
 	if ctx.Err() != nil {
-		e.hurry()
+		e.shortenDeadline()
 	}
 	if err == nil {
 		_, err = e.w.Write(message)

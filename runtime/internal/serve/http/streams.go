@@ -29,15 +29,15 @@ const (
 // streams is the live connections of a server. They never finish by themselves, so
 // http.Server.Shutdown would wait for the event streams in vain, and it forgets WebSockets.
 type streams struct {
-	stopping context.Context
-	source   *live.Source
-	all      *live.Seats
-	users    *live.Seats
-	open     sync.WaitGroup
+	stopping  context.Context
+	followers *live.Followers
+	all       *live.Quota
+	users     *live.Quota
+	open      sync.WaitGroup
 }
 
 func newStreams(stopping context.Context, events *feed.Feed) *streams {
-	return &streams{stopping: stopping, source: live.NewSource(events), all: live.NewSeats(maxConnections), users: live.NewSeats(maxUserConnections)}
+	return &streams{stopping: stopping, followers: live.NewFollowers(events), all: live.NewQuota(maxConnections), users: live.NewQuota(maxUserConnections)}
 }
 
 func tooManyStreams(whose string, limit int) *problem {

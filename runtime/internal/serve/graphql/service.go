@@ -28,16 +28,16 @@ const (
 
 // Service answers GraphQL requests. It is safe for concurrent use.
 type Service struct {
-	db     pg.Querier
-	reader *query.Reader
-	source *live.Source
-	logger *slog.Logger
-	latest atomic.Pointer[schema]
+	db        pg.Querier
+	reader    *query.Reader
+	followers *live.Followers
+	logger    *slog.Logger
+	latest    atomic.Pointer[schema]
 }
 
 // New returns a service over the indexes in db.
-func New(db pg.Querier, reader *query.Reader, source *live.Source, logger *slog.Logger) *Service {
-	return &Service{db: db, reader: reader, source: source, logger: logger}
+func New(db pg.Querier, reader *query.Reader, followers *live.Followers, logger *slog.Logger) *Service {
+	return &Service{db: db, reader: reader, followers: followers, logger: logger}
 }
 
 // Request is one operation. Numbers in Variables must be json.Number.
