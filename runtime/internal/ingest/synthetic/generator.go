@@ -32,9 +32,9 @@ type Generator struct {
 	release *release
 }
 
-// New returns a generator whose ledger continues after an offset. The offset
+// newGenerator returns a generator whose ledger continues after an offset. The offset
 // is part of the seed, so that a second run never repeats an id.
-func New(seed uint64, after int64) *Generator {
+func newGenerator(seed uint64, after int64) *Generator {
 	var key [32]byte
 	binary.BigEndian.PutUint64(key[:], seed)
 	binary.BigEndian.PutUint64(key[8:], uint64(after))
@@ -107,7 +107,7 @@ func (g *Generator) playScenario() {
 
 // sample returns a ledger long enough to use every name that any other can.
 func sample() []ledger.Transaction {
-	g := New(0, 0)
+	g := newGenerator(0, 0)
 	transactions := make([]ledger.Transaction, 1000)
 	for i := range transactions {
 		transactions[i] = g.Next(epoch)

@@ -28,7 +28,7 @@ func Ingest(ctx context.Context, s *store.Store, options Options) (_ store.Resul
 	if err != nil {
 		return store.Result{}, err
 	}
-	g := New(options.Seed, head.Offset)
+	g := newGenerator(options.Seed, head.Offset)
 	for _, template := range resumable() {
 		active, err := s.NewestActive(ctx, template, adoptionLimit)
 		if err != nil {

@@ -2,7 +2,6 @@ package synthetic
 
 import (
 	"context"
-	"errors"
 	"math"
 	"reflect"
 	"testing"
@@ -18,7 +17,7 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 func generate(seed uint64, count int) (transactions []ledger.Transaction) {
-	for tx := range New(seed, 0).Stream(context.Background(), Options{Transactions: count}, time.Time{}) {
+	for tx := range newGenerator(seed, 0).Stream(context.Background(), Options{Transactions: count}, time.Time{}) {
 		transactions = append(transactions, tx)
 	}
 	return transactions
@@ -130,8 +129,11 @@ func TestFollowWritesUntilStopped(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	if len(ended) > 0 {
+		t.Error("it ended before it was stopped")
+	}
 	stop()
-	if err := <-ended; !errors.Is(err, context.Canceled) {
+	if err := <-ended; err != nil {
 		t.Errorf("ended with %v", err)
 	}
 }
