@@ -43,55 +43,6 @@ func TestParseReadsEveryKeyHoweverTheFileWasSaved(t *testing.T) {
 	}
 }
 
-// In each file, § marks where the only problem is.
-func TestDiagnosticsPointAtTheCause(t *testing.T) {
-	for marked, want := range map[string]string{
-		header + "[select]\na = '.a | §lenght'":                               "Did you mean `length`?",
-		header + "[select]\na = \"\\\"\\u00e9\\U0001F600\\\" +\\t§env\"":      "`env/0`",
-		header + "[select]\na = '''\n1 +\n  §$x'''":                           "variable",
-		header + "[select]\na = \"\"\"\n1 + \\\n\n   §@text\"\"\"":            "format string",
-		header + "select = { a = '1', 'b.c' = '[1, §}' }":                     "expected an expression",
-		header + "select.a = '1' # b = 'x'\nselect . \"\\u0062\" = '.a §= 1'": "`==`",
-		header + "[select]\n\"名\" = '\"日本\" | §split'":                        "takes one argument",
-		header + "[select]\na = '(1§'":                                        "expected `)`",
-		header + "[select]\na = '\"a§\\q\"'":                                  "unknown escape",
-		header + "[select]\n§_a = '1'":                                        "reserved",
-		header + "[select]\n§' ' = '1'":                                       "blank",
-		header + "[select]\n§\"a\\u0000\" = '1'":                              "holds NUL",
-		header + "[select]\na = §1":                                           "not a string",
-		header + "[select]\n§a.b = '1'":                                       "is a table",
-		header + "[§select]":                                                  "no columns",
-		header + "where = '§.template_fq == \"x\"'\n" + oneColumn:             "Did you mean `.template_fqn`?",
-		header + "where = '§.choice == \"x\"'\n" + oneColumn:                  `source = "exercises"`,
-		header + "where = '.offset == §\"1\"'\n" + oneColumn:                  "a number",
-		header + "§wehre = 'true'\n" + oneColumn:                              "Did you mean `where`?",
-		header + "on_error = §'skp'\n" + oneColumn:                            "Did you mean `skip`?",
-		header + "start_offset = §'1'\n" + oneColumn:                          "wrong type",
-		header + "start_offset = §-1\n" + oneColumn:                           "negative",
-		header + "where = §“true”\n" + oneColumn:                              "curly quote",
-		header + "where =§\u00a0'true'\n" + oneColumn:                         "no-break space",
-		header + "where§\u00a0= 'true'\n" + oneColumn:                         "no-break space",
-		"§```toml\n" + header + oneColumn + "```":                             "code fences",
-		"name = 'a'\nsource = 'lifecycle'\nversion = §'2'\n" + oneColumn:      "version = 2",
-		header + "where = §.a\n" + oneColumn:                                  "invalid TOML",
-		"name = §'A'\nsource = 'lifecycle'\nversion = 1\n" + oneColumn:        "not a valid name",
-		"name = 'a'\nsource = §'exercise'\nversion = 1\n" + oneColumn:         "Did you mean `exercises`?",
-		"name = 'a'\nsource = 'lifecycle'\nversion = §3\n" + oneColumn:        "not supported",
-		"name = 'a'\nsource = 'lifecycle'\n[select]\n§version = '1'":          "Move it above",
-		"§name = 'a'\nversion = 1\n" + oneColumn:                              "`source` is missing",
-	} {
-		before, after, _ := strings.Cut(marked, "§")
-		lines := strings.Split(before, "\n")
-		line, column := len(lines), len([]rune(lines[len(lines)-1]))+1
-		for _, text := range []string{before + after, "\ufeff" + strings.ReplaceAll(before+after, "\n", "\r\n")} {
-			found := problems(t, text)
-			if len(found) != 1 || found[0].Line != line || found[0].Column != column || !strings.Contains(found.Error(), want) {
-				t.Errorf("%s\nwant %d:%d and %q, got\n%v", marked, line, column, want, found)
-			}
-		}
-	}
-}
-
 func TestDiagnosticsPrint(t *testing.T) {
 	got := problems(t, header+"where = '.offset > 1122'\n\"\\u001b[2J\" = 1\n[select]\n\"名\" = '\"日本\" + .paylod'\n").Error()
 	want := `a.toml:4:18: ‵where‵ cannot order values

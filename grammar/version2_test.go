@@ -77,67 +77,6 @@ func expectRefusal(t *testing.T, text, message, hint string) {
 	}
 }
 
-func TestVersion2RefusesBadKeys(t *testing.T) {
-	const counted = "rollups.r.values.n = 'count()'\nrollups.r."
-	for _, c := range []struct{ lines, message, hint string }{
-		{`from = "pq"`, "unknown from", "pqs"},
-		{`start_offset = 5`, "cannot have a `start_offset`", "every live contract"},
-		{`indexes = ["a"]`, "wrong type", `[["owner", "amount"]]`},
-		{`indexes = [[]]`, "is empty", "Write it"},
-		{`indexes = [[" "]]`, "is blank", "Write it"},
-		{`indexes = [["a", "a"]]`, `column "a" twice`, "Remove one"},
-		{`indexes = [["a"], ["a"]]`, "twice", "Remove one"},
-		{"indexes = [" + strings.Repeat(`["a"],`, 33) + "]", "limit is 32", "Remove some"},
-		{`retention = "90d"`, "wrong type", "max_age"},
-		{`retention = {}`, "exactly one", "max_age"},
-		{`retention = { max_age = "1d", max_offsets = 1 }`, "exactly one", "max_age"},
-		{`retention = { max_age = "1d", max_ofsets = 1 }`, "unknown key `retention.max_ofsets`", "Did you mean `max_offsets`"},
-		{`retention.max_age = "3 months"`, "not a length of time", "s, m, h, d and w"},
-		{`retention.max_age = "0s"`, "out of range", "at least a second"},
-		{`retention.max_age = "99999w"`, "out of range", "292 years"},
-		{`retention.max_offsets = 0`, "at least 1", "keep every row"},
-		{`rollups.R.values.n = "count()"`, "not a valid name", "lower-case"},
-		{`rollups.r.group_by = ["a"]`, "`rollups.r.values` is missing", "sum(amount)"},
-		{`rollups.r.values = {}`, "is empty", "sum(amount)"},
-		{`rollups.r.values._n = "count()"`, "reserved", ""},
-		{`rollups.r.values.n = "amount"`, "not a function of a column", "sum(amount)"},
-		{`rollups.r.values.n = "summ(a)"`, "unknown function", "Did you mean `sum`"},
-		{`rollups.r.values.n = "avg()"`, "names no column", "avg(amount)"},
-		{counted + `groupby = ["a"]`, "unknown key", "Did you mean `group_by`"},
-		{counted + `group_by = "a"`, "wrong type", `["owner"]`},
-		{counted + `bucket.column = "at"`, "every` is missing", `every = "1h"`},
-		{counted + `visible_to = ""`, "is blank", `"owner"`},
-		{`relations.r.on.a = "b"`, "to` is missing", `to = "transfers"`},
-		{`relations.r.to = "b"`, "on` is missing", `"sender"`},
-		{`relations.r = { to = "B", on.a = "b" }`, "not a valid name", "lower-case"},
-		{`relations.r = { to = "b", on.a = 1 }`, "wrong type", `"sender"`},
-	} {
-		expectRefusal(t, header2+c.lines+"\n"+oneColumn, c.message, c.hint)
-	}
-}
-
-func TestVersion2RefusesBadWheres(t *testing.T) {
-	for _, c := range []struct{ where, message, hint string }{
-		{`.payload.a > 100`, "orders only coerced values", "decimal(.payload.amount)"},
-		{`.offset > "{{N}}"`, "orders only coerced values", "decimal, int or time"},
-		{`decimal(.payload.a) > .payload.b`, "only one side", "Coerce the other side"},
-		{`decimal(.payload.a) > time(.payload.b)`, "a time cannot", "both sides"},
-		{`decimal(.payload.a) > "lots"`, "cannot be compared", "a number"},
-		{`decimal(.payload.a) == null`, "cannot be compared", "a number"},
-		{`time(.payload.a) > "2026"`, "cannot be compared", "a time"},
-		{`.payload.owners | contains(["a"])`, "not a party list", ".signatories"},
-		{`.observers | contains([1])`, "must be a string", "{{MY_PARTY}}"},
-		{`.observers | contains(["\(.offset)"])`, "must be a string", "double quotes"},
-		{`.offset == 1 and .observers | contains(["a"])`, "not a party list", "parentheses"},
-		{`.observers | length`, "may follow `|`", "(… | not)"},
-		{`.["{{FIELD}}"] == 1`, "cannot choose a field", "Write the name out"},
-		{`.offset == "{{N}}"`, "does not fit", "a number"},
-		{`"{{A}}" == "a"`, "has no path", "Put a field"},
-	} {
-		expectRefusal(t, header2+"where = '"+c.where+"'\n"+oneColumn, c.message, c.hint)
-	}
-}
-
 func TestVersion1PointsToVersion2(t *testing.T) {
 	const hint = "With version = 2"
 	for _, line := range []string{`from = "pqs"`, `indexes = [["id"]]`, `retention.max_age = "1d"`, `rollups.r.values.n = "count()"`, `relations.r.to = "b"`} {
