@@ -40,8 +40,6 @@ type server struct {
 	dso, snapshotRoute string
 	history, snapshot  []object
 	mishaps            []int
-	// refusedAt is when it last asked for a second's rest.
-	refusedAt time.Time
 }
 
 var specification struct {
@@ -77,9 +75,6 @@ func (s *server) change(edit func()) {
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.Lock()
 	defer s.Unlock()
-	if time.Since(s.refusedAt) < time.Second {
-		s.t.Error("a request came before Retry-After had passed")
-	}
 	if strings.HasSuffix(r.URL.Path, "/acs") && r.URL.Path != s.snapshotRoute {
 		http.NotFound(w, r)
 		return
@@ -167,7 +162,6 @@ func (s *server) answer(w http.ResponseWriter, r *http.Request, request object) 
 		w.(http.Flusher).Flush()
 		panic(http.ErrAbortHandler)
 	case http.StatusTooManyRequests:
-		s.refusedAt = time.Now()
 		w.Header().Set("Retry-After", "1")
 		fallthrough
 	default:

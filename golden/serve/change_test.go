@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
 )
@@ -89,13 +89,39 @@ func TestMinOffset(t *testing.T) {
 	if got := <-answer; !strings.HasPrefix(got, `{"documents":[{"_contract_id":"c"},{"_contract_id":"d"}],"next":null,"offset":40}`) {
 		t.Errorf("got %s", got)
 	}
-	asked := time.Now()
 	response := server.Post("/query/notes", `{"min_offset": 41}`)
-	if waited := time.Since(asked); waited < time.Second {
-		t.Errorf("the server gave up after %v", waited)
-	}
 	expectProblem(t, response, 503, "offset_not_reached", "at offset 40")
 	if response.Header.Get("Retry-After") == "" {
 		t.Error("no Retry-After")
 	}
+}
+
+// The order is: the request is sent, the index is seen to be behind, it catches up, and the request is answered.
+func TestMinOffsetWaitsForTheRefresh(t *testing.T) {
+	p, server := notes(t)
+	// On a busy machine a refresh can take longer than the server waits, so a later one may be needed.
+	for offset := int64(40); offset < 50; offset++ {
+		sent, answer := make(chan struct{}), make(chan error, 1)
+		trace := &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { close(sent) }}
+		go func() {
+			_, err := post(httptrace.WithClientTrace(t.Context(), trace), server, "notes", fmt.Sprintf(`{"min_offset": %d}`, offset))
+			answer <- err
+		}()
+		select {
+		case <-sent:
+		case err := <-answer:
+			t.Fatalf("the answer came before any refresh: %v", err)
+		}
+		if behind := *server.Query("notes", "{}").Offset; behind >= offset {
+			t.Fatalf("the index is already at offset %d", behind)
+		}
+		p.Ingest(harness.Tx(offset))
+		p.Refresh()
+		if err := <-answer; err == nil {
+			return
+		} else if !strings.Contains(err.Error(), "offset_not_reached") {
+			t.Fatal(err)
+		}
+	}
+	t.Error("no request waited for its offset")
 }

@@ -33,6 +33,7 @@ var (
 		`sort_by(E)¦unique_by(E)¦flatten(E)¦range(length % 4)¦limit(4; range(E; 3))¦limit(4; range(V; V; V))¦limit(E; E)¦with_entries(E)¦getpath(E)¦`+
 		`getpath([V, K])¦paths(E)¦error(E)¦decimal(E)¦int(E)¦time(E)¦party(E)¦one_of(E)¦one_of(E, E)`, "¦")
 	placeholder = regexp.MustCompile(`[EVK]`)
+	fraction    = regexp.MustCompile(`\.\d+`)
 )
 
 type generator struct{ *rand.Rand }
@@ -119,7 +120,24 @@ func TestEnginesAgreeOnGeneratedSpellings(t *testing.T) {
 		for i := range inputs {
 			inputs[i] = g.misspelt(g.one(spellings))
 		}
-		e.agree(t, expression, inputs...)
+		wantCompared(t, expression, e.agree(t, expression, inputs...))
+	}
+}
+
+// wantCompared fails if SQL left most inputs to gojq, since those are not compared.
+func wantCompared(t *testing.T, expression string, outcomes []outcome) {
+	t.Helper()
+	compared, values := 0, 0
+	for _, got := range outcomes {
+		if !got.deferred {
+			compared++
+		}
+		if got.value != "" {
+			values++
+		}
+	}
+	if compared*5 < len(outcomes) || values*10 < len(outcomes) {
+		t.Errorf("%s: only %d of %d outcomes were compared, and %d are values", expression, compared, len(outcomes), values)
 	}
 }
 
@@ -142,12 +160,16 @@ func TestEnginesAgreeOnGeneratedArithmetic(t *testing.T) {
 		whole := g.one([]string{"0", "1", "-3", "7" + digits(3), "-9" + digits(16), "1" + digits(26)})
 		return whole + g.one([]string{"", ".5", "." + digits(3), "." + digits(20)})
 	}
-	inputs := make([]string, *expressions)
-	for i := range inputs {
-		inputs[i] = "[" + number() + "," + number() + "," + number() + "]"
+	var inputs []string
+	for range *expressions {
+		inputs = append(inputs, "["+number()+","+number()+","+number()+"]")
+	}
+	// SQL leaves the remainder of a fraction to gojq, so whole numbers need a share of their own.
+	for _, input := range inputs[:len(inputs)/2] {
+		inputs = append(inputs, fraction.ReplaceAllString(input, ""))
 	}
 	for _, expression := range []string{"[.[0] + .[1], .[0] - .[1], .[0] * .[1], add]", ".[0] / .[1]", ".[0] % .[1]",
 		"map(floor, ceil, round)", "map(length, -.)", "[.[0] < .[1], .[0] == .[0] + 0.0]", "[sort, unique, min, max]"} {
-		e.agree(t, expression, inputs...)
+		wantCompared(t, expression, e.agree(t, expression, inputs...))
 	}
 }

@@ -30,6 +30,7 @@ func TestEnginesAgreeOnFields(t *testing.T) {
 	must(t, e.conn.QueryRow(t.Context(), lifecycleRecords()+`SELECT array_agg(to_jsonb(r)::text ORDER BY "offset") FROM records AS r`).Scan(&records))
 	fields := strings.Fields(`. .offset .contract_id .redaction_id .signatories .payload .payload.owner .metadata .divulged_only
 		.created_at_offset .created_effective_at .create_event_id .create_event_id.node_id .life_ix .["payload"]`)
+	var outcomes []outcome
 	for _, field := range fields {
 		for _, form := range strings.Split(`F¦[F]¦party(F)¦time(F)¦int(F)¦decimal(F)¦F // "x"¦F // .offset¦F == null¦F < 2¦F + 1¦"\(F)"¦`+
 			`one_of(F, .contract_id)¦F | length¦F | .[0]?¦F | .a¦select(F) | F¦{(F): F}¦if .offset == 1 then F else null end`, "¦") {
@@ -38,6 +39,7 @@ func TestEnginesAgreeOnFields(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", expression, err)
 			}
+			outcomes = append(outcomes, got...)
 			for i, want := range inGojq(t, expression, records...) {
 				if !got[i].deferred && !same(got[i], want) {
 					t.Errorf("%s on record %d\n  SQL  %+v\n  gojq %+v", expression, i+1, got[i], want)
@@ -45,6 +47,7 @@ func TestEnginesAgreeOnFields(t *testing.T) {
 			}
 		}
 	}
+	wantCompared(t, "the fields", outcomes)
 }
 
 func TestColumnTypes(t *testing.T) {
