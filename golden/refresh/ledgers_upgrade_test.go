@@ -40,7 +40,12 @@ func TestDependentObjectsAreFound(t *testing.T) {
 	p := harness.New(t)
 	p.Exec("CREATE VIEW public.latest AS SELECT ledger.latest_offset(); CREATE TABLE public.positions (id ledger.event_id)")
 	p.Admin.Expect(dependencies, "column id of table positions", "rule _RETURN on view latest")
-	if err := p.TryUpgradePQS(); err == nil {
-		t.Error("PQS's functions were dropped under a view")
-	}
+	mentions(t, p.TryUpgradePQS(), "other objects depend on it")
+
+	p.Exec("DROP VIEW public.latest")
+	newest := p.Value("SELECT max(oid) FROM pg_proc")
+	must(t, p.TryUpgradePQS())
+	p.Expect("SELECT count(*) FROM pg_proc WHERE pronamespace = 'ledger'::regnamespace AND oid <= "+newest, "0")
+	p.Ingest(harness.Tx(10, create("a", "1"), create("b", "2")), harness.Tx(20, harness.Archive(iou, "a")))
+	p.Owner.Expect("SELECT contract_id FROM active()", "b")
 }
