@@ -15,6 +15,7 @@ func failsWith(t *testing.T, outcome harness.Outcome, wants ...string) {
 }
 
 func TestWrittenFiltersIndexOldAndNewContracts(t *testing.T) {
+	t.Parallel()
 	p := harness.New(t)
 	p.WriteFile("app.dar", string(dar(t, app(decimalType, "fee"))))
 	mentions(t, p.Run("dar", "list", "app.dar", "--json").Stdout, `"package_id"`, `"templates"`, `"interfaces"`)
@@ -38,6 +39,7 @@ func TestWrittenFiltersIndexOldAndNewContracts(t *testing.T) {
 }
 
 func TestRefinedColumns(t *testing.T) {
+	t.Parallel()
 	p := harness.New(t)
 	p.WriteFile("a,b.dar", string(dar(t, app(decimalType))))
 	p.WriteFilters(`name = "ious"

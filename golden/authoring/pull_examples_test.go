@@ -22,15 +22,19 @@ const loadSQL = `
 	  coalesce(CASE line->>'_op' WHEN 'upsert' THEN line->>'_contract_id' END, n::text) AS key
 	ORDER BY key, n DESC`
 
+var withExamples = harness.Prepared(func(p *harness.Project) {
+	p.WriteExamples()
+	p.Install()
+})
+
 func TestRunGivesTheRowsOfRefresh(t *testing.T) {
 	t.Parallel()
 	for _, recording := range harness.Recordings(t) {
 		t.Run(recording, func(t *testing.T) {
 			t.Parallel()
-			p := harness.New(t)
+			p := harness.New(t, withExamples)
 			p.IngestRecording(recording)
 			p.WriteExamples()
-			p.Install()
 			p.Refresh()
 			filters, err := grammar.Load(p.Filters)
 			if err != nil {

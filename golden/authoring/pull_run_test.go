@@ -10,6 +10,7 @@ import (
 )
 
 func TestRangesAndCursors(t *testing.T) {
+	t.Parallel()
 	for name, options := range map[string][]harness.Option{"3.5": nil, "3.4": {harness.Dialect34}} {
 		t.Run(name, func(t *testing.T) {
 			p := reading(t, options...)
@@ -95,6 +96,7 @@ func TestWhere(t *testing.T) {
 }
 
 func TestPruning(t *testing.T) {
+	t.Parallel()
 	for name, options := range map[string][]harness.Option{"3.5": nil, "3.4": {harness.Dialect34}} {
 		t.Run(name, func(t *testing.T) {
 			p := reading(t, options...)

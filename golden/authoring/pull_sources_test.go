@@ -9,6 +9,7 @@ import (
 )
 
 func TestSourcesOfVersion2(t *testing.T) {
+	t.Parallel()
 	for name, options := range map[string][]harness.Option{"3.5": nil, "3.4": {harness.Dialect34}} {
 		t.Run(name, func(t *testing.T) {
 			p := reading(t, options...)

@@ -56,9 +56,8 @@ func TestClientsDuringAFilterChange(t *testing.T) {
 		return err
 	})
 
-	// The harness compiles the same first migration again, so that the folder can continue it.
-	l.WriteFilters(skippingIous, payments)
-	l.Compile()
+	// The harness compiles the same migrations again, so that the folder can continue them.
+	l.Install(skippingIous, payments)
 	for _, column := range []string{"added", "renamed"} {
 		l.WriteFilters(skippingIous + column + " = '.contract_id'\n")
 		l.Run("compile", "filters", "migrations")

@@ -36,6 +36,7 @@ func TestAGapStopsUntilItIsAccepted(t *testing.T) {
 }
 
 func TestPrunedRowsAwaitADecision(t *testing.T) {
+	t.Parallel()
 	for flag, want := range map[string][]string{"--carry-rows": {"c1", "c2", "c3"}, "--discard-rows": {"c2", "c3"}} {
 		t.Run(flag, func(t *testing.T) {
 			p := operated(t)

@@ -35,8 +35,7 @@ func operated(t *testing.T) *harness.Project {
 	t.Helper()
 	t.Parallel()
 	p := harness.New(t, operable)
-	p.WriteFilters(plainIous)
-	p.Compile()
+	p.Install(plainIous)
 	return p
 }
 

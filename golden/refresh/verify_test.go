@@ -72,6 +72,7 @@ func iousTable(p *harness.Project) string {
 }
 
 func TestLostHistoryIsNoDifference(t *testing.T) {
+	t.Parallel()
 	for dialect, options := range map[string][]harness.Option{"3.5": nil, "3.4": {harness.Dialect34}} {
 		t.Run(dialect, func(t *testing.T) {
 			p := verifiable(t, options...)

@@ -41,6 +41,7 @@ var (
 )
 
 func TestConsoleRoutes(t *testing.T) {
+	t.Parallel()
 	p := harness.New(t)
 	p.Install(consoleIous)
 	server := p.ServeAuth()

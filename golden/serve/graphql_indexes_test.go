@@ -10,6 +10,7 @@ import (
 )
 
 func TestIndexes(t *testing.T) {
+	t.Parallel()
 	nobody := harness.New(t, coinLedger).ServeAuth()
 	alice, bob := nobody.As("alice"), nobody.As("bob")
 	const long = "123456789012345678901234567890"
@@ -43,6 +44,7 @@ func TestIndexes(t *testing.T) {
 }
 
 func TestGraphQLRefusals(t *testing.T) {
+	t.Parallel()
 	server := harness.New(t, coinLedger).Serve()
 	var doubling, aliases strings.Builder
 	for i := range 60 {
@@ -72,6 +74,7 @@ func TestGraphQLRefusals(t *testing.T) {
 }
 
 func TestSchemaFollowsMigrations(t *testing.T) {
+	t.Parallel()
 	p := harness.New(t)
 	p.Ingest(harness.Tx(1, mint("a1", "alice", "1")))
 	filter := "name = \"health\"\nsource = \"lifecycle\"\nversion = 1\n[select]\nowner = '.payload.owner'\n"

@@ -7,6 +7,7 @@ import (
 )
 
 func TestLedgerWide(t *testing.T) {
+	t.Parallel()
 	nobody := harness.New(t, coinLedger).ServeAuth()
 	alice, bob, carol := nobody.As("alice"), nobody.As("bob"), nobody.As("carol")
 	const (

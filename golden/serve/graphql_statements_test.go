@@ -16,6 +16,7 @@ import (
 )
 
 func TestStatementsDoNotGrowWithRows(t *testing.T) {
+	t.Parallel()
 	p := harness.New(t, coinLedger)
 	var events []harness.Event
 	for i := range 50 {

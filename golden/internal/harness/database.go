@@ -51,6 +51,7 @@ func storeTemplate(kind storeKind) *pgtest.Template {
 		must(t, err)
 		store.Close()
 		owner.Exec(grantReading)
+		prepareBase(t, roleURL(t, Role, name))
 		return name
 	}}
 }

@@ -60,6 +60,7 @@ func (p *Project) RemoveFilter(name string) {
 func (p *Project) Install(filters ...string) {
 	p.t.Helper()
 	p.WriteFilters(filters...)
+	p.startWithBase()
 	p.Compile()
 	p.Migrate()
 }
@@ -108,7 +109,12 @@ func (p *Project) Migrate() []string {
 
 // TryMigrate is Migrate that returns the error.
 func (p *Project) TryMigrate() ([]string, error) {
-	return migrate.Apply(p.t.Context(), p.Migrations, migrate.ApplyOptions{URL: p.URL, Logger: p.Logger})
+	base, err := p.usePreparedBase(p.t.Context())
+	if err != nil {
+		return nil, err
+	}
+	applied, err := migrate.Apply(p.t.Context(), p.Migrations, migrate.ApplyOptions{URL: p.URL, Logger: p.Logger})
+	return append(base, applied...), err
 }
 
 // Tern runs the real tern in the migrations folder, as in Tern("migrate"). It must succeed.

@@ -96,12 +96,14 @@ func (s *Session) Await(sql string, want ...string) {
 // than a busy machine needs, with the last error.
 func Eventually(t testing.TB, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(time.Minute)
+	start := time.Now()
 	for err := check(); err != nil; err = check() {
-		if time.Now().After(deadline) {
+		waited := time.Since(start)
+		if waited > time.Minute {
 			t.Fatalf("gave up waiting: %v", err)
 		}
-		time.Sleep(10 * time.Millisecond)
+		// A check takes processor time from what it waits for, so a long wait checks less often.
+		time.Sleep(min(10*time.Millisecond+waited/8, 250*time.Millisecond))
 	}
 }
 
