@@ -23,12 +23,18 @@ import (
 
 // Operating the indexes.
 type (
+	// RefreshOptions says what to refresh, and how.
 	RefreshOptions = refresh.Options
-	Resolution     = operate.Resolution
-	DropOptions    = operate.DropOptions
-	ExpireOptions  = operate.ExpireOptions
-	Expired        = operate.Expired
-	Parameter      = operate.Parameter
+	// Resolution is an operator's answer to what holds up an index.
+	Resolution = operate.Resolution
+	// DropOptions narrows what Drop deletes.
+	DropOptions = operate.DropOptions
+	// ExpireOptions says which indexes' retention to apply.
+	ExpireOptions = operate.ExpireOptions
+	// Expired is what retention removed from one index.
+	Expired = operate.Expired
+	// Parameter is a parameter's stored and configured value.
+	Parameter = operate.Parameter
 )
 
 // The resolutions, and the states of a parameter that a command acts on.
@@ -43,55 +49,92 @@ const (
 
 // Inspecting.
 type (
-	Status         = status.Report
-	IndexStatus    = status.Index
-	Diagnosis      = doctor.Report
-	Verification   = verify.Report
-	Type           = explore.Type
-	Range          = explore.Range
-	RecordQuery    = explore.Query
-	RecordError    = explore.RecordError
-	RunOptions     = explore.RunOptions
+	// Status is what `cindex status` prints.
+	Status = status.Report
+	// IndexStatus is one index of a Status.
+	IndexStatus = status.Index
+	// Diagnosis is what `cindex doctor` prints.
+	Diagnosis = doctor.Report
+	// Verification is what `cindex verify` prints.
+	Verification = verify.Report
+	// Type is a template, an interface or a choice.
+	Type = explore.Type
+	// Range is the offsets to read.
+	Range = explore.Range
+	// RecordQuery is the SQL that reads records.
+	RecordQuery = explore.Query
+	// RecordError is an expression's failure on one record.
+	RecordError = explore.RecordError
+	// RunOptions says what `cindex run` reads.
+	RunOptions = explore.RunOptions
+	// PreviewOptions says what `cindex preview` reads.
 	PreviewOptions = explore.PreviewOptions
 )
 
 // Ingesting.
 type (
-	Store            = store.Store
-	StoreOptions     = store.Options
-	IngestOptions    = store.FileOptions
+	// Store is an open local store.
+	Store = store.Store
+	// StoreOptions says which local store to open.
+	StoreOptions = store.Options
+	// IngestOptions tunes the loading of a recording.
+	IngestOptions = store.FileOptions
+	// SyntheticOptions says how much of a synthetic ledger to write.
 	SyntheticOptions = synthetic.Options
-	IngestResult     = store.Result
-	LedgerOptions    = participant.Options
-	OAuth2Options    = participant.OAuth2
-	Package          = participant.Package
-	ScanOptions      = scan.Options
-	TLS              = outbound.TLS
+	// IngestResult counts what was stored.
+	IngestResult = store.Result
+	// LedgerOptions says which participant to read.
+	LedgerOptions = participant.Options
+	// OAuth2Options is a client of the client-credentials grant.
+	OAuth2Options = participant.OAuth2
+	// Package is a Daml package's name and version.
+	Package = participant.Package
+	// ScanOptions says which Scan to read.
+	ScanOptions = scan.Options
+	// TLS names the PEM files of a client.
+	TLS = outbound.TLS
 )
 
 // Serving, and who may read.
 type (
-	ServeOptions       = serve.Options
-	AuthOptions        = access.Options
+	// ServeOptions configures a server.
+	ServeOptions = serve.Options
+	// AuthOptions says which callers a server accepts.
+	AuthOptions = access.Options
+	// ParticipantOptions says where to look up a user's rights.
 	ParticipantOptions = access.ParticipantOptions
-	Role               = access.Role
-	AuditEntry         = audit.Entry
-	PartyRole          = party.Role
-	PartyRoleOptions   = party.Options
+	// Role gives tokens' users a view of its parties' rows.
+	Role = access.Role
+	// AuditEntry is a line of the audit log.
+	AuditEntry = audit.Entry
+	// PartyRole is a PostgreSQL role that reads as some parties.
+	PartyRole = party.Role
+	// PartyRoleOptions says what AddPartyRole sets up.
+	PartyRoleOptions = party.Options
 )
 
 // Events and their delivery.
 type (
-	Event             = feed.Event
-	EventSelection    = feed.Selection
-	Subscription      = feed.Subscription
+	// Event is one event of the feed.
+	Event = feed.Event
+	// EventSelection chooses events.
+	EventSelection = feed.Selection
+	// Subscription is a named choice of events.
+	Subscription = feed.Subscription
+	// SubscriptionStart says where a new webhook begins.
 	SubscriptionStart = feed.Start
-	Webhook           = feed.Webhook
-	Secret            = feed.Secret
-	WebhookStatus     = webhook.Status
-	Delivery          = webhook.Delivery
+	// Webhook is where a subscription's events are sent.
+	Webhook = feed.Webhook
+	// Secret names the variable or the file that holds a secret.
+	Secret = feed.Secret
+	// WebhookStatus is how a webhook stands.
+	WebhookStatus = webhook.Status
+	// Delivery is one event on its way to one webhook.
+	Delivery = webhook.Delivery
+	// DeliverySelection picks deliveries.
 	DeliverySelection = webhook.Selection
-	ReplayRange       = webhook.Range
+	// ReplayRange is the events to queue again.
+	ReplayRange = webhook.Range
 )
 
 // Functions and errors, for which Go has no alias.

@@ -12,4 +12,3 @@ type Caller struct {
 	// Expires is when the token ends, or zero without one.
 	Expires time.Time
 }
-
