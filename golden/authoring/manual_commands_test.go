@@ -17,12 +17,12 @@ const usualAddress = "127.0.0.1:8080"
 // TestReadme changes only what the page tells a reader to fill in, and the ports.
 func TestReadme(t *testing.T) {
 	t.Parallel()
-	// Building first keeps the compile time out of the deadlines.
-	if out, err := exec.Command("make", "-C", harness.Root(t), "build").CombinedOutput(); err != nil {
+	// Building first keeps the compile time out of the deadlines. Without cgo it links far faster.
+	if out, err := exec.Command("make", "-C", harness.Root(t), "build", "CGO_ENABLED=0").CombinedOutput(); err != nil {
 		t.Fatalf("make build: %v\n%s", err, out)
 	}
 	p := harness.New(t, harness.NoStore)
-	p.Env = []string{"CINDEX_PQS_URL=", "CINDEX_PG_BIN=" + os.Getenv("CINDEX_PG_BIN")}
+	p.Env = []string{"CGO_ENABLED=0", "CINDEX_PQS_URL=", "CINDEX_PG_BIN=" + os.Getenv("CINDEX_PG_BIN")}
 	page := blocks(t, "README.md")
 
 	demo := terminal(t, p, harness.Root(t), script(t, page[:1]))

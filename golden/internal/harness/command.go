@@ -27,22 +27,22 @@ var buildBinary = sync.OnceValues(func() (path string, err error) {
 		return "", err
 	}
 	path = filepath.Join(binaryDir, "cindex")
-	_, err = goCommand([]string{"CGO_ENABLED=0"}, "build", "-buildvcs=false", "-ldflags=-w", "-o", path, "./cmd/cindex")
+	_, err = goCommand("build", "-buildvcs=false", "-ldflags=-w", "-o", path, "./cmd/cindex")
 	return path, err
 })
 
-var buildTern = sync.OnceValues(func() (string, error) { return goCommand(nil, "tool", "-n", "tern") })
+var buildTern = sync.OnceValues(func() (string, error) { return goCommand("tool", "-n", "tern") })
 
 func removeBinary() error { return os.RemoveAll(binaryDir) }
 
-func goCommand(env []string, args ...string) (string, error) {
+func goCommand(args ...string) (string, error) {
 	root, err := corpus.Root()
 	if err != nil {
 		return "", err
 	}
 	var stderr bytes.Buffer
 	command := exec.Command("go", args...)
-	command.Dir, command.Env, command.Stderr = root, append(os.Environ(), env...), &stderr
+	command.Dir, command.Env, command.Stderr = root, append(os.Environ(), "CGO_ENABLED=0"), &stderr
 	out, err := command.Output()
 	if err != nil {
 		return "", fmt.Errorf("%s: %w\n%s", command, err, &stderr)
