@@ -24,7 +24,7 @@ var Settings = map[string]string{
 	"fsync": "off", "full_page_writes": "off",
 }
 
-// KeptDir, if TestMain sets it, is a folder in which the cluster lasts from run to run.
+// KeptDir is a folder in which the cluster lasts from run to run. TestMain may set it.
 var KeptDir string
 
 var (

@@ -93,3 +93,10 @@ func (p *Project) usePreparedBase(ctx context.Context) (names []string, err erro
 	_, err = conn.Exec(ctx, *statements)
 	return names, err
 }
+
+func (p *Project) dropPreparedBase() {
+	p.t.Helper()
+	for _, schema := range p.Rows("SELECT quote_ident(nspname) FROM pg_namespace WHERE starts_with(nspname, 'hidden_')") {
+		p.Exec("DROP SCHEMA " + schema + " CASCADE")
+	}
+}

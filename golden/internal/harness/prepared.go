@@ -17,6 +17,9 @@ func Kept(name string, prepare func(*Project), options ...Option) Option {
 	template := &pgtest.Template{Kept: name, Prepare: func(t testing.TB) string {
 		p := New(t, options...)
 		prepare(p)
+		if name != "" {
+			p.dropPreparedBase() // A later run may be of a build with another base.
+		}
 		return p.name
 	}}
 	return func(kind *storeKind) {
