@@ -9,13 +9,15 @@ import (
 
 	"github.com/cindex-project/cindex/compiler/internal/emit"
 	"github.com/cindex-project/cindex/compiler/internal/plan"
+	"github.com/cindex-project/cindex/compiler/internal/read"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // Plan is a set of compiled filters, in the order of their names.
 type Plan struct {
-	Indexes      []sqlgen.Index
+	Indexes      []catalog.Compiled
 	Explanations []Explanation
 	Warnings     grammar.Diagnostics
 }
@@ -60,14 +62,21 @@ func Compile(filters []*grammar.Filter) (*Plan, error) {
 
 	result := &Plan{Warnings: problems, Explanations: []Explanation{}}
 	for _, index := range planned {
-		script := emit.Index(index)
-		if err := sqlgen.Check(script); err != nil {
-			return nil, fmt.Errorf("%s: a defect in cindex wrote %w", index.Filter.Path, err)
+		compiled, err := checked(index)
+		if err != nil {
+			return nil, err
 		}
-		result.Indexes = append(result.Indexes, sqlgen.Index{Entry: index.Entry, SQL: script})
-		result.Explanations = append(result.Explanations, explain(index, script))
+		result.Indexes, result.Explanations = append(result.Indexes, compiled), append(result.Explanations, explain(index, compiled.SQL))
 	}
 	return result, nil
+}
+
+func checked(index *plan.Index) (catalog.Compiled, error) {
+	compiled := emit.Index(index)
+	if err := sqlgen.Check(compiled.SQL); err != nil {
+		return catalog.Compiled{}, fmt.Errorf("%s: a defect in cindex wrote %w", index.Filter.Path, err)
+	}
+	return compiled, nil
 }
 
 func explain(index *plan.Index, script string) Explanation {
@@ -79,8 +88,8 @@ func explain(index *plan.Index, script string) Explanation {
 		explanation.Columns = append(explanation.Columns,
 			ExplainedColumn{Name: index.Filter.Columns[i].Name, Type: column.Type, Engine: column.Engine, Reason: column.Reason})
 	}
-	for _, read := range emit.Reads(index) {
-		explanation.Calls = append(explanation.Calls, read.Calls()...)
+	for _, event := range read.Events(index.Filter.Source) {
+		explanation.Calls = append(explanation.Calls, index.Shape.Read(event).Calls()...)
 	}
 	return explanation
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/cindex-project/cindex/compiler/internal/derive"
 	"github.com/cindex-project/cindex/compiler/internal/typed"
 	"github.com/cindex-project/cindex/grammar"
-	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // FilterFile is the name of a filter, and the text of its file.
@@ -73,11 +73,11 @@ func (d *DAR) Breaks(filters []*grammar.Filter, inUse []*DAR) (broken grammar.Di
 
 // KeepsTypes fails if the plan has lost the type that [Refine] gave an installed
 // column whose expression is unchanged, as happens when a DAR is forgotten.
-func (p *Plan) KeepsTypes(installed map[string]sqlgen.Entry) error {
+func (p *Plan) KeepsTypes(installed map[string]catalog.Entry) error {
 	var lost []error
 	for _, index := range p.Indexes {
 		for _, old := range installed[index.Entry.Name].Columns {
-			if slices.ContainsFunc(index.Entry.Columns, func(c sqlgen.EntryColumn) bool {
+			if slices.ContainsFunc(index.Entry.Columns, func(c catalog.Column) bool {
 				return c.Name == old.Name && typed.Refines(old.Expression, c.Expression)
 			}) {
 				lost = append(lost, fmt.Errorf("column %q of %s is %s by a DAR, and would be rebuilt as jsonb: give that DAR with --dar, or write the column as '%s'",

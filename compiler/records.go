@@ -1,7 +1,7 @@
 package compiler
 
 import (
-	"github.com/cindex-project/cindex/compiler/internal/scan"
+	"github.com/cindex-project/cindex/compiler/internal/read"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/sqlgen"
 )
@@ -26,7 +26,7 @@ func Records(source grammar.Source, where *grammar.Expression) RecordQuery {
 	if where == nil {
 		return RecordQuery{source: source}
 	}
-	reach := scan.Infer(source, where.Tree)
+	reach := read.Infer(source, where.Tree)
 	query := RecordQuery{Names: reach.Names, source: source, where: where.Tree, nothing: reach.Nothing}
 	for _, name := range reach.Partial {
 		query.Warnings = append(query.Warnings,
@@ -40,6 +40,6 @@ func Records(source grammar.Source, where *grammar.Expression) RecordQuery {
 // order, between the inclusive offsets $1 and $2. It needs PQS's schema on the
 // search path, TimeZone UTC and bytea_output hex.
 func (q RecordQuery) SQL(known []string) string {
-	reach := scan.Reach{Names: known, Nothing: q.nothing || (q.Names != nil && len(known) == 0)}
-	return sqlgen.Print(scan.Whole(q.source, q.where, reach))
+	reach := read.Reach{Names: known, Nothing: q.nothing || (q.Names != nil && len(known) == 0)}
+	return sqlgen.Print(read.Whole(q.source, q.where, reach))
 }

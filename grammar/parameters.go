@@ -26,31 +26,48 @@ func (f *Filter) Bind(values map[string]string) (*Filter, error) {
 	return &bound, nil
 }
 
-// ParseStored parses the [Canonical] text of a column from a filter of the given
-// version, and binds its parameters. For a `where`, use [ParseStoredWhere]: the
-// same text compares amounts there, and strings in a column.
-func ParseStored(text string, version int, values map[string]string) (Expression, error) {
-	return parseBound(Expression{Text: text, version: version}, check.Select, values)
+// ParseUnbound parses the [Canonical] text of a column from a filter of the given version. For a
+// `where`, use [ParseUnboundWhere]: the same text compares amounts there, and strings in a column.
+func ParseUnbound(text string, version int) (Expression, error) {
+	return parseStored(Expression{Text: text, version: version}, check.Select)
 }
 
-// ParseStoredWhere is [ParseStored] for a `where`.
-func ParseStoredWhere(text string, version int, values map[string]string) (Expression, error) {
-	return parseBound(Expression{Text: text, version: version, isWhere: true}, whereRules("", version), values)
+// ParseUnboundWhere is [ParseUnbound] for a `where`. An empty source allows the fields of any.
+func ParseUnboundWhere(source Source, text string, version int) (Expression, error) {
+	return parseStored(Expression{Text: text, version: version, isWhere: true}, whereRules(source, version))
 }
 
-func parseBound(expression Expression, validate rules, values map[string]string) (Expression, error) {
+func parseStored(expression Expression, validate rules) (Expression, error) {
 	if expression.version > latestVersion {
 		return Expression{}, fmt.Errorf("filter version %d is not supported: upgrade cindex", expression.version)
 	}
-	expression, err := parseAlone(expression, validate)
-	if err == nil {
-		err = checkValues(syntax.Parameters(expression.Tree), values)
-	}
+	return parseAlone(expression, validate)
+}
+
+// ParseStored is [ParseUnbound], with the parameters bound.
+func ParseStored(text string, version int, values map[string]string) (Expression, error) {
+	expression, err := ParseUnbound(text, version)
 	if err != nil {
 		return Expression{}, err
 	}
-	expression.Tree = syntax.Bind(expression.Tree, values)
-	return expression, nil
+	return expression.bound(values)
+}
+
+// ParseStoredWhere is [ParseUnboundWhere], with the parameters bound.
+func ParseStoredWhere(text string, version int, values map[string]string) (Expression, error) {
+	expression, err := ParseUnboundWhere("", text, version)
+	if err != nil {
+		return Expression{}, err
+	}
+	return expression.bound(values)
+}
+
+func (e Expression) bound(values map[string]string) (Expression, error) {
+	if err := checkValues(syntax.Parameters(e.Tree), values); err != nil {
+		return Expression{}, err
+	}
+	e.Tree = syntax.Bind(e.Tree, values)
+	return e, nil
 }
 
 func checkValues(names []string, values map[string]string) error {

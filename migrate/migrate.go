@@ -1,6 +1,5 @@
-// Package migrate turns compiled filters into tern migrations, and applies them.
-// A folder only ever grows: each file holds what changed since the one before,
-// names that one's hash, and has no down half.
+// Package migrate turns compiled filters into tern migrations, and applies them. A folder only ever
+// grows: each file holds the base or one filter, names the hash of the file before it, and has no down half.
 package migrate
 
 import (
@@ -12,62 +11,65 @@ import (
 	"github.com/cindex-project/cindex/migrate/internal/apply"
 	"github.com/cindex-project/cindex/migrate/internal/diff"
 	"github.com/cindex-project/cindex/migrate/internal/folder"
-	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
-// Result describes the next migration of a folder. It is zero when nothing changed.
-type Result struct {
-	// File is the migration's path.
+// Migration describes one that a folder lacked.
+type Migration struct {
+	// File is its path.
 	File string
 	// Changes say what it does and what that costs, a sentence each.
 	Changes []string
 }
 
+// Recompile compiles a definition again from its entry. An upgrade needs that for each one in the folder.
+type Recompile = diff.Recompile
+
 // Print returns one complete migration for a database that has no cindex yet.
-func Print(indexes []sqlgen.Index) (string, error) {
-	draft, err := diff.Next(nil, indexes)
-	if err != nil {
-		return "", err
-	}
-	return draft.Text, nil
+func Print(indexes []catalog.Compiled) (string, error) { return diff.Whole(indexes) }
+
+// Installed returns, by name, the indexes that a folder's migrations leave installed.
+func Installed(path string) (map[string]catalog.Entry, error) {
+	files, err := folder.Read(path)
+	return diff.Declared(files), err
 }
 
-// Check returns what Append would do, and writes nothing.
-func Check(path string, indexes []sqlgen.Index) (Result, error) {
-	_, draft, err := next(path, indexes)
-	return describe(path, draft), err
+// Check returns what Append would write, and writes nothing.
+func Check(path string, indexes []catalog.Compiled, recompile Recompile) ([]Migration, error) {
+	_, drafts, err := next(path, indexes, recompile)
+	return describe(path, drafts), err
 }
 
-// Append writes the migration that takes a folder to indexes, if they differ,
-// and the folder's lock file and tern.conf.
-func Append(path string, indexes []sqlgen.Index) (Result, error) {
-	files, draft, err := next(path, indexes)
+// Append writes the migrations that take a folder to this build's base and to indexes, and the folder's
+// lock file and tern.conf. If it is interrupted, the next call goes on from the files that it wrote.
+func Append(path string, indexes []catalog.Compiled, recompile Recompile) ([]Migration, error) {
+	files, drafts, err := next(path, indexes, recompile)
 	if err != nil {
-		return Result{}, err
+		return nil, err
 	}
-	if draft != nil {
+	for _, draft := range drafts {
 		if err := folder.Add(path, draft.Name, draft.Text); err != nil {
-			return Result{}, err
+			return nil, err
 		}
 		files = append(files, draft.File)
 	}
-	return describe(path, draft), folder.Settle(path, files)
+	return describe(path, drafts), folder.Settle(path, files)
 }
 
-func next(path string, indexes []sqlgen.Index) ([]folder.File, *diff.Draft, error) {
+func next(path string, indexes []catalog.Compiled, recompile Recompile) ([]folder.File, []diff.Draft, error) {
 	files, err := folder.Read(path)
 	if err != nil {
 		return nil, nil, err
 	}
-	draft, err := diff.Next(files, indexes)
-	return files, draft, err
+	drafts, err := diff.Next(files, indexes, recompile)
+	return files, drafts, err
 }
 
-func describe(path string, draft *diff.Draft) Result {
-	if draft == nil {
-		return Result{}
+func describe(path string, drafts []diff.Draft) (migrations []Migration) {
+	for _, draft := range drafts {
+		migrations = append(migrations, Migration{File: filepath.Join(path, draft.Name), Changes: draft.Changes})
 	}
-	return Result{File: filepath.Join(path, draft.Name), Changes: draft.Changes}
+	return migrations
 }
 
 // ApplyOptions says where to apply migrations.
@@ -78,7 +80,8 @@ type ApplyOptions struct {
 	Logger *slog.Logger
 }
 
-// Apply does what `tern migrate` does in the folder, and returns the names of the files that it applied.
+// Apply does what `tern migrate` does in the folder, and returns the names of the files that it
+// applied. It fails if the catalog is then of another version than this build's.
 func Apply(ctx context.Context, path string, options ApplyOptions) ([]string, error) {
 	return apply.Folder(ctx, path, options.URL, cmp.Or(options.Logger, slog.New(slog.DiscardHandler)))
 }

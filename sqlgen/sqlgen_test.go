@@ -1,7 +1,6 @@
 package sqlgen_test
 
 import (
-	"strings"
 	"testing"
 
 	sql "github.com/cindex-project/cindex/sqlgen"
@@ -38,15 +37,5 @@ func TestDeepTreesPrintInLinearSpace(t *testing.T) {
 	}
 	if small, large := size(200), size(2000); large > 12*small {
 		t.Errorf("ten times the depth took %d bytes against %d", large, small)
-	}
-}
-
-func TestFixedSQLIsSafeUnderTern(t *testing.T) {
-	for _, script := range append(sql.CatalogScripts(), sql.Routines()) {
-		for _, hazard := range []string{"{{", "----"} {
-			if strings.Contains(script, hazard) {
-				t.Errorf("the base schema holds %s", hazard)
-			}
-		}
 	}
 }

@@ -8,8 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/cindex-project/cindex/cmd/internal/cmdline"
+	"github.com/cindex-project/cindex/compiler"
 	"github.com/cindex-project/cindex/migrate"
-	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 func compileCommand() *cli.Command {
@@ -17,7 +18,7 @@ func compileCommand() *cli.Command {
 		Name:      "compile",
 		Usage:     "turn filters into a tern migration",
 		ArgsUsage: "FILTERS [MIGRATIONS]",
-		Description: describe("Appends the next migration to the folder MIGRATIONS if the filters changed.\n"+
+		Description: describe("Appends a migration to the folder MIGRATIONS for each filter that changed, and those that upgrade cindex.\n"+
 			"Without a folder, prints one complete migration for a first install.",
 			"cindex compile filters/ migrations/", "cindex compile filters/ migrations/ --check"),
 		Flags: []cli.Flag{switchFlag("check", "write nothing, and fail if a migration is due"), typesFlag()},
@@ -48,7 +49,7 @@ func runCompile(in *invocation) error {
 	}
 }
 
-func printMigration(in *invocation, indexes []sqlgen.Index) error {
+func printMigration(in *invocation, indexes []catalog.Compiled) error {
 	migration, err := migrate.Print(indexes)
 	if err != nil {
 		return err
@@ -58,26 +59,26 @@ func printMigration(in *invocation, indexes []sqlgen.Index) error {
 	return err
 }
 
-func checkMigrations(folder string, indexes []sqlgen.Index) error {
-	result, err := migrate.Check(folder, indexes)
+func checkMigrations(folder string, indexes []catalog.Compiled) error {
+	due, err := migrate.Check(folder, indexes, compiler.Recompile)
 	if err != nil {
 		return err
 	}
-	if result.File != "" {
-		return fmt.Errorf("the migrations are out of date: compile without --check to write %s", summarize(result))
+	if len(due) > 0 {
+		return fmt.Errorf("the migrations are out of date: compile without --check to write %s", summarize(due, "\nand "))
 	}
 	return printUnchanged(folder)
 }
 
-func appendMigration(folder string, indexes []sqlgen.Index) error {
-	result, err := migrate.Append(folder, indexes)
+func appendMigration(folder string, indexes []catalog.Compiled) error {
+	written, err := migrate.Append(folder, indexes, compiler.Recompile)
 	if err != nil {
 		return err
 	}
-	if result.File == "" {
+	if len(written) == 0 {
 		return printUnchanged(folder)
 	}
-	_, err = fmt.Println("wrote", summarize(result))
+	_, err = fmt.Println("wrote", summarize(written, "\nwrote "))
 	return err
 }
 
@@ -86,6 +87,10 @@ func printUnchanged(folder string) error {
 	return err
 }
 
-func summarize(result migrate.Result) string {
-	return strings.Join(append([]string{result.File}, result.Changes...), "\n  ")
+func summarize(migrations []migrate.Migration, separator string) string {
+	summaries := make([]string, len(migrations))
+	for i, migration := range migrations {
+		summaries[i] = strings.Join(append([]string{migration.File}, migration.Changes...), "\n  ")
+	}
+	return strings.Join(summaries, separator)
 }

@@ -49,7 +49,7 @@ func TestAddingAFilterAppendsOnlyThatFilter(t *testing.T) {
 	p.Refresh()
 
 	p.WriteFilters("# A comment.\r\n" + strings.ReplaceAll(namedFilter("a"), "decimal(", "decimal( "))
-	if result := p.Compile(); result.File != "" {
+	if result := p.Compile(); result != nil {
 		t.Errorf("a comment and a space gave %v", result)
 	}
 	p.WriteFilters(namedFilter("b"))

@@ -53,8 +53,8 @@ func TestUsersTextStaysText(t *testing.T) {
 		name, quoted(".payload.text == "+quoted(all)), &columns))
 	p.Compile()
 	p.Tern("migrate")
-	if result := p.Compile(); result.File != "" {
-		t.Errorf("the plan did not read back: %v", result.Changes)
+	if result := p.Compile(); result != nil {
+		t.Errorf("the plan did not read back: %v", result)
 	}
 	p.Refresh()
 	documents := p.Serve().Query(name, `{}`).Documents

@@ -13,7 +13,7 @@ import (
 	"github.com/cindex-project/cindex/golden/internal/harness"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/runtime"
-	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // baselineSettings spare the baselines compilation, and plans made for any offsets.
@@ -33,7 +33,7 @@ type race struct {
 
 // index is what a baseline needs to know of one filter.
 type index struct {
-	sqlgen.Entry
+	catalog.Entry
 	filter *grammar.Filter
 	// records reads one record for each row. A contract's create also tells of its archive.
 	records compiler.RecordQuery

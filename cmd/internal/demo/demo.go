@@ -124,7 +124,7 @@ func (d demo) install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := migrate.Append(migrations, plan.Indexes); err != nil {
+	if _, err := migrate.Append(migrations, plan.Indexes, compiler.Recompile); err != nil {
 		return err
 	}
 	_, err = migrate.Apply(ctx, migrations, migrate.ApplyOptions{URL: d.url, Logger: d.log})

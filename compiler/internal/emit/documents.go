@@ -5,20 +5,21 @@ import (
 
 	"github.com/cindex-project/cindex/compiler/internal/lower"
 	"github.com/cindex-project/cindex/compiler/internal/plan"
-	"github.com/cindex-project/cindex/compiler/internal/scan"
+	"github.com/cindex-project/cindex/compiler/internal/read"
+	"github.com/cindex-project/cindex/compiler/internal/shape"
 	sql "github.com/cindex-project/cindex/sqlgen"
 )
 
 // record is the alias under which lowered expressions read a record.
 const record = "r"
 
-func ofRecord(name string) sql.Expr { return sql.Name{record, name} }
+var ofRecord = shape.Alias(record)
 
 // LowerOptions ties lowered expressions to the function that Index writes around them.
 func LowerOptions() lower.Options {
 	return lower.Options{Answer: func(column int) sql.Expr {
-		return sql.Fn(internal+".answer",
-			generation, ofRecord("_offset"), ofRecord("_node_id"), ofRecord("_contract_id"), sql.Keyword(strconv.Itoa(column)))
+		return shape.Fixed("answer",
+			shape.Generation, ofRecord("_offset"), ofRecord("_node_id"), ofRecord("_contract_id"), sql.Keyword(strconv.Itoa(column)))
 	}}
 }
 
@@ -28,13 +29,9 @@ func documents(x *plan.Index) sql.CTE {
 		From:  append([]sql.Source{{Of: sql.Name{"records"}, As: record}}, x.Program.Stages...),
 		Where: x.Program.Keep,
 	}
-	for _, column := range reserved(x) {
-		query.Columns = append(query.Columns, sql.Column{Value: ofRecord(column.Name)})
-	}
-	for _, column := range carriedValues(x) {
+	for _, column := range recordValues(x.Shape, x.Shape.Store.Evaluated[0]) {
 		query.Columns = append(query.Columns, sql.Column{Value: ofRecord(column.As)})
 	}
-	query.Columns = append(query.Columns, sql.Column{Value: ofRecord("_event_type")})
 	for i, column := range x.Entry.Columns {
 		query.Columns = append(query.Columns, sql.Column{
 			Value: x.Program.Columns[i].Value, As: column.Held(), Comment: column.Name + " = " + column.Expression,
@@ -43,7 +40,7 @@ func documents(x *plan.Index) sql.CTE {
 	query.Columns = append(query.Columns, sql.Column{
 		Value: x.Program.Failure, As: "_failure", Comment: "The first thing that failed, if anything did.",
 	})
-	if !x.Reach.OnePerContract {
+	if !x.Shape.Reach.OnePerContract {
 		query.DistinctOn = []sql.Expr{ofRecord("_contract_id"), ofRecord("_event_type")}
 		query.OrderBy = append(query.DistinctOn, sql.Postfix{Operand: ofRecord("_payload_type"), Op: "DESC"}, ofRecord("_template_fqn"))
 	}
@@ -72,9 +69,7 @@ func withDeferredRecord(x *plan.Index, query sql.Select) sql.Select {
 	})
 	query.Columns[last] = sql.Column{Value: sql.Name{"outcome", failure.As}}
 	query.Columns = append(query.Columns, sql.Column{
-		Value: sql.If(deferred(query.Columns[last].Value), scan.Object(x.Program.RuntimeFields, ofRecord), nil), As: "_record",
+		Value: sql.If(shape.Deferred(query.Columns[last].Value), read.Object(x.Program.RuntimeFields, ofRecord), nil), As: "_record",
 	})
 	return query
 }
-
-func deferred(failure sql.Expr) sql.Expr { return sql.Op("?", failure, sql.String("deferred")) }

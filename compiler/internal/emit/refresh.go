@@ -5,103 +5,95 @@ import (
 	"slices"
 
 	"github.com/cindex-project/cindex/compiler/internal/plan"
-	"github.com/cindex-project/cindex/compiler/internal/scan"
+	"github.com/cindex-project/cindex/compiler/internal/read"
+	"github.com/cindex-project/cindex/compiler/internal/shape"
 	sql "github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
-// The parameters of a refresh function.
 var (
-	generation     = sql.Name{"generation_id"}
-	fromOffset     = sql.Name{"from_offset"}
-	toOffset       = sql.Name{"to_offset"}
-	transactionIDs = sql.Name{"transaction_ids"}
-	halt           = sql.Name{"halt_on_error"}
-	knownNames     = sql.Name{"known_names"}
+	aheadOf = sql.Name{"ahead_of"}
+	halt    = sql.Name{"halt_on_error"}
+	failure = shape.Document("_failure")
 )
-
-// document is the alias of a row of the documents query.
-const document = "d"
-
-func ofDocument(name string) sql.Expr { return sql.Name{document, name} }
-
-var isCreate = sql.IsNull(ofDocument("_archived_at_offset"))
-
-var fromDocuments = []sql.Source{{Of: sql.Name{"documents"}, As: document}}
 
 // refreshFunction returns the routine that stores one window. It is a function
 // because PQS checks offsets while planning, and only a function call plans with
 // a snapshot as fresh as the offsets that it is given.
-func refreshFunction(x *plan.Index) sql.Function {
-	body := []sql.Step{{Statement: window(x), Into: []string{"stop_offset", "added", "orphans", "matched_at"}}}
-	if x.HidesArchived() {
-		body = append(body, markArchives(x))
-	}
+func refreshFunction(x *plan.Index, objects catalog.Objects) sql.Function {
+	store := sql.Step{Statement: window(x), Into: []string{shape.StopOffset[0], shape.Added[0], "matched_at", shape.Incomplete[0]}}
 	return sql.Function{
 		Comment: fmt.Sprintf("Stores the records of %s from from_offset to to_offset, up to the first transaction\n"+
 			"with a record that halts the index or needs gojq.", x.Entry.Name),
-		Name: object(x, "_refresh"),
+		Name: object(objects.Refresh),
 		Parameters: []sql.Definition{
-			{Name: generation[0], Type: "integer"},
-			{Name: fromOffset[0], Type: "bigint"},
-			{Name: toOffset[0], Type: "bigint"},
-			{Name: transactionIDs[0], Type: "jsonb"},
+			{Name: shape.Generation[0], Type: "integer"},
+			{Name: shape.FromOffset[0], Type: "bigint"},
+			{Name: shape.ToOffset[0], Type: "bigint"},
+			{Name: aheadOf[0], Type: "bigint"},
+			{Name: shape.TransactionIDs[0], Type: "jsonb"},
 			{Name: halt[0], Type: "boolean"},
-			{Name: knownNames[0], Type: "text[]"},
-			{Name: scan.Parameters, Type: "jsonb"},
-			{Name: "stop_offset", Type: "OUT bigint"},
-			{Name: "added", Type: "OUT bigint"},
-			{Name: "orphans", Type: "OUT text[]"},
+			{Name: shape.KnownNames[0], Type: "text[]"},
+			{Name: read.Parameters, Type: "jsonb"},
+			{Name: shape.StopOffset[0], Type: "OUT bigint"},
+			{Name: shape.Added[0], Type: "OUT bigint"},
 			{Name: "matched_at", Type: "OUT timestamptz"},
 		},
-		Settings: append(scan.Settings(), "enable_memoize = off", "work_mem = '64MB'"),
-		Body:     body,
+		Settings:  append(read.Settings(), "enable_memoize = off", "work_mem = '64MB'"),
+		Variables: []sql.Definition{{Name: shape.Incomplete[0], Type: "bytea[]"}},
+		Body:      append([]sql.Step{store}, x.Shape.Store.Then...),
 	}
 }
 
 func window(x *plan.Index) sql.Select {
-	store := appendRows(x)
-	if x.Upserts() {
-		store = upsertRows(x)
-	}
+	good, incomplete := sql.Op("AND", sql.IsNull(failure), sql.Op("<", shape.Document("_offset"), shape.Stop)), shape.Bare("incomplete")
 	return sql.Select{
-		With: slices.Concat([]sql.CTE{records(x), documents(x), stop()}, problems(x), []sql.CTE{{Name: "stored", Query: store}}),
+		With: slices.Concat([]sql.CTE{records(x), documents(x), stop()}, problems(x),
+			[]sql.CTE{audiences(good), {Name: "stored", Query: x.Shape.Store.Insert(good)}}),
 		Columns: []sql.Column{
-			{Value: stopOffset},
-			{Value: sql.Call{Func: "count", Args: []sql.Expr{sql.Keyword("*")}, Filter: sql.Name{"is_new"}}},
-			{Value: sql.Call{Func: "array_agg", Args: []sql.Expr{sql.Name{"orphan"}}, Filter: sql.NotNull(sql.Name{"orphan"})}},
-			{Value: sql.Fn("max", sql.Name{"_effective_at"})},
+			{Value: shape.Stop},
+			{Value: sql.Call{Func: "count", Args: []sql.Expr{sql.Keyword("*")}, Filter: shape.Bare("is_new")}},
+			{Value: sql.Fn("max", shape.Bare("_effective_at"))},
+			{Value: sql.Call{Func: "array_agg", Args: []sql.Expr{incomplete}, Filter: sql.NotNull(incomplete)}},
 		},
 		From: []sql.Source{{Of: sql.Name{"stored"}}},
 	}
 }
 
-var stopOffset = sql.Subquery{Query: sql.Command("TABLE stop")}
-
 func stop() sql.CTE {
-	failure := ofDocument("_failure")
-	first := sql.Fn("coalesce", sql.Fn("min", ofDocument("_offset")), sql.Op("+", toOffset, one))
+	first := sql.Fn("coalesce", sql.Fn("min", shape.Document("_offset")), sql.Op("+", shape.ToOffset, sql.Keyword("1")))
 	return sql.CTE{Name: "stop", Comment: "Every write below needs this, so it waits for the window before this one.", Query: sql.Select{
-		Columns: []sql.Column{{Value: sql.Fn(internal+".in_turn", generation, first)}},
-		From:    fromDocuments,
-		Where:   sql.Op("AND", sql.NotNull(failure), sql.Op("OR", halt, deferred(failure))),
+		Columns: []sql.Column{{Value: shape.Fixed("in_order", shape.Generation, aheadOf, first)}},
+		From:    shape.Documents,
+		Where:   sql.Op("AND", sql.NotNull(failure), sql.Op("OR", halt, shape.Deferred(failure))),
+	}}
+}
+
+func audiences(good sql.Expr) sql.CTE {
+	spellings := sql.Select{Columns: []sql.Column{{Value: sql.Prefix{Op: "DISTINCT", Operand: shape.Document(shape.Spelling)}}}, From: shape.Documents, Where: good}
+	return sql.CTE{Name: "audiences", Comment: "The id of each combination of readers and observers.", Query: sql.Select{
+		Columns: []sql.Column{{Value: shape.Fixed("audience_ids", shape.Generation, sql.Prefix{Op: "ARRAY", Operand: sql.Subquery{Query: spellings}})}},
 	}}
 }
 
 func problems(x *plan.Index) []sql.CTE {
-	columns := []sql.Column{{Value: generation, As: "generation"}}
-	names := []string{"offset", "node_id", "contract_id", "template_fqn", "event_type", "readers", "failure"}
+	columns := []sql.Column{
+		{Value: shape.Generation, As: "generation"},
+		{Value: sql.Field{Of: shape.Fixed("read_audience", shape.Document(shape.Spelling)), Name: "readers"}, As: "readers"},
+	}
+	names := []string{"offset", "node_id", "contract_id", "template_fqn", "event_type", "failure"}
 	if defers(x) {
 		names = append(names, "record")
 	}
 	for _, name := range names {
-		columns = append(columns, sql.Column{Value: ofDocument("_" + name), As: name})
+		columns = append(columns, sql.Column{Value: shape.Document("_" + name), As: name})
 	}
 	note := func(name string, query sql.Select) sql.CTE {
-		return sql.CTE{Name: name, Query: sql.Insert{Into: sql.Name{internal, "problems"}, Query: query}}
+		return sql.CTE{Name: name, Query: sql.Insert{Into: object("problems"), Query: query}}
 	}
-	query := sql.Select{Columns: columns, From: fromDocuments, Where: sql.NotNull(ofDocument("_failure"))}
-	if x.FoldsArchives() {
-		return []sql.CTE{note("noted", query), note("noted_archives", carriedProblems(query))}
+	failed := sql.Select{Columns: columns, From: shape.Documents, Where: sql.NotNull(failure)}
+	if also := x.Shape.Store.AlsoFailed; also != nil {
+		return []sql.CTE{note("noted", failed), note("also_noted", also(failed))}
 	}
-	return []sql.CTE{note("noted", query)}
+	return []sql.CTE{note("noted", failed)}
 }

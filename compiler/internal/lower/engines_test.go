@@ -37,10 +37,8 @@ type engine struct {
 
 var withFunctions = &pgtest.Template{Prepare: func(t testing.TB) string {
 	e := openEngine(t, pgtest.Empty)
-	for _, script := range append(sqlgen.CatalogScripts(), sqlgen.Routines()) {
-		_, err := e.conn.Exec(t.Context(), script)
-		must(t, err)
-	}
+	_, err := e.conn.Exec(t.Context(), sqlgen.Base(0))
+	must(t, err)
 	return e.conn.Config().Database
 }}
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/cindex-project/cindex/compiler/internal/lower/graph"
-	"github.com/cindex-project/cindex/compiler/internal/scan"
+	"github.com/cindex-project/cindex/compiler/internal/read"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/sqlgen"
 )
@@ -19,10 +19,10 @@ func (l *lowerer) lower(node grammar.Node, in result) result {
 	case *grammar.Identity:
 		return in
 	case *grammar.Parameter:
-		return l.boundText(scan.Parameter(n.Name), 1)
+		return l.boundText(read.Parameter(n.Name), 1)
 	case *grammar.Template:
 		if grammar.IsText(n) {
-			return l.boundText(scan.Text(n), len(n.Values))
+			return l.boundText(read.Text(n), len(n.Values))
 		}
 		return l.template(n, in)
 	case *grammar.Path:

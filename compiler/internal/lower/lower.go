@@ -32,7 +32,7 @@ type Options struct {
 // Program is a filter's columns and the jq stage of its where, over a row
 // source r that has one column for each field of the record.
 type Program struct {
-	// Fields are the columns of r that the SQL reads, sorted.
+	// Fields are the columns of r that the SQL or gojq reads, sorted.
 	Fields []string
 	// Stages follow r in the FROM clause.
 	Stages []sqlgen.Source
@@ -101,7 +101,7 @@ func Document(filter *grammar.Filter, options Options) (Program, error) {
 	if keep != nil {
 		outputs = append(outputs, keep)
 	}
-	program.Fields = sorted(graph.Fields(outputs...))
+	program.Fields = sorted(slices.Concat(graph.Fields(outputs...), program.RuntimeFields))
 	stages, exprs := l.graph.Stages(outputs)
 	program.Stages, program.Failure = stages, exprs[len(values)]
 	for i := range program.Columns {

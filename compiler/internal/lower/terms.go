@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/cindex-project/cindex/compiler/internal/lower/graph"
-	"github.com/cindex-project/cindex/compiler/internal/scan"
+	"github.com/cindex-project/cindex/compiler/internal/read"
 	"github.com/cindex-project/cindex/sqlgen"
 )
 
@@ -182,7 +182,7 @@ func alias(key string) string {
 		}
 	}
 	// A stage's column must not hide the parameters.
-	if len(out) == 0 || string(out) == scan.Parameters {
+	if len(out) == 0 || string(out) == read.Parameters {
 		return "value"
 	}
 	return string(out[:min(len(out), longest)])

@@ -2,7 +2,7 @@ package lower
 
 import (
 	"github.com/cindex-project/cindex/compiler/internal/lower/graph"
-	"github.com/cindex-project/cindex/compiler/internal/scan"
+	"github.com/cindex-project/cindex/compiler/internal/read"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/sqlgen"
 )
@@ -29,9 +29,9 @@ func (l *lowerer) condition(c grammar.Condition, record result) result {
 		return l.chain(grammar.OpOr, c.Parts, record)
 	case grammar.ConditionMember:
 		name, _, _ := grammar.FieldPath(c.Left)
-		return l.firstStageTest(scan.Member, c, l.fieldColumn(name))
+		return l.firstStageTest(read.Member, c, l.fieldColumn(name))
 	case grammar.ConditionOrder:
-		return l.firstStageTest(scan.Order, c, l.stored(l.lower(c.Left, record), typeBigint))
+		return l.firstStageTest(read.Order, c, l.stored(l.lower(c.Left, record), typeBigint))
 	}
 	return l.pair(l.lower(c.Left, record), l.lower(c.Right, record), func(a, b result) result {
 		if c.Kind == grammar.ConditionCoerced {

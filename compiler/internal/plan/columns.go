@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/cindex-project/cindex/grammar"
-	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // The types that keys and aggregates care about.
@@ -16,24 +16,24 @@ const (
 	typeJSON    = "jsonb"
 )
 
-// The reserved columns that an index, a rollup or a relation may name.
-var (
-	recordColumns = []sqlgen.EntryColumn{
-		{Name: "_offset", Type: typeBigint}, {Name: "_effective_at", Type: typeTime}, {Name: "_transaction_id", Type: typeText},
-		{Name: "_contract_id", Type: typeText}, {Name: "_template_fqn", Type: typeText},
-	}
-	contractColumns = []sqlgen.EntryColumn{
-		{Name: "_archived_at_offset", Type: typeBigint}, {Name: "_created_at_offset", Type: typeBigint},
-		{Name: "_created_effective_at", Type: typeTime}, {Name: "_created_transaction_id", Type: typeText},
-	}
-)
-
 // nameable lists the columns that other keys of a filter may name.
-func (x *Index) nameable() []sqlgen.EntryColumn {
-	if x.HoldsContracts() {
-		return slices.Concat(x.Entry.Columns, recordColumns, contractColumns)
+func (x *Index) nameable() []catalog.Column {
+	columns := slices.Clone(x.Entry.Columns)
+	for _, reserved := range x.Shape.Reserved {
+		if reserved.Nameable {
+			columns = append(columns, catalog.Column{Name: reserved.Name, Type: reserved.Type})
+		}
 	}
-	return slices.Concat(x.Entry.Columns, recordColumns)
+	return columns
+}
+
+// Column finds one of the filter's own columns.
+func (x *Index) Column(name string) (catalog.Column, bool) {
+	i := slices.IndexFunc(x.Entry.Columns, func(c catalog.Column) bool { return c.Name == name })
+	if i < 0 {
+		return catalog.Column{}, false
+	}
+	return x.Entry.Columns[i], true
 }
 
 // A resolver looks up the columns that one key of a filter names, and collects what is wrong with them.
@@ -47,15 +47,15 @@ func (r *resolver) refuse(path []string, hint, format string, args ...any) {
 }
 
 // column finds name among the columns of owner. Given types, it must have one of them.
-func (r *resolver) column(path []string, owner string, columns []sqlgen.EntryColumn, name string, types ...string) sqlgen.EntryColumn {
-	i := slices.IndexFunc(columns, func(c sqlgen.EntryColumn) bool { return c.Name == name })
+func (r *resolver) column(path []string, owner string, columns []catalog.Column, name string, types ...string) catalog.Column {
+	i := slices.IndexFunc(columns, func(c catalog.Column) bool { return c.Name == name })
 	if i < 0 {
 		names := make([]string, len(columns))
 		for n, column := range columns {
 			names[n] = column.Name
 		}
 		r.refuse(path, grammar.ChooseFrom(name, names), "%s has no column %q", owner, name)
-		return sqlgen.EntryColumn{Name: name}
+		return catalog.Column{Name: name}
 	}
 	if len(types) > 0 && !slices.Contains(types, columns[i].Type) {
 		r.refuse(path, "Give it a fitting type in [select] with "+coercions(types)+".", "the column %q is %s, which does not fit here", name, columns[i].Type)

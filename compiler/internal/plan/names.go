@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/cindex-project/cindex/grammar"
-	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 const maxNameBytes = 63
@@ -28,7 +28,7 @@ func sqlName(name string) string {
 }
 
 // clashes reports the columns that would be held under one name.
-func clashes(filter *grammar.Filter, columns []sqlgen.EntryColumn) grammar.Diagnostics {
+func clashes(filter *grammar.Filter, columns []catalog.Column) grammar.Diagnostics {
 	var problems grammar.Diagnostics
 	owners := map[string]string{}
 	for _, column := range columns {

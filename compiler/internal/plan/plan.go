@@ -12,18 +12,20 @@ import (
 	"time"
 
 	"github.com/cindex-project/cindex/compiler/internal/lower"
-	"github.com/cindex-project/cindex/compiler/internal/scan"
+	"github.com/cindex-project/cindex/compiler/internal/read"
+	"github.com/cindex-project/cindex/compiler/internal/shape"
 	"github.com/cindex-project/cindex/grammar"
-	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // Index is a filter, ready to be written as SQL.
 type Index struct {
-	Filter  *grammar.Filter
-	Entry   sqlgen.Entry
-	Reach   scan.Reach
+	Filter *grammar.Filter
+	// Entry lacks the rollups, and the names of the objects.
+	Entry   catalog.Entry
+	Shape   *shape.Shape
 	Program lower.Program
-	Rollups []Rollup
+	Rollups []shape.Rollup
 }
 
 // New plans a filter. The index is usable when the diagnostics hold no error.
@@ -32,8 +34,8 @@ func New(filter *grammar.Filter, options lower.Options) (*Index, grammar.Diagnos
 	if err != nil {
 		return nil, grammar.Diagnostics{filter.ErrorAtKey("select", "%v", err)}
 	}
-	index := &Index{Filter: filter, Program: program, Reach: scan.Infer(filter.Source, filter.Where.Tree)}
-	index.Entry = sqlgen.Entry{
+	index, reach := &Index{Filter: filter, Program: program}, read.Infer(filter.Source, filter.Where.Tree)
+	index.Entry = catalog.Entry{
 		Name:        filter.Name,
 		From:        filter.From,
 		Version:     filter.Version,
@@ -42,48 +44,35 @@ func New(filter *grammar.Filter, options lower.Options) (*Index, grammar.Diagnos
 		Where:       grammar.Canonical(filter.Where.Tree),
 		OnError:     string(filter.OnError),
 		StartOffset: filter.StartOffset,
-		Names:       index.Reach.Names,
+		Names:       reach.Names,
 	}
-	index.Entry.SkipsArchives = index.Upserts() && slices.ContainsFunc(whereFields(filter), differs)
+	var fields [][]string
 	for i, column := range filter.Columns {
-		index.Entry.Columns = append(index.Entry.Columns, index.column(i, column))
+		index.Entry.Columns, fields = append(index.Entry.Columns, index.column(i, column)), append(fields, program.Columns[i].Fields)
 	}
 	index.Entry.Definition = definition(index.Entry)
+	index.Shape = shape.Of(shape.Filter{
+		Definition: index.Entry.Definition, Source: filter.Source, Where: filter.Where.Tree, Reach: reach,
+		Columns: index.Entry.Columns, ColumnFields: fields, WhereFields: whereFields(filter),
+	})
+	index.Entry.Columns, index.Entry.SkipsArchives = index.Shape.Columns, index.Shape.SkipsArchives
 	if limits := filter.Retention; limits != (grammar.Retention{}) {
-		index.Entry.Retention = &sqlgen.EntryRetention{MaxAgeSeconds: int64(limits.MaxAge / time.Second), MaxOffsets: limits.MaxOffsets}
+		index.Entry.Retention = &catalog.Retention{MaxAgeSeconds: int64(limits.MaxAge / time.Second), MaxOffsets: limits.MaxOffsets}
 	}
 	return index, slices.Concat(index.viewsOnScan(), clashes(filter, index.Entry.Columns), index.planIndexes(), index.planRollups(), index.warnings())
 }
 
 func (x *Index) viewsOnScan() grammar.Diagnostics {
-	if x.Filter.From != grammar.FromScan || !x.Reach.Views {
+	if x.Filter.From != grammar.FromScan || !x.Shape.Reach.Views {
 		return nil
 	}
 	return grammar.Diagnostics{x.Filter.ErrorAtKey("where", "`where` asks for an interface's view, and Scan serves no interface views").
 		Suggest("Name the templates that implement the interface, or leave `from` out to read PQS.")}
 }
 
-// Upserts reports whether an archive's document replaces its create's.
-func (x *Index) Upserts() bool { return x.Filter.Source == grammar.SourceLifecycle }
-
-// HoldsContracts reports whether each row is a contract, which an archive can end.
-func (x *Index) HoldsContracts() bool { return x.Upserts() || x.HidesArchived() }
-
-// HidesArchived reports whether the rows of archived contracts are kept out of the index's view.
-func (x *Index) HidesArchived() bool { return x.Filter.Source == grammar.SourceActive }
-
-// FoldsArchives reports whether an archive's document is always its create's, so that a window with both evaluates one.
-func (x *Index) FoldsArchives() bool {
-	return x.Upserts() && !x.Entry.SkipsArchives &&
-		!slices.ContainsFunc(x.Entry.Columns, func(column sqlgen.EntryColumn) bool { return column.CreatedName != "" })
-}
-
-// SwitchesRecord reports whether a contract's create and archive can be kept under different names.
-func (x *Index) SwitchesRecord() bool { return x.Entry.SkipsArchives && !x.Reach.OnePerContract }
-
-func (x *Index) column(i int, column grammar.Column) sqlgen.EntryColumn {
+func (x *Index) column(i int, column grammar.Column) catalog.Column {
 	lowered := x.Program.Columns[i]
-	entry := sqlgen.EntryColumn{
+	entry := catalog.Column{
 		Name:       column.Name,
 		Type:       lowered.Type,
 		Expression: grammar.Canonical(column.Expression.Tree),
@@ -93,19 +82,7 @@ func (x *Index) column(i int, column grammar.Column) sqlgen.EntryColumn {
 	if held := sqlName(column.Name); held != column.Name {
 		entry.SQLName = held
 	}
-	if x.Upserts() && (x.SwitchesRecord() || slices.ContainsFunc(lowered.Fields, differs)) {
-		entry.CreatedName = fmt.Sprintf("_created_%d", i+1)
-	}
 	return entry
-}
-
-// differs reports whether a field can differ between a contract's create record and its archive record.
-func differs(field string) bool {
-	return describesArchive(field) || slices.Contains([]string{"event_type", "offset", "node_id", "witnesses"}, field)
-}
-
-func describesArchive(field string) bool {
-	return strings.HasPrefix(field, "archive") || field == "life_ix"
 }
 
 func whereFields(filter *grammar.Filter) []string {
@@ -123,7 +100,7 @@ func whereFields(filter *grammar.Filter) []string {
 // definition hashes everything that decides the rows, and nothing else: not the
 // SQL, and not on_error, so that a halted index can go on under "skip". What is
 // hashed, and how, must never change.
-func definition(entry sqlgen.Entry) string {
+func definition(entry catalog.Entry) string {
 	parts := []string{entry.Name, entry.From, entry.Source, entry.Where, ""}
 	if entry.StartOffset != nil {
 		parts[4] = fmt.Sprint(*entry.StartOffset)

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"github.com/cindex-project/cindex/grammar"
-	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // A target is an index or a rollup that a relation can lead to.
 type target struct {
 	owner    *Index
-	columns  []sqlgen.EntryColumn
+	columns  []catalog.Column
 	isRollup bool
 }
 
@@ -43,7 +43,7 @@ func Link(indexes []*Index) (problems grammar.Diagnostics) {
 
 func (x *Index) relate(r *resolver, relation grammar.Relation, targets map[string]target) {
 	path := []string{"relations", relation.Name}
-	if slices.ContainsFunc(x.Entry.Columns, func(c sqlgen.EntryColumn) bool { return c.Name == relation.Name }) {
+	if _, taken := x.Column(relation.Name); taken {
 		r.refuse(path, "A document holds both. Rename one of them.", "the relation %s has the name of a column", relation.Name)
 	}
 	to, ok := targets[relation.To]
@@ -52,7 +52,7 @@ func (x *Index) relate(r *resolver, relation grammar.Relation, targets map[strin
 			"no index or rollup is named %s", relation.To)
 		return
 	}
-	entry := sqlgen.EntryRelation{Name: relation.Name, To: relation.To}
+	entry := catalog.Relation{Name: relation.Name, To: relation.To}
 	var keys []string
 	for _, key := range relation.On {
 		at := slices.Concat(path, []string{"on", key.Column})
@@ -60,11 +60,10 @@ func (x *Index) relate(r *resolver, relation grammar.Relation, targets map[strin
 		if own.Type != "" && other.Type != "" && own.Type != other.Type {
 			r.refuse(at, "Select both with the same coercion.", "%q is %s, and %q of %s is %s", own.Name, own.Type, other.Name, relation.To, other.Type)
 		}
-		entry.On, keys = append(entry.On, sqlgen.EntryLink(key)), append(keys, key.Target)
+		entry.On, keys = append(entry.On, catalog.Link(key)), append(keys, key.Target)
 	}
 	x.Entry.Relations = append(x.Entry.Relations, entry)
-	// Every source but exercises is keyed by contract.
-	if keyed := slices.Contains(keys, "_contract_id") && to.owner.Filter.Source != grammar.SourceExercises; !to.isRollup && !keyed {
+	if keyed := slices.Contains(keys, "_contract_id") && slices.Contains(to.owner.Shape.Traits.Key, "_contract_id"); !to.isRollup && !keyed {
 		to.owner.addIndex(keys...)
 	}
 }

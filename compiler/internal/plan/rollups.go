@@ -5,20 +5,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cindex-project/cindex/compiler/internal/shape"
 	"github.com/cindex-project/cindex/grammar"
-	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
-
-// Rollup is a rollup with the columns of its index looked up.
-type Rollup struct {
-	sqlgen.EntryRollup
-	// Groups are the columns of group_by, and then the bucket's.
-	Groups []sqlgen.EntryColumn
-	// Inputs has the column that each value reads. That of count() is zero.
-	Inputs []sqlgen.EntryColumn
-	// Viewer is the column of visible_to, or zero.
-	Viewer sqlgen.EntryColumn
-}
 
 // inputTypes are the types that each function takes. count takes any.
 var inputTypes = map[string][]string{
@@ -30,32 +20,32 @@ func (x *Index) planRollups() grammar.Diagnostics {
 	r := &resolver{filter: x.Filter}
 	for _, declared := range x.Filter.Rollups {
 		rollup := x.rollup(r, declared)
-		rollup.Columns = rollup.viewColumns(r)
-		rollup.identify(x.Entry.Definition)
-		x.Rollups, x.Entry.Rollups = append(x.Rollups, rollup), append(x.Entry.Rollups, rollup.EntryRollup)
+		rollup.Columns = viewColumns(rollup, r)
+		identify(&rollup, x.Entry.Definition)
+		x.Rollups = append(x.Rollups, rollup)
 	}
 	return r.problems
 }
 
-func (x *Index) rollup(r *resolver, declared grammar.Rollup) Rollup {
+func (x *Index) rollup(r *resolver, declared grammar.Rollup) shape.Rollup {
 	at := func(keys ...string) []string { return append([]string{"rollups", declared.Name}, keys...) }
-	find := func(path []string, name string, types ...string) sqlgen.EntryColumn {
+	find := func(path []string, name string, types ...string) catalog.Column {
 		return r.column(path, x.Entry.Name, x.nameable(), name, types...)
 	}
-	u := Rollup{EntryRollup: sqlgen.EntryRollup{Name: declared.Name, Index: x.Entry.Name, GroupBy: declared.GroupBy, VisibleTo: declared.VisibleTo}}
+	u := shape.Rollup{Of: x.Shape, Rollup: catalog.Rollup{Name: declared.Name, Index: x.Entry.Name, GroupBy: declared.GroupBy, VisibleTo: declared.VisibleTo}}
 	for _, name := range declared.GroupBy {
 		u.Groups = append(u.Groups, find(at("group_by"), name))
 	}
 	if bucket := declared.Bucket; bucket != nil {
-		u.Bucket = &sqlgen.EntryBucket{Column: bucket.Column, Seconds: int64(bucket.Every / time.Second)}
+		u.Bucket = &catalog.Bucket{Column: bucket.Column, Seconds: int64(bucket.Every / time.Second)}
 		u.Groups = append(u.Groups, find(at("bucket", "column"), bucket.Column, typeTime))
 	}
 	for _, value := range declared.Values {
-		var input sqlgen.EntryColumn
+		var input catalog.Column
 		if value.Column != "" {
 			input = find(at("values", value.Name), value.Column, inputTypes[value.Function]...)
 		}
-		u.Values, u.Inputs = append(u.Values, sqlgen.EntryValue(value)), append(u.Inputs, input)
+		u.Values, u.Inputs = append(u.Values, catalog.Value(value)), append(u.Inputs, input)
 	}
 	if u.VisibleTo != "" {
 		u.Viewer = find(at("visible_to"), u.VisibleTo, typeText)
@@ -66,13 +56,13 @@ func (x *Index) rollup(r *resolver, declared grammar.Rollup) Rollup {
 	return u
 }
 
-func (u *Rollup) viewColumns(r *resolver) (columns []sqlgen.EntryColumn) {
+func viewColumns(u shape.Rollup, r *resolver) (columns []catalog.Column) {
 	add := func(name, columnType string) {
-		column := sqlgen.EntryColumn{Name: name, Type: columnType}
+		column := catalog.Column{Name: name, Type: columnType}
 		if held := sqlName(name); held != name {
 			column.SQLName = held
 		}
-		if slices.ContainsFunc(columns, func(other sqlgen.EntryColumn) bool { return other.Held() == column.Held() }) {
+		if slices.ContainsFunc(columns, func(other catalog.Column) bool { return other.Held() == column.Held() }) {
 			r.refuse([]string{"rollups", u.Name}, "Rename one of them.", "the rollup %s would have two columns named %q", u.Name, column.Held())
 		}
 		columns = append(columns, column)
@@ -88,26 +78,26 @@ func (u *Rollup) viewColumns(r *resolver) (columns []sqlgen.EntryColumn) {
 	return columns
 }
 
-// identify sets Shape and ID. As for an index, what is hashed must never change.
-func (u *Rollup) identify(definition string) {
-	meaning := func(column sqlgen.EntryColumn) string {
+// identify sets Meaning and ID. As for an index, what is hashed must never change.
+func identify(u *shape.Rollup, definition string) {
+	meaning := func(column catalog.Column) string {
 		if column.Expression == "" {
 			return column.Name
 		}
 		return column.Type + " " + column.Expression
 	}
-	shape := []string{meaning(u.Viewer), "0"}
+	totals := []string{meaning(u.Viewer), "0"}
 	if u.Bucket != nil {
-		shape[1] = fmt.Sprint(u.Bucket.Seconds)
+		totals[1] = fmt.Sprint(u.Bucket.Seconds)
 	}
 	for _, group := range u.Groups {
-		shape = append(shape, "group", meaning(group))
+		totals = append(totals, "group", meaning(group))
 	}
 	for i, value := range u.Values {
-		shape = append(shape, value.Function, meaning(u.Inputs[i]))
+		totals = append(totals, value.Function, meaning(u.Inputs[i]))
 	}
-	u.Shape = storageName("shape", shape)
-	parts := []string{u.Name, definition, u.Shape}
+	u.Meaning = storageName("shape", totals)
+	parts := []string{u.Name, definition, u.Meaning}
 	for _, column := range u.Columns {
 		parts = append(parts, column.Name)
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"github.com/cindex-project/cindex/compiler/internal/shape"
 	"github.com/cindex-project/cindex/grammar"
 )
 
@@ -17,20 +18,20 @@ func (x *Index) warnings() grammar.Diagnostics {
 func (x *Index) reachWarnings() grammar.Diagnostics {
 	filter := x.Filter
 	var found grammar.Diagnostics
-	for _, name := range x.Reach.Partial {
+	for _, name := range x.Shape.Reach.Partial {
 		found = append(found, filter.Where.ErrorAt(name, "no record has this name").Suggest(
 			"Write a template as package:Module:Entity, a choice_fqn as package:Module:Entity:Choice, and a choice alone."))
 	}
 	switch {
-	case x.Reach.Nothing && len(found) == 0:
+	case x.Shape.Reach.Nothing && len(found) == 0:
 		found = append(found, filter.ErrorAtKey("where", "`where` asks for two names at once, so it keeps no record").
 			Suggest("Join them with `or`."))
-	case x.Reach.Nothing:
-	case !x.Reach.OnePerContract:
+	case x.Shape.Reach.Nothing:
+	case !x.Shape.Reach.OnePerContract:
 		found = append(found, filter.ErrorAtKey("where",
 			"`where` can keep two records of one contract; the template's is stored, or else the view whose name sorts first").
 			Suggest(`Name one template or interface with .template_fqn, or add .payload_type == "template".`))
-	case x.Reach.Names == nil:
+	case x.Shape.Reach.Names == nil:
 		found = append(found, filter.ErrorAtKey("where", "`where` does not name what it reads, so every partition of PQS is scanned").
 			Suggest("Name each template with .template_fqn, or each choice with .choice_fqn."))
 	}
@@ -44,7 +45,7 @@ func (x *Index) archiveWarnings() grammar.Diagnostics {
 	}
 	var found grammar.Diagnostics
 	fields := whereFields(x.Filter)
-	if i := slices.IndexFunc(fields, describesArchive); i >= 0 {
+	if i := slices.IndexFunc(fields, shape.DescribesArchive); i >= 0 {
 		found = append(found, x.Filter.ErrorAtKey("where", "`where` reads .%s, which PQS sets when the contract is archived", fields[i]).
 			Suggest(advice))
 	} else if x.Entry.SkipsArchives {
@@ -52,7 +53,7 @@ func (x *Index) archiveWarnings() grammar.Diagnostics {
 			Suggest("Test only fields that both records share if you will ask which contracts are live."))
 	}
 	for n, column := range x.Program.Columns {
-		if i := slices.IndexFunc(column.Fields, describesArchive); i >= 0 {
+		if i := slices.IndexFunc(column.Fields, shape.DescribesArchive); i >= 0 {
 			found = append(found, x.Filter.ErrorAtColumn(x.Filter.Columns[n].Name,
 				"this column reads .%s, which PQS sets when the contract is archived", column.Fields[i]).Suggest(advice))
 		}

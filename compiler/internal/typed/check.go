@@ -8,7 +8,7 @@ import (
 	"maps"
 
 	"github.com/cindex-project/cindex/compiler/internal/daml"
-	"github.com/cindex-project/cindex/compiler/internal/scan"
+	"github.com/cindex-project/cindex/compiler/internal/read"
 	"github.com/cindex-project/cindex/grammar"
 )
 
@@ -18,7 +18,7 @@ const maxWork = 2_000_000
 type checker struct {
 	library *daml.Library
 	filter  *grammar.Filter
-	targets []scan.Target
+	targets []read.Target
 
 	// expression is being checked, and place names it in messages.
 	expression grammar.Expression
@@ -39,7 +39,7 @@ func Check(library *daml.Library, filter *grammar.Filter) grammar.Diagnostics {
 
 // Covered reports whether the filter names anything in the library's packages.
 func Covered(library *daml.Library, filter *grammar.Filter) bool {
-	for _, target := range scan.Targets(filter.Where.Tree) {
+	for _, target := range read.Targets(filter.Where.Tree) {
 		if library.Covers(target.Template) {
 			return true
 		}
@@ -49,7 +49,7 @@ func Covered(library *daml.Library, filter *grammar.Filter) bool {
 
 // columns returns what each column can be.
 func columns(library *daml.Library, filter *grammar.Filter) (values []value, found grammar.Diagnostics) {
-	c := &checker{library: library, filter: filter, targets: scan.Targets(filter.Where.Tree), tested: map[string]bool{}}
+	c := &checker{library: library, filter: filter, targets: read.Targets(filter.Where.Tree), tested: map[string]bool{}}
 	c.run(filter.Where, "`where`")
 	byWhere := c.tested
 	for _, column := range filter.Columns {

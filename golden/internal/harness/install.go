@@ -82,8 +82,8 @@ func (p *Project) TryPlan() (*compiler.Plan, error) {
 	return compiler.Compile(filters)
 }
 
-// Compile compiles the filters and appends the next migration, if anything changed.
-func (p *Project) Compile() migrate.Result {
+// Compile compiles the filters and appends the migrations that are due.
+func (p *Project) Compile() []migrate.Migration {
 	p.t.Helper()
 	result, err := p.TryCompile()
 	must(p.t, err)
@@ -91,12 +91,12 @@ func (p *Project) Compile() migrate.Result {
 }
 
 // TryCompile is Compile that returns the error.
-func (p *Project) TryCompile() (migrate.Result, error) {
+func (p *Project) TryCompile() ([]migrate.Migration, error) {
 	plan, err := p.TryPlan()
 	if err != nil {
-		return migrate.Result{}, err
+		return nil, err
 	}
-	return migrate.Append(p.Migrations, plan.Indexes)
+	return migrate.Append(p.Migrations, plan.Indexes, compiler.Recompile)
 }
 
 // Migrate applies the pending migrations through the library, and returns their names.

@@ -3,6 +3,7 @@ package apply
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	ini "github.com/vaughan0/go-ini"
 
 	"github.com/cindex-project/cindex/migrate/internal/folder"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 const defaultVersionTable = "public.cindex_schema_version"
@@ -46,6 +48,9 @@ func Folder(ctx context.Context, path, url string, logger *slog.Logger) (applied
 	}
 	defer func() { err = errors.Join(err, conn.Close(context.WithoutCancel(ctx))) }()
 
+	if installed, err := installedCatalog(ctx, conn); err != nil || installed.Version > catalog.Version {
+		return nil, cmp.Or(err, installed.Check())
+	}
 	migrator, err := tern.NewMigrator(ctx, conn, table)
 	if err != nil {
 		return nil, fmt.Errorf("preparing tern's version table %s: %w", table, err)
@@ -60,7 +65,8 @@ func Folder(ctx context.Context, path, url string, logger *slog.Logger) (applied
 	if err := migrator.Migrate(ctx); err != nil {
 		return applied[:max(len(applied)-1, 0)], err
 	}
-	return applied, nil
+	installed, err := installedCatalog(ctx, conn)
+	return applied, cmp.Or(err, installed.Check())
 }
 
 // versionTable reads tern.conf as tern does, so that both keep their state in one table.

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/cindex-project/cindex/migrate/internal/folder"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // reconcile checks that the database has applied this folder's migrations and no
@@ -44,10 +45,17 @@ func reconcile(ctx context.Context, conn *pgx.Conn, table string, files []folder
 	})
 }
 
+// installedCatalog returns version 0 for a database that has none.
+func installedCatalog(ctx context.Context, conn *pgx.Conn) (installed catalog.Installed, err error) {
+	var exists bool
+	if err = conn.QueryRow(ctx, "SELECT to_regclass('cindex_internal.catalog') IS NOT NULL").Scan(&exists); err == nil && exists {
+		err = conn.QueryRow(ctx, catalog.InstalledSQL).Scan(&installed)
+	}
+	return installed, err
+}
+
 func appliedHashes(ctx context.Context, tx pgx.Tx) ([]string, error) {
-	var installed bool
-	err := tx.QueryRow(ctx, "SELECT to_regclass('cindex_internal.migrations') IS NOT NULL").Scan(&installed)
-	if err != nil || !installed {
+	if installed, err := installedCatalog(ctx, tx.Conn()); err != nil || installed.Version == 0 {
 		return nil, err
 	}
 	rows, _ := tx.Query(ctx, "SELECT hash FROM cindex_internal.migrations ORDER BY number")

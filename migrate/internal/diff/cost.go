@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // cost says what replacing old with entry makes the next refresh do. Old is zero for a new index.
-func cost(old, entry sqlgen.Entry) string {
+func cost(old, entry catalog.Entry) string {
 	switch {
 	case old.Name == "":
 		return "is added: the next refresh fills it from PQS, or goes on from any rows that were kept for it"
@@ -26,10 +26,10 @@ func cost(old, entry sqlgen.Entry) string {
 }
 
 // newRollups says what it takes to fill the rollups that old lacks.
-func newRollups(old, entry sqlgen.Entry) string {
+func newRollups(old, entry catalog.Entry) string {
 	var names []string
 	for _, rollup := range entry.Rollups {
-		if !slices.ContainsFunc(old.Rollups, func(was sqlgen.EntryRollup) bool { return was.ID == rollup.ID }) {
+		if !slices.ContainsFunc(old.Rollups, func(was catalog.Rollup) bool { return was.ID == rollup.ID }) {
 			names = append(names, rollup.Name)
 		}
 	}
@@ -39,7 +39,7 @@ func newRollups(old, entry sqlgen.Entry) string {
 	return "; the migration adds up its rows for " + strings.Join(names, ", ") + ", or starts a rebuild if retention has removed some that count"
 }
 
-func differences(old, entry sqlgen.Entry) []string {
+func differences(old, entry catalog.Entry) []string {
 	var found []string
 	if old.Source != entry.Source || old.From != entry.From {
 		found = append(found, "source")
@@ -71,19 +71,19 @@ func differences(old, entry sqlgen.Entry) []string {
 	return found
 }
 
-func findColumn(entry sqlgen.Entry, name string) (sqlgen.EntryColumn, bool) {
-	i := slices.IndexFunc(entry.Columns, func(c sqlgen.EntryColumn) bool { return c.Name == name })
+func findColumn(entry catalog.Entry, name string) (catalog.Column, bool) {
+	i := slices.IndexFunc(entry.Columns, func(c catalog.Column) bool { return c.Name == name })
 	if i < 0 {
-		return sqlgen.EntryColumn{}, false
+		return catalog.Column{}, false
 	}
 	return entry.Columns[i], true
 }
 
 // prunedRows says what becomes of the rows that PQS can no longer deliver.
-func prunedRows(old, entry sqlgen.Entry) string {
-	redefined := slices.ContainsFunc(entry.Columns, func(column sqlgen.EntryColumn) bool {
+func prunedRows(old, entry catalog.Entry) string {
+	redefined := slices.ContainsFunc(entry.Columns, func(column catalog.Column) bool {
 		_, existed := findColumn(old, column.Name)
-		return existed && !slices.ContainsFunc(old.Columns, func(was sqlgen.EntryColumn) bool {
+		return existed && !slices.ContainsFunc(old.Columns, func(was catalog.Column) bool {
 			return was.Expression == column.Expression && was.Type == column.Type
 		})
 	})

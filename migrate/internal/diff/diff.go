@@ -1,4 +1,4 @@
-// Package diff compares compiled filters with what a folder's migrations install, and drafts the next one.
+// Package diff compares compiled filters with what a folder's migrations install, and drafts the next ones.
 package diff
 
 import (
@@ -6,95 +6,136 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/cindex-project/cindex/migrate/internal/folder"
 	"github.com/cindex-project/cindex/migrate/internal/script"
 	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
-// Draft is the next migration of a folder.
+// Recompile compiles a definition again from its entry.
+type Recompile func(catalog.Entry) (catalog.Compiled, error)
+
+// Draft is a migration that a folder lacks.
 type Draft struct {
 	folder.File
 	Text string
 	// Changes say what it does and what that costs, a sentence each.
 	Changes []string
-
-	parts []string
 }
 
-// Next drafts the migration that takes a database from files to indexes. It returns nil when they already agree.
-func Next(files []folder.File, indexes []sqlgen.Index) (*Draft, error) {
-	var last folder.File
-	installed := map[string]script.Step{}
-	for _, last = range files {
-		for _, name := range last.Plan.Remove {
-			delete(installed, name)
-		}
-		for _, step := range last.Plan.Install {
-			installed[step.Index.Name] = step
-		}
-	}
+// A change is the one thing that a migration does.
+type change struct {
+	subject, summary, sql string
+	plan                  script.Plan
+}
 
-	draft := &Draft{}
+// Next drafts the migrations that take a database from files to indexes: one for the base if that is
+// another, one for each definition that must be made again for it, and one for each filter that changed.
+func Next(files []folder.File, indexes []catalog.Compiled, recompile Recompile) (drafts []Draft, err error) {
+	s := stateOf(files)
+	add := func(c change) error {
+		draft, err := write(s.last, c.subject, c)
+		s.apply(draft.File)
+		drafts = append(drafts, draft)
+		return err
+	}
+	if s.last.Plan.Routines != sqlgen.BaseDigest() {
+		if err := add(base(s.last.Plan.Catalog)); err != nil {
+			return nil, err
+		}
+	}
+	for _, d := range s.outdated(sqlgen.BaseDigest()) {
+		c, err := upgrade(d, recompile)
+		if err == nil {
+			err = add(c)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, c := range filterChanges(s, indexes) {
+		if err := add(c); err != nil {
+			return nil, err
+		}
+	}
+	return drafts, nil
+}
+
+// Whole returns the text of one migration that installs the base and indexes in a database that has neither.
+func Whole(indexes []catalog.Compiled) (string, error) {
+	draft, err := write(folder.File{}, "cindex", append([]change{base(0)}, filterChanges(stateOf(nil), indexes)...)...)
+	return draft.Text, err
+}
+
+func write(last folder.File, subject string, changes ...change) (draft Draft, err error) {
 	draft.Number, draft.Previous = last.Number+1, last.Hash
-	draft.Plan.Install, draft.Plan.Remove = []script.Step{}, []string{}
-	draft.base(last.Plan)
-	for _, index := range indexes {
-		draft.install(installed[index.Entry.Name], index)
-		delete(installed, index.Entry.Name)
+	draft.Name = fmt.Sprintf("%03d_%s.sql", draft.Number, subject)
+	draft.Plan = script.Plan{Catalog: catalog.Version, Routines: sqlgen.BaseDigest()}
+	var parts []string
+	for _, c := range changes {
+		draft.Changes, parts = append(draft.Changes, c.summary), append(parts, c.sql)
+		draft.Plan.Upgrade = append(draft.Plan.Upgrade, c.plan.Upgrade...)
+		draft.Plan.Remove = append(draft.Plan.Remove, c.plan.Remove...)
+		draft.Plan.Install = append(draft.Plan.Install, c.plan.Install...)
 	}
-	for _, name := range slices.Sorted(maps.Keys(installed)) {
-		draft.Plan.Remove = append(draft.Plan.Remove, name)
-		draft.say("%s is removed: it stops refreshing, and keeps its rows until `cindex drop %[1]s`.", name)
-	}
-	if len(draft.Changes) == 0 {
-		return nil, nil
-	}
-	draft.Name = fmt.Sprintf("%03d_%s.sql", draft.Number, draft.subject())
-	var err error
-	draft.Text, err = script.Write(&draft.Migration, draft.Changes, draft.parts)
+	draft.Text, err = script.Write(&draft.Migration, draft.Changes, parts)
 	return draft, err
 }
 
-func (d *Draft) say(format string, args ...any) {
-	d.Changes = append(d.Changes, fmt.Sprintf(format, args...))
+func base(installed int) change {
+	if installed == 0 {
+		return change{subject: "cindex", sql: sqlgen.Base(0), summary: "cindex's catalog and routines are installed, in the schemas cindex and cindex_internal."}
+	}
+	return change{subject: "upgrade_cindex", sql: sqlgen.Base(installed), summary: fmt.Sprintf(
+		"cindex's catalog and routines are upgraded to version %d: commands refuse to run until the last migration of the upgrade is applied.", catalog.Version)}
 }
 
-// base brings the catalog and the fixed routines up to this build's.
-func (d *Draft) base(last script.Plan) {
-	catalog, routines := sqlgen.CatalogScripts(), sqlgen.Routines()
-	d.Plan.Catalog, d.Plan.Routines = len(catalog), script.Digest(routines)
-	if last.Catalog == d.Plan.Catalog && last.Routines == d.Plan.Routines {
-		return
+func upgrade(d *definition, recompile Recompile) (change, error) {
+	declared, err := recompile(d.Index)
+	if err != nil {
+		return change{}, err
 	}
-	d.parts = append(catalog[last.Catalog:], routines)
-	if d.Number == 1 {
-		d.say("cindex's catalog and routines are installed, in the schemas cindex and cindex_internal.")
-	} else {
-		d.say("cindex's routines are upgraded: no rows are rebuilt.")
+	step, whole := script.Step{Index: declared.Entry, SQL: script.Digest(declared.SQL)}, declared
+	if earlier := d.earlierRollups(); earlier != nil {
+		entry := d.Index
+		entry.Rollups = slices.Concat(entry.Rollups, earlier)
+		if whole, err = recompile(entry); err != nil {
+			return change{}, err
+		}
+		step.EarlierRollups = whole.Entry.Rollups[len(d.Index.Rollups):]
 	}
+	cost := "no rows are rebuilt"
+	if d.Index.Layout != catalog.Layout {
+		cost = "its rows are copied into a new layout, and none is read from PQS again"
+	}
+	return change{
+		subject: "upgrade_" + d.Index.Name, sql: whole.SQL, plan: script.Plan{Upgrade: []script.Step{step}},
+		summary: fmt.Sprintf("%s is upgraded (%s): %s.", d.Index.Name, d.Index.Definition, cost),
+	}, nil
 }
 
-func (d *Draft) install(old script.Step, index sqlgen.Index) {
-	step := script.Step{Index: index.Entry, SQL: script.Digest(index.SQL)}
-	if reflect.DeepEqual(old, step) {
-		return
+// filterChanges lists the removals first, since a name can pass from one filter to another.
+func filterChanges(s *state, indexes []catalog.Compiled) (changes []change) {
+	for _, name := range slices.Sorted(maps.Keys(s.declared)) {
+		if !slices.ContainsFunc(indexes, func(index catalog.Compiled) bool { return index.Entry.Name == name }) {
+			changes = append(changes, change{
+				subject: "remove_" + name, plan: script.Plan{Remove: []string{name}},
+				summary: fmt.Sprintf("%s is removed: it stops refreshing, and keeps its rows until `cindex drop %[1]s`.", name),
+			})
+		}
 	}
-	d.Plan.Install = append(d.Plan.Install, step)
-	d.parts = append(d.parts, "-- Index "+index.Entry.Name+"\n\n"+index.SQL)
-	d.say("%s %s.", index.Entry.Name, cost(old.Index, index.Entry))
-}
-
-// subject names the file after the indexes that it touches.
-func (d *Draft) subject() string {
-	const most = 3
-	names := slices.Clone(d.Plan.Remove)
-	for _, step := range d.Plan.Install {
-		names = append(names, step.Index.Name)
+	for _, index := range indexes {
+		var old script.Step
+		if d := s.declared[index.Entry.Name]; d != nil {
+			old = d.Step
+		}
+		if step := (script.Step{Index: index.Entry, SQL: script.Digest(index.SQL)}); !reflect.DeepEqual(old, step) {
+			changes = append(changes, change{
+				subject: index.Entry.Name, sql: index.SQL, plan: script.Plan{Install: []script.Step{step}},
+				summary: fmt.Sprintf("%s %s.", index.Entry.Name, cost(old.Index, index.Entry)),
+			})
+		}
 	}
-	if d.Number == 1 || len(names) == 0 || len(names) > most {
-		return "cindex"
-	}
-	return strings.Join(names, "_")
+	return changes
 }

@@ -4,11 +4,11 @@ DECLARE
   this_number CONSTANT integer := {{.Number}};
   this_hash CONSTANT text := '{{.Hash}}';
   previous_hash CONSTANT text := '{{.Previous}}';
-  this_catalog CONSTANT integer := {{.Catalog}};
+  this_base CONSTANT text := '{{.Plan.Routines}}';
   -- tern sends the whole file as one query. psql does not, and then only the order is checked.
   file CONSTANT text := substring(replace(current_query(), chr(13), '') FROM '[-]- cindex migration [0-9].*');
   applied text[] := ARRAY[]::text[];
-  installed_catalog integer := 0;
+  installed_base text;
 BEGIN
   IF file LIKE '%CALL cindex_internal.' || 'install(%' AND this_hash <> encode(sha256(convert_to(
     replace(rtrim(file, chr(9) || chr(10) || ' '), this_hash, ''), 'UTF8')), 'hex')
@@ -22,7 +22,7 @@ BEGIN
 
   IF to_regclass('cindex_internal.migrations') IS NOT NULL THEN
     applied := ARRAY(SELECT m.hash FROM cindex_internal.migrations AS m ORDER BY m.number);
-    installed_catalog := (SELECT c.version FROM cindex_internal.catalog AS c);
+    installed_base := (SELECT to_jsonb(c) ->> 'digest' FROM cindex_internal.catalog AS c);
   END IF;
   IF this_number > cardinality(applied) + 1 THEN
     RAISE 'cindex migration % was skipped; run tern in the migrations folder, so that it reads tern.conf, or run `cindex migrate`',
@@ -32,7 +32,7 @@ BEGIN
   ELSIF applied[this_number] <> this_hash THEN
     RAISE 'this database has another cindex migration %; append to the folder that it came from with `cindex compile FILTERS MIGRATIONS`',
       this_number;
-  ELSIF installed_catalog > this_catalog THEN
+  ELSIF this_number <= cardinality(applied) AND installed_base <> this_base THEN
     RAISE 'cindex migration % is already applied; `cindex migrate` repairs tern''s version table', this_number;
   END IF;
 END $guard$;

@@ -7,29 +7,34 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 
-	"github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // planVersion is the version of the embedded plan's format.
-const planVersion = 1
+const planVersion = 2
 
 // Plan is what one migration changes.
 type Plan struct {
 	Version int `json:"version"`
 	// Catalog is the catalog version that it leaves behind.
 	Catalog int `json:"catalog"`
-	// Routines is the digest of the fixed routines that it leaves behind.
-	Routines string   `json:"routines"`
-	Install  []Step   `json:"install"`
-	Remove   []string `json:"remove"`
+	// Routines is the digest of the base that it leaves behind.
+	Routines string `json:"routines"`
+	// Upgrade makes the objects of stored definitions again, for that base. It changes no index.
+	Upgrade []Step   `json:"upgrade,omitempty"`
+	Remove  []string `json:"remove,omitempty"`
+	Install []Step   `json:"install,omitempty"`
 }
 
 // Step installs one index.
 type Step struct {
-	Index sqlgen.Entry `json:"index"`
-	// SQL is the digest of the index's statements.
+	Index catalog.Entry `json:"index"`
+	// EarlierRollups are those that the definition once declared. A database may keep them for their bases.
+	EarlierRollups []catalog.Rollup `json:"earlier_rollups,omitempty"`
+	// SQL is the digest of the statements for Index.
 	SQL string `json:"sql"`
 }
 
@@ -53,16 +58,27 @@ func (p Plan) encode() (string, error) {
 	if err := encoder.Encode(p); err != nil {
 		return "", err
 	}
-	return strings.NewReplacer("{{", `\u007b\u007b`, "--", `-\u002d`, "$", `\u0024`).Replace(out.String()), nil
+	return strings.NewReplacer("{{", `\u007b\u007b`, "--", `-\u002d`, "$", `\u0024`).Replace(flatten(out.String())), nil
+}
+
+// innermost matches an indented array or object that holds no other. A string has no line break, so only a line's end opens one.
+var innermost = regexp.MustCompile(`[\[{]\n(?:.*[^\[{\n]\n)+? *[\]}]`)
+
+var lineBreak = regexp.MustCompile(`\n *`)
+
+// flatten puts each of those on one line.
+func flatten(indented string) string {
+	return innermost.ReplaceAllStringFunc(indented, func(value string) string { return lineBreak.ReplaceAllString(value, " ") })
 }
 
 func decodePlan(text string) (Plan, error) {
 	var plan Plan
-	if err := json.Unmarshal([]byte(text), &plan); err != nil {
-		return Plan{}, fmt.Errorf("its plan is unreadable: %w", err)
-	}
-	if plan.Version > planVersion || plan.Catalog > len(sqlgen.CatalogScripts()) {
+	// A newer plan may not fit these types, and its versions are read all the same.
+	err := json.Unmarshal([]byte(text), &plan)
+	if plan.Version > planVersion || plan.Catalog > catalog.Version {
 		return Plan{}, fmt.Errorf("a newer cindex wrote it (plan version %d, catalog version %d): upgrade cindex", plan.Version, plan.Catalog)
+	} else if err != nil {
+		return Plan{}, fmt.Errorf("its plan is unreadable: %w", err)
 	}
 	return plan, nil
 }

@@ -55,11 +55,7 @@ func render(m *Migration, summary []string, parts []string) (string, error) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "-- cindex migration %d, written by `cindex compile`. Do not edit it.\n--\n", m.Number)
 	out.WriteString(sqlgen.Comment(strings.Join(summary, "\n")) + "\n\n")
-	err = guard.Execute(&out, struct {
-		*Migration
-		Catalog int
-	}{m, m.Plan.Catalog})
-	if err != nil {
+	if err := guard.Execute(&out, m); err != nil {
 		return "", err
 	}
 	for _, part := range parts {

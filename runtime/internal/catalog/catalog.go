@@ -3,16 +3,17 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
 	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
+	contract "github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // Type is the PostgreSQL type of a column.
@@ -40,25 +41,15 @@ type Column struct {
 }
 
 // Relation leads from a document to the documents of another index, or of a rollup.
-type Relation struct {
-	Name string `json:"name"`
-	To   string `json:"to"`
-	On   []Link `json:"on"`
-}
-
-// Link is a column of an index, and the column of a relation's target that must equal it.
-type Link struct {
-	Column string `json:"column"`
-	Target string `json:"target"`
-}
+type Relation = contract.Relation
 
 // Index is one served generation of an index or a rollup. It is shared, and never changed once read.
 type Index struct {
 	Name       string
-	Kind       string
 	Generation int
-	// View is in schema cindex_internal, and holds the rows of other generations too.
-	View    string
+	// Shape is zero for a rollup.
+	Shape   contract.Shape
+	Objects contract.Objects
 	Columns []Column
 	// Key names the columns that order rows uniquely. A rollup's may be null, and one with none has one row.
 	Key       []string
@@ -75,6 +66,9 @@ type Index struct {
 	Offset *int64
 }
 
+// Kind is the filter's source, or "rollup".
+func (i *Index) Kind() string { return cmp.Or(i.Shape.Name, "rollup") }
+
 // Column finds a column by the name that users say.
 func (i *Index) Column(name string) (Column, bool) {
 	for _, column := range i.Columns {
@@ -85,22 +79,11 @@ func (i *Index) Column(name string) (Column, bool) {
 	return Column{}, false
 }
 
-// AsOf names the function in cindex_internal that gives View's rows as they stood at an offset, if there is one.
-func (i *Index) AsOf() (function string, ok bool) {
-	return strings.TrimSuffix(i.View, "_rows") + "_as_of", i.Kind == "lifecycle" || i.Kind == "active"
-}
-
-// Scoped names the counterparts of View and AsOf that hold only the rows of the transaction's scope.
-func (i *Index) Scoped() (view, asOf string) {
-	id := strings.TrimSuffix(i.View, "_rows")
-	return id + "_scoped", id + "_seen_at"
-}
-
 // ErrUnknown means that no index of that name is served.
 var ErrUnknown = errors.New("no such index")
 
-//go:embed relations.sql
-var relationsSQL string
+//go:embed served.sql
+var servedSQL string
 
 var indexName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 
@@ -124,7 +107,11 @@ func one(ctx context.Context, db pg.Querier, name string) (*Index, error) {
 }
 
 func read(ctx context.Context, db pg.Querier, name *string) ([]*Index, error) {
-	rows, _ := db.Query(ctx, relationsSQL, name) // CollectRows reports the error.
+	// A catalog of another version may have no such view, or mean something else by it.
+	if err := pg.CheckCatalog(ctx, db); err != nil {
+		return nil, err
+	}
+	rows, _ := db.Query(ctx, servedSQL, name) // CollectRows reports the error.
 	indexes, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Index])
 	if err != nil {
 		return nil, fmt.Errorf("reading cindex's catalog: %w", err)

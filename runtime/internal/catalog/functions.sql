@@ -2,12 +2,11 @@
 -- version that serves, or else of the one that is being built.
 SELECT p.proname::text, pg_get_functiondef(p.oid)
 FROM (
-  SELECT definition
-  FROM cindex_internal.generations
-  WHERE index_name = $1 AND role <> 'retired'
-  ORDER BY role = 'serving' DESC, id DESC
+  SELECT d.objects
+  FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
+  WHERE g.index_name = $1 AND g.phase <> 'retired'
+  ORDER BY g.phase = 'serving' DESC, g.id DESC
   LIMIT 1
-) AS g
-JOIN pg_proc AS p
-  ON p.pronamespace = 'cindex_internal'::regnamespace AND starts_with(p.proname, g.definition || '_')
-ORDER BY p.proname <> g.definition || '_refresh', p.proname
+) AS d
+JOIN pg_proc AS p ON p.pronamespace = 'cindex_internal'::regnamespace AND p.proname = ANY (cindex_internal.object_names(d.objects))
+ORDER BY p.proname <> d.objects ->> 'refresh', p.proname

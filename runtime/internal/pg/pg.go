@@ -14,10 +14,11 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 const (
-	catalogVersion = 1
 	defaultConns   = 16
 	connectTimeout = 10 * time.Second
 )
@@ -63,19 +64,17 @@ func Pool(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	return pool, nil
 }
 
-// CheckCatalog fails unless the database holds a catalog of this build's version.
+// CheckCatalog fails unless the database holds an open catalog of this build's version.
 func CheckCatalog(ctx context.Context, db Querier) error {
-	var version int
-	err := db.QueryRow(ctx, "SELECT version FROM cindex_internal.catalog").Scan(&version)
+	var installed catalog.Installed
+	err := db.QueryRow(ctx, catalog.InstalledSQL).Scan(&installed)
 	switch {
 	case Code(err) == "42P01":
 		return ErrNotInstalled
 	case err != nil:
 		return fmt.Errorf("reading cindex's catalog: %w", err)
-	case version > catalogVersion:
-		return fmt.Errorf("the database has catalog version %d and this cindex knows up to %d: upgrade cindex", version, catalogVersion)
 	}
-	return nil
+	return installed.Check()
 }
 
 // Code returns the SQLSTATE of a server error, or "".
@@ -102,7 +101,7 @@ func Passing(err error) bool {
 func Explain(err error) error {
 	server, ok := errors.AsType[*pgconn.PgError](err)
 	switch {
-	case !ok || server.Code != "CX001":
+	case !ok || server.Code != catalog.Refused && server.Code != catalog.WrongVersion:
 		return err
 	case server.Hint == "":
 		return errors.New(server.Message)

@@ -7,10 +7,8 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
-
-// outOfTurn is the SQLSTATE of a window that ran ahead of one that stopped short.
-const outOfTurn = "CX004"
 
 // pending maps each backfill that may run another window to the offset that its running ones will reach.
 func (r *run) pending() map[int32]int64 {
@@ -61,11 +59,11 @@ func (r *run) rest(ctx context.Context, began time.Time) {
 	}
 }
 
-// ended returns the error of a window. One that was out of turn has only wasted its
+// ended returns the error of a window. One that was out of order has only wasted its
 // work, and its index goes on in order until a window succeeds.
 func (r *run) ended(w *window) error {
 	r.running = slices.DeleteFunc(r.running, func(other *window) bool { return other == w })
-	if r.inOrder[w.Batch[0]] = pg.Code(w.err) == outOfTurn; r.inOrder[w.Batch[0]] {
+	if r.inOrder[w.Batch[0]] = pg.Code(w.err) == catalog.OutOfOrder; r.inOrder[w.Batch[0]] {
 		return nil
 	}
 	if w.err == nil {

@@ -88,7 +88,7 @@ func (r *run) takeStep(ctx context.Context, conn pg.Querier, step indexStep) err
 	r.rest(ctx, began)
 	switch pg.Code(err) {
 	case tooLong:
-		_, err = conn.Exec(ctx, "SELECT cindex_internal.forgo_index($1, $2)", step.Generation, step.Name)
+		_, err = conn.Exec(ctx, "SELECT cindex_internal.skip_index($1, $2)", step.Generation, step.Name)
 	case nameTaken, nameConflict:
 		// The statement of a killed process's worker outlived its lock, and has built it.
 		return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // A window is one transaction's work: taking some generations to an offset.
@@ -34,14 +35,14 @@ func (r *run) prepare(ctx context.Context) error {
 		r.Names, r.PQSSchema).Scan(nil, nil, &r.notes.seenResets)
 }
 
-// plan surveys the sources, and returns the windows that are due.
+// plan checks the sources, and returns the windows that are due.
 func (r *run) plan(ctx context.Context) ([]*window, error) {
 	var targets map[string]int64
 	var now time.Time
-	survey := &pgx.Batch{}
-	survey.Queue("SELECT cindex_internal.survey(), now()").QueryRow(func(row pgx.Row) error { return row.Scan(&targets, &now) })
-	survey.Queue("SELECT name, resets, rewound_to FROM cindex_internal.sources WHERE resets > 0 ORDER BY name").Query(r.notes.resets)
-	if err := r.pool.SendBatch(ctx, survey).Close(); err != nil {
+	sources := &pgx.Batch{}
+	sources.Queue("SELECT cindex_internal.check_sources($1), now()", catalog.Version).QueryRow(func(row pgx.Row) error { return row.Scan(&targets, &now) })
+	sources.Queue("SELECT name, resets, rewound_to FROM cindex_internal.sources WHERE resets > 0 ORDER BY name").Query(r.notes.resets)
+	if err := r.pool.SendBatch(ctx, sources).Close(); err != nil {
 		return nil, err
 	}
 	retryBefore := now.Add(-retryInterval)
@@ -49,14 +50,14 @@ func (r *run) plan(ctx context.Context) ([]*window, error) {
 		if r.began == nil {
 			r.began = &now
 		}
-		// The targets of the first survey hold, so that a run ends although the ledger does not.
+		// The targets of the first check hold, so that a run ends although the ledger does not.
 		maps.Copy(targets, r.targets)
 		r.targets, retryBefore = targets, *r.began
 	}
 
 	var due []*window
 	batch := &pgx.Batch{}
-	batch.Queue("SELECT * FROM cindex_internal.due($1, $2, nullif($3, 0), $4, true, $5)", targets, r.Names, r.Window, retryBefore, r.pending()).
+	batch.Queue("SELECT * FROM cindex_internal.due_windows($1, $2, nullif($3, 0), $4, true, $5)", targets, r.Names, r.Window, retryBefore, r.pending()).
 		Query(func(rows pgx.Rows) (err error) {
 			due, err = pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[window])
 			return err
@@ -70,7 +71,7 @@ func (r *run) plan(ctx context.Context) ([]*window, error) {
 func (r *run) store(ctx context.Context, w *window) error {
 	return pgx.BeginFunc(ctx, r.pool, func(tx pgx.Tx) error {
 		for asking, aheadOf := w.Batch, w.AheadOf; len(asking) > 0; aheadOf = nil {
-			err := tx.QueryRow(ctx, "SELECT cindex_internal.advance($1, $2, $3, $4, true, $5)", w.Source, asking, w.ToOffset, w.CaughtUp, aheadOf).
+			err := tx.QueryRow(ctx, "SELECT cindex_internal.advance($1, $2, $3, $4, $5, true, $6)", catalog.Version, w.Source, asking, w.ToOffset, w.CaughtUp, aheadOf).
 				Scan(&asking)
 			if err != nil {
 				return err

@@ -5,6 +5,7 @@ package refresh
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 const (
@@ -56,17 +58,17 @@ func Run(ctx context.Context, pool *pgxpool.Pool, options Options) error {
 		return pg.Explain(err)
 	}
 	windows, cancel := context.WithCancel(ctx)
-	var chores sync.WaitGroup
+	var tasks sync.WaitGroup
 	var err error
 	if r.Follow {
-		chores.Go(func() { r.repeat(windows, "the scan for redactions", sweepInterval, r.sweep) })
-		chores.Go(func() { r.repeat(windows, "the upkeep of database indexes and retention", upkeepInterval, r.upkeep) })
+		tasks.Go(func() { r.repeat(windows, "the scan for redactions", redactionInterval, r.eraseRedacted) })
+		tasks.Go(func() { r.repeat(windows, "the upkeep of database indexes and retention", upkeepInterval, r.upkeep) })
 		err = r.loop(windows)
 	} else if err = r.loop(windows); err == nil {
 		err = r.finish(windows)
 	}
 	cancel()
-	chores.Wait()
+	tasks.Wait()
 	for range r.running {
 		<-r.done
 	}
@@ -123,10 +125,13 @@ func (r *run) await(ctx context.Context) error {
 }
 
 // recover waits before the next attempt, or returns the error that ends the run.
-// A follower outlasts anything, since PQS may be upgrading or re-reading.
+// A follower outlasts anything but an upgrade of the catalog, since PQS may be upgrading or re-reading.
 func (r *run) recover(ctx context.Context, cause error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
+	}
+	if err := pg.CheckCatalog(ctx, r.pool); errors.Is(err, catalog.ErrVersion) {
+		return err
 	}
 	if !r.Follow && (!pg.Passing(cause) || r.retries.Failures() >= maxFailures) {
 		return cause

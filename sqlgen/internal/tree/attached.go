@@ -8,7 +8,6 @@ type Trigger struct {
 	Event    string
 	Table    Name
 	Rows, As string
-	When     Expr
 	Function Name
 }
 
@@ -31,13 +30,24 @@ type QueryFunction struct {
 	Comment    string
 }
 
+// InsertRule makes an INSERT into a view run Instead, which reads each given row as new.
+type InsertRule struct {
+	View    Name
+	Instead Insert
+	Comment string
+}
+
+func (r InsertRule) statement(p *printer) {
+	p.comment(r.Comment)
+	p.text("CREATE OR REPLACE RULE store AS ON INSERT TO " + PrintExpr(r.View) + " DO INSTEAD")
+	p.newline()
+	r.Instead.statement(p)
+}
+
 func (t Trigger) statement(p *printer) {
 	p.text("CREATE OR REPLACE TRIGGER " + QuoteName(t.Name) + " AFTER " + t.Event + " ON " + PrintExpr(t.Table))
 	p.newline()
 	p.text("REFERENCING " + t.Rows + " TABLE AS " + QuoteName(t.As) + " FOR EACH STATEMENT")
-	if t.When != nil {
-		p.text(" WHEN (" + PrintExpr(t.When) + ")")
-	}
 	p.newline()
 	p.text("EXECUTE FUNCTION " + PrintExpr(t.Function) + "()")
 }

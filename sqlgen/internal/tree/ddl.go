@@ -39,8 +39,9 @@ type Function struct {
 	Comment   string
 }
 
-// Step is a statement of a Function. Into receives its one row.
+// Step is a statement of a Function. Into receives its one row. With If, it runs only when that holds.
 type Step struct {
+	If        Expr
 	Statement Statement
 	Into      []string
 	Comment   string
@@ -131,15 +132,29 @@ func (f Function) body() string {
 		for _, step := range f.Body {
 			p.newline()
 			p.comment(step.Comment)
-			step.Statement.statement(p)
-			if len(step.Into) > 0 {
-				p.newline()
-				p.text("INTO " + strings.Join(step.Into, ", "))
-			}
-			p.text(";")
+			step.print(p)
 		}
 	})
 	p.newline()
 	p.text("END")
 	return p.out.String()
+}
+
+func (s Step) print(p *printer) {
+	if s.If != nil {
+		p.text("IF " + PrintExpr(s.If) + " THEN")
+		p.indented(func() {
+			p.newline()
+			Step{Statement: s.Statement, Into: s.Into}.print(p)
+		})
+		p.newline()
+		p.text("END IF;")
+		return
+	}
+	s.Statement.statement(p)
+	if len(s.Into) > 0 {
+		p.newline()
+		p.text("INTO " + strings.Join(s.Into, ", "))
+	}
+	p.text(";")
 }

@@ -70,17 +70,25 @@ type Update struct {
 	Returning []Column
 }
 
-// Delete removes the rows of a table that meet a condition.
+// Delete removes the rows of a table that meet a condition. Using, if set, is a second source for that.
 type Delete struct {
-	Table Name
-	As    string
-	Where Expr
+	Table     Name
+	As        string
+	Using     *Source
+	Where     Expr
+	Returning []Column
 }
 
 func (s Delete) statement(p *printer) {
 	p.text("DELETE FROM ")
 	p.source(Source{Of: s.Table, As: s.As})
+	if s.Using != nil {
+		p.gap(" ")
+		p.text("USING ")
+		p.source(*s.Using)
+	}
 	p.clause("WHERE", s.Where)
+	p.returning(s.Returning)
 }
 
 func (s Select) statement(p *printer) {

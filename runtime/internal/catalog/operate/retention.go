@@ -47,7 +47,7 @@ func (c Catalog) expireIndex(ctx context.Context, name string, dryRun bool) (Exp
 	for more := true; more; {
 		var removed int64
 		var through *int64
-		err := c.db.QueryRow(ctx, "SELECT removed, through, more FROM cindex_internal.prune($1, $2)", name, dryRun).Scan(&removed, &through, &more)
+		err := c.db.QueryRow(ctx, "SELECT removed, through, more FROM cindex_internal.expire($1, $2)", name, dryRun).Scan(&removed, &through, &more)
 		if err != nil {
 			return result, fmt.Errorf("pruning index %s: %w", name, pg.Explain(err))
 		}

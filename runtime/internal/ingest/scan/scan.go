@@ -231,7 +231,7 @@ func (r *run) note(ctx context.Context, s *selector) error {
 		s.rejected = 0
 	}
 	var index, message string
-	rows, _ := r.pool.Query(ctx, "SELECT DISTINCT ON (index_name) index_name, message FROM cindex_internal.scan_shortfalls") // ForEachRow returns the error.
+	rows, _ := r.pool.Query(ctx, "SELECT DISTINCT ON (index_name) index_name, cindex_internal.describe(reason, index_name) FROM cindex_internal.scan_shortfalls") // ForEachRow returns the error.
 	_, err := pgx.ForEachRow(rows, []any{&index, &message}, func() error {
 		if r.logged[index] != message {
 			r.logged[index] = message

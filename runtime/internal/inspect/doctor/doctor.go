@@ -14,6 +14,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/inspect/status"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 //go:embed sql/server.sql
@@ -119,7 +120,6 @@ func (e *examination) server(ctx context.Context) {
 }
 
 func (e *examination) catalog(ctx context.Context) (readable bool) {
-	var version int
 	err := pg.CheckCatalog(ctx, e.pool)
 	switch {
 	case errors.Is(err, pg.ErrNotInstalled):
@@ -127,9 +127,8 @@ func (e *examination) catalog(ctx context.Context) (readable bool) {
 	case pg.Code(err) == "42501":
 		e.note("catalog", failure, "this role may not read schema cindex_internal; connect as the role that ran the migrations")
 	case e.failed("catalog", err):
-	case e.failed("catalog", e.pool.QueryRow(ctx, "SELECT version FROM cindex_internal.catalog").Scan(&version)):
 	default:
-		e.note("catalog", ok, fmt.Sprintf("version %d", version))
+		e.note("catalog", ok, fmt.Sprintf("version %d", catalog.Version))
 		return true
 	}
 	return false

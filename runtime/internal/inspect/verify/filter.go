@@ -8,20 +8,27 @@ import (
 	"strings"
 
 	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // definition is what the catalog says of an index that serves.
 type definition struct {
-	Name, Table, Source, Kind, Trouble string
-	Generation, Start, Tolerated       int64
-	Cursor                             *int64
-	Names                              []string
-	Parameters                         map[string]string
+	Name, Source      string
+	Generation, Start int64
+	// Diverged is set while the source cannot be followed.
+	Diverged bool
+	// Inexact is the offset up to which rows need not match the source, or -1.
+	Inexact    int64
+	Cursor     *int64
+	Parameters map[string]string
 	// Retained is the offset up to which retention has removed rows, or -1.
 	Retained int64
 	Rollups  []*rollup
 	Plan     struct {
 		Version       int
+		Names         []string
+		Shape         catalog.Shape
+		Objects       catalog.Objects
 		Where         string
 		SkipsArchives bool `json:"skips_archives"`
 		Columns       []column
@@ -55,11 +62,7 @@ type checker struct {
 }
 
 func newChecker(d definition) (*checker, error) {
-	k, known := kinds[d.Kind]
-	if !known {
-		return nil, fmt.Errorf("this cindex cannot recompute the source %q", d.Kind)
-	}
-	c := &checker{definition: d, kind: k, cursor: -1, evaluated: map[string]*document{}, stored: map[string]column{}}
+	c := &checker{definition: d, kind: kindOf(d.Plan.Shape, d.Plan.Objects), cursor: -1, evaluated: map[string]*document{}, stored: map[string]column{}}
 	if d.Cursor != nil {
 		c.cursor = *d.Cursor
 	}
@@ -87,7 +90,7 @@ func newChecker(d definition) (*checker, error) {
 			c.stored[col.CreatedName] = column{Name: col.Name + " (at the create)", Type: col.Type}
 		}
 	}
-	c.fields = fieldsRead(grammar.Source(d.Kind), trees)
+	c.fields = fieldsRead(grammar.Source(d.Plan.Shape.Name), trees)
 	return c, nil
 }
 

@@ -68,7 +68,7 @@ func (c *checker) compare(expected, stored []object, absent bool) (v verdict) {
 		unpaired = slices.Delete(unpaired, i, i+1)
 	}
 	for _, row := range unpaired {
-		if row.number("_offset") <= c.Tolerated || (absent && c.kind.prunable(c, row, stored)) {
+		if row.number("_offset") <= c.Inexact || (absent && c.kind.prunable(c, row, stored)) {
 			v.notCheckable++
 		} else {
 			v.differ(extra, row, nil)

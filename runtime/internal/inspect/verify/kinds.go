@@ -1,5 +1,7 @@
 package verify
 
+import "github.com/cindex-project/cindex/sqlgen/catalog"
+
 // A feed is one of PQS's read functions, with its event type and the column of its event id.
 type feed struct{ Function, Event, ID string }
 
@@ -24,18 +26,30 @@ func (k kind) recordType() string {
 	return "contract"
 }
 
-var (
-	createsFeed   = feed{"creates", "created", "create_event_id"}
-	archivesFeed  = feed{"archives", "archived", "archive_event_id"}
-	exercisesFeed = feed{"exercises", "exercised", "exercise_event_id"}
-)
+// feeds are in the order of a contract's life.
+var feeds = []feed{{"creates", "created", "create_event_id"}, {"exercises", "exercised", "exercise_event_id"}, {"archives", "archived", "archive_event_id"}}
 
-var kinds = map[string]kind{
-	"lifecycle": {feeds: []feed{createsFeed, archivesFeed}, holdsContracts: true, expect: expectContract, prunable: contractPrunable},
-	"active":    {feeds: []feed{createsFeed, archivesFeed}, holdsContracts: true, expect: expectActive, prunable: contractPrunable},
-	"creates":   {feeds: []feed{createsFeed}, expect: expectCreate, prunable: eventPrunable},
-	"archives":  {feeds: []feed{archivesFeed}, expect: expectArchive, prunable: eventPrunable},
-	"exercises": {feeds: []feed{exercisesFeed}, byPosition: true, expect: expectExercise, prunable: eventPrunable},
+// kindOf picks, by what the catalog says of a shape, the rules that its rows are recomputed by.
+func kindOf(shape catalog.Shape, objects catalog.Objects) kind {
+	k := kind{byPosition: shape.Records == "exercises", holdsContracts: shape.EndedBy != "", prunable: eventPrunable}
+	for _, f := range feeds {
+		if _, read := objects.Events[catalog.Event(f.Event)]; read {
+			k.feeds = append(k.feeds, f)
+		}
+	}
+	switch {
+	case shape.HidesEnded:
+		k.expect, k.prunable = expectActive, contractPrunable
+	case k.holdsContracts:
+		k.expect, k.prunable = expectContract, contractPrunable
+	case k.byPosition:
+		k.expect = expectExercise
+	case shape.StoresArchives:
+		k.expect = expectArchive
+	default:
+		k.expect = expectCreate
+	}
+	return k
 }
 
 func eventPrunable(c *checker, row object, _ []object) bool {

@@ -40,5 +40,5 @@ func (r *rollup) lacksInput(row object) bool {
 
 // baseIsLost reports whether rows that were folded into a base may be beyond PQS's reach.
 func (c *checker) baseIsLost() bool {
-	return !c.kind.holdsContracts && c.Retained >= 0 && (max(c.held.lost, c.Tolerated) >= c.Start || c.held.latest < c.Retained)
+	return !c.kind.holdsContracts && c.Retained >= 0 && (max(c.held.lost, c.Inexact) >= c.Start || c.held.latest < c.Retained)
 }

@@ -49,14 +49,14 @@ func (c *checker) openStored(ctx context.Context, tx pgx.Tx) (*stream, error) {
 	query := statement("stored", struct {
 		ByPosition bool
 		Table      string
-	}{c.kind.byPosition, pgx.Identifier{c.Table}.Sanitize()})
+	}{c.kind.byPosition, pgx.Identifier{c.Plan.Objects.All}.Sanitize()})
 	return declare(ctx, tx, "stored", query, c.Generation, c.Source)
 }
 
 func (c *checker) openRecords(ctx context.Context, tx pgx.Tx) (*stream, error) {
 	names := []*string{nil}
-	if c.Names != nil {
-		if err := tx.QueryRow(ctx, "SELECT cindex_internal.known_names($1, $2)", c.Kind, c.Names).Scan(&names); err != nil {
+	if c.Plan.Names != nil {
+		if err := tx.QueryRow(ctx, "SELECT cindex_internal.known_names($1, $2)", c.Plan.Shape.Records, c.Plan.Names).Scan(&names); err != nil {
 			return nil, err
 		}
 	}

@@ -99,7 +99,7 @@ func openSource(ctx context.Context, tx pgx.Tx, source string) (held extent, err
 
 func verifyWithRollups(ctx context.Context, tx pgx.Tx, d definition, limit int) ([]Index, error) {
 	var obstacle *string
-	if err := tx.QueryRow(ctx, "SELECT cindex_internal.out_of_reach($1)", d.Source).Scan(&obstacle); err != nil {
+	if err := tx.QueryRow(ctx, "SELECT cindex_internal.describe(cindex_internal.unreachable($1), '')", d.Source).Scan(&obstacle); err != nil {
 		return nil, err
 	}
 	if obstacle != nil {
@@ -137,7 +137,7 @@ func (c *checker) verifyRows(ctx context.Context, tx pgx.Tx, limit int) (index I
 	switch {
 	case d.Cursor == nil:
 		index.Note = "it has read nothing yet"
-	case d.Trouble != "" || c.held.latest < 0:
+	case d.Diverged || c.held.latest < 0:
 		index.Note = "PQS does not have the history that this index was built from; see `cindex status`"
 		c.held = extent{oldest: -1, latest: -1, lost: math.MaxInt64}
 	case c.held.latest < c.cursor:

@@ -11,7 +11,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
+	contract "github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // Kind says what an event reports.
@@ -30,19 +32,9 @@ var kinds = []Kind{Created, Exercised, Archived, Rewound}
 
 const rewoundStage = query.Archived + 1
 
-// KindsOf lists the kinds of event that an index of the given source has, besides Rewound.
-func KindsOf(source string) []Kind {
-	switch source {
-	case "lifecycle", "active":
-		return []Kind{Created, Archived}
-	case "creates":
-		return []Kind{Created}
-	case "archives":
-		return []Kind{Archived}
-	case "exercises":
-		return []Kind{Exercised}
-	}
-	return nil
+// kindsOf lists the kinds of event that an index has, besides Rewound.
+func kindsOf(index *catalog.Index) []Kind {
+	return slices.DeleteFunc(slices.Clone(kinds), func(kind Kind) bool { return index.Objects.Events[contract.Event(kind)].Rows == "" })
 }
 
 func (k Kind) stage() query.Stage { return query.Stage(slices.Index(kinds, k)) }

@@ -74,7 +74,7 @@ func (f *Feed) lanes(ctx context.Context, tx pgx.Tx, selection Selection) ([]*la
 			}
 			lanes = append(lanes, &lane{
 				head: heads[i], index: index, subscription: s.Name, ready: heads[i].Offset,
-				kinds: both(both(KindsOf(index.Kind), s.Kinds), selection.Kinds), parties: both(s.Parties, selection.Parties),
+				kinds: both(both(kindsOf(index), s.Kinds), selection.Kinds), parties: both(s.Parties, selection.Parties),
 			})
 		}
 	}

@@ -46,7 +46,7 @@ func (s Subscription) check(indexes []*catalog.Index) error {
 		if i < 0 {
 			return fmt.Errorf("no index %s is installed: check the name, or run `cindex compile` with this configuration and then `cindex migrate`", name)
 		}
-		given = append(given, KindsOf(indexes[i].Kind)...)
+		given = append(given, kindsOf(indexes[i])...)
 	}
 	for _, kind := range s.Kinds {
 		if !slices.Contains(given, kind) {

@@ -101,7 +101,7 @@ func (l Logins) PartyRoles(ctx context.Context) ([]Role, error) {
 		return nil, err
 	}
 	// CollectRows reports the error.
-	rows, _ := l.pool.Query(ctx, "SELECT role_name, schema_name, parties, observer, coalesce(trouble, '') FROM cindex_internal.party_roles ORDER BY 1")
+	rows, _ := l.pool.Query(ctx, "SELECT role_name, schema_name, parties, observer, coalesce(message, '') FROM cindex_internal.party_status ORDER BY 1")
 	roles, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Role])
 	return roles, pg.Explain(err)
 }

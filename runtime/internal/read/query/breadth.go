@@ -65,7 +65,7 @@ func (c *breadths) narrow(ctx context.Context, index *catalog.Index, scope Scope
 func (c *breadths) measure(ctx context.Context, index *catalog.Index, readers string) (narrow bool, err error) {
 	var batch pgx.Batch
 	batch.Queue(settingsSQL, settings(Scope{}, planEachTime, true)...)
-	batch.Queue(strings.Replace(breadthSQL, "{view}", internalName(index.View), 1), index.Generation, readers).
+	batch.Queue(strings.Replace(breadthSQL, "{view}", internalName(index.Objects.Rows), 1), index.Generation, readers).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&narrow) })
 	err = c.pool.SendBatch(ctx, &batch).Close()
 	return narrow, err

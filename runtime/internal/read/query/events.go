@@ -10,17 +10,20 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
+	contract "github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // Stage is what happened to a contract. Stages of one node are ordered by it.
 type Stage int
 
-// The stages, as the _stage column of an index's events has them.
+// The stages. Event ids and cursors hold these numbers.
 const (
 	Created Stage = iota
 	Exercised
 	Archived
 )
+
+var stageEvents = map[Stage]contract.Event{Created: contract.Created, Exercised: contract.Exercised, Archived: contract.Archived}
 
 // Position orders the events of one index.
 type Position struct {
@@ -128,18 +131,18 @@ func (r *scanner) happening(rows pgx.Rows, stage Stage) (Happening, error) {
 }
 
 func (b *builder) events(scope Scope, outputs []output, request EventRequest) string {
-	id := strings.TrimSuffix(b.index.View, "_rows")
-	view, readers := id+"_events", "true"
+	views := b.index.Objects.Events[stageEvents[request.Stage]]
+	view, readers := views.Rows, "true"
 	if !scope.everything {
-		view, readers = id+"_heard", "d._readers && ("+b.bind(scope.readers())+` COLLATE "C")`
+		view, readers = views.Scoped, b.maySee(scope)
 	}
 	cells := make([]string, len(outputs))
 	for i, o := range outputs {
 		cells[i] = cellSQL(o.sql, o.kind)
 	}
 	return fmt.Sprintf("SELECT d._offset, d._node_id, d._contract_id, d._transaction_id, d._effective_at, d._template_fqn, d._readers, %s "+
-		"FROM %s AS d WHERE d._generation = %d AND d._stage = %d AND %s AND %s ORDER BY d._offset, d._node_id, d._contract_id LIMIT %s",
-		strings.Join(cells, ", "), internalName(view), b.index.Generation, request.Stage, readers, b.eventRange(request), b.number(int64(request.Limit)+1))
+		"FROM %s AS d WHERE d._generation = %d AND %s AND %s ORDER BY d._offset, d._node_id, d._contract_id LIMIT %s",
+		strings.Join(cells, ", "), internalName(view), b.index.Generation, readers, b.eventRange(request), b.number(int64(request.Limit)+1))
 }
 
 func (b *builder) number(n int64) string { return b.bind(literal{fmt.Sprint(n), catalog.Bigint}) }
@@ -165,7 +168,7 @@ func (b *builder) eventRange(request EventRequest) string {
 	default:
 		beyond = fmt.Sprintf("(d._offset, d._node_id, d._contract_id) > (%s, %s, %s)", offset, node, b.bind(literal{after.Contract, catalog.Text}))
 	}
-	if request.Stage == Created {
+	if request.Stage == Created && b.index.Shape.EndedBy != "" {
 		// This is implied, and finds the latest creates of an index that has no database index on them.
 		beyond += " AND d._stored_offset >= " + offset
 	}

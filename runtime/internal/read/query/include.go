@@ -100,7 +100,7 @@ func (b *builder) inclusion(s *statement, include Include, scope Scope) (in incl
 	if in.outputs, err = b.outputs(include.Fields); err != nil {
 		return in, err
 	}
-	in.current = fmt.Sprintf("EXISTS (SELECT FROM cindex_internal.relations AS t WHERE t.name = %s AND t.revision = %s)",
+	in.current = fmt.Sprintf("EXISTS (SELECT FROM cindex_internal.served AS t WHERE t.name = %s AND t.revision = %s)",
 		b.bind(literal{b.index.Name, catalog.Text}), b.bind(literal{b.index.Revision, catalog.Text}))
 	in.terms, err = b.terms(include.Sort)
 	return in, err

@@ -17,6 +17,7 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
+	contract "github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 const (
@@ -26,7 +27,6 @@ const (
 	slowestPoll      = 100 * time.Millisecond
 
 	queryCanceled      = "57014"
-	unanswerable       = "CX003"
 	dataExceptionClass = "22"
 )
 
@@ -171,7 +171,7 @@ func timedOut(err error) bool {
 
 // explain turns the failures that are the caller's concern into refusals.
 func explain(err error, name string, request Request) error {
-	if raised, ok := errors.AsType[*pgconn.PgError](err); ok && raised.Code == unanswerable {
+	if raised, ok := errors.AsType[*pgconn.PgError](err); ok && raised.Code == contract.Unanswerable {
 		return refuse(UnanswerableOffset, "%s", raised.Message)
 	}
 	switch {

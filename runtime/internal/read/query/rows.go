@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
+	contract "github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // rows returns a FROM with its WHERE: the rows that a request is about, on every page.
@@ -30,28 +31,27 @@ func (b *builder) rows(scope Scope, request Request) (string, error) {
 
 // source is the one place where a scope takes effect: it names a relation that holds no other rows.
 func (b *builder) source(scope Scope, asOf *int64) (string, error) {
-	view := b.index.View
-	function, hasPast := b.index.AsOf()
+	view, function := b.index.Objects.Rows, b.index.Objects.AsOf
 	if scope.limits(b.index) {
-		view, function = b.index.Scoped()
+		view, function = b.index.Objects.Scoped, b.index.Objects.ScopedAsOf
 	}
 	switch {
 	case asOf == nil:
 		return internalName(view), nil
-	case !hasPast:
+	case function == "":
 		return "", refuse(Unsupported, "as_of needs a lifecycle or active index, and %s is %s", b.index.Name, kindOf(b.index))
 	}
 	offset := b.bind(literal{strconv.FormatInt(*asOf, 10), catalog.Bigint})
 	return fmt.Sprintf("%s(%d, %s)", internalName(function), b.index.Generation, offset), nil
 }
 
-func internalName(name string) string { return pgx.Identifier{"cindex_internal", name}.Sanitize() }
+func internalName(name string) string { return pgx.Identifier{contract.Schema, name}.Sanitize() }
 
 func kindOf(index *catalog.Index) string {
 	if index.RollupOf != "" {
 		return "a rollup"
 	}
-	return "one of " + index.Kind
+	return "one of " + index.Kind()
 }
 
 // byReader repeats what the source implies, in the form that the database index on _readers serves.
@@ -60,7 +60,11 @@ func (b *builder) byReader(scope Scope) string {
 	if !scope.limits(b.index) || b.index.RollupOf != "" || b.generic && !b.narrow {
 		return "true"
 	}
-	return "d._readers && (" + b.bind(scope.readers()) + ` COLLATE "C")`
+	return b.maySee(scope)
+}
+
+func (b *builder) maySee(scope Scope) string {
+	return "cindex_internal.may_see(d._readers, " + b.bind(scope.readers()) + ")"
 }
 
 func (b *builder) wanted(request Request) (string, error) {

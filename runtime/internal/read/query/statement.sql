@@ -4,7 +4,7 @@
 SELECT head."offset", head.resets, {count}, page.found, {cells}
 FROM (
   SELECT "offset", resets
-  FROM cindex_internal.relations
+  FROM cindex_internal.served
   WHERE name = $1::text AND revision = $2::text AND {targets}
   LIMIT 1
 ) AS head

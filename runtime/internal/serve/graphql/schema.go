@@ -94,6 +94,6 @@ func newSchema(indexes []*catalog.Index) (*schema, error) {
 
 func (s *schema) describes(indexes []*catalog.Index) bool {
 	return slices.EqualFunc(s.indexes, indexes, func(a, b *catalog.Index) bool {
-		return a.Name == b.Name && a.Revision == b.Revision && a.View == b.View
+		return a.Name == b.Name && a.Revision == b.Revision && a.Objects.Rows == b.Objects.Rows
 	})
 }

@@ -23,7 +23,7 @@ func (s *schema) followed(field string) (names []string) {
 		switch {
 		case index.RollupOf != "":
 		case ledgerWide && index.Name != contractsIndex && index.Name != exercisesIndex:
-		case field == "contractEvents" && index.Kind == "exercises":
+		case field == "contractEvents" && index.Shape.Records == "exercises":
 		default:
 			names = append(names, index.Name)
 		}

@@ -76,7 +76,7 @@ func queryOperation(index *catalog.Index) object {
 			"count":     object{"type": "integer", "format": "int64"},
 		},
 	}
-	summary := "Query the " + index.Kind + " index " + index.Name
+	summary := "Query the " + index.Kind() + " index " + index.Name
 	if index.RollupOf != "" {
 		summary = "Query the rollup " + index.Name + " of index " + index.RollupOf
 	}

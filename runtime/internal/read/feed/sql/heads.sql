@@ -1,7 +1,6 @@
 -- How far each served index has come, how much of it is gone, and where each reset took it back to.
-SELECT g.index_name, g.id::text || '.' || d.revision::text, coalesce(g."offset", -1), g.state,
-  CASE WHEN g.removed_from IS NULL THEN 0 ELSE g.retained_through END,
-  ARRAY(SELECT r.point FROM cindex_internal.rewinds AS r WHERE r.source = d.source ORDER BY r.number), d.source
-FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
-WHERE g.role = 'serving'
-ORDER BY g.index_name COLLATE "C"
+SELECT s.name, s.revision, coalesce(s."offset", -1), s.state,
+  coalesce((SELECT e.through FROM cindex_internal.expiries AS e WHERE e.generation = s.generation AND e.oldest_row IS NOT NULL), 0),
+  ARRAY(SELECT r.point FROM cindex_internal.rewinds AS r WHERE r.source = s.source ORDER BY r.number), s.source
+FROM cindex_internal.serving AS s
+ORDER BY s.name COLLATE "C"

@@ -1,0 +1,90 @@
+package emit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cindex-project/cindex/compiler/internal/plan"
+	"github.com/cindex-project/cindex/compiler/internal/shape"
+	"github.com/cindex-project/cindex/grammar"
+	sql "github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
+)
+
+func table(x *plan.Index) sql.Table {
+	return sql.Table{
+		Comment: fmt.Sprintf("The rows of index %s, in one partition for each time that it is built.", x.Entry.Name),
+		Name:    x.Shape.Table(), Columns: x.Shape.TableColumns(),
+		Unique: append(slices.Clone(x.Shape.TableKey), catalog.GenerationColumn), PartitionBy: catalog.GenerationColumn,
+	}
+}
+
+// databaseIndexes lists those that a generation gets when it has caught up.
+func databaseIndexes(x *plan.Index) (indexes []catalog.DatabaseIndex) {
+	s := x.Shape
+	var shown string
+	if s.Shown != nil {
+		shown = " WHERE " + oneLine(s.Shown(shape.Bare))
+	}
+	add := func(keys string) { indexes = append(indexes, catalog.DatabaseIndex{Keys: keys}) }
+	if !slices.Equal(s.TableOrder, s.TableKey) {
+		add(ordered(x))
+		// The table's own key is a digest, which SQL that has an id cannot use.
+		add("USING hash " + keys(x, s.Traits.Key...))
+	}
+	if shown != "" {
+		add(ordered(x) + shown)
+	}
+	private := x.Filter.From != grammar.FromScan
+	if private {
+		add(ordered(x, catalog.AudienceColumn) + shown)
+	}
+	if !private || shown != "" {
+		// This tells whether any row still has an audience, where the one above cannot.
+		add(keys(x, catalog.AudienceColumn))
+	}
+	for _, columns := range x.Entry.Indexes {
+		index := catalog.DatabaseIndex{Keys: ordered(x, columns...) + shown}
+		if own, found := x.Column(columns[0]); found && len(columns) == 1 && own.Type == "text" {
+			index.Column, index.Unordered = own.Name, keys(x, own.Name)+shown
+		}
+		indexes = append(indexes, index)
+	}
+	return append(indexes, s.EventIndexes...)
+}
+
+// ordered returns the keys of a database index on some columns that ends in ledger order, so that a page is one scan.
+func ordered(x *plan.Index, leading ...string) string {
+	var columns []string
+	for _, name := range slices.Concat(leading, x.Shape.TableOrder) {
+		if !slices.Contains(columns, name) {
+			columns = append(columns, name)
+		}
+	}
+	return keys(x, columns...)
+}
+
+func keys(x *plan.Index, columns ...string) string {
+	texts := make([]string, len(columns))
+	for i, name := range columns {
+		if own, found := x.Column(name); found {
+			name = own.Held()
+		}
+		value := x.Shape.Unpack(shape.Bare)(name)
+		if _, plain := value.(sql.Name); !plain {
+			value = sql.List{value}
+		}
+		texts[i] = oneLine(value)
+	}
+	return "(" + strings.Join(texts, ", ") + ")"
+}
+
+// oneLine prints an expression with no line breaks. A string or a name spells its own with an escape.
+func oneLine(value sql.Expr) string {
+	lines := strings.Split(sql.PrintExpr(value), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimLeft(lines[i], " ")
+	}
+	return strings.Join(lines, " ")
+}

@@ -1,0 +1,329 @@
+package shape
+
+import (
+	"fmt"
+	"strconv"
+
+	sql "github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
+)
+
+// Rollup is a row for each group of an index's rows, kept by triggers on the index's table.
+//
+// Its table holds parts. A group has up to four: for the rows that are stored and
+// those that retention removed (_base), and among each for the rows that the party
+// in visible_to may and may not read (_visible). Its views add them up.
+type Rollup struct {
+	catalog.Rollup
+	Of *Shape
+	// Groups are the columns of group_by, and then the bucket's.
+	Groups []catalog.Column
+	// Inputs has the column that each value reads. That of count() is zero.
+	Inputs []catalog.Column
+	// Viewer is the column of visible_to, or zero.
+	Viewer catalog.Column
+}
+
+// part is the alias of a row of a rollup's table.
+const part = "p"
+
+var (
+	ofPart = Alias(part)
+	// hidden stands for _visible where there is no visible_to, and in the key of a whole group.
+	hidden = sql.Cast{Value: sql.Keyword("false"), Type: "boolean"}
+)
+
+func (u Rollup) object(suffix string) sql.Name { return sql.Name{catalog.Schema, u.ID + suffix} }
+
+// row gives the columns of a row of the index's table.
+func (u Rollup) row(column string) sql.Expr { return u.Of.Unpack(Stored)(column) }
+
+// Named returns the names of what Statements makes.
+func (u Rollup) Named() catalog.Objects {
+	objects := catalog.Objects{
+		Table: u.ID, Views: catalog.Views{Rows: u.ID + "_rows", Scoped: u.ID + "_scoped"}, Visible: u.ID + "_visible",
+		Gather: u.ID + "_gather", Others: []string{u.ID + "_add", u.ID + "_subtract"},
+	}
+	for _, index := range u.extremeIndexes() {
+		objects.Others = append(objects.Others, index.Name)
+	}
+	return objects
+}
+
+// Statements make the rollup's table, and what keeps and shows it.
+func (u Rollup) Statements() []sql.Statement {
+	statements := []sql.Statement{u.table()}
+	for _, index := range u.extremeIndexes() {
+		statements = append(statements, index)
+	}
+	statements = append(statements, u.addFunction(), u.subtractFunction(), u.gatherFunction())
+	var seen sql.Expr = sql.Keyword("false")
+	if u.VisibleTo != "" {
+		seen = Fixed("sees_total", Bare(u.Viewer.Held()), ScopeList("cindex.parties"))
+	}
+	return append(append(statements, u.triggers()...),
+		u.view("_rows", nil, "The view cindex."+u.Name+" shows one generation of this."),
+		u.view("_visible", ofPart("_visible"), "The same, of the rows that the party in visible_to may read."),
+		sql.View{Name: u.object("_scoped"), Query: Every(u.object("_visible"), seen)})
+}
+
+// visible tests whether the party in visible_to may read a row of the index's table.
+func (u Rollup) visible() sql.Expr {
+	if u.VisibleTo == "" {
+		return hidden
+	}
+	audience, null := Alias("a"), sql.Keyword("NULL")
+	return sql.Fn("coalesce", sql.Subquery{Query: sql.Select{
+		Columns: []sql.Column{{Value: Fixed("sees_row", audience("readers"), null, sql.Array{sql.Postfix{Operand: u.row(u.Viewer.Held()), Op: `COLLATE "default"`}}, null)}},
+		From:    []sql.Source{{Of: sql.Name{catalog.Schema, "audiences"}, As: "a"}},
+		Where:   sql.Op("=", audience("id"), Stored(catalog.AudienceColumn)),
+	}}, sql.Keyword("false"))
+}
+
+// A total is a column of a part. Its merge is "+", "least" or "greatest".
+type total struct {
+	sql.Definition
+	merge string
+	// of is its value for the rows of a GROUP BY, and input the column that it reads.
+	of    sql.Expr
+	input string
+}
+
+func countName(i int) string { return "_count_" + strconv.Itoa(i+1) }
+func valueName(i int) string { return "_value_" + strconv.Itoa(i+1) }
+
+func (u Rollup) totals() []total {
+	totals := []total{{Definition: sql.Definition{Name: "_rows", Type: "bigint NOT NULL"}, merge: "+", of: sql.Fn("count", sql.Keyword("*"))}}
+	for i, value := range u.Values {
+		if value.Column == "" {
+			continue
+		}
+		input, comment := u.Inputs[i].Held(), fmt.Sprintf("For %s = %s(%s).", value.Name, value.Function, value.Column)
+		if merge := map[string]string{"min": "least", "max": "greatest"}[value.Function]; merge != "" {
+			totals = append(totals, total{
+				sql.Definition{Name: valueName(i), Type: u.Inputs[i].Type, Comment: comment}, merge, sql.Fn(value.Function, u.row(input)), input,
+			})
+			continue
+		}
+		totals = append(totals, total{
+			sql.Definition{Name: countName(i), Type: "bigint NOT NULL", Comment: comment}, "+", sql.Fn("count", u.row(input)), input,
+		})
+		if value.Function != "count" {
+			totals = append(totals, total{
+				sql.Definition{Name: valueName(i), Type: "numeric NOT NULL"}, "+", sql.Fn("coalesce", sql.Fn("sum", u.row(input)), sql.Keyword("0")), input,
+			})
+		}
+	}
+	return totals
+}
+
+func (u Rollup) table() sql.Table {
+	columns := []sql.Definition{
+		{Name: "_generation", Type: "integer NOT NULL"},
+		{Name: "_key", Type: "bytea NOT NULL", Comment: "A hash of the group and _visible."},
+		{Name: "_base", Type: "boolean NOT NULL", Comment: "True for the rows that retention has removed."},
+		{Name: "_visible", Type: "boolean NOT NULL", Comment: "True for the rows that the party in visible_to may read."},
+	}
+	for _, group := range u.Groups {
+		columns = append(columns, sql.Definition{Name: group.Held(), Type: StoredType(group.Type)})
+	}
+	for _, t := range u.totals() {
+		columns = append(columns, t.Definition)
+	}
+	return sql.Table{
+		Comment: fmt.Sprintf("The totals of rollup %s, in parts that its views add up.", u.Name),
+		Name:    u.object(""), Columns: columns, Unique: []string{"_key", "_generation", "_base"},
+	}
+}
+
+func (u Rollup) view(suffix string, where sql.Expr, comment string) sql.View {
+	query := sql.Select{From: []sql.Source{{Of: u.object(""), As: part}}, Where: where}
+	for _, group := range u.Groups {
+		query.Columns, query.GroupBy = append(query.Columns, sql.Column{Value: ofPart(group.Held())}), append(query.GroupBy, ofPart(group.Held()))
+	}
+	for i := range u.Values {
+		query.Columns = append(query.Columns, sql.Column{Value: u.shown(i), As: u.Columns[len(u.Groups)+i].Held()})
+	}
+	query.Columns, query.GroupBy = append(query.Columns, sql.Column{Value: ofPart("_generation")}), append(query.GroupBy, ofPart("_generation"))
+	return sql.View{Comment: comment, Name: u.object(suffix), Query: query}
+}
+
+// shown returns a value of the rollup from the parts of a group. As in SQL, one of no values is null, except a count.
+func (u Rollup) shown(i int) sql.Expr {
+	count, sum := sql.Fn("sum", ofPart(countName(i))), sql.Fn("sum", ofPart(valueName(i)))
+	switch value := u.Values[i]; value.Function {
+	case "count":
+		if value.Column == "" {
+			count = sql.Fn("sum", ofPart("_rows"))
+		}
+		return sql.Cast{Value: count, Type: "bigint"}
+	case "sum":
+		return sql.If(sql.Op(">", count, sql.Keyword("0")), sum, nil)
+	case "avg":
+		return sql.Op("/", sum, sql.Fn("nullif", count, sql.Keyword("0")))
+	default:
+		return sql.Fn(value.Function, ofPart(valueName(i)))
+	}
+}
+
+const epoch = sql.Keyword("timestamptz '1970-01-01 00:00:00+00'")
+
+func (u Rollup) groups(of Row) []sql.Expr {
+	groups := make([]sql.Expr, len(u.Groups))
+	for i, group := range u.Groups {
+		groups[i] = of(group.Held())
+	}
+	if last := len(groups) - 1; u.Bucket != nil {
+		groups[last] = sql.Fn("date_bin", sql.Keyword(fmt.Sprintf("interval '%d seconds'", u.Bucket.Seconds)), groups[last], epoch)
+	}
+	return groups
+}
+
+// key hashes a row's group, so that one with nulls or long text can be looked up.
+// Equal values must give equal text here, whatever the session's settings.
+func (u Rollup) key(of Row, visible sql.Expr) sql.Expr {
+	texts := []sql.Expr{sql.Cast{Value: visible, Type: "text"}}
+	for i, group := range u.groups(of) {
+		switch u.Groups[i].Type {
+		case "numeric":
+			group = sql.Fn("trim_scale", group)
+		case "timestamptz":
+			group = sql.Fn("extract", sql.Prefix{Op: "epoch FROM", Operand: sql.Op("-", group, epoch)})
+		}
+		texts = append(texts, sql.Cast{Value: group, Type: "text"})
+	}
+	return Fixed("group_key", texts...)
+}
+
+// parts returns the statement that inserts the parts of some rows, negated if they are leaving.
+func (u Rollup) parts(rows sql.Name, base, also sql.Expr, negated bool) sql.Insert {
+	query := sql.Select{
+		Columns: []sql.Column{
+			{Value: Stored("_generation"), As: "_generation"}, {Value: u.key(u.row, u.visible()), As: "_key"},
+			{Value: base, As: "_base"}, {Value: u.visible(), As: "_visible"},
+		},
+		From:    []sql.Source{{Of: rows, As: TableAlias}},
+		Where:   sql.Op("AND", u.Of.Counted.Of(Stored), also),
+		GroupBy: []sql.Expr{one, sql.Keyword("4")},
+	}
+	for i, group := range u.groups(u.row) {
+		query.Columns = append(query.Columns, sql.Column{Value: group, As: u.Groups[i].Held()})
+		query.GroupBy = append(query.GroupBy, sql.Keyword(strconv.Itoa(len(query.Columns))))
+		if u.Groups[i].Type == "jsonb" {
+			// 1.0 and 1.00 are equal as jsonb, and have different keys.
+			query.GroupBy = append(query.GroupBy, sql.Cast{Value: group, Type: "text"})
+		}
+	}
+	for _, t := range u.totals() {
+		if negated && t.merge == "+" {
+			t.of = sql.Prefix{Op: "-", Operand: t.of}
+		}
+		query.Columns = append(query.Columns, sql.Column{Value: t.of, As: t.Name})
+	}
+	return sql.Insert{Into: u.object(""), As: part, Query: query}
+}
+
+// extremeIndexes let a group find its next min or max when the row that held it leaves.
+func (u Rollup) extremeIndexes() (statements []sql.TableIndex) {
+	indexed := map[string]bool{}
+	for _, t := range u.totals() {
+		if t.merge != "+" && !indexed[t.input] {
+			indexed[t.input] = true
+			statements = append(statements, sql.TableIndex{
+				Comment: "Finds a group's next min or max when the row that held it leaves.",
+				Name:    u.ID + t.Name, Table: u.Of.Table(), Keys: []sql.Expr{u.key(u.Of.Unpack(Bare), hidden), Bare(t.input)}, Where: u.Of.Counted.Of(Bare),
+			})
+		}
+	}
+	return statements
+}
+
+// changed is the name under which a trigger reads the rows of its statement.
+var changed = sql.Name{"changed"}
+
+const triggerEnd = sql.Command("RETURN NULL")
+
+// triggers take the old rows of each statement out of the totals, and put the new
+// ones in. Either order gives the same result.
+func (u Rollup) triggers() []sql.Statement {
+	trigger := func(suffix, event, rows, function string) sql.Trigger {
+		return sql.Trigger{Name: u.ID + suffix, Event: event, Table: u.Of.Table(), Rows: rows, As: changed[0], Function: u.object(function)}
+	}
+	return []sql.Statement{
+		trigger("_insert", "INSERT", "NEW", "_add"),
+		trigger("_update_new", "UPDATE", "NEW", "_add"),
+		trigger("_update_old", "UPDATE", "OLD", "_subtract"),
+		trigger("_delete", "DELETE", "OLD", "_subtract"),
+	}
+}
+
+// merging makes parts that exist take in the new ones. extreme gives the value of a min or max.
+func (u Rollup) merging(insert sql.Insert, extreme func(t total, held, given sql.Expr) sql.Expr) sql.Insert {
+	insert.Conflict = []sql.Expr{sql.Name{"_key"}, sql.Name{"_generation"}, sql.Name{"_base"}}
+	for _, t := range u.totals() {
+		held, given := ofPart(t.Name), sql.Name{"excluded", t.Name}
+		value := sql.Op("+", held, given)
+		if t.merge != "+" {
+			value = extreme(t, held, given)
+		}
+		insert.Update = append(insert.Update, sql.Column{Value: value, As: t.Name})
+	}
+	return insert
+}
+
+func (u Rollup) adding(rows sql.Name, base, also sql.Expr) sql.Step {
+	return sql.Step{Statement: u.merging(u.parts(rows, base, also, false), func(t total, held, given sql.Expr) sql.Expr { return sql.Fn(t.merge, held, given) })}
+}
+
+func (u Rollup) addFunction() sql.Function {
+	return sql.Function{
+		Comment: "Adds rows to " + u.Name + ".", Name: u.object("_add"), Returns: "trigger",
+		Body: []sql.Step{u.adding(changed, sql.Keyword("false"), nil), {Statement: triggerEnd}},
+	}
+}
+
+func (u Rollup) gatherFunction() sql.Function {
+	after, through, base := sql.Name{"after_offset"}, sql.Name{"through_offset"}, sql.Name{"into_base"}
+	return sql.Function{
+		Comment: "Adds the rows that were stored before " + u.Name + " was declared, or, to its base, those that retention is about to remove.",
+		Name:    u.object("_gather"), Returns: "void", Settings: []string{"plan_cache_mode = force_custom_plan"},
+		Parameters: []sql.Definition{
+			{Name: Generation[0], Type: "integer"}, {Name: after[0], Type: "bigint"}, {Name: through[0], Type: "bigint"}, {Name: base[0], Type: "boolean"},
+		},
+		Body: []sql.Step{u.adding(u.Of.Table(), base, sql.Op("AND", InGeneration(), sql.Op(">", Stored("_offset"), after), sql.Op("<=", Stored("_offset"), through)))},
+	}
+}
+
+func (u Rollup) subtractFunction() sql.Function {
+	emptied := sql.Name{"emptied_keys"}
+	insert := u.merging(u.parts(changed, sql.Keyword("false"), nil, true), u.nextExtreme)
+	insert.Returning = []sql.Column{{Value: ofPart("_key")}, {Value: ofPart("_rows")}}
+	isEmpty := sql.Op("=", ofPart("_rows"), sql.Keyword("0"))
+	return sql.Function{
+		Comment: "Takes rows out of " + u.Name + ". A part goes with its last row.",
+		Name:    u.object("_subtract"), Returns: "trigger",
+		// A plan that was made while the tables were small must not scan them once they are large.
+		Settings:  []string{"enable_seqscan = off", "jit = off"},
+		Variables: []sql.Definition{{Name: emptied[0], Type: "bytea[]"}},
+		Body: []sql.Step{
+			{Into: emptied, Statement: sql.Select{
+				With:    []sql.CTE{{Name: "merged", Query: insert}},
+				Columns: []sql.Column{{Value: sql.Fn("array_agg", ofPart("_key"))}},
+				From:    []sql.Source{{Of: sql.Name{"merged"}, As: part}}, Where: isEmpty,
+			}},
+			{Statement: sql.Delete{Table: u.object(""), As: part, Where: sql.Op("AND", sql.Op("=", ofPart("_key"), sql.Fn("ANY", emptied)), isEmpty)}},
+			{Statement: triggerEnd},
+		},
+	}
+}
+
+// nextExtreme keeps a min or max unless a leaving row held it, and then looks up the next.
+func (u Rollup) nextExtreme(t total, held, leaving sql.Expr) sql.Expr {
+	remaining := sql.Select{
+		Columns: []sql.Column{{Value: t.of}},
+		From:    []sql.Source{{Of: u.Of.Table(), As: TableAlias}},
+		Where: sql.Op("AND", sql.Op("=", Stored("_generation"), ofPart("_generation")),
+			sql.Op("=", u.key(u.row, hidden), u.key(ofPart, hidden)), sql.Op("=", u.visible(), ofPart("_visible")), u.Of.Counted.Of(Stored)),
+	}
+	return sql.If(sql.Op("=", leaving, held), sql.Subquery{Query: remaining}, held)
+}

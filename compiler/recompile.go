@@ -1,0 +1,61 @@
+package compiler
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/cindex-project/cindex/compiler/internal/emit"
+	"github.com/cindex-project/cindex/compiler/internal/plan"
+	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
+)
+
+// Recompile compiles a definition from an entry that this or an earlier cindex
+// wrote. Its filter file may be gone, or may since have changed.
+func Recompile(entry catalog.Entry) (catalog.Compiled, error) {
+	filter, err := storedFilter(entry)
+	if err != nil {
+		return catalog.Compiled{}, fmt.Errorf("reading the stored filter of %s: %w", entry.Name, err)
+	}
+	index, problems := plan.New(filter, emit.LowerOptions())
+	if err := problems.Err(); err != nil {
+		return catalog.Compiled{}, fmt.Errorf("compiling the stored filter of %s: %w", entry.Name, err)
+	}
+	if index.Entry.Definition != entry.Definition {
+		return catalog.Compiled{}, fmt.Errorf("a defect in cindex took the definition %s for %s", entry.Definition, index.Entry.Definition)
+	}
+	// Other filters had a say in these two.
+	index.Entry.Indexes, index.Entry.Relations = entry.Indexes, entry.Relations
+	return checked(index)
+}
+
+func storedFilter(entry catalog.Entry) (filter *grammar.Filter, err error) {
+	filter = &grammar.Filter{
+		Path: entry.Name, Name: entry.Name, Source: grammar.Source(entry.Source), Version: entry.Version, From: entry.From,
+		OnError: grammar.OnError(entry.OnError), StartOffset: entry.StartOffset, Parameters: entry.Parameters,
+	}
+	if filter.Where, err = grammar.ParseUnboundWhere(filter.Source, entry.Where, entry.Version); err != nil {
+		return nil, err
+	}
+	for _, column := range entry.Columns {
+		expression, err := grammar.ParseUnbound(column.Expression, entry.Version)
+		if err != nil {
+			return nil, err
+		}
+		filter.Columns = append(filter.Columns, grammar.Column{Name: column.Name, Expression: expression})
+	}
+	if limits := entry.Retention; limits != nil {
+		filter.Retention = grammar.Retention{MaxAge: time.Duration(limits.MaxAgeSeconds) * time.Second, MaxOffsets: limits.MaxOffsets}
+	}
+	for _, stored := range entry.Rollups {
+		rollup := grammar.Rollup{Name: stored.Name, GroupBy: stored.GroupBy, VisibleTo: stored.VisibleTo}
+		if stored.Bucket != nil {
+			rollup.Bucket = &grammar.Bucket{Column: stored.Bucket.Column, Every: time.Duration(stored.Bucket.Seconds) * time.Second}
+		}
+		for _, value := range stored.Values {
+			rollup.Values = append(rollup.Values, grammar.RollupValue(value))
+		}
+		filter.Rollups = append(filter.Rollups, rollup)
+	}
+	return filter, nil
+}

@@ -1,0 +1,91 @@
+package catalog
+
+// Shape is what the fixed SQL and the runtime must know about a kind of row. They never test its name.
+type Shape struct {
+	Name string `json:"name"`
+	// Records is the source's function that lists what the rows are about: "creates" or "exercises".
+	Records string `json:"records"`
+	// Columns are the reserved ones.
+	Columns []Column `json:"columns"`
+	// Key names the columns that tell rows apart, and Order those that put them in ledger order.
+	Key   []string `json:"key"`
+	Order []string `json:"order"`
+	// EndedBy names the column that an archive sets, if a row stays live until then.
+	EndedBy string `json:"ended_by,omitempty"`
+	// HidesEnded is set when such a row then leaves the index's view.
+	HidesEnded bool `json:"hides_ended,omitempty"`
+	// StoresArchives is set when an archive can give a row whose create was never read.
+	StoresArchives bool `json:"stores_archives,omitempty"`
+	// Position names the table's columns that say where a row's latest record stood. CreatePosition
+	// names those that say so of its create, if it keeps that. In both the offset comes first.
+	Position       []string `json:"position"`
+	CreatePosition []string `json:"create_position,omitempty"`
+}
+
+// Event is a kind of record, and of the event that a row made from one gives.
+type Event string
+
+// The events.
+const (
+	Created   Event = "created"
+	Exercised Event = "exercised"
+	Archived  Event = "archived"
+)
+
+// Objects names what the compiler made for a definition or a rollup, in Schema. Each
+// table and view holds every generation. A name is empty where the shape has no such object.
+type Objects struct {
+	Table string `json:"table"`
+	// All shows every stored row as users would see it, and takes rows in that form. It also says of each
+	// whether the index shows it (_shown), and whether nothing more can happen to it (_final).
+	All string `json:"all,omitempty"`
+	Views
+	// AsOf and ScopedAsOf take a generation and an offset, and give Rows and Scoped as they stood then.
+	AsOf       string `json:"as_of,omitempty"`
+	ScopedAsOf string `json:"scoped_as_of,omitempty"`
+	// Events has the rows as each kind of event left them.
+	Events map[Event]Views `json:"events,omitempty"`
+
+	// The functions that change rows. Refresh stores a window, Undo goes back to an offset, Erase
+	// deletes redacted records, Expire deletes old final rows, and End ends contracts that the source has lost.
+	Refresh string `json:"refresh,omitempty"`
+	Undo    string `json:"undo,omitempty"`
+	Erase   string `json:"erase,omitempty"`
+	Expire  string `json:"expire,omitempty"`
+	End     string `json:"end,omitempty"`
+
+	// Visible is a rollup of only those rows that the party in visible_to may read.
+	Visible string `json:"visible,omitempty"`
+	// Gather adds a range of an index's rows to a rollup, or to its base.
+	Gather string `json:"gather,omitempty"`
+	// Others are the objects that only the generated SQL uses.
+	Others []string `json:"others,omitempty"`
+}
+
+// Views names a view, and its counterpart that holds only the rows of the transaction's scope.
+type Views struct {
+	Rows   string `json:"rows"`
+	Scoped string `json:"scoped"`
+}
+
+// DatabaseIndex is one that a generation gets when it has caught up.
+type DatabaseIndex struct {
+	// Keys is what follows the table's name in CREATE INDEX.
+	Keys string `json:"keys"`
+	// Unordered stands in for Keys when nearly every row has one value in Column.
+	Column    string `json:"column,omitempty"`
+	Unordered string `json:"unordered,omitempty"`
+	// ForEvents is set when only a subscribed index needs it.
+	ForEvents bool `json:"for_events,omitempty"`
+}
+
+// The columns that the views of an index have beside those that users see.
+const (
+	// GenerationColumn tells its generations apart.
+	GenerationColumn = "_generation"
+	// AudienceColumn is the id of the row's readers and observers in the table audiences.
+	AudienceColumn = "_audience"
+	// KeyColumn is contract_key(_contract_id), and TieColumn is tie_break(_contract_id). A shape has them if that is its key.
+	KeyColumn = "_key"
+	TieColumn = "_tie"
+)

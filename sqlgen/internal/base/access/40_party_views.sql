@@ -1,0 +1,112 @@
+-- The schema of views that a party's role reads. They stand on cindex_internal, not on the
+-- stable views, so that a swap neither waits for their readers nor counts them as dependents.
+
+-- The views that are missing, point at what no longer serves, or should go (behind is NULL).
+CREATE OR REPLACE VIEW cindex_internal.party_changes AS
+SELECT role_name, name, wanted.behind, wanted.generation
+FROM (
+  SELECT p.role_name, s.* FROM cindex_internal.party_roles AS p, (
+    SELECT name, id, generation, outdated FROM cindex_internal.served UNION ALL SELECT '_rejects', 'served_rejects', 0, false
+  ) AS s (name, behind, generation, outdated)
+) AS wanted
+FULL JOIN cindex_internal.party_views AS made USING (role_name, name)
+WHERE (wanted.behind, wanted.generation) IS DISTINCT FROM (made.behind, made.generation) AND wanted.outdated IS NOT TRUE;
+
+-- A party's view of an index, a rollup or the rejects.
+CREATE OR REPLACE FUNCTION cindex_internal.party_view(p cindex_internal.party_roles, public_name text, OUT wanted cindex_internal.public_view)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  reading CONSTANT text[] := CASE WHEN NOT p.observer THEN p.parties END;
+  s cindex_internal.served;
+  condition text;
+BEGIN
+  IF public_name = '_rejects' THEN
+    wanted := (p.schema_name, public_name, 'cindex_internal.served_rejects'::regclass,
+      ARRAY['index_name', 'offset', 'node_id', 'contract_id', 'template_fqn', 'event_type', 'column_name', 'error'],
+      format('FROM cindex_internal.served_rejects WHERE public OR cindex_internal.sees_row(readers, NULL, %L, NULL)', reading), NULL::text);
+    RETURN;
+  END IF;
+  SELECT * INTO STRICT s FROM cindex_internal.served WHERE name = public_name;
+  IF s.public THEN
+    condition := 'true';
+  ELSIF s.objects ? 'visible' THEN
+    s.objects := s.objects || jsonb_build_object('rows', s.objects -> 'visible');
+    condition := coalesce((
+      SELECT format('cindex_internal.sees_total(%I, %L)', c ->> 'sql_name', reading)
+      FROM jsonb_array_elements(s.columns) AS c WHERE c -> 'name' = s.plan -> 'visible_to'), 'false');
+  ELSE
+    condition := format('cindex_internal.may_see(_readers, %L) AND cindex_internal.sees_row(_readers, _observers, %L, %L)',
+      p.parties, reading, CASE WHEN p.observer THEN p.parties END);
+  END IF;
+  wanted := cindex_internal.stable_view(public_name, s.objects, s.columns, s.generation);
+  wanted.schema_name := p.schema_name;
+  wanted.current := wanted.current || ' AND ' || condition;
+  wanted.past := wanted.past || ' WHERE ' || condition;
+END $$;
+
+-- Whatever a party has built on the view goes with it: it must not hold up the operator.
+CREATE OR REPLACE FUNCTION cindex_internal.drop_party_view(p cindex_internal.party_roles, public_name text) RETURNS void
+LANGUAGE sql AS $$
+  SELECT cindex_internal.drop_views(p.schema_name, public_name, true);
+  DELETE FROM cindex_internal.party_views WHERE role_name = p.role_name AND name = public_name
+$$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.change_party_view(p cindex_internal.party_roles, change cindex_internal.party_changes) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  wanted cindex_internal.public_view;
+BEGIN
+  IF change.behind IS NULL THEN
+    PERFORM cindex_internal.drop_party_view(p, change.name);
+    RETURN;
+  END IF;
+  wanted := cindex_internal.party_view(p, change.name);
+  IF cindex_internal.dependents(wanted) IS NOT NULL THEN
+    PERFORM cindex_internal.drop_party_view(p, change.name);
+  END IF;
+  PERFORM cindex_internal.point_view(wanted);
+  EXECUTE format('REVOKE ALL ON %I.%I FROM PUBLIC, %I; GRANT SELECT ON %1$I.%2$I TO %3$I', p.schema_name, change.name, p.role_name);
+  IF wanted.past IS NOT NULL THEN
+    EXECUTE format('REVOKE ALL ON FUNCTION %I.%I(bigint) FROM PUBLIC; GRANT EXECUTE ON FUNCTION %1$I.%2$I(bigint) TO %I',
+      p.schema_name, cindex_internal.as_of_name(change.name), p.role_name);
+  END IF;
+  INSERT INTO cindex_internal.party_views VALUES (p.role_name, change.name, change.behind, change.generation)
+  ON CONFLICT (role_name, name) DO UPDATE SET behind = excluded.behind, generation = excluded.generation;
+END $$;
+
+-- Brings the parties' views in line with what is served. By default it hardly waits for a reader. It never
+-- fails: a view that cannot be changed now is noted, and left to the next refresh.
+CREATE OR REPLACE FUNCTION cindex_internal.update_party_views(patience text DEFAULT '10ms') RETURNS void
+LANGUAGE plpgsql SET lock_timeout = '10ms' AS $$
+DECLARE
+  p cindex_internal.party_roles;
+  change cindex_internal.party_changes;
+  failure jsonb;
+BEGIN
+  IF NOT EXISTS (SELECT FROM cindex_internal.party_roles) THEN
+    RETURN;
+  END IF;
+  PERFORM set_config('lock_timeout', patience, true);
+  FOR p IN SELECT * FROM cindex_internal.party_roles
+    WHERE role_name IN (SELECT role_name FROM cindex_internal.party_changes) FOR NO KEY UPDATE SKIP LOCKED
+  LOOP
+    failure := NULL;
+    FOR change IN SELECT * FROM cindex_internal.party_changes WHERE role_name = p.role_name LOOP
+      BEGIN
+        PERFORM cindex_internal.change_party_view(p, change);
+      EXCEPTION
+        WHEN lock_not_available THEN
+          failure := cindex_internal.reason('party_view_in_use', jsonb_build_object('view', change.name));
+        WHEN OTHERS THEN
+          failure := cindex_internal.reason('party_view_failed', jsonb_build_object('view', change.name, 'message', SQLERRM));
+      END;
+    END LOOP;
+    UPDATE cindex_internal.party_roles SET reason = failure WHERE role_name = p.role_name AND reason IS DISTINCT FROM failure;
+  END LOOP;
+END $$;
+
+-- The roles as `cindex party list` shows them.
+CREATE OR REPLACE VIEW cindex_internal.party_status AS
+SELECT role_name, schema_name, parties, observer,
+  cindex_internal.describe(reason, '') || CASE reason ->> 'code' WHEN 'party_view_in_use' THEN '; the next refresh tries again' ELSE '' END AS message
+FROM cindex_internal.party_roles;

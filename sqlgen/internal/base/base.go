@@ -1,0 +1,60 @@
+// Package base holds the fixed SQL that migrations install: the catalog, the routines that keep
+// indexes current, the functions that generated expressions call, and the steps from each released version.
+package base
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cindex-project/cindex/sqlgen/catalog"
+)
+
+//go:embed */*.sql
+var files embed.FS
+
+// layers are the folders, in the order in which they are installed. A file
+// uses only what it defines itself, and what the files before it define.
+var layers = []string{"tables", "jq", "source", "derived", "access", "history", "lifecycle", "window", "delivery"}
+
+// Script returns the base, with the steps that lead to it from the installed catalog version, which is 0 for none.
+func Script(installed int) string {
+	paths := layerFiles()
+	if installed == 0 {
+		return read(paths...)
+	}
+	// The steps need the first file's routine, and the others need the steps' columns.
+	script := []string{strings.ReplaceAll(read("upgrade/outgoing.sql"), "{digest}", Digest()), read(paths[0])}
+	for version := installed + 1; version <= catalog.Version; version++ {
+		script = append(script, read(fmt.Sprintf("upgrade/%03d.sql", version)))
+	}
+	return strings.Join(append(script, read(paths[1:]...)), "\n")
+}
+
+// Digest returns the SHA-256 of the layers, in hexadecimal.
+var Digest = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(read(layerFiles()...)))) })
+
+func layerFiles() (paths []string) {
+	for _, layer := range layers {
+		found, _ := fs.Glob(files, layer+"/*.sql") // The pattern is well formed.
+		paths = slices.Concat(paths, found)
+	}
+	return paths
+}
+
+func read(paths ...string) string {
+	scripts := make([]string, len(paths))
+	for i, path := range paths {
+		data, err := files.ReadFile(path)
+		if err != nil {
+			panic(err)
+		}
+		// A checkout with CRLF line ends must build a cindex that writes the same migrations.
+		scripts[i] = strings.ReplaceAll(string(data), "\r\n", "\n")
+	}
+	return strings.Join(scripts, "\n")
+}

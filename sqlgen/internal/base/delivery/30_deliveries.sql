@@ -1,0 +1,199 @@
+-- The webhook queue. Each step is one statement, so a server that freezes holds no lock. Of the pending
+-- deliveries of a contract, only one has a due_at. Whatever passes that on locks the webhook's row first.
+-- The queue fills and empties faster than its statistics follow, so these functions leave the planner little choice:
+-- adding zero to a column keeps it off the wrong index.
+
+-- Makes the first pending delivery of each contract due, unless one of its deliveries is.
+CREATE OR REPLACE FUNCTION cindex_internal.make_due(hook text, contracts text[]) RETURNS void
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+BEGIN
+  UPDATE cindex_internal.deliveries SET due_at = now()
+  WHERE id = ANY (ARRAY(
+    SELECT (
+      SELECT min(d.id) FROM (
+        SELECT id, subscription, due_at FROM cindex_internal.deliveries WHERE contract_id = c.id AND state = 'pending' OFFSET 0
+      ) AS d WHERE d.subscription = hook HAVING count(d.due_at) = 0)
+    FROM (SELECT DISTINCT unnest(contracts)) AS c (id)));
+END $$;
+
+-- Makes a delivery wait again if it is not in hand and has a retried one before it, and tells whether it did.
+-- With a "rewound" between the two, each would wait for the other.
+CREATE OR REPLACE FUNCTION cindex_internal.hold_back(hook text, contract text) RETURNS boolean
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+BEGIN
+  UPDATE cindex_internal.deliveries SET due_at = NULL
+  WHERE taken_by IS NULL AND id = ANY (ARRAY(
+    SELECT later.id FROM (
+      SELECT d.id, d.due_at FROM (
+        SELECT id, subscription, due_at FROM cindex_internal.deliveries WHERE contract_id = contract AND state = 'pending' OFFSET 0
+      ) AS d WHERE d.subscription = hook ORDER BY d.id OFFSET 1
+    ) AS later WHERE later.due_at IS NOT NULL));
+  RETURN FOUND;
+END $$;
+
+-- Queues events, and moves the cursor from one place to the next. It does nothing if another server has done so,
+-- or if the events were chosen by settings that are no longer in force. A replay has no settings and no cursors.
+CREATE OR REPLACE FUNCTION cindex_internal.queue_deliveries(hook text, settings jsonb, from_cursor text, to_cursor text, events jsonb) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  UPDATE cindex_internal.webhooks SET queued_through = coalesce(to_cursor, queued_through)
+  WHERE subscription = hook AND queued_through = coalesce(from_cursor, queued_through)
+    AND (settings IS NULL OR cindex_internal.in_force(hook, settings));
+  IF NOT FOUND THEN
+    RETURN;
+  END IF;
+  INSERT INTO cindex_internal.deliveries (subscription, event_id, kind, "offset", contract_id, readers, replay)
+  SELECT hook, e.id, e.kind, e."offset", e.contract_id, coalesce(e.readers, '{}'), from_cursor IS NULL
+  FROM ROWS FROM (jsonb_to_recordset(events) AS (id text, kind text, "offset" bigint, contract_id text, readers text[]))
+    WITH ORDINALITY AS e
+  ORDER BY e.ordinality;
+  PERFORM cindex_internal.make_due(hook, ARRAY(SELECT e ->> 'contract_id' FROM jsonb_array_elements(events) AS e));
+END $$;
+
+-- Leases deliveries that are due, other than those that the server holds already. A probe prefers those that have
+-- failed least, so that events which the receiver will never take cannot make it look dead.
+CREATE OR REPLACE FUNCTION cindex_internal.take_deliveries(
+  hook text, settings jsonb, server text, most integer, lease interval, held bigint[], probe boolean)
+RETURNS TABLE (delivery bigint, event text, failed integer)
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+DECLARE
+  last_allowed bigint;
+  picked bigint[];
+BEGIN
+  PERFORM FROM cindex_internal.webhooks WHERE subscription = hook AND (disabled_at IS NOT NULL OR paused_until > now());
+  IF FOUND THEN
+    RETURN;
+  END IF;
+  -- A lease that a crash of the database loses costs at most a second request.
+  PERFORM set_config('synchronous_commit', 'off', true);
+  -- One statement, so that it sees no event without the "rewound" before it. That goes alone, after all that precedes it.
+  WITH barrier AS (
+    SELECT min(id) AS id FROM cindex_internal.deliveries WHERE subscription = hook AND state = 'pending' AND kind = 'rewound'
+  )
+  SELECT CASE
+    WHEN b.id IS NULL THEN (SELECT max(id) FROM cindex_internal.deliveries)
+    WHEN EXISTS (SELECT FROM cindex_internal.deliveries AS d WHERE d.subscription = hook AND d.state = 'pending' AND d.id < b.id) THEN b.id - 1
+    ELSE b.id END
+  INTO last_allowed FROM barrier AS b;
+  -- Asked after that, so that a server takes nothing that newer settings queued: it would not find the event, and withdraw it.
+  IF NOT cindex_internal.in_force(hook, settings) THEN
+    RETURN;
+  END IF;
+
+  IF probe THEN
+    picked := ARRAY(
+      SELECT id FROM cindex_internal.deliveries
+      WHERE subscription = hook AND due_at <= now() AND id + 0 <= last_allowed AND id <> ALL (held)
+      ORDER BY failures, id LIMIT most FOR UPDATE SKIP LOCKED);
+  ELSE
+    -- Those that were in hand when a server stopped have waited longest, though their leases ended last.
+    picked := ARRAY(
+      SELECT id FROM cindex_internal.deliveries
+      WHERE subscription = hook AND taken_by IS NOT NULL AND due_at + interval '0' <= now() AND id <> ALL (held)
+      LIMIT most FOR UPDATE SKIP LOCKED);
+    picked := picked || ARRAY(
+      SELECT id FROM cindex_internal.deliveries
+      WHERE subscription = hook AND due_at <= now() AND taken_by IS NULL AND id + 0 <= last_allowed
+      ORDER BY due_at, id LIMIT most - cardinality(picked) FOR UPDATE SKIP LOCKED);
+  END IF;
+  RETURN QUERY
+  UPDATE cindex_internal.deliveries SET due_at = now() + lease, taken_by = server,
+    attempts = CASE WHEN taken_by IS NULL THEN attempts ELSE cindex_internal.with_attempt(attempts,
+      jsonb_build_object('at', due_at - lease, 'error', 'the server stopped, and may have sent the request')) END
+  WHERE id = ANY (picked)
+  RETURNING id, event_id, failures;
+END $$;
+
+-- A delivery keeps its last 200 attempts.
+CREATE OR REPLACE FUNCTION cindex_internal.with_attempt(attempts jsonb, attempt jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE AS $$
+  SELECT CASE WHEN attempt IS NULL THEN attempts WHEN jsonb_array_length(attempts) < 200 THEN attempts || attempt ELSE (attempts - 0) || attempt END
+$$;
+
+-- Records what came of deliveries. Of one that another server has taken since, it records only the attempt.
+CREATE OR REPLACE FUNCTION cindex_internal.settle_deliveries(hook text, server text, outcomes jsonb) RETURNS void
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+DECLARE
+  o record;
+  contract text;
+  contracts text[] := '{}';
+  w cindex_internal.webhooks;
+BEGIN
+  SELECT * INTO w FROM cindex_internal.webhooks WHERE subscription = hook FOR UPDATE;
+  FOR o IN SELECT * FROM jsonb_to_recordset(outcomes)
+    AS (id bigint, state text, failures integer, wait double precision, pause boolean, gone boolean, attempt jsonb)
+  LOOP
+    UPDATE cindex_internal.deliveries SET state = o.state, taken_by = NULL, failures = o.failures,
+      due_at = CASE WHEN o.state = 'pending' THEN now() + make_interval(secs => o.wait) END,
+      attempts = cindex_internal.with_attempt(attempts, o.attempt)
+    WHERE id = o.id AND taken_by = server
+    RETURNING contract_id INTO contract;
+    IF NOT FOUND THEN
+      UPDATE cindex_internal.deliveries SET attempts = cindex_internal.with_attempt(attempts, o.attempt) WHERE id = o.id AND o.attempt IS NOT NULL;
+      CONTINUE;
+    END IF;
+    IF o.state <> 'pending' THEN
+      contracts := contracts || contract;
+    ELSIF cindex_internal.hold_back(hook, contract) THEN
+      contracts := contracts || contract;
+    END IF;
+    IF o.state = 'delivered' THEN
+      w.delivered := w.delivered + 1;
+      w.dead_in_a_row := 0;
+    ELSIF o.attempt IS NOT NULL THEN
+      w.failed_attempts := w.failed_attempts + 1;
+      w.dead_in_a_row := w.dead_in_a_row + (o.state = 'dead')::integer;
+    END IF;
+    IF o.pause THEN
+      w.paused_until := greatest(w.paused_until, now() + make_interval(secs => o.wait));
+    END IF;
+    IF o.gone AND w.disabled_at IS NULL THEN
+      w.disabled_at := now();
+      INSERT INTO cindex_internal.audit (actor, action, target, detail) VALUES ('', 'webhook disabled', hook, 'the endpoint answered 410');
+    END IF;
+  END LOOP;
+  UPDATE cindex_internal.webhooks SET delivered = w.delivered, failed_attempts = w.failed_attempts, dead_in_a_row = w.dead_in_a_row,
+    paused_until = w.paused_until, disabled_at = w.disabled_at
+  WHERE subscription = hook;
+  PERFORM cindex_internal.make_due(hook, contracts);
+END $$;
+
+-- Gives a dead letter a fresh set of attempts, or ends the wait of a delivery that has failed. False: it is neither.
+CREATE OR REPLACE FUNCTION cindex_internal.retry_delivery(delivery bigint) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  d cindex_internal.deliveries;
+BEGIN
+  PERFORM FROM cindex_internal.webhooks WHERE subscription = (SELECT subscription FROM cindex_internal.deliveries WHERE id = delivery) FOR UPDATE;
+  UPDATE cindex_internal.deliveries SET state = 'pending', failures = CASE WHEN state = 'dead' THEN 0 ELSE failures END,
+    due_at = CASE WHEN state = 'pending' THEN now() END
+  WHERE id = delivery AND (state = 'dead' OR state = 'pending' AND failures > 0 AND taken_by IS NULL)
+  RETURNING * INTO d;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  PERFORM cindex_internal.hold_back(d.subscription, d.contract_id);
+  PERFORM cindex_internal.make_due(d.subscription, ARRAY[d.contract_id]);
+  RETURN true;
+END $$;
+
+-- Deletes the dead letters that have one of the ids or belong to the webhook, and returns how many. Each leaves an entry in the audit log.
+CREATE OR REPLACE FUNCTION cindex_internal.discard_deliveries(ids bigint[], hook text, discarder text) RETURNS integer
+LANGUAGE plpgsql AS $$
+DECLARE
+  hooks CONSTANT text[] := hook || ARRAY(SELECT subscription::text FROM cindex_internal.deliveries WHERE id = ANY (ids));
+  discarded integer;
+BEGIN
+  PERFORM FROM cindex_internal.webhooks WHERE subscription = ANY (hooks) ORDER BY subscription FOR UPDATE;
+  WITH gone AS (
+    DELETE FROM cindex_internal.deliveries WHERE state = 'dead' AND (id = ANY (ids) OR subscription = hook) RETURNING id, subscription, event_id
+  )
+  INSERT INTO cindex_internal.audit (actor, action, target, detail)
+  SELECT discarder, 'discard', subscription, format('delivery %s, event %s', id, event_id) FROM gone ORDER BY id;
+  GET DIAGNOSTICS discarded = ROW_COUNT;
+  -- They no longer take up room in the queue.
+  UPDATE cindex_internal.webhooks AS w SET dead_in_a_row = least(w.dead_in_a_row,
+    (SELECT count(*) FROM cindex_internal.deliveries AS d WHERE d.subscription = w.subscription AND d.state = 'dead'))
+  WHERE w.subscription = ANY (hooks);
+  RETURN discarded;
+END $$;

@@ -1,0 +1,140 @@
+-- Database indexes. They are built once a generation has caught up, which is cheaper than keeping them up while it fills.
+
+CREATE OR REPLACE FUNCTION cindex_internal.subscribed(index_name text) RETURNS boolean
+LANGUAGE sql STABLE AS $$ SELECT EXISTS (SELECT FROM cindex_internal.subscriptions AS s WHERE $1 = ANY (s.indexes)) $$;
+
+-- The database indexes that a generation should have: those that the compiler lists, and one for each group column of a rollup.
+CREATE OR REPLACE FUNCTION cindex_internal.wanted_indexes(g cindex_internal.generations) RETURNS TABLE (name text, definition text)
+LANGUAGE sql STABLE AS $$
+  WITH wanted (definition) AS (
+    SELECT format('cindex_internal.%I %s', cindex_internal.partition_name(g), CASE WHEN x.column = ANY (g.uniform) THEN x.unordered ELSE x.keys END)
+    FROM jsonb_to_recordset((cindex_internal.definition_of(g)).plan -> 'database_indexes') AS x (keys text, "column" text, unordered text, for_events boolean)
+    WHERE x.for_events IS NOT TRUE OR cindex_internal.subscribed(g.index_name)
+    UNION
+    SELECT format('%s (%I)', cindex_internal.object(r.objects, 'table'), c ->> 'sql_name')
+    FROM cindex_internal.shown_rollups(g) AS r, jsonb_array_elements(r.columns) AS c
+    WHERE c ->> 'type' <> 'jsonb' AND (r.plan -> 'group_by' ? (c ->> 'name') OR r.plan #> ARRAY['bucket', 'column'] = c -> 'name')
+  )
+  SELECT '_order_' || left(encode(sha256(convert_to(definition, 'UTF8')), 'hex'), 24), definition FROM wanted
+$$;
+
+-- The database indexes that were made for a generation.
+CREATE OR REPLACE FUNCTION cindex_internal.built_indexes(g cindex_internal.generations)
+RETURNS TABLE (name text, valid boolean, own boolean, unbounded boolean)
+LANGUAGE sql STABLE AS $$
+  SELECT c.relname::text, i.indisvalid, t.name = cindex_internal.partition_name(g),
+    EXISTS (SELECT FROM pg_attribute AS a WHERE a.attrelid = c.oid AND a.atttypid IN ('text'::regtype, 'numeric'::regtype) AND NOT starts_with(a.attname, '_'))
+  FROM (SELECT cindex_internal.partition_name(g) UNION ALL SELECT objects ->> 'table' FROM cindex_internal.rollups WHERE definition = g.definition) AS t (name)
+  JOIN pg_index AS i ON i.indrelid = format('cindex_internal.%I', t.name)::regclass
+  JOIN pg_class AS c ON c.oid = i.indexrelid AND starts_with(c.relname, '_order_')
+$$;
+
+-- Whether a generation has grown tenfold since its columns were sampled. One of under 10,000 rows is not worth a sample.
+CREATE OR REPLACE FUNCTION cindex_internal.outgrew_sample(g cindex_internal.generations) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$ SELECT g.documents >= greatest(10 * g.sampled_rows, 10000) $$;
+
+-- Finds the indexed columns in which nine rows of ten have one value. Ledger order finds a page of that value at once, and
+-- there are few rows of any other to sort. So their database indexes leave the order out, and hold each value only once.
+CREATE OR REPLACE FUNCTION cindex_internal.sample_columns(INOUT g cindex_internal.generations)
+LANGUAGE plpgsql AS $$
+DECLARE
+  c record;
+  uniform boolean;
+BEGIN
+  g.uniform := ARRAY[]::text[];
+  FOR c IN
+    SELECT own.name, own.held FROM cindex_internal.definition_of(g) AS d, cindex_internal.columns_of(d) AS own
+    WHERE d.plan -> 'database_indexes' @> jsonb_build_array(jsonb_build_object('column', own.name))
+  LOOP
+    EXECUTE format('SELECT max(n) >= 0.9 * sum(n) FROM (SELECT count(*) FROM cindex_internal.%I TABLESAMPLE SYSTEM (%s) REPEATABLE (0) GROUP BY %I) AS s (n)',
+      cindex_internal.partition_name(g), 500000.0 / g.documents, c.held) INTO uniform;
+    g.uniform := g.uniform || CASE WHEN uniform THEN ARRAY[c.name] END;
+  END LOOP;
+  UPDATE cindex_internal.generations SET uniform = g.uniform, sampled_rows = documents, indexed = CASE WHEN indexed IS NOT NULL THEN -1 END
+  WHERE id = g.id;
+END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.awaiting_indexes(names text[]) RETURNS SETOF cindex_internal.generations
+LANGUAGE sql STABLE AS $$
+  SELECT g.* FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
+  WHERE g.phase <> 'retired' AND g.state = 'live' AND (g.indexed IS DISTINCT FROM d.revision OR cindex_internal.outgrew_sample(g))
+    AND coalesce(g.index_name = ANY ($1), true)
+$$;
+
+-- The next statements that bring a generation's database indexes in line with its filter, in any order. With
+-- CONCURRENTLY they do not hold up windows, but must run one at a time. Neither form of CREATE INDEX holds up readers.
+-- A DROP that waited for one would, so the kinds come apart: drops of failed builds, then builds, then the other drops.
+CREATE OR REPLACE FUNCTION cindex_internal.index_steps(g cindex_internal.generations, concurrent boolean) RETURNS TABLE (name text, statement text)
+LANGUAGE plpgsql SET default_statistics_target = 10 AS $$
+DECLARE
+  mode CONSTANT text := CASE WHEN concurrent THEN 'CONCURRENTLY' END;
+BEGIN
+  IF cindex_internal.outgrew_sample(g) THEN
+    g := cindex_internal.sample_columns(g);
+  END IF;
+  RETURN QUERY SELECT coalesce(w.name, b.name), CASE
+      WHEN b.name IS NULL THEN format('CREATE INDEX %s IF NOT EXISTS %I ON %s', mode, w.name, w.definition)
+      ELSE format('DROP INDEX %s IF EXISTS cindex_internal.%I', mode, b.name) END
+  FROM cindex_internal.wanted_indexes(g) AS w FULL JOIN cindex_internal.built_indexes(g) AS b ON b.name = w.name
+  WHERE NOT b.valid OR (w.name IS NULL AND b.own) OR (b.name IS NULL AND w.name <> ALL (g.unindexed))
+  ORDER BY CASE WHEN NOT b.valid THEN 1 WHEN b.name IS NULL THEN 2 ELSE 3 END FETCH FIRST 1 ROW WITH TIES;
+  IF NOT FOUND THEN
+    -- A small sample serves until autovacuum takes a full one.
+    EXECUTE format('ANALYZE (SKIP_LOCKED) cindex_internal.audiences; ANALYZE cindex_internal.%I', cindex_internal.partition_name(g));
+    UPDATE cindex_internal.generations SET indexed = (cindex_internal.definition_of(g)).revision WHERE id = g.id;
+  END IF;
+END $$;
+
+-- The steps of the first generation that has any.
+CREATE OR REPLACE FUNCTION cindex_internal.next_indexes(names text[], concurrent boolean)
+RETURNS TABLE (generation integer, name text, statement text)
+LANGUAGE plpgsql AS $$
+DECLARE
+  g cindex_internal.generations;
+BEGIN
+  PERFORM cindex_internal.lock_catalog(false);
+  FOR g IN SELECT * FROM cindex_internal.awaiting_indexes(names) ORDER BY id LOOP
+    RETURN QUERY SELECT g.id, s.* FROM cindex_internal.index_steps(g, concurrent) AS s;
+    EXIT WHEN FOUND;
+  END LOOP;
+END $$;
+
+-- Gives up on a database index whose column holds a value that is too long for it.
+CREATE OR REPLACE FUNCTION cindex_internal.skip_index(generation integer, name text) RETURNS void
+LANGUAGE sql AS $$ UPDATE cindex_internal.generations SET unindexed = unindexed || name WHERE id = generation $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.take_index_step(generation integer, name text, statement text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE statement;
+EXCEPTION WHEN program_limit_exceeded THEN
+  PERFORM cindex_internal.skip_index(generation, name);
+END $$;
+
+-- The first of next_indexes, from SQL alone. False: there was nothing left to do.
+CREATE OR REPLACE FUNCTION cindex_internal.build_index(names text[]) RETURNS boolean
+LANGUAGE plpgsql SET lock_timeout = '500ms' AS $$
+BEGIN
+  IF NOT pg_try_advisory_xact_lock(1667853924, 2) THEN
+    RETURN false;
+  END IF;
+  PERFORM cindex_internal.take_index_step(s.generation, s.name, s.statement) FROM (SELECT * FROM cindex_internal.next_indexes(names, false) LIMIT 1) AS s;
+  RETURN FOUND;
+END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.drop_relation(kind text, relation regclass) RETURNS void
+LANGUAGE plpgsql AS $$ BEGIN EXECUTE format('DROP %s %s', kind, relation); END $$;
+
+-- A long value must not stop an index. This drops the database indexes that can refuse one, to be
+-- built again if they can be once the generation has caught up. False: there were none.
+CREATE OR REPLACE FUNCTION cindex_internal.drop_bounded_indexes(g cindex_internal.generations) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM cindex_internal.drop_relation('INDEX', format('cindex_internal.%I', b.name)::regclass)
+  FROM cindex_internal.built_indexes(g) AS b WHERE b.unbounded;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  UPDATE cindex_internal.generations SET indexed = -1 WHERE definition = g.definition AND indexed IS NOT NULL;
+  RETURN true;
+END $$;

@@ -1,0 +1,102 @@
+-- Whether a generation needed what the open source has pruned, and going on without it.
+
+-- Tests whether a window can be read whole, and stops the generation if not.
+-- A generation with no cursor and no start_offset starts from whatever there is.
+CREATE OR REPLACE FUNCTION cindex_internal.meets_gap(
+  g cindex_internal.generations, start_offset bigint, w cindex_internal.window_span, lost bigint) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  reached CONSTANT bigint := greatest(g."offset", start_offset - 1, cindex_internal.inexact_through(g.id));
+  previous_ix CONSTANT bigint := CASE WHEN g."offset" = reached THEN g.ix END;
+BEGIN
+  IF g."offset" IS NULL AND (start_offset IS NULL OR (w.first_ix = 0 AND w.from_offset = start_offset)) THEN
+    lost := cindex_internal.all_lost_through();
+    PERFORM cindex_internal.uncover(g.id, -1);
+    PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(NULL, lost), CASE WHEN w.first_ix = 0 AND w.from_offset = lost THEN 'seeded' ELSE 'missing' END);
+    RETURN false;
+  END IF;
+  IF w.from_offset = lost + 1 AND NOT cindex_internal.marks_pruning() THEN
+    lost := coalesce(cindex_internal.squashed_at(), lost);
+  END IF;
+  -- A mark that falls between two consecutive transactions has taken nothing.
+  IF w.first_ix = previous_ix + 1 AND w.from_offset > lost THEN
+    lost := NULL;
+  END IF;
+  IF w.size <> w.last_ix - coalesce(previous_ix, w.first_ix - 1) THEN
+    -- A mark explains the holes that begin below it, however far off the next transaction is.
+    lost := greatest(lost, CASE WHEN w.from_offset <= lost AND cindex_internal.marks_pruning()
+      THEN cindex_internal.last_hole(lost + 1, w.to_offset, NULL)
+      ELSE cindex_internal.last_hole(w.from_offset, w.to_offset, previous_ix) END);
+  END IF;
+  IF NOT cindex_internal.marks_pruning() THEN
+    lost := greatest(lost, cindex_internal.hole_ahead(greatest(w.to_offset, reached + 1)));
+  END IF;
+  IF lost > reached THEN
+    PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('pruned', jsonb_build_object('after', reached, 'through', lost,
+      -- Squashing at the cursor can leave just what pruning the next transaction leaves, and nothing that we have read to check for a reset.
+      'like_squash', w.first_ix = previous_ix + 1 AND w.from_offset = lost AND w.from_offset = oldest_offset())));
+    RETURN true;
+  END IF;
+  RETURN false;
+END $$;
+
+-- The contracts that a generation shows as live and the open source does not hold.
+CREATE OR REPLACE FUNCTION cindex_internal.vanished(g cindex_internal.generations) RETURNS text[]
+LANGUAGE plpgsql AS $$
+DECLARE
+  ids text[] := ARRAY[]::text[];
+BEGIN
+  IF cindex_internal.object_of(g, 'end') IS NOT NULL THEN
+    EXECUTE format($q$
+      SELECT ARRAY(SELECT _contract_id FROM %s AS t WHERE NOT _final EXCEPT SELECT c.contract_id COLLATE "C" FROM creates(NULL, %s, %s) AS c)
+    $q$, cindex_internal.rows_of(g), oldest_offset(), latest_offset()) INTO ids;
+  END IF;
+  RETURN ids;
+END $$;
+
+-- Ends the contracts whose archives were pruned unseen.
+CREATE OR REPLACE FUNCTION cindex_internal.end_vanished(g cindex_internal.generations, gap_end bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  ids CONSTANT text[] := cindex_internal.vanished(g);
+BEGIN
+  IF cardinality(ids) > 0 THEN
+    EXECUTE format('SELECT %s($1, $2, $3)', cindex_internal.object_of(g, 'end')) USING g.id, ids, gap_end;
+  END IF;
+END $$;
+
+-- Lets a generation read on through what is left of history up to lost.
+CREATE OR REPLACE FUNCTION cindex_internal.accept_gap(g cindex_internal.generations, lost bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  reached CONSTANT bigint := greatest(g."offset", cindex_internal.inexact_through(g.id), (cindex_internal.definition_of(g)).start_offset - 1);
+BEGIN
+  PERFORM cindex_internal.end_vanished(g, lost);
+  PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(reached, lost), 'missing');
+  -- If it had read that far, it lacks nothing, and holds rows that the source no longer has.
+  PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(cindex_internal.inexact_through(g.id), lost), 'carried', ARRAY[]::text[]);
+  PERFORM cindex_internal.move(g.id, 'backfilling');
+  -- Forgetting the number makes the next window recount.
+  UPDATE cindex_internal.generations SET blocked = NULL, ix = NULL WHERE id = g.id;
+  PERFORM cindex_internal.recount(g);
+END $$;
+
+-- The offset up to which either kind of pruning takes nothing that an index has yet to read, or NULL.
+-- Squashing rewrites the transaction after its argument, so that one must be behind every cursor too.
+-- An index that waits for a name holds pruning back only if its start_offset asks for that history.
+CREATE OR REPLACE FUNCTION cindex_internal.prunable_offset(source text) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog SET lock_timeout = '500ms' AS $$
+DECLARE
+  lowest CONSTANT bigint := (
+    SELECT min(coalesce(g."offset", d.start_offset - 1, CASE WHEN g.state <> 'waiting' THEN 0 END))
+    FROM cindex_internal.generations_of($1) AS g, cindex_internal.definition_of(g) AS d
+    WHERE g.phase <> 'retired' AND g.state <> 'removed');
+BEGIN
+  PERFORM cindex_internal.open_source(source);
+  IF NOT cindex_internal.history_holds(source) THEN
+    RETURN NULL;
+  END IF;
+  RETURN (SELECT t."offset" FROM transactions AS t WHERE t."offset" <= lowest ORDER BY t."offset" DESC OFFSET 1 LIMIT 1);
+EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR lock_not_available OR undefined_table THEN
+  RETURN NULL;
+END $$;

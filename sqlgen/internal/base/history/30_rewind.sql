@@ -1,0 +1,98 @@
+-- Undoing what was stored after a point of history.
+
+-- Prepares a generation for a rewind below what its retention has removed, and returns the offset to
+-- rewind to: the beginning if the source can deliver it all again. Otherwise the removed rows stay lost.
+CREATE OR REPLACE FUNCTION cindex_internal.rewind_retention(g cindex_internal.generations, point bigint) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog AS $$
+DECLARE
+  d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
+  e cindex_internal.expiries := cindex_internal.expiry(g.id);
+  matters CONSTANT boolean := e.oldest_row IS NOT NULL
+    AND (cindex_internal.holds_contracts(d) OR EXISTS (SELECT FROM cindex_internal.generation_rollups WHERE generation = g.id));
+BEGIN
+  IF matters THEN
+    PERFORM cindex_internal.open_source(d.source);
+    IF cindex_internal.inexact_through(g.id) IS NULL AND cindex_internal.all_lost_through() IS NULL THEN
+      point := -1;
+    END IF;
+  END IF;
+  IF e.oldest_row > point THEN
+    PERFORM cindex_internal.clear_rollups(g, true);
+    e.oldest_row := NULL;
+    e.doubts := array_remove(e.doubts, 'redacted');
+  END IF;
+  IF matters AND (e.oldest_row IS NOT NULL OR cindex_internal.holds_contracts(d)) THEN
+    e.doubts := array_append(array_remove(e.doubts, 'reset'), 'reset');
+  END IF;
+  e.through := point;
+  PERFORM cindex_internal.set_expiry(e);
+  RETURN point;
+END $$;
+
+-- Takes a generation's rows back to how they stood at an offset. What goes is set aside.
+CREATE OR REPLACE FUNCTION cindex_internal.rewind_rows(g cindex_internal.generations, point bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format($q$
+    INSERT INTO cindex_internal.set_aside
+    SELECT $1, _offset, _node_id, _contract_id, to_jsonb(stored.*) - ARRAY['_audience', '_key', '_tie'] FROM %s AS stored WHERE _offset > $2
+  $q$, cindex_internal.rows_of(g)) USING g.id, point;
+  EXECUTE format('SELECT %s($1, $2)', cindex_internal.object_of(g, 'undo')) USING g.id, point;
+  DELETE FROM cindex_internal.rejects WHERE generation = g.id AND "offset" > point;
+  PERFORM cindex_internal.recount(g);
+END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.rewind_generation(g cindex_internal.generations, point bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  into_expired CONSTANT boolean := point < (cindex_internal.expiry(g.id)).through;
+BEGIN
+  IF into_expired THEN
+    point := cindex_internal.rewind_retention(g, point);
+  END IF;
+  BEGIN
+    PERFORM cindex_internal.rewind_rows(g, point);
+  EXCEPTION WHEN program_limit_exceeded THEN
+    PERFORM cindex_internal.drop_bounded_indexes(g);
+    PERFORM cindex_internal.rewind_rows(g, point);
+  END;
+  PERFORM cindex_internal.uncover(g.id, point);
+  UPDATE cindex_internal.generations SET blocked = NULL, rewind_to = NULL WHERE id = g.id;
+  UPDATE cindex_internal.generations
+  SET "offset" = nullif(point, -1), effective_at = NULL, ix = (
+    SELECT c.ix FROM cindex_internal.checkpoints AS c WHERE c.source = (cindex_internal.definition_of(g)).source AND c."offset" = point)
+  WHERE id = g.id AND "offset" > point;
+  PERFORM cindex_internal.move(g.id, 'backfilling') WHERE g.state <> 'needs_parameters';
+  IF 'reset' = ANY ((cindex_internal.expiry(g.id)).doubts) AND (into_expired OR g.state = 'gap') THEN
+    PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('reset_into_expired'));
+  END IF;
+END $$;
+
+-- Takes every index of the open source back to an offset, or to the beginning for -1.
+CREATE OR REPLACE FUNCTION cindex_internal.rewind(source_name text, point bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  pruned CONSTANT boolean := cindex_internal.all_lost_through() IS NOT NULL OR NOT cindex_internal.marks_pruning();
+  g cindex_internal.generations;
+BEGIN
+  DELETE FROM cindex_internal.checkpoints WHERE source = source_name AND "offset" > point;
+  -- What PQS delivers again comes unredacted. The next search finds the rest again.
+  DELETE FROM cindex_internal.redactions WHERE source = source_name AND NOT by_hand;
+  UPDATE cindex_internal.sources SET resets = resets + 1, rewound_to = point WHERE name = source_name;
+  INSERT INTO cindex_internal.rewinds SELECT name, resets, point FROM cindex_internal.sources WHERE name = source_name;
+  UPDATE cindex_internal.holds SET through = point
+  WHERE through > point AND index_name IN (SELECT x.index_name FROM cindex_internal.generations_of(source_name) AS x);
+  FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) WHERE phase <> 'retired' ORDER BY id LOOP
+    IF g.state = 'removed' THEN
+      UPDATE cindex_internal.generations SET rewind_to = least(rewind_to, point) WHERE id = g.id;
+      CONTINUE;
+    END IF;
+    PERFORM cindex_internal.rewind_generation(g, point);
+  END LOOP;
+  -- These scans come last, because they keep PQS's tables locked until we commit.
+  FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) WHERE pruned AND phase <> 'retired' AND state = 'backfilling' LOOP
+    IF cardinality(cindex_internal.vanished(g)) > 0 THEN
+      PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('reset_into_pruned'));
+    END IF;
+  END LOOP;
+END $$;

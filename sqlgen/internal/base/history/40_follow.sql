@@ -1,0 +1,71 @@
+-- Following a source whose history has changed.
+
+-- Brings our history in line with the open source's, if that loses nothing.
+-- Otherwise it returns the reason why not.
+CREATE OR REPLACE FUNCTION cindex_internal.follow_history(source_name text) RETURNS jsonb
+LANGUAGE plpgsql AS $$
+DECLARE
+  s cindex_internal.sources;
+  head bigint;
+  fork record;
+BEGIN
+  IF cindex_internal.history_holds(source_name) THEN
+    RETURN NULL;
+  END IF;
+  PERFORM cindex_internal.lock_catalog(true);
+  IF cindex_internal.history_holds(source_name) THEN
+    RETURN NULL;
+  END IF;
+  SELECT * INTO s FROM cindex_internal.sources WHERE name = source_name;
+  head := (SELECT max(c."offset") FROM cindex_internal.checkpoints AS c WHERE c.source = source_name);
+  IF source_name = 'scan' AND cindex_internal.was_reread(s) AND coalesce(latest_offset() < head, true) THEN
+    RETURN cindex_internal.reason('scan_rereading', jsonb_build_object('offset', head));
+  ELSIF latest_offset() IS NULL THEN
+    UPDATE cindex_internal.sources SET type_oid = NULL WHERE name = source_name AND type_oid IS NOT NULL;
+    RETURN cindex_internal.reason('emptied', jsonb_build_object('offset', head));
+  END IF;
+  SELECT * INTO fork FROM cindex_internal.find_fork(s, cindex_internal.was_reread(s));
+  IF cindex_internal.undeliverable_through(source_name) > fork.common THEN
+    RETURN cindex_internal.reason('history_lost', jsonb_build_object('offset', cindex_internal.undeliverable_through(source_name)));
+  ELSIF cindex_internal.was_reread(s) AND latest_offset() < head THEN
+    RETURN cindex_internal.reason('rereading', jsonb_build_object('offset', head));
+  END IF;
+  PERFORM cindex_internal.rewind(source_name, fork.common);
+  RETURN NULL;
+END $$;
+
+-- Follows a source that cannot deliver our history again. Rows from before its own history begins are kept.
+CREATE OR REPLACE FUNCTION cindex_internal.adopt_history(s cindex_internal.sources) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  reread CONSTANT boolean := cindex_internal.was_reread(s);
+  lost CONSTANT bigint := cindex_internal.undeliverable_through(s.name);
+  seed CONSTANT bigint := (SELECT o."offset" FROM oldest_checkpoint() AS o WHERE o.ix = 0 AND reread);
+  squashed CONSTANT bigint := cindex_internal.squashed_at();
+  fork record;
+  g cindex_internal.generations;
+BEGIN
+  IF latest_offset() IS NULL THEN
+    RAISE 'PQS is empty, so there is nothing to follow yet' USING ERRCODE = 'CX001', HINT = 'Run this again when it has a transaction.';
+  END IF;
+  SELECT * INTO fork FROM cindex_internal.find_fork(s, reread);
+  -- A new reading numbers its transactions afresh, so there a difference says nothing about our rows.
+  PERFORM cindex_internal.rewind(s.name, greatest(fork.common, least(lost, CASE WHEN NOT reread THEN fork.parted - 1 END)));
+  DELETE FROM cindex_internal.checkpoints WHERE source = s.name AND "offset" > fork.common;
+  UPDATE cindex_internal.sources SET reason = NULL, type_oid = cindex_internal.type_oid(), lost_through = NULL WHERE name = s.name;
+  PERFORM cindex_internal.log_checkpoints(s.name, (SELECT l.ix FROM latest_checkpoint() AS l));
+  FOR g IN
+    SELECT * FROM cindex_internal.generations_of(s.name)
+    WHERE lost > fork.common AND phase <> 'retired' AND state <> 'removed' AND "offset" IS NOT NULL
+  LOOP
+    IF NOT reread THEN
+      PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(fork.common, g."offset"), 'missing');
+    END IF;
+    PERFORM cindex_internal.accept_gap(g, lost);
+    -- The seed may hold contracts that we lack.
+    UPDATE cindex_internal.generations SET "offset" = seed - 1 WHERE id = g.id AND "offset" >= seed;
+    -- So may a squashed transaction, if the rewind took them from a later offset.
+    UPDATE cindex_internal.generations SET "offset" = squashed - 1
+    WHERE id = g.id AND "offset" = squashed AND cindex_internal.stores_creates(cindex_internal.definition_of(g));
+  END LOOP;
+END $$;

@@ -1,0 +1,157 @@
+-- Erasing redacted records from everything that cindex holds.
+
+-- Notes redactions, given as [{"contract_id", "offset", "node_id"}], and erases the
+-- records of those that are new. A contract has no position. Returns the rows erased.
+CREATE OR REPLACE FUNCTION cindex_internal.erase(source_name text, records jsonb, by_hand boolean) RETURNS bigint
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+  g cindex_internal.generations;
+  exercises boolean;
+  gone record;
+  total bigint := 0;
+BEGIN
+  PERFORM cindex_internal.lock_catalog(true);
+  PERFORM cindex_internal.mark_bases(source_name, records);
+  INSERT INTO cindex_internal.redactions
+  SELECT DISTINCT source_name, r.*, erase.by_hand FROM jsonb_to_recordset(records) AS r (contract_id text, "offset" bigint, node_id integer)
+  ON CONFLICT DO NOTHING;
+  FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) LOOP
+    exercises := cindex_internal.records_of(cindex_internal.definition_of(g)) = 'exercises';
+    EXECUTE format('SELECT * FROM %s($1, $2)', cindex_internal.object_of(g, 'erase')) INTO gone USING g.id, records;
+    WITH wanted AS (
+      SELECT * FROM jsonb_to_recordset(records) AS r (contract_id text COLLATE "C", "offset" bigint, node_id integer)
+      WHERE (r."offset" IS NOT NULL) = exercises
+    ), skipped AS (
+      DELETE FROM cindex_internal.rejects AS t USING wanted AS w
+      WHERE t.generation = g.id AND t.contract_id = w.contract_id AND (NOT exercises OR (t."offset", t.node_id) = (w."offset", w.node_id)) RETURNING 1
+    ), rewound AS (
+      DELETE FROM cindex_internal.set_aside AS t USING wanted AS w
+      WHERE t.generation = g.id AND t.contract_id = w.contract_id AND (NOT exercises OR (t."offset", t.node_id) = (w."offset", w.node_id)) RETURNING 1
+    )
+    UPDATE cindex_internal.generations SET
+      documents = documents - gone.shown,
+      rejected = rejected - (SELECT count(*) FROM skipped),
+      set_aside = set_aside - (SELECT count(*) FROM rewound)
+    WHERE id = g.id
+    RETURNING total + gone.removed + (SELECT count(*) FROM skipped) + (SELECT count(*) FROM rewound) INTO total;
+    PERFORM cindex_internal.forget_audiences(g, gone.audiences) WHERE gone.removed > 0;
+  END LOOP;
+  -- The reason for a halt quotes the record. If the index is still halted, its next attempt says so again.
+  PERFORM cindex_internal.move(id, 'backfilling') FROM cindex_internal.generations WHERE state IN ('halted', 'failed');
+  RETURN total;
+END $$;
+
+-- The calls that cover every record that we may hold of a source, each from its lowest offset. A NULL name is all of them.
+-- Contracts are sought among the creates, because a reset can revive a redacted one. So an
+-- index that stores archives has no lower bound: their creates can be of any age.
+CREATE OR REPLACE FUNCTION cindex_internal.redaction_calls(source_name text) RETURNS TABLE (records text, name text, lowest bigint)
+LANGUAGE sql STABLE AS $$
+  WITH held AS (
+    SELECT cindex_internal.records_of(d) AS records, named.name, min(CASE WHEN d.shape ? 'stores_archives' THEN 0 ELSE greatest(0, d.start_offset,
+      CASE WHEN e.through IS NOT NULL AND NOT cindex_internal.holds_contracts(d) AND g.set_aside = 0 AND NOT cindex_internal.keeps_bases(g)
+        THEN e.through + 1 END) END) AS lowest
+    FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
+    LEFT JOIN cindex_internal.expiries AS e ON e.generation = g.id,
+      unnest(coalesce(d.names, ARRAY[NULL::text])) AS named (name)
+    WHERE d.source = source_name
+    GROUP BY 1, 2
+  )
+  SELECT * FROM held AS h
+  WHERE h.name IS NULL OR NOT EXISTS (SELECT FROM held AS a WHERE a.records = h.records AND a.name IS NULL AND a.lowest <= h.lowest)
+$$;
+
+-- Looks for new redactions in one stretch of a source's history, and erases them.
+-- Returns the offset to go on from, or NULL at the end. PQS keeps no log of redactions, so this is a scan.
+-- A refresh that began before the source was first read has stored nothing that was redacted by then. It
+-- scans only if there will be bases, so that a later scan does not take those records for ones that they count.
+CREATE OR REPLACE FUNCTION cindex_internal.find_redactions(source_name text, lowest bigint, began timestamptz) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  stretch CONSTANT integer := 200000;
+  first record;
+  highest bigint;
+  call record;
+  part jsonb;
+  redacted jsonb := jsonb_build_array();
+BEGIN
+  IF cindex_internal.unreachable(source_name) IS NOT NULL THEN
+    RETURN NULL;
+  END IF;
+  -- Rolling this block back lets go of PQS's tables before we wait for our own lock.
+  BEGIN
+    PERFORM cindex_internal.open_source(source_name);
+    lowest := greatest(lowest, (SELECT min(c.lowest) FROM cindex_internal.redaction_calls(source_name) AS c));
+    SELECT t."offset", t.ix INTO first FROM transactions AS t WHERE t."offset" >= lowest ORDER BY t."offset" LIMIT 1;
+    IF NOT FOUND OR EXISTS (SELECT FROM cindex_internal.sources AS s WHERE s.name = source_name AND s.first_read >= began)
+      AND NOT EXISTS (SELECT FROM cindex_internal.generations_of(source_name) AS g WHERE cindex_internal.keeps_bases(g))
+    THEN
+      RETURN NULL;
+    END IF;
+    highest := coalesce((SELECT t."offset" FROM transactions AS t WHERE t.ix >= first.ix + stretch ORDER BY t.ix LIMIT 1), latest_offset());
+    FOR call IN SELECT * FROM cindex_internal.redaction_calls(source_name) AS c WHERE c.lowest <= highest LOOP
+      CONTINUE WHEN call.name IS NOT NULL AND cardinality(cindex_internal.known_names(call.records, ARRAY[call.name])) = 0;
+      EXECUTE format($q$
+        SELECT jsonb_agg(r) FROM (SELECT e.contract_id, %s FROM %I(%L, %s, %s) AS e WHERE e.redaction_id IS NOT NULL OFFSET 0)
+          AS r (contract_id, "offset", node_id)
+        WHERE NOT EXISTS (
+          SELECT FROM cindex_internal.redactions AS known WHERE known.source = $1 AND known.contract_id = r.contract_id
+            AND (known."offset", known.node_id) IS NOT DISTINCT FROM (r."offset", r.node_id))
+      $q$, CASE call.records WHEN 'exercises' THEN 'e.exercised_at_offset, (e.exercise_event_id).node_id' ELSE 'NULL::bigint, NULL::integer' END,
+        call.records, call.name, greatest(first."offset", call.lowest), highest)
+      INTO part USING source_name;
+      redacted := redacted || coalesce(part, jsonb_build_array());
+    END LOOP;
+    highest := CASE WHEN highest < latest_offset() AND EXISTS (SELECT FROM transactions AS t WHERE t.ix >= first.ix + stretch) THEN highest END;
+    RAISE SQLSTATE 'CX002';
+  EXCEPTION
+    WHEN SQLSTATE 'CX002' THEN NULL;
+    WHEN raise_exception THEN
+      RAISE 'PQS changed under the scan for redactions: %', SQLERRM USING ERRCODE = 'serialization_failure';
+  END;
+  IF jsonb_array_length(redacted) > 0 THEN
+    PERFORM cindex_internal.erase(source_name, redacted, false);
+  END IF;
+  RETURN highest + 1;
+END $$;
+
+-- The contracts on which we hold, or the source has, an exercise at a position.
+CREATE OR REPLACE FUNCTION cindex_internal.exercised_at(source_name text, at_offset bigint, at_node integer) RETURNS SETOF text
+LANGUAGE plpgsql AS $$
+DECLARE
+  g cindex_internal.generations;
+BEGIN
+  FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) AS x WHERE cindex_internal.records_of(cindex_internal.definition_of(x)) = 'exercises' LOOP
+    RETURN QUERY EXECUTE format($q$
+      SELECT _contract_id FROM %s AS t WHERE (_offset, _node_id) = ($2, $3)
+      UNION SELECT contract_id FROM cindex_internal.rejects WHERE (generation, "offset", node_id) = ($1, $2, $3)
+      UNION SELECT contract_id FROM cindex_internal.set_aside WHERE (generation, "offset", node_id) = ($1, $2, $3)
+    $q$, cindex_internal.rows_of(g)) USING g.id, at_offset, at_node;
+  END LOOP;
+  IF cindex_internal.unreachable(source_name) IS NOT NULL THEN
+    RETURN;
+  END IF;
+  PERFORM cindex_internal.open_source(source_name);
+  IF EXISTS (SELECT FROM transactions AS t WHERE t."offset" = at_offset) THEN
+    RETURN QUERY EXECUTE format(
+      'SELECT e.contract_id FROM exercises(NULL, %s, %1$s) AS e WHERE (e.exercise_event_id).node_id = $1', at_offset) USING at_node;
+  END IF;
+END $$;
+
+-- Erases a contract, or the exercise at OFFSET:NODE, and keeps it from being stored again.
+CREATE OR REPLACE FUNCTION cindex_internal.redact(id text) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  place CONSTANT text[] := regexp_match(id, '^([0-9]{1,18}):([0-9]{1,9})$');
+  records jsonb := jsonb_build_array(jsonb_build_object('contract_id', id));
+BEGIN
+  PERFORM cindex_internal.lock_catalog(true);
+  IF place IS NOT NULL THEN
+    records := (
+      SELECT jsonb_agg(jsonb_build_object('contract_id', c, 'offset', place[1]::bigint, 'node_id', place[2]::integer))
+      FROM cindex_internal.sources AS s, cindex_internal.exercised_at(s.name, place[1]::bigint, place[2]::integer) AS c);
+    IF records IS NULL THEN
+      RAISE 'neither cindex nor PQS has an exercise at offset %, node %', place[1], place[2] USING ERRCODE = 'CX001';
+    END IF;
+  END IF;
+  RETURN (SELECT coalesce(sum(cindex_internal.erase(s.name, records, true)), 0) FROM cindex_internal.sources AS s);
+END $$;

@@ -1,0 +1,71 @@
+-- Starting the generation that a definition and the values of its parameters call for.
+
+-- The values that a definition takes, or NULL while one is missing.
+CREATE OR REPLACE FUNCTION cindex_internal.values_for(d cindex_internal.definitions) RETURNS jsonb
+LANGUAGE sql STABLE AS $$
+  SELECT CASE WHEN count(*) = count(p.value) THEN coalesce(jsonb_object_agg(name, p.value), jsonb_build_object()) END
+  FROM jsonb_array_elements_text(d.plan -> 'parameters') AS used (name) LEFT JOIN cindex_internal.parameters AS p USING (name)
+$$;
+
+-- Whether a generation lacks a value, in which case its state says so.
+CREATE OR REPLACE FUNCTION cindex_internal.awaits_parameters(g cindex_internal.generations) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF g.parameters IS NULL THEN
+    PERFORM cindex_internal.move(g.id, 'needs_parameters', cindex_internal.reason('parameters_missing', jsonb_build_object('names', jsonb_agg(used.name))))
+    FROM jsonb_array_elements_text((cindex_internal.definition_of(g)).plan -> 'parameters') AS used (name)
+    WHERE used.name NOT IN (SELECT p.name FROM cindex_internal.parameters AS p);
+  END IF;
+  RETURN g.parameters IS NULL;
+END $$;
+
+-- Attaching a table, unlike creating a partition, does not block readers of the other generations.
+CREATE OR REPLACE FUNCTION cindex_internal.add_partition(g cindex_internal.generations) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format('CREATE TABLE cindex_internal.%I (LIKE %s); ALTER TABLE %2$s ATTACH PARTITION cindex_internal.%1$I FOR VALUES IN (%3$s)',
+    cindex_internal.partition_name(g), cindex_internal.object_of(g, 'table'), g.id);
+END $$;
+
+-- Starts filling a definition afresh, beside whatever serves its index now.
+CREATE OR REPLACE FUNCTION cindex_internal.begin_generation(d cindex_internal.definitions) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  g cindex_internal.generations;
+BEGIN
+  PERFORM cindex_internal.move_phase(id, 'retired') FROM cindex_internal.generations WHERE index_name = d.index_name AND phase = 'building';
+  INSERT INTO cindex_internal.generations (index_name, definition, phase, parameters)
+  VALUES (d.index_name, d.id, 'building', cindex_internal.values_for(d)) RETURNING * INTO g;
+  PERFORM cindex_internal.uncover(g.id, -1), cindex_internal.awaits_parameters(g), cindex_internal.declare_rollups(g), cindex_internal.add_partition(g);
+  -- With no rows to go on serving, there is nothing to wait for.
+  IF NOT EXISTS (
+    SELECT FROM cindex_internal.generations WHERE index_name = d.index_name AND phase = 'serving' AND "offset" IS NOT NULL
+  ) AND cindex_internal.view_obstacle(g) IS NULL THEN
+    PERFORM cindex_internal.publish(g);
+  END IF;
+END $$;
+
+-- Makes sure that a generation follows a definition as it is declared now. True: that took a new one.
+CREATE OR REPLACE FUNCTION cindex_internal.ensure_generation(d cindex_internal.definitions) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  wanted CONSTANT jsonb := cindex_internal.values_for(d);
+  g cindex_internal.generations;
+  followed boolean := false;
+BEGIN
+  FOR g IN UPDATE cindex_internal.generations SET parameters = wanted WHERE definition = d.id AND phase <> 'retired' AND parameters IS NULL RETURNING * LOOP
+    PERFORM cindex_internal.move(g.id, 'backfilling');
+  END LOOP;
+  FOR g IN SELECT * FROM cindex_internal.generations WHERE index_name = d.index_name AND phase <> 'retired' ORDER BY id LOOP
+    IF g.definition = d.id AND g.parameters IS NOT DISTINCT FROM wanted AND NOT cindex_internal.lacks_bases(g) THEN
+      followed := true;
+      PERFORM cindex_internal.awaits_parameters(g), cindex_internal.declare_rollups(g);
+    ELSIF g.phase = 'building' THEN
+      PERFORM cindex_internal.move_phase(g.id, 'retired');
+    END IF;
+  END LOOP;
+  IF NOT followed THEN
+    PERFORM cindex_internal.begin_generation(d);
+  END IF;
+  RETURN NOT followed;
+END $$;

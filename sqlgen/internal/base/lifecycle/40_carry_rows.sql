@@ -1,0 +1,135 @@
+-- Handing the rows that PQS has pruned on to the next generation.
+
+-- The FROM and WHERE that find, as o, the rows of old that new could not read from PQS.
+CREATE OR REPLACE FUNCTION cindex_internal.pruned_rows(old cindex_internal.generations, new cindex_internal.generations) RETURNS text
+LANGUAGE sql STABLE AS $$
+  SELECT format('FROM %s AS o WHERE o._offset BETWEEN %s AND %s', cindex_internal.rows_of(old), coalesce(n.start_offset, 0), coalesce(lost, -1))
+    -- A live contract is still in PQS, if we can be sure that it is live.
+    || CASE WHEN o.objects ? 'end' AND old."offset" >= lost AND old.state <> 'gap' THEN ' AND o._final' ELSE '' END
+    || CASE WHEN o.shape -> 'name' = n.shape -> 'name' THEN format(
+      ' AND NOT EXISTS (SELECT FROM %s AS n WHERE %s AND n._node_id <> -1)'
+      ' AND NOT EXISTS (SELECT FROM (SELECT "offset", node_id, contract_id FROM cindex_internal.rejects WHERE generation = %s)'
+      ' AS n (_offset, _node_id, _contract_id) WHERE %2$s)',
+      cindex_internal.rows_of(new), cindex_internal.same_row(n), new.id) ELSE '' END
+  FROM cindex_internal.definition_of(old) AS o, cindex_internal.definition_of(new) AS n, cindex_internal.inexact_through(new.id) AS lost
+$$;
+
+-- The reason why old's rows cannot stand in new as they are, or NULL.
+CREATE OR REPLACE FUNCTION cindex_internal.carry_obstacle(old cindex_internal.generations, new cindex_internal.generations) RETURNS jsonb
+LANGUAGE sql STABLE AS $$
+  SELECT CASE
+    WHEN (o.shape -> 'name', o.source) <> (n.shape -> 'name', n.source) THEN cindex_internal.reason('source_changed')
+    WHEN o.plan ->> 'where' <> n.plan ->> 'where' THEN cindex_internal.reason('where_changed')
+    WHEN cindex_internal.parameter_changed(n.plan ->> 'where', old, new) THEN cindex_internal.reason('where_parameter_changed')
+    ELSE (
+      SELECT cindex_internal.reason('column_redefined', jsonb_build_object('column', min(nc.name)))
+      FROM cindex_internal.columns_of(n) AS nc JOIN cindex_internal.columns_of(o) AS oc USING (name)
+      WHERE (nc.expression, nc.type) NOT IN (SELECT c.expression, c.type FROM cindex_internal.columns_of(o) AS c)
+        OR cindex_internal.parameter_changed(nc.expression, old, new)
+      HAVING count(*) > 0)
+  END
+  FROM cindex_internal.definition_of(old) AS o, cindex_internal.definition_of(new) AS n
+$$;
+
+-- The filter's columns in new whose expressions old has too, each with its column in old.
+-- of_create marks a column that keeps the create's value.
+CREATE OR REPLACE FUNCTION cindex_internal.shared_columns(old cindex_internal.generations, new cindex_internal.generations)
+RETURNS TABLE (target text, origin text, of_create boolean)
+LANGUAGE sql STABLE AS $$
+  SELECT DISTINCT ON (pair.target) pair.*
+  FROM cindex_internal.columns_of(cindex_internal.definition_of(new)) AS n
+  JOIN cindex_internal.columns_of(cindex_internal.definition_of(old)) AS o USING (expression, type),
+  LATERAL (VALUES (n.held, o.held, false), (n.created_name, coalesce(o.created_name, o.held), true)) AS pair (target, origin, of_create)
+  WHERE pair.target IS NOT NULL AND NOT cindex_internal.parameter_changed(expression, old, new)
+$$;
+
+-- Squashing and seeding move the creates of live contracts. The old rows still know where they were.
+CREATE OR REPLACE FUNCTION cindex_internal.restore_creates(old cindex_internal.generations, new cindex_internal.generations) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(new);
+  created CONSTANT text[] := cindex_internal.texts(d.shape -> 'create_position');
+  same_record CONSTANT text := CASE WHEN cindex_internal.holds_contracts(d) THEN format('n.%I IS NOT DISTINCT FROM o.%1$I', d.shape ->> 'ended_by') ELSE 'true' END;
+  assignments text;
+BEGIN
+  IF NOT cindex_internal.stores_creates(d) THEN
+    RETURN;
+  END IF;
+  SELECT string_agg(format('%I = CASE WHEN %s THEN o.%I ELSE n.%1$I END', target, CASE WHEN of_create THEN 'true' ELSE same_record END, origin), ', ')
+  INTO assignments FROM (
+    SELECT * FROM cindex_internal.shared_columns(old, new)
+    UNION SELECT name, name, name = ANY (created) FROM unnest(cindex_internal.texts(d.shape -> 'position') || created) AS name
+  ) AS pairs;
+  EXECUTE format('UPDATE %s AS n SET %s FROM cindex_internal.%I AS o WHERE n._generation = $1 AND n._key = o._key AND n.%4$I <= $2 AND o.%4$I < n.%4$I',
+    cindex_internal.object(d.objects, 'table'), assignments, cindex_internal.partition_name(old), created[1])
+  USING new.id, cindex_internal.inexact_through(new.id);
+END $$;
+
+-- Copies the pruned rows and rejects of old into new. A column keeps its values
+-- if its expression is one of old's, and is NULL otherwise.
+CREATE OR REPLACE FUNCTION cindex_internal.carry_rows(old cindex_internal.generations, new cindex_internal.generations) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  n CONSTANT cindex_internal.definitions := cindex_internal.definition_of(new);
+  lost CONSTANT bigint := cindex_internal.inexact_through(new.id);
+  targets text;
+  origins text;
+BEGIN
+  SELECT string_agg(quote_ident(target), ', '), string_agg('o.' || quote_ident(origin), ', ') INTO targets, origins FROM (
+    SELECT c ->> 'name', c ->> 'name' FROM jsonb_array_elements(n.shape -> 'columns') AS c
+    UNION ALL SELECT c.target, c.origin FROM cindex_internal.shared_columns(old, new) AS c
+  ) AS pairs (target, origin);
+  IF cindex_internal.holds_contracts(n) THEN
+    -- Where new had to guess at an archive, old knows better.
+    EXECUTE format('DELETE FROM %s WHERE _generation = %s AND _node_id = -1 AND _key IN (SELECT o._key %s)',
+      cindex_internal.object(n.objects, 'table'), new.id, cindex_internal.pruned_rows(old, new));
+  END IF;
+  EXECUTE format('INSERT INTO %s (_generation, %s) SELECT %s, %s %s',
+    cindex_internal.object(n.objects, 'all'), targets, new.id, origins, cindex_internal.pruned_rows(old, new));
+  EXECUTE format($q$
+    INSERT INTO cindex_internal.rejects
+    SELECT $1, "offset", node_id, contract_id, template_fqn, event_type, readers, column_name, error
+    FROM cindex_internal.rejects, LATERAL (SELECT "offset", node_id, contract_id) AS o (_offset, _node_id, _contract_id)
+    WHERE generation = $2 AND "offset" BETWEEN $3 AND $4
+      AND NOT EXISTS (SELECT FROM %s AS n WHERE %s AND n._offset >= o._offset)
+      AND NOT EXISTS (SELECT FROM cindex_internal.rejects AS n WHERE $5 AND (n.generation, n.contract_id) = ($1, o._contract_id)
+        AND n.event_type = rejects.event_type)
+    ON CONFLICT DO NOTHING
+  $q$, cindex_internal.rows_of(new), cindex_internal.same_row(n))
+  USING new.id, old.id, coalesce(n.start_offset, 0), lost, cindex_internal.records_of(n) <> 'exercises';
+  IF old."offset" < lost OR old.state = 'gap' THEN
+    PERFORM cindex_internal.end_vanished(new, lost);
+  END IF;
+  PERFORM cindex_internal.recount(new);
+END $$;
+
+-- Says of new that it has every pruned row that old had, with the columns that those came without, and old's gaps.
+CREATE OR REPLACE FUNCTION cindex_internal.carry_coverage(old cindex_internal.generations, new cindex_internal.generations) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  pruned CONSTANT int8range := cindex_internal.offsets(NULL, cindex_internal.inexact_through(new.id));
+  c cindex_internal.coverage;
+BEGIN
+  PERFORM cindex_internal.uncover(new.id, -1);
+  FOR c IN SELECT * FROM cindex_internal.coverage WHERE generation = old.id AND origin <> 'expired' LOOP
+    PERFORM cindex_internal.cover(new.id, c.offsets * pruned, CASE c.origin WHEN 'exact' THEN 'carried' ELSE c.origin END,
+      CASE WHEN c.origin = 'exact' OR c.lacks IS NOT NULL THEN ARRAY(
+        SELECT own.held FROM cindex_internal.columns_of(cindex_internal.definition_of(new)) AS own
+        EXCEPT SELECT s.target FROM cindex_internal.shared_columns(old, new) AS s WHERE s.origin <> ALL (coalesce(c.lacks, ARRAY[]::text[]))) END);
+  END LOOP;
+  PERFORM cindex_internal.cover(new.id, cindex_internal.offsets(old."offset", upper(pruned) - 1), 'missing');
+END $$;
+
+-- The highest offset at which a generation has a row that the open source lacks.
+CREATE OR REPLACE FUNCTION cindex_internal.last_pruned_row(g cindex_internal.generations) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  records CONSTANT text := cindex_internal.records_of(cindex_internal.definition_of(g));
+  highest bigint;
+BEGIN
+  EXECUTE format('SELECT max(o._offset) FROM %s AS o WHERE NOT EXISTS (SELECT FROM %I(NULL, %s, %s) AS e WHERE %s)',
+    cindex_internal.rows_of(g), records, oldest_offset(), latest_offset(),
+    'e.contract_id = o._contract_id COLLATE "default"' || CASE records WHEN 'exercises' THEN ' AND e.exercised_at_offset = o._offset' ELSE '' END)
+  INTO highest;
+  RETURN highest;
+END $$;

@@ -1,0 +1,82 @@
+-- Handing the bases of rollups on to the next generation, when PQS has pruned the rows that they were made of.
+
+-- The table of each rollup of new, with that of one of old's that keeps the same totals, or NULL.
+CREATE OR REPLACE FUNCTION cindex_internal.matching_rollups(old cindex_internal.generations, new cindex_internal.generations)
+RETURNS TABLE (name text, target text, origin text)
+LANGUAGE sql STABLE AS $$
+  SELECT n.name, cindex_internal.object(n.objects, 'table'), (
+    SELECT min(cindex_internal.object(o.objects, 'table')) FROM cindex_internal.generation_rollups AS t JOIN cindex_internal.rollups AS o ON o.id = t.rollup
+    WHERE t.generation = old.id AND o.plan -> 'meaning' = n.plan -> 'meaning' AND 'reset' <> ALL ((cindex_internal.expiry(old.id)).doubts) AND NOT EXISTS (
+      SELECT FROM cindex_internal.columns_of(cindex_internal.definition_of(new)) AS c
+      WHERE cindex_internal.parameter_changed(c.expression, old, new) AND (n.plan -> 'group_by' ? c.name
+        OR n.plan #>> ARRAY['bucket', 'column'] = c.name OR n.plan -> 'values' @> jsonb_build_array(jsonb_build_object('column', c.name)))))
+  FROM cindex_internal.shown_rollups(new) AS n
+$$;
+
+-- The reason why old and new keep different records, whatever their columns are, or NULL.
+CREATE OR REPLACE FUNCTION cindex_internal.records_obstacle(old cindex_internal.generations, new cindex_internal.generations) RETURNS jsonb
+LANGUAGE sql STABLE AS $$ SELECT cause FROM cindex_internal.carry_obstacle(old, new) AS cause WHERE cause ->> 'code' <> 'column_redefined' $$;
+
+-- The reason why new cannot take over the bases that it needs from old, or NULL.
+CREATE OR REPLACE FUNCTION cindex_internal.base_obstacle(old cindex_internal.generations, new cindex_internal.generations) RETURNS jsonb
+LANGUAGE sql STABLE AS $$
+  SELECT coalesce(
+    CASE WHEN 'reset' = ANY (e.doubts) THEN cindex_internal.reason('totals_reset') END,
+    cindex_internal.records_obstacle(old, new),
+    CASE
+      WHEN (cindex_internal.definition_of(old)).start_offset IS DISTINCT FROM (cindex_internal.definition_of(new)).start_offset
+        THEN cindex_internal.reason('start_changed')
+      WHEN bool_or(m.origin IS NULL) OR 'redacted' = ANY (e.doubts) THEN cindex_internal.reason('totals_unfit', jsonb_strip_nulls(
+        jsonb_build_object('names', jsonb_agg(m.name) FILTER (WHERE m.origin IS NULL), 'redacted', 'redacted' = ANY (e.doubts))))
+    END)
+  FROM cindex_internal.matching_rollups(old, new) AS m, cindex_internal.expiry(old.id) AS e
+  WHERE cindex_internal.has_base(old) AND e.oldest_row <= cindex_internal.inexact_through(new.id) GROUP BY e.doubts
+$$;
+
+-- Where pruning leaves no mark: the end of old's bases, if new has read fewer rows there than they count.
+CREATE OR REPLACE FUNCTION cindex_internal.unread_base(old cindex_internal.generations, new cindex_internal.generations) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  parts CONSTANT text := (
+    SELECT min(cindex_internal.object(r.objects, 'table')) FROM cindex_internal.generation_rollups AS t JOIN cindex_internal.rollups AS r ON r.id = t.rollup
+    WHERE t.generation = old.id);
+  through CONSTANT bigint := (cindex_internal.expiry(old.id)).through;
+  fewer boolean;
+BEGIN
+  IF parts IS NULL OR NOT cindex_internal.has_base(old) OR cindex_internal.records_obstacle(old, new) IS NOT NULL THEN
+    RETURN NULL;
+  END IF;
+  EXECUTE format('SELECT (SELECT count(*) FROM %s AS n WHERE _offset <= $1) < sum(_rows) FROM %s WHERE _generation = $2 AND _base',
+    cindex_internal.rows_of(new), parts) INTO fewer USING through, old.id;
+  RETURN CASE WHEN fewer THEN through END;
+END $$;
+
+-- Makes new lack the rows that old's retention removed and PQS cannot deliver, and gives it old's totals of them.
+CREATE OR REPLACE FUNCTION cindex_internal.carry_retention(old cindex_internal.generations, new cindex_internal.generations) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  expired CONSTANT cindex_internal.expiries := cindex_internal.expiry(old.id);
+  lost CONSTANT bigint := cindex_internal.inexact_through(new.id);
+  carried CONSTANT boolean := cindex_internal.has_base(old) AND EXISTS (SELECT FROM cindex_internal.matching_rollups(old, new) WHERE origin IS NOT NULL);
+  pair record;
+BEGIN
+  IF NOT coalesce(expired.oldest_row <= lost, false) THEN
+    RETURN;
+  END IF;
+  -- Squashing moves the create of a live contract forward, out of the base that already counts it.
+  IF carried AND cindex_internal.stores_creates(cindex_internal.definition_of(new)) THEN
+    EXECUTE format($q$
+      DELETE FROM %s AS n WHERE _generation = $1 AND _offset > $2 AND _offset <= $3
+        AND NOT EXISTS (SELECT FROM cindex_internal.%I AS o WHERE o._key = n._key)
+    $q$, cindex_internal.object_of(new, 'table'), cindex_internal.partition_name(old)) USING new.id, expired.through, least(lost, old."offset");
+  END IF;
+  PERFORM cindex_internal.remove_through(new, CASE WHEN carried THEN expired.through ELSE least(expired.through, lost) END);
+  UPDATE cindex_internal.coverage SET oldest_row = least(oldest_row, expired.oldest_row) WHERE generation = new.id AND origin = 'expired';
+  FOR pair IN SELECT * FROM cindex_internal.matching_rollups(old, new) AS m WHERE carried AND m.origin IS NOT NULL LOOP
+    EXECUTE format('DELETE FROM %s WHERE _generation = $1 AND _base', pair.target) USING new.id;
+    EXECUTE format('INSERT INTO %s SELECT $1, %s FROM %s WHERE _generation = $2 AND _base', pair.target, (
+      SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = pair.origin::regclass AND attnum > 1
+    ), pair.origin) USING new.id, old.id;
+  END LOOP;
+  PERFORM cindex_internal.recount(new);
+END $$;

@@ -1,0 +1,106 @@
+-- Replacing the generation that serves an index, without losing rows that PQS has pruned.
+
+-- Settles what becomes of the pruned rows of old, or returns the reason why an operator must.
+CREATE OR REPLACE FUNCTION cindex_internal.carry_over(old cindex_internal.generations, new cindex_internal.generations) RETURNS jsonb
+LANGUAGE plpgsql AS $$
+DECLARE
+  obstacle CONSTANT jsonb := cindex_internal.carry_obstacle(old, new);
+  alike CONSTANT boolean := obstacle ->> 'code' IS DISTINCT FROM 'source_changed';
+  lost bigint;
+  unfit jsonb;
+BEGIN
+  PERFORM cindex_internal.open_source((cindex_internal.definition_of(old)).source);
+  -- Pruning can leave no trace at all in PQS 3.4, except that old has rows which it lacks.
+  IF NOT cindex_internal.marks_pruning() THEN
+    lost := greatest(cindex_internal.last_pruned_row(old), cindex_internal.unread_base(old, new));
+    PERFORM cindex_internal.cover(new.id, cindex_internal.offsets(NULL, lost), 'missing') WHERE lost > coalesce(cindex_internal.inexact_through(new.id), -1);
+  END IF;
+  EXECUTE format('SELECT count(*) %s AND o._shown', cindex_internal.pruned_rows(old, new)) INTO lost;
+  IF lost > 0 AND obstacle IS NOT NULL AND (new.choice IS NULL OR (new.choice = 'carry-rows' AND NOT alike)) THEN
+    RETURN cindex_internal.reason('pruned_rows', jsonb_build_object('rows', lost, 'cause', obstacle));
+  END IF;
+  unfit := cindex_internal.base_obstacle(old, new);
+  IF unfit IS NOT NULL AND new.choice IS NULL THEN
+    RETURN cindex_internal.reason('pruned_totals', jsonb_build_object('cause', unfit));
+  END IF;
+  IF alike AND cindex_internal.inexact_through(new.id) IS NOT NULL AND new.choice IS DISTINCT FROM 'discard-rows' THEN
+    PERFORM cindex_internal.carry_retention(old, new);
+    PERFORM cindex_internal.restore_creates(old, new);
+    -- Rejects of a different filter are carried only on request, like its rows.
+    IF obstacle IS NULL OR new.choice = 'carry-rows' THEN
+      PERFORM cindex_internal.carry_rows(old, new);
+    END IF;
+    IF obstacle IS NULL AND coalesce((cindex_internal.definition_of(old)).start_offset, 0) <= coalesce((cindex_internal.definition_of(new)).start_offset, 0) THEN
+      PERFORM cindex_internal.carry_coverage(old, new);
+    END IF;
+  END IF;
+  UPDATE cindex_internal.generations SET carried_through = coalesce(cindex_internal.inexact_through(id), -1) WHERE id = new.id;
+  RETURN NULL;
+END $$;
+
+-- The generations that have caught up with the ones that they are to replace.
+CREATE OR REPLACE FUNCTION cindex_internal.ready_swaps()
+RETURNS TABLE (old cindex_internal.generations, new cindex_internal.generations)
+LANGUAGE sql STABLE AS $$
+  SELECT o, n FROM cindex_internal.generations AS n
+  JOIN cindex_internal.generations AS o ON o.index_name = n.index_name AND o.phase = 'serving'
+  JOIN cindex_internal.definitions AS d ON d.id = n.definition
+  JOIN cindex_internal.sources AS s ON s.name = d.source AND s.reason IS NULL
+  WHERE n.phase = 'building' AND n.state = 'live' AND n.indexed = d.revision
+    AND (coalesce(n."offset" >= o."offset", true) OR (cindex_internal.definition_of(o)).source <> d.source)
+$$;
+
+-- Whether new has yet to deal with rows that only old holds.
+CREATE OR REPLACE FUNCTION cindex_internal.awaits_carry(new cindex_internal.generations) RETURNS boolean
+LANGUAGE sql STABLE AS $$ SELECT coalesce(cindex_internal.inexact_through(new.id), -1) IS DISTINCT FROM new.carried_through $$;
+
+-- The other transactions that have a lock on an index's view.
+CREATE OR REPLACE FUNCTION cindex_internal.view_users(name text) RETURNS text[]
+LANGUAGE sql AS $$
+  SELECT ARRAY(
+    SELECT l.virtualtransaction FROM pg_locks AS l
+    WHERE l.granted AND l.pid <> pg_backend_pid() AND l.relation IN (SELECT v.view FROM cindex_internal.views_of('cindex', $1) AS v)
+      AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database()))
+$$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.swap_ready() RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  pair record;
+  obstacle jsonb;
+BEGIN
+  -- A swap that is blocked for a reason that still holds takes no lock.
+  IF NOT EXISTS (
+    SELECT FROM cindex_internal.ready_swaps() AS s
+    WHERE (s.new).blocked IS NULL
+      OR (NOT cindex_internal.awaits_carry(s.new) AND (s.new).blocked IS DISTINCT FROM cindex_internal.view_obstacle(s.new)
+        AND NOT coalesce((s.new).blocked_by && cindex_internal.view_users((s.new).index_name), false))
+  ) THEN
+    RETURN;
+  END IF;
+  PERFORM cindex_internal.lock_catalog(true);
+  -- All copying comes first, so that no view is locked while rows are copied.
+  FOR pair IN SELECT * FROM cindex_internal.ready_swaps() AS s WHERE cindex_internal.awaits_carry(s.new) AND (s.new).blocked IS NULL LOOP
+    CONTINUE WHEN cindex_internal.unreachable((cindex_internal.definition_of(pair.old)).source) IS NOT NULL;
+    BEGIN
+      obstacle := cindex_internal.carry_over(pair.old, pair.new);
+    EXCEPTION WHEN program_limit_exceeded THEN
+      PERFORM cindex_internal.drop_bounded_indexes(pair.new);
+      obstacle := cindex_internal.carry_over(pair.old, pair.new);
+    END;
+    UPDATE cindex_internal.generations SET blocked = obstacle WHERE id = (pair.new).id;
+  END LOOP;
+  PERFORM set_config('lock_timeout', '500ms', true);
+  FOR pair IN SELECT * FROM cindex_internal.ready_swaps() AS s WHERE NOT cindex_internal.awaits_carry(s.new) LOOP
+    obstacle := cindex_internal.view_obstacle(pair.new);
+    BEGIN
+      IF obstacle IS NULL THEN
+        PERFORM cindex_internal.publish(pair.new);
+      END IF;
+    EXCEPTION WHEN lock_not_available THEN
+      obstacle := cindex_internal.reason('view_in_use');
+    END;
+    UPDATE cindex_internal.generations SET blocked = obstacle, blocked_by = cindex_internal.view_users(index_name)
+    WHERE id = (pair.new).id;
+  END LOOP;
+END $$;

@@ -1,0 +1,90 @@
+-- Dropping what nothing needs any more.
+
+CREATE OR REPLACE FUNCTION cindex_internal.object_names(objects jsonb) RETURNS name[]
+LANGUAGE sql IMMUTABLE AS $$ SELECT cindex_internal.texts(jsonb_path_query_array(objects, 'strict $.** ? (@.type() == "string")'))::name[] $$;
+
+-- Drops all that the compiler made for a definition or a rollup, and the parties' views of it.
+CREATE OR REPLACE FUNCTION cindex_internal.drop_objects(id text, objects jsonb) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog SET client_min_messages = warning AS $$
+DECLARE
+  names CONSTANT name[] := cindex_internal.object_names(objects);
+  statement text;
+BEGIN
+  PERFORM cindex_internal.drop_party_view(p, v.name)
+  FROM cindex_internal.party_views AS v JOIN cindex_internal.party_roles AS p USING (role_name) WHERE v.behind = id;
+  FOR statement IN
+    SELECT o.statement FROM (
+      -- Triggers go with their functions.
+      SELECT 1, format('DROP FUNCTION %s %s', oid::regprocedure, CASE prorettype WHEN 'trigger'::regtype THEN 'CASCADE' END) FROM pg_proc
+      WHERE pronamespace = 'cindex_internal'::regnamespace AND proname = ANY (names)
+      UNION ALL
+      SELECT kind.place, format('DROP %s %s', kind.word, string_agg(c.oid::regclass::text, ', '))
+      FROM pg_class AS c JOIN (VALUES ('v', 2, 'VIEW'), ('I', 3, 'INDEX'), ('r', 4, 'TABLE'), ('p', 4, 'TABLE')) AS kind (relkind, place, word)
+        ON kind.relkind = c.relkind::text
+      WHERE c.relnamespace = 'cindex_internal'::regnamespace AND c.relname = ANY (names) GROUP BY kind.place, kind.word
+    ) AS o (place, statement) ORDER BY o.place
+  LOOP
+    EXECUTE statement;
+  END LOOP;
+END $$;
+
+-- Drops the rollups that nothing declares or shows. A base cannot be made
+-- again, so one that has any stays unless its index is named.
+CREATE OR REPLACE FUNCTION cindex_internal.drop_unused_rollups(named_index text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  unused cindex_internal.rollups;
+BEGIN
+  FOR unused IN
+    DELETE FROM cindex_internal.rollups AS r USING cindex_internal.definitions AS d
+    WHERE d.id = r.definition AND NOT EXISTS (
+      SELECT FROM cindex_internal.generation_rollups AS t JOIN cindex_internal.generations AS g ON g.id = t.generation
+      WHERE t.rollup = r.id AND (t.shown AND g.phase <> 'retired' OR cindex_internal.has_base(g) AND d.index_name IS DISTINCT FROM named_index))
+      AND (r.id NOT IN (SELECT cindex_internal.declared_rollups(d)) OR NOT EXISTS (SELECT FROM cindex_internal.generations WHERE definition = d.id))
+    RETURNING r.*
+  LOOP
+    PERFORM cindex_internal.drop_objects(unused.id, unused.objects);
+  END LOOP;
+END $$;
+
+-- Drops the definitions that have no generation left.
+CREATE OR REPLACE FUNCTION cindex_internal.drop_unused_definitions() RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  unused cindex_internal.definitions;
+BEGIN
+  FOR unused IN
+    DELETE FROM cindex_internal.definitions AS d WHERE NOT EXISTS (SELECT FROM cindex_internal.generations WHERE definition = d.id) RETURNING d.*
+  LOOP
+    PERFORM cindex_internal.drop_objects(unused.id, unused.objects);
+  END LOOP;
+END $$;
+
+-- Deletes a removed index, or only the retired generations of any index.
+CREATE OR REPLACE FUNCTION cindex_internal.drop_index(public_name text, only_retired boolean) RETURNS void
+LANGUAGE plpgsql SET lock_timeout = '5s' AS $$
+DECLARE
+  g cindex_internal.generations;
+  detail text;
+BEGIN
+  PERFORM cindex_internal.lock_catalog(true), cindex_internal.check_names(ARRAY[public_name]);
+  IF NOT only_retired THEN
+    IF EXISTS (SELECT FROM cindex_internal.generations WHERE index_name = public_name AND phase <> 'retired' AND state <> 'removed') THEN
+      RAISE 'index % still has a filter', public_name USING ERRCODE = 'CX001',
+        HINT = 'Delete the filter, compile and migrate first. --retired drops only its old versions.';
+    END IF;
+    PERFORM cindex_internal.drop_views('cindex', r.name, false) FROM cindex_internal.generations AS x, cindex_internal.shown_rollups(x) AS r
+    WHERE x.index_name = public_name AND x.phase = 'serving';
+    PERFORM cindex_internal.drop_views('cindex', public_name, false);
+  END IF;
+  FOR g IN DELETE FROM cindex_internal.generations WHERE index_name = public_name AND (phase = 'retired' OR NOT only_retired) RETURNING * LOOP
+    EXECUTE format('DROP TABLE cindex_internal.%I', cindex_internal.partition_name(g));
+    PERFORM cindex_internal.clear_rollups(g, false);
+  END LOOP;
+  PERFORM cindex_internal.drop_unused_rollups(public_name);
+  PERFORM cindex_internal.drop_unused_definitions();
+  PERFORM cindex_internal.update_party_views();
+EXCEPTION WHEN dependent_objects_still_exist THEN
+  GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
+  RAISE 'index % is in use: %', public_name, detail USING ERRCODE = 'CX001', HINT = 'Drop that first.';
+END $$;

@@ -1,0 +1,96 @@
+-- An upgrade is several migrations. The first installs the base and closes the catalog. Then each stored definition
+-- has one, which makes its objects again and points the public views at them. The last of those opens the catalog.
+
+-- Gives new private objects the grants of a table that holds the same kind of data, so that a role which could read it still works.
+CREATE OR REPLACE FUNCTION cindex_internal.extend_grants(holder regclass, names name[]) RETURNS void
+LANGUAGE sql AS $$
+  SELECT cindex_internal.copy_grants(holder, c.oid) FROM pg_class AS c
+  WHERE c.relnamespace = 'cindex_internal'::regnamespace AND c.relname = ANY (names) AND c.relkind IN ('r', 'p', 'v') AND c.oid <> holder
+$$;
+
+-- Notes the base that a migration has just installed. Every definition that there is was made for another.
+CREATE OR REPLACE FUNCTION cindex_internal.record_base(version integer, digest text) RETURNS void
+LANGUAGE sql AS $$
+  INSERT INTO cindex_internal.catalog (version, digest, open) VALUES ($1, $2, false)
+  ON CONFLICT (only_row) DO UPDATE SET version = excluded.version, digest = excluded.digest, open = false;
+  UPDATE cindex_internal.definitions SET outdated = true, revision = revision + 1;
+  UPDATE cindex_internal.party_views SET generation = NULL;
+  SELECT cindex_internal.extend_grants('cindex_internal.rejects', ARRAY(
+    SELECT relname FROM pg_class
+    WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname = 'audiences')))
+$$;
+
+-- Layout 1 held each column as users see it, which is how the view of all rows takes them.
+CREATE OR REPLACE FUNCTION cindex_internal.convert_layout_1(d cindex_internal.definitions) RETURNS void
+LANGUAGE plpgsql SET enable_seqscan = off AS $$
+DECLARE
+  old CONSTANT regclass := format('cindex_internal.%I', d.id || '_layout_1');
+  columns CONSTANT text := (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute WHERE attrelid = old AND attnum > 0 AND NOT attisdropped);
+BEGIN
+  PERFORM cindex_internal.add_partition(g) FROM cindex_internal.generations AS g WHERE g.definition = d.id;
+  -- The rollups count these rows already.
+  EXECUTE format('ALTER TABLE ONLY %s DISABLE TRIGGER USER; INSERT INTO %s (%s) SELECT %3$s FROM %4$s; ALTER TABLE ONLY %1$s ENABLE TRIGGER USER',
+    cindex_internal.object(d.objects, 'table'), cindex_internal.object(d.objects, 'all'), columns, old);
+  PERFORM cindex_internal.copy_grants(old, cindex_internal.object(d.objects, 'table')::regclass);
+  EXECUTE format('ALTER TABLE %s RENAME TO %I', old, '_outgoing_' || old::oid::text);
+END $$;
+
+-- Builds at once the database indexes of a generation that had them, so that it serves as fast as before.
+CREATE OR REPLACE FUNCTION cindex_internal.restore_indexes(generation_id integer) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  LOOP
+    PERFORM cindex_internal.take_index_step(generation_id, s.name, s.statement)
+    FROM unnest(ARRAY(SELECT g FROM cindex_internal.generations AS g WHERE g.id = generation_id)) AS g, cindex_internal.index_steps(g, false) AS s;
+    EXIT WHEN NOT FOUND;
+  END LOOP;
+END $$;
+
+-- Takes over the objects that a definition's migration has made again. A folder does not know what
+-- `cindex drop` has deleted here, nor which earlier rollups are kept for their bases, so it makes them all.
+CREATE OR REPLACE FUNCTION cindex_internal.upgrade_definition(entry jsonb, earlier_rollups jsonb) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  layout CONSTANT integer := (SELECT coalesce(plan ->> 'layout', '1') FROM cindex_internal.definitions WHERE id = entry ->> 'definition');
+  d cindex_internal.definitions;
+  r jsonb;
+BEGIN
+  FOR r IN SELECT jsonb_array_elements(entry -> 'rollups') UNION ALL SELECT jsonb_array_elements(earlier_rollups) LOOP
+    UPDATE cindex_internal.rollups SET plan = r WHERE id = r ->> 'id';
+    IF FOUND THEN
+      PERFORM cindex_internal.extend_grants(cindex_internal.object(r -> 'objects', 'table')::regclass, cindex_internal.object_names(r -> 'objects'));
+    ELSE
+      PERFORM cindex_internal.drop_objects(r ->> 'id', r -> 'objects');
+    END IF;
+  END LOOP;
+  IF layout IS NULL THEN
+    PERFORM cindex_internal.drop_objects(entry ->> 'definition', entry -> 'objects');
+    RETURN;
+  END IF;
+  d := cindex_internal.record_definition(entry);
+  IF layout = 1 THEN
+    PERFORM cindex_internal.convert_layout_1(d);
+  END IF;
+  PERFORM cindex_internal.extend_grants(cindex_internal.object(d.objects, 'table')::regclass, cindex_internal.object_names(d.objects));
+  PERFORM cindex_internal.restore_indexes(id) FROM cindex_internal.generations WHERE definition = d.id AND phase <> 'retired' AND indexed IS NOT NULL;
+  -- This locks readers out, so it comes last.
+  PERFORM cindex_internal.point_view(cindex_internal.stable_view(s.name, s.objects, s.columns, s.generation))
+  FROM cindex_internal.served AS s JOIN cindex_internal.generations AS g ON g.id = s.generation WHERE g.definition = d.id;
+END $$;
+
+-- Ends a migration of an upgrade: drops what it has replaced, and opens the catalog if it was the last.
+CREATE OR REPLACE FUNCTION cindex_internal.continue_upgrade() RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  dependents text;
+BEGIN
+  PERFORM cindex_internal.update_party_views('5s');
+  dependents := cindex_internal.drop_outgoing();
+  IF EXISTS (SELECT FROM cindex_internal.definitions WHERE outdated) THEN
+    RETURN;
+  ELSIF dependents IS NOT NULL THEN
+    RAISE 'the upgrade cannot finish while something stands on a private object of the old version: %', dependents USING ERRCODE = 'CX001',
+      HINT = 'If that is a party''s view, end the transactions that use it. If it is yours, build it on schema cindex. Then migrate again.';
+  END IF;
+  UPDATE cindex_internal.catalog SET open = true;
+END $$;

@@ -1,0 +1,22 @@
+-- The last statement of every migration. A migration that runs a second time,
+-- because tern lost its version table, changes no index.
+CREATE OR REPLACE PROCEDURE cindex_internal.install(number integer, hash text, plan jsonb)
+LANGUAGE plpgsql AS $$
+BEGIN
+  INSERT INTO cindex_internal.migrations VALUES (number, hash) ON CONFLICT DO NOTHING;
+  IF NOT FOUND THEN
+    RETURN;
+  END IF;
+  IF NOT EXISTS (SELECT FROM cindex_internal.catalog WHERE digest = plan ->> 'routines') THEN
+    PERFORM cindex_internal.record_base((plan ->> 'catalog')::integer, plan ->> 'routines');
+  END IF;
+  PERFORM cindex_internal.upgrade_definition(step -> 'index', step -> 'earlier_rollups') FROM jsonb_array_elements(plan -> 'upgrade') AS step;
+  PERFORM cindex_internal.continue_upgrade() FROM cindex_internal.catalog WHERE NOT open;
+  IF plan ?| ARRAY['remove', 'install'] THEN
+    PERFORM cindex_internal.check_catalog(NULL);
+    PERFORM cindex_internal.remove_index(name) FROM jsonb_array_elements_text(plan -> 'remove') AS name;
+    PERFORM cindex_internal.install_index(step -> 'index') FROM jsonb_array_elements(plan -> 'install') AS step;
+    PERFORM cindex_internal.drop_unused_rollups(NULL);
+    PERFORM cindex_internal.update_party_views();
+  END IF;
+END $$;

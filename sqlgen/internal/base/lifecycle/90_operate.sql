@@ -1,0 +1,57 @@
+-- What operators ask for by command.
+
+-- Resolves what stopped some indexes, or all: 'accept-gap', 'carry-rows' or 'discard-rows'.
+CREATE OR REPLACE FUNCTION cindex_internal.resume(names text[], resolution text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  s cindex_internal.sources;
+  g cindex_internal.generations;
+  resolved boolean := false;
+BEGIN
+  PERFORM cindex_internal.lock_catalog(true), cindex_internal.check_names(names);
+  IF resolution <> 'accept-gap' THEN
+    UPDATE cindex_internal.generations SET choice = resolution, blocked = NULL
+    WHERE phase = 'building' AND coalesce(index_name = ANY (names), true);
+    IF NOT FOUND THEN
+      RAISE 'no new version of an index is waiting to take over' USING ERRCODE = 'CX001', HINT = 'See `cindex status`.';
+    END IF;
+    PERFORM cindex_internal.swap_ready();
+    RETURN;
+  END IF;
+
+  FOR s IN
+    SELECT * FROM cindex_internal.sources AS x
+    WHERE EXISTS (SELECT FROM cindex_internal.generations_of(x.name) WHERE coalesce(index_name = ANY (names), true))
+  LOOP
+    CONTINUE WHEN cindex_internal.unreachable(s.name) IS NOT NULL;
+    PERFORM cindex_internal.open_source(s.name);
+    IF cindex_internal.follow_history(s.name) IS NOT NULL THEN
+      PERFORM cindex_internal.adopt_history(s);
+      resolved := true;
+    END IF;
+    FOR g IN
+      SELECT * FROM cindex_internal.generations_of(s.name)
+      WHERE state = 'gap' AND phase <> 'retired' AND coalesce(index_name = ANY (names), true)
+    LOOP
+      PERFORM cindex_internal.accept_gap(g, greatest(cindex_internal.all_lost_through(), g."offset",
+        cindex_internal.last_hole(coalesce(g."offset" + 1, 0), latest_offset(), g.ix)));
+      resolved := true;
+    END LOOP;
+  END LOOP;
+  IF NOT resolved THEN
+    RAISE 'there is no gap to accept' USING ERRCODE = 'CX001', HINT = 'See `cindex status`.';
+  END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.rebuild(name text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  g cindex_internal.generations;
+BEGIN
+  PERFORM cindex_internal.lock_catalog(true), cindex_internal.check_names(ARRAY[name]);
+  SELECT * INTO g FROM cindex_internal.generations WHERE index_name = name AND phase <> 'retired' ORDER BY id DESC LIMIT 1;
+  IF g.state = 'removed' THEN
+    RAISE 'the filter of index % was removed', name USING ERRCODE = 'CX001', HINT = 'Restore it, compile and migrate.';
+  END IF;
+  PERFORM cindex_internal.begin_generation(cindex_internal.definition_of(g));
+END $$;

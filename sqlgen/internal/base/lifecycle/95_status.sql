@@ -1,0 +1,55 @@
+-- How each index stands, in words.
+
+-- Each generation that serves or is building, as an operator should see it.
+CREATE OR REPLACE VIEW cindex_internal.generation_status AS
+SELECT g.id, g.index_name, g.phase, d.source, d.shape ->> 'name' AS shape, s.resets,
+  CASE
+    WHEN s.reason IS NOT NULL AND g.state <> 'removed' THEN 'diverged'
+    WHEN g.state = 'live' AND g.blocked IS NOT NULL THEN 'blocked'
+    ELSE g.state
+  END AS state,
+  cindex_internal.describe(
+    coalesce(CASE WHEN g.state <> 'removed' THEN s.reason END, CASE g.state WHEN 'live' THEN g.blocked END, g.reason), g.index_name) AS message,
+  CASE
+    WHEN g.state <> 'live' OR d.start_offset > g."offset" THEN NULL
+    WHEN cardinality(g.unindexed) > 0 THEN 'a value is too long for one of its database indexes, so some queries scan the table'
+    WHEN g.matched_at IS NULL AND g.documents = 0 THEN 'the filter has not matched any record; check its `where` with `cindex preview`'
+    WHEN g.matched_at < g.effective_at - interval '24 hours' THEN
+      'the filter has matched nothing in the last 24 hours of ledger time; a package upgrade may have renamed what it reads'
+  END AS warning
+FROM cindex_internal.generations AS g
+JOIN cindex_internal.definitions AS d ON d.id = g.definition
+JOIN cindex_internal.sources AS s ON s.name = d.source
+WHERE g.phase <> 'retired';
+
+-- What there is to say about the indexes. A stopped one cannot go on by itself.
+CREATE OR REPLACE FUNCTION cindex_internal.notes(names text[])
+RETURNS TABLE (name text, state text, message text, stopped boolean)
+LANGUAGE sql STABLE AS $$
+  SELECT g.index_name, n.state, n.message, n.state IN ('halted', 'failed', 'needs_runtime', 'needs_parameters', 'gap', 'diverged')
+  FROM cindex_internal.generation_status AS g, LATERAL (VALUES (g.state, g.message), ('silent', g.warning)) AS n (state, message)
+  WHERE g.state <> 'removed' AND n.message IS NOT NULL AND coalesce(g.index_name = ANY (names), true)
+  ORDER BY g.index_name, g.id
+$$;
+
+CREATE OR REPLACE VIEW cindex._status AS
+WITH positions AS MATERIALIZED (
+  SELECT s.name AS source, p.* FROM cindex_internal.sources AS s, cindex_internal.source_position(s.name) AS p
+), progress AS (
+  SELECT s.*, g."offset", g.documents, g.rejected, g.fallback_records, g.set_aside,
+    (SELECT coalesce(jsonb_agg(jsonb_build_object('after', after, 'through', through) ORDER BY through), jsonb_build_array())
+     FROM cindex_internal.gaps WHERE generation = g.id) AS missing,
+    CASE WHEN p."offset" IS NOT NULL THEN greatest(p."offset" - coalesce(g."offset", 0), 0) END AS lag,
+    CASE WHEN p.effective_at >= g.effective_at THEN extract(epoch FROM p.effective_at - g.effective_at)::float8 END AS lag_seconds,
+    greatest(0, least(1, coalesce((g.ix - p.oldest_ix + 1)::float8 / nullif(p.ix - p.oldest_ix + 1, 0), 0))) AS progress
+  FROM cindex_internal.generation_status AS s
+  JOIN cindex_internal.generations AS g USING (id)
+  JOIN positions AS p USING (source)
+)
+SELECT g.index_name AS name, g.shape AS source, g.state, g."offset", g.lag, g.lag_seconds, g.progress,
+  g.documents, g.rejected, g.fallback_records, g.set_aside, g.missing, g.resets, g.message, g.warning,
+  CASE WHEN n.id IS NOT NULL THEN jsonb_build_object(
+    'state', n.state, 'offset', n."offset", 'progress', n.progress, 'documents', n.documents, 'message', n.message) END AS next
+FROM progress AS g
+LEFT JOIN progress AS n ON n.index_name = g.index_name AND n.phase = 'building'
+WHERE g.phase = 'serving';

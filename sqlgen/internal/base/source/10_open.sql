@@ -1,0 +1,89 @@
+-- Reaching a source: a schema with PQS's public functions.
+
+CREATE OR REPLACE FUNCTION cindex_internal.source_schema(source text) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  wanted CONSTANT text := CASE source WHEN 'scan' THEN 'cindex_scan'
+    ELSE (SELECT s.schema_name FROM cindex_internal.sources AS s WHERE s.name = source) END;
+  schemas CONSTANT text[] := ARRAY(
+    SELECT n.nspname::text
+    FROM pg_proc AS p JOIN pg_namespace AS n ON n.oid = p.pronamespace
+    WHERE p.proname = 'latest_checkpoint' AND (wanted IS NULL OR n.nspname = wanted) AND (n.nspname = 'cindex_scan') = (source = 'scan')
+    ORDER BY 1);
+BEGIN
+  IF cardinality(schemas) = 0 AND source = 'scan' THEN
+    RAISE 'this database has no Scan store' USING ERRCODE = 'CX001', HINT = 'Run `cindex ingest scan`.';
+  ELSIF cardinality(schemas) = 0 THEN
+    RAISE 'no PQS found in %', coalesce('schema ' || quote_ident(wanted), 'this database')
+      USING ERRCODE = 'CX001', HINT = 'Start PQS, or check pqs_url and pqs_schema.';
+  ELSIF cardinality(schemas) > 1 THEN
+    RAISE 'several schemas hold a PQS: %', array_to_string(schemas, ', ')
+      USING ERRCODE = 'CX001', HINT = 'Name one with pqs_schema.';
+  ELSIF NOT has_schema_privilege(schemas[1], 'USAGE') THEN
+    RAISE 'role % may not use the PQS schema %', current_user, quote_ident(schemas[1])
+      USING ERRCODE = 'CX001', HINT = '`cindex doctor` prints the grants that it needs.';
+  END IF;
+  RETURN schemas[1];
+END $$;
+
+-- Remembers the configured schema of a source, once it has been found there.
+CREATE OR REPLACE FUNCTION cindex_internal.use_schema(source text, configured text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  UPDATE cindex_internal.sources SET schema_name = configured
+  WHERE name = source AND configured IS NOT NULL AND schema_name IS DISTINCT FROM configured;
+  IF FOUND THEN
+    PERFORM cindex_internal.source_schema(source);
+  END IF;
+END $$;
+
+-- Points the rest of the transaction at a source. PQS's functions use unqualified
+-- names, and obey session offsets that another user of a pooled connection may have left.
+CREATE OR REPLACE FUNCTION cindex_internal.open_source(source text) RETURNS void
+LANGUAGE sql AS $$
+  SELECT
+    set_config('search_path', quote_ident(cindex_internal.source_schema(source)) || ', pg_temp', true),
+    set_config('pqs.session_offset_oldest', '', true),
+    set_config('pqs.session_offset_latest', '', true),
+    -- Under the default deadlock_timeout, so that we give way to PQS's writer and not it to us.
+    set_config('lock_timeout', '500ms', true),
+    -- A frozen client must not keep PQS's tables locked.
+    set_config('idle_in_transaction_session_timeout', '15s', true),
+    set_config('jit', 'off', true)
+$$;
+
+-- Why a source cannot be read, or NULL. With one source out of reach, the other's indexes go on.
+CREATE OR REPLACE FUNCTION cindex_internal.unreachable(source text) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog AS $$
+DECLARE
+  hint text;
+BEGIN
+  IF NOT EXISTS (SELECT FROM cindex_internal.sources AS s WHERE s.name = 'scan') THEN
+    RETURN NULL;
+  END IF;
+  PERFORM cindex_internal.open_source(source);
+  PERFORM FROM transactions LIMIT 0;
+  RETURN NULL;
+EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR undefined_table THEN
+  GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+  RETURN cindex_internal.reason('error', jsonb_build_object('message', concat_ws('. ', SQLERRM, nullif(hint, ''))));
+END $$;
+
+-- Where a source stands, for status. All NULL when it is empty or out of reach.
+CREATE OR REPLACE FUNCTION cindex_internal.source_position(
+  source text, OUT "offset" bigint, OUT ix bigint, OUT effective_at timestamptz, OUT oldest_ix bigint)
+LANGUAGE plpgsql SET search_path = pg_catalog SET lock_timeout = '500ms' AS $$
+BEGIN
+  PERFORM cindex_internal.open_source(source);
+  SELECT c."offset", c.ix INTO "offset", ix FROM latest_checkpoint() AS c;
+  effective_at := (SELECT t.effective_at FROM transactions AS t WHERE t.ix = source_position.ix);
+  oldest_ix := (SELECT c.ix FROM oldest_checkpoint() AS c);
+EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR lock_not_available OR undefined_table THEN
+  RETURN;
+END $$;
+
+-- Whether every caller may read what comes from a source.
+CREATE OR REPLACE FUNCTION cindex_internal.is_public(source text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN source = 'scan';
+
+GRANT EXECUTE ON FUNCTION cindex_internal.is_public TO PUBLIC;

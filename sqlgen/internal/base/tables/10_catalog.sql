@@ -1,0 +1,51 @@
+-- The catalog's own state, and the sources that it reads.
+
+CREATE TABLE IF NOT EXISTS cindex_internal.catalog (
+  only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+  version  integer NOT NULL,
+  -- The digest of the base that is installed.
+  digest   text NOT NULL,
+  -- False between the first and the last file of an upgrade.
+  open     boolean NOT NULL
+);
+
+CREATE TABLE IF NOT EXISTS cindex_internal.migrations (
+  number     integer PRIMARY KEY,
+  hash       text NOT NULL,
+  applied_at timestamptz NOT NULL DEFAULT now()
+);
+
+-- A source is a schema with PQS's public functions.
+CREATE TABLE IF NOT EXISTS cindex_internal.sources (
+  name         text PRIMARY KEY,
+  -- NULL: the only such schema of the database.
+  schema_name  text,
+  -- The OID of its type "contract", which changes when the schema is dropped and made again.
+  type_oid     oid,
+  -- The highest offset known to be pruned when the history was last found intact.
+  lost_through bigint,
+  resets       integer NOT NULL DEFAULT 0,
+  -- Where the last reset took the indexes back to.
+  rewound_to   bigint,
+  -- Before this, nothing of it was held.
+  first_read   timestamptz,
+  -- Why no index can follow the source until an operator decides.
+  reason       jsonb
+);
+
+-- A thinned log of the transactions read, to find the last common point after a reset.
+CREATE TABLE IF NOT EXISTS cindex_internal.checkpoints (
+  source         text NOT NULL REFERENCES cindex_internal.sources,
+  "offset"       bigint NOT NULL,
+  ix             bigint NOT NULL,
+  transaction_id text,
+  PRIMARY KEY (source, "offset")
+);
+
+-- Each reset of a source, and the offset that it took the indexes back to. Event ids and cursors count these.
+CREATE TABLE IF NOT EXISTS cindex_internal.rewinds (
+  source text NOT NULL REFERENCES cindex_internal.sources,
+  number integer NOT NULL,
+  point  bigint NOT NULL,
+  PRIMARY KEY (source, number)
+);

@@ -1,0 +1,74 @@
+-- The words for each reason. They are for people: no routine reads them.
+
+-- It reads no table. It runs as its owner so that a role can read cindex._status with no rights in this schema.
+CREATE OR REPLACE FUNCTION cindex_internal.describe(r jsonb, index_name text) RETURNS text
+LANGUAGE plpgsql STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  names CONSTANT text := array_to_string(cindex_internal.texts(r -> 'names'), ', ');
+  place CONSTANT text := format('the %s record of contract %s (offset %s, node %s)', r ->> 'event_type', r ->> 'contract_id', r ->> 'offset', r ->> 'node_id');
+  scanned CONSTANT text := CASE r ->> 'name' WHEN '*' THEN 'every name' ELSE r ->> 'name' END;
+  follow CONSTANT text := ' The tables are kept as they are. To follow PQS as it is now, run `cindex resume --accept-gap`';
+BEGIN
+  CASE r ->> 'code'
+  WHEN 'error' THEN RETURN r ->> 'message';
+
+  -- Why a generation is in its state.
+  WHEN 'removed' THEN RETURN format('its filter was removed; `cindex drop %s` deletes its rows', index_name);
+  WHEN 'parameters_missing' THEN RETURN format(
+    'no value for %s: set each under [params] in the configuration, or in a variable such as CINDEX_PARAM_%s', names, r #>> '{names, 0}');
+  WHEN 'some_names_unknown' THEN RETURN format('PQS does not know %s yet', names);
+  WHEN 'names_unknown' THEN RETURN format('PQS does not know %s yet; check the name, or upload its package', names);
+  WHEN 'source_empty' THEN RETURN CASE r ->> 'source' WHEN 'scan' THEN 'the Scan store' ELSE 'PQS' END || ' has no transaction yet';
+  WHEN 'record_failed' THEN RETURN format('%s failed on %s: %s',
+    CASE WHEN r ->> 'column' IS NULL THEN '`where`' ELSE 'column ' || (r -> 'column')::text END, place, r ->> 'error');
+  WHEN 'record_deferred' THEN RETURN format('%s needs gojq: run `cindex refresh`', place);
+  WHEN 'pruned' THEN RETURN format(
+    'PQS no longer has all of its history up to offset %s, and this index needs everything after %s. %s'
+    'Restore PQS, or go on without those records: `cindex resume %s --accept-gap`', r ->> 'through', r ->> 'after',
+    CASE WHEN (r ->> 'like_squash')::boolean THEN format('If prune_to_offset(%s) did that, no record is lost, but PQS keeps no proof. ', r ->> 'after') END,
+    index_name);
+  WHEN 'reset_into_expired' THEN RETURN format(
+    'PQS was reset into history that retention has removed here, and has pruned some of its own, so totals and live contracts '
+    'may be wrong. Run `cindex rebuild %s`, or go on as it is with `cindex resume %1$s --accept-gap`', index_name);
+  WHEN 'reset_into_pruned' THEN RETURN format(
+    'PQS was reset into history that it had pruned, and will never archive some contracts that are live here. '
+    'To end them, run `cindex resume %s --accept-gap`', index_name);
+  WHEN 'scan_interface' THEN RETURN format('%s is an interface, and Scan serves no interface views. Name the templates that implement it', scanned);
+  WHEN 'scan_not_kept' THEN RETURN format('the Scan store does not keep %s yet. Run `cindex ingest scan`', scanned);
+  WHEN 'scan_kept_late' THEN RETURN format('the Scan store did not keep %s up to offset %s. Run `cindex ingest scan --reread`, '
+    'or do without that history: start_offset = %s', scanned, r ->> 'through', (r ->> 'through')::bigint + 1);
+
+  -- Why a source cannot be followed.
+  WHEN 'scan_rereading' THEN RETURN format(
+    'Scan is being read again. The tables are kept as they are, and refreshing goes on when `cindex ingest scan` reaches offset %s.', r ->> 'offset');
+  WHEN 'emptied' THEN RETURN format('PQS is empty, and had reached offset %s. Refreshing goes on if it delivers that history again.', r ->> 'offset') || follow;
+  WHEN 'history_lost' THEN RETURN format('PQS was reset or seeded again, and cannot deliver its history up to offset %s.', r ->> 'offset') || follow;
+  WHEN 'rereading' THEN RETURN format('PQS is reading the ledger again. Refreshing goes on when it reaches offset %s.', r ->> 'offset') || follow;
+
+  -- Why a new version cannot take over.
+  WHEN 'view_in_use' THEN RETURN 'a long query or an open transaction is using the view; the next refresh tries again';
+  WHEN 'dependents' THEN RETURN (r ->> 'objects') || ', which the new version drops or retypes; change or drop that object, and the next refresh swaps';
+  WHEN 'pruned_rows' THEN RETURN format('PQS has pruned %s of the rows that the old version holds, and %s. Choose: %s'
+    '`cindex resume %s --discard-rows` to serve without them; or restore the filter', r ->> 'rows', cindex_internal.describe(r -> 'cause', index_name),
+    CASE WHEN r #>> '{cause, code}' <> 'source_changed'
+      THEN format('`cindex resume %s --carry-rows` to keep them, with null in new and redefined columns; ', index_name) END, index_name);
+  WHEN 'pruned_totals' THEN RETURN format('its rollups hold totals of rows that retention has removed and PQS has pruned, and %s. Choose: '
+    '`cindex resume %s --carry-rows` to keep the stored totals that still fit, and count the others from the rows that are left; '
+    '`cindex resume %2$s --discard-rows` to count only what PQS still has; or restore the filter',
+    cindex_internal.describe(r -> 'cause', index_name), index_name);
+
+  -- The causes of the last two.
+  WHEN 'source_changed' THEN RETURN 'the source changed';
+  WHEN 'where_changed' THEN RETURN '`where` changed';
+  WHEN 'where_parameter_changed' THEN RETURN 'a parameter of its `where` changed';
+  WHEN 'column_redefined' THEN RETURN format('column %s was redefined', r -> 'column');
+  WHEN 'start_changed' THEN RETURN 'start_offset changed';
+  WHEN 'totals_reset' THEN RETURN 'PQS was reset into those rows';
+  WHEN 'totals_unfit' THEN RETURN concat_ws(', and ', 'the stored totals do not fit the rollup ' || nullif(names, ''),
+    CASE WHEN (r ->> 'redacted')::boolean THEN 'one of those rows may have been redacted' END);
+
+  -- Why a party's view is out of date.
+  WHEN 'party_view_in_use' THEN RETURN format('view %s is out of date: an open transaction is using it', r ->> 'view');
+  WHEN 'party_view_failed' THEN RETURN format('view %s is out of date: %s', r ->> 'view', r ->> 'message');
+  END CASE;
+END $$;

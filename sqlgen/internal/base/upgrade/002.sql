@@ -1,0 +1,87 @@
+-- From version 1 to version 2: reasons become codes, the flags about history become coverage,
+-- and the tables of layout 1 make way for those that each definition's own file fills from them.
+DO $step$
+DECLARE
+  statement text;
+BEGIN
+  IF (SELECT version FROM cindex_internal.catalog) >= 2 THEN
+    RETURN;
+  END IF;
+  PERFORM cindex_internal.drop_outgoing();
+  DROP TABLE cindex_internal.span;
+  ALTER TABLE cindex_internal.catalog ADD digest text, ADD open boolean;
+  UPDATE cindex_internal.catalog SET version = 2, digest = '', open = false;
+  ALTER TABLE cindex_internal.catalog ALTER digest SET NOT NULL, ALTER open SET NOT NULL;
+
+  -- Version 1 kept only the words. They stand until the next refresh finds the reason again.
+  ALTER TABLE cindex_internal.sources RENAME trouble TO reason;
+  ALTER TABLE cindex_internal.sources
+    ALTER reason TYPE jsonb USING CASE WHEN reason IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', reason) END;
+  ALTER TABLE cindex_internal.party_roles RENAME trouble TO reason;
+  ALTER TABLE cindex_internal.party_roles ALTER reason TYPE jsonb USING NULL;
+  ALTER TABLE cindex_internal.generations RENAME message TO reason;
+  ALTER TABLE cindex_internal.generations RENAME role TO phase;
+  ALTER TABLE cindex_internal.generations RENAME inherited TO carried_through;
+  ALTER TABLE cindex_internal.generations RENAME CONSTRAINT generations_role_check TO generations_phase_check;
+  ALTER INDEX cindex_internal.generations_role RENAME TO generations_phase;
+  ALTER TABLE cindex_internal.generations
+    ALTER reason TYPE jsonb USING CASE WHEN reason IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', reason) END,
+    ALTER blocked TYPE jsonb USING CASE WHEN blocked IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', blocked) END,
+    ADD uniform text[] NOT NULL DEFAULT ARRAY[]::text[],
+    ADD sampled_rows bigint NOT NULL DEFAULT 0;
+  ALTER TABLE cindex_internal.generations
+    ADD CHECK (state IN ('backfilling', 'live', 'waiting', 'halted', 'failed', 'needs_runtime', 'needs_parameters', 'gap', 'removed')),
+    ADD CHECK (reason ? 'code'), ADD CHECK (blocked ? 'code'), ADD CHECK (choice IN ('carry-rows', 'discard-rows'));
+
+  CREATE TABLE cindex_internal.coverage (
+    id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    generation integer NOT NULL REFERENCES cindex_internal.generations ON DELETE CASCADE,
+    offsets    int8range NOT NULL CHECK (NOT isempty(offsets)),
+    origin     text NOT NULL CHECK (origin IN ('exact', 'seeded', 'carried', 'missing', 'expired')),
+    lacks      text[],
+    oldest_row bigint,
+    doubts     text[] NOT NULL DEFAULT ARRAY[]::text[] CHECK (doubts <@ ARRAY['reset', 'redacted'])
+  );
+  -- Ranges that overlap become one, and those that only touch stay apart. Doubling the bounds and opening them tells the two apart.
+  INSERT INTO cindex_internal.coverage (generation, offsets, origin)
+  SELECT g.id, int8range(lower(joined) / 2, upper(joined) / 2), 'missing'
+  FROM cindex_internal.generations AS g, unnest((
+    SELECT range_agg(int8range(2 * (coalesce(m.after, -1) + 1) + 1, 2 * (least(m.through, g.tolerated) + 1)))
+    FROM jsonb_to_recordset(g.missing) AS m (after bigint, through bigint) WHERE least(m.through, g.tolerated) > coalesce(m.after, -1))) AS joined
+  WHERE g.tolerated IS NOT NULL;
+  INSERT INTO cindex_internal.coverage (generation, offsets, origin)
+  SELECT g.id, rest, 'carried' FROM cindex_internal.generations AS g, unnest(multirange(int8range(0, g.tolerated + 1))
+    - coalesce((SELECT range_agg(c.offsets) FROM cindex_internal.coverage AS c WHERE c.generation = g.id), int8multirange())) AS rest
+  WHERE g.tolerated IS NOT NULL
+  UNION ALL
+  SELECT id, int8range(coalesce(tolerated + 1, 0), NULL), 'exact' FROM cindex_internal.generations;
+  INSERT INTO cindex_internal.coverage (generation, offsets, origin, oldest_row, doubts)
+  SELECT id, int8range(0, retained_through + 1), 'expired', removed_from,
+    array_remove(ARRAY[CASE WHEN spoilt THEN 'reset' END, CASE WHEN counts_redacted THEN 'redacted' END], NULL)
+  FROM cindex_internal.generations WHERE retained_through IS NOT NULL;
+  ALTER TABLE cindex_internal.generations
+    DROP tolerated, DROP missing, DROP retained_through, DROP removed_from, DROP spoilt, DROP counts_redacted;
+
+  ALTER TABLE cindex_internal.definitions DROP kind,
+    ADD shape jsonb GENERATED ALWAYS AS (plan -> 'shape') STORED,
+    ADD objects jsonb GENERATED ALWAYS AS (plan -> 'objects') STORED,
+    ADD outdated boolean NOT NULL DEFAULT false;
+  ALTER TABLE cindex_internal.rollups ADD objects jsonb GENERATED ALWAYS AS (plan -> 'objects') STORED;
+  ALTER TABLE cindex_internal.totals RENAME TO generation_rollups;
+  ALTER TABLE cindex_internal.former_views ADD schema_name text NOT NULL DEFAULT 'cindex';
+  ALTER TABLE cindex_internal.former_views ALTER schema_name DROP DEFAULT;
+
+  UPDATE cindex_internal.generations SET unindexed = DEFAULT;
+  FOR statement IN
+    WITH old (oid, new_name) AS (
+      SELECT format('cindex_internal.%I', id)::regclass::oid, id || '_layout_1' FROM cindex_internal.definitions
+      UNION ALL
+      SELECT format('cindex_internal.%I', definition || '_g' || id::text)::regclass::oid, '_layout_1_g' || id::text FROM cindex_internal.generations
+    )
+    SELECT format('ALTER INDEX %s RENAME TO %I', i.indexrelid::regclass, '_layout_1_' || i.indexrelid::text) FROM old JOIN pg_index AS i ON i.indrelid = old.oid
+    UNION ALL
+    SELECT format('ALTER TABLE %s RENAME TO %I', oid::regclass, new_name) FROM old
+  LOOP
+    EXECUTE statement;
+  END LOOP;
+END $step$;

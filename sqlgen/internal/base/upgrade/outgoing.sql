@@ -1,0 +1,36 @@
+-- Moves the private objects of the installed base aside, so that this one can give their names other
+-- arguments, results and columns. Public views go on reading them until a later file points them elsewhere.
+DO $outgoing$
+DECLARE
+  statement text;
+BEGIN
+  IF EXISTS (SELECT FROM cindex_internal.catalog AS c WHERE to_jsonb(c) ->> 'digest' = '{digest}') THEN
+    RETURN;
+  END IF;
+  FOR statement IN
+    -- The public views that this file defines again must let go of the tables' columns first.
+    SELECT format('CREATE OR REPLACE VIEW %s AS SELECT %s WHERE false', c.oid::regclass, string_agg(
+      format('NULL::%s %s AS %I', format_type(a.atttypid, NULL), 'COLLATE ' || nullif(a.attcollation, 0)::regcollation::text, a.attname), ', ' ORDER BY a.attnum))
+    FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace JOIN pg_attribute AS a ON a.attrelid = c.oid
+    WHERE c.relkind = 'v' AND c.relname IN ('_status', '_rejects')
+      AND (n.nspname = 'cindex' OR n.nspname IN (SELECT schema_name FROM cindex_internal.party_roles))
+    GROUP BY c.oid
+    UNION ALL
+    SELECT format('DROP TRIGGER %I ON %s', t.tgname, t.tgrelid::regclass) FROM pg_trigger AS t JOIN pg_proc AS p ON p.oid = t.tgfoid
+    WHERE p.pronamespace = 'cindex_internal'::regnamespace
+    UNION ALL
+    SELECT format('ALTER %s cindex_internal.%I RENAME TO %I', CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TYPE' END, relname, '_outgoing_' || oid::text)
+    FROM pg_class WHERE relnamespace = 'cindex_internal'::regnamespace AND relkind IN ('v', 'c') AND NOT starts_with(relname, '_former_')
+  LOOP
+    EXECUTE statement;
+  END LOOP;
+  -- A function that a database index is built on never changes, and stays.
+  FOR statement IN
+    SELECT format('ALTER ROUTINE %s RENAME TO %I', p.oid::regprocedure, '_outgoing_' || p.oid::text) FROM pg_proc AS p
+    WHERE p.pronamespace = 'cindex_internal'::regnamespace AND NOT starts_with(p.proname, '_former_') AND NOT EXISTS (
+      SELECT FROM pg_depend AS d JOIN pg_index AS i ON (d.classid, d.objid) = ('pg_class'::regclass, i.indexrelid)
+      WHERE (d.refclassid, d.refobjid) = ('pg_proc'::regclass, p.oid))
+  LOOP
+    EXECUTE statement;
+  END LOOP;
+END $outgoing$;
