@@ -92,6 +92,16 @@ bench-quick: bench
 upgrade-fixture:
 	$(WITH_POSTGRES) go test -count=1 ./golden/upgrade -run TestRecord -record -release '$(NUMBER)' -binary '$(abspath $(BINARY))'
 
+# Builds each release from git's history, and checks that it refuses what this build has upgraded.
+.PHONY: test-releases
+test-releases:
+	$(WITH_POSTGRES) for commit in golden/upgrade/releases/*/commit; do \
+		number=$$(basename "$$(dirname $$commit)") && source="$$PWD/.tools/release-$$number" && \
+		rm -rf "$$source" && mkdir -p "$$source" && git archive "$$(cat $$commit)" | tar -x -C "$$source" && \
+		CGO_ENABLED=0 go build -C "$$source" -buildvcs=false -o cindex ./cmd/cindex && \
+		go test -count=1 ./golden/upgrade -run TestReleaseRefuses -release $$number -binary "$$source/cindex" || exit 1; \
+	done
+
 demo: build
 	@$(WITH_POSTGRES) exec bin/cindex demo
 

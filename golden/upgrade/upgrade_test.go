@@ -33,11 +33,12 @@ func TestUpgradeGivesTheReleasedAnswers(t *testing.T) {
 
 // tern is killed at the end of each file, and then stopped after it.
 func TestInterruptedUpgradeLosesNothing(t *testing.T) {
-	eachCase(t, "*/stopped", func(s *site, transcript []step) {
+	eachCase(t, "*/*", func(s *site, transcript []step) {
 		// A transcript opens with the migration, and the rows that show throughout it.
 		opening := transcript[1:]
 		opening = opening[:slices.IndexFunc(opening, func(next step) bool { return next.Do != "rows" })]
 
+		closing := s.files() + 1
 		s.compile()
 		first, last := s.applied()+1, s.files()
 		if first > last {
@@ -50,10 +51,25 @@ func TestInterruptedUpgradeLosesNothing(t *testing.T) {
 				s.t.Fatalf("tern's table says %d after the kill", applied)
 			}
 			s.replay(opening)
+			if number > closing {
+				s.expectClosed(number == closing+1)
+			}
 			s.Tern("migrate", "-d", strconv.Itoa(number))
 		}
 		s.replay(transcript[:slices.IndexFunc(transcript, func(next step) bool { return next.Do == "ingest" })])
 	})
+}
+
+// expectClosed checks that the catalog refuses work in the middle of an upgrade.
+func (s *site) expectClosed(everyCommand bool) {
+	commands := []string{"refresh", "status"}
+	if everyCommand {
+		commands = s.catalogCommands()
+	}
+	s.expectRefusals(commands, "tern migrate")
+	if err := s.TryExec("CALL cindex.refresh()"); err == nil {
+		s.t.Error("CALL cindex.refresh() ran in the middle of the upgrade")
+	}
 }
 
 // killTern ends tern's session when it has done all the work of the next file, and waits to write its own table.

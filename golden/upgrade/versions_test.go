@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -60,6 +61,50 @@ func (s *site) expectFolderRefused() {
 	if diff := cmp.Diff(before, s.folder()); diff != "" {
 		s.t.Errorf("the folder was changed:\n%.2000s", diff)
 	}
+}
+
+func TestOlderCatalogIsRefused(t *testing.T) {
+	eachCase(t, "1/diverged", func(s *site, _ []step) {
+		s.expectRefusals(s.catalogCommands(), "cindex compile", "tern migrate")
+	})
+}
+
+func TestReleaseRefusesTheUpgrade(t *testing.T) {
+	if *binary == "" || *record {
+		t.Skip("`make test-releases` runs this")
+	}
+	eachCase(t, *release+"/diverged", func(s *site, transcript []step) {
+		first := s.files() + 1
+		s.compile()
+		if first > s.files() {
+			s.t.Skip("this build has nothing to add to that release")
+		}
+		current := s.binary
+		s.binary = *binary
+		s.expectFolderRefused()
+		for _, destination := range []int{first, s.files()} {
+			s.Tern("migrate", "-d", strconv.Itoa(destination))
+			s.expectRefusals(s.catalogCommands(), "upgrade cindex")
+		}
+		s.binary = current
+		s.replay(transcript)
+	})
+}
+
+func TestReleaseRefusesTheUpgradedStore(t *testing.T) {
+	if *binary == "" || *record {
+		t.Skip("`make test-releases` runs this")
+	}
+	eachCase(t, *release+"/diverged", func(s *site, _ []step) {
+		const version = "SELECT format FROM ledger.__cindex_store"
+		released := s.Owner.Value(version)
+		s.ingest("", transactions("a", 23, 23))
+		if s.Owner.Value(version) == released {
+			s.t.Skip("the store has not changed since that release")
+		}
+		s.binary = *binary
+		s.expectRefusals([]string{"ingest synthetic --pqs-url " + s.Owner.URL}, "has store")
+	})
 }
 
 // The version in the catalog is the one name of cindex_internal that every release reads.
