@@ -179,8 +179,8 @@ func (k *retained) held(v version, offset int64) []record {
 
 func (k *retained) check(v version) {
 	head := k.ledger.head()
-	through, err := strconv.ParseInt(k.p.Value(`SELECT coalesce(retained_through, -1) FROM cindex_internal.generations
-		WHERE index_name = $1 AND role = 'serving'`, v.name), 10, 64)
+	through, err := strconv.ParseInt(k.p.Value(`SELECT coalesce((cindex_internal.expiry(id)).through, -1) FROM cindex_internal.generations
+		WHERE index_name = $1 AND phase = 'serving'`, v.name), 10, 64)
 	k.must(err)
 	if through > min(head, max(k.floor(), 0)) || max(through, 0) < head-maxOffsets {
 		k.t.Fatalf("%s at %d is retained through %d", v.name, head, through)

@@ -62,14 +62,14 @@ func (h *history) checkRollups(v version) {
 		if v.source == "lifecycle" {
 			counted = "_archived_at_offset IS NULL AND NOT _divulged_only"
 		}
-		table := h.p.Value("SELECT plan ->> 'id' FROM cindex_internal.relations WHERE name = $1", u.name)
+		table := h.p.Value("SELECT plan ->> 'id' FROM cindex_internal.served WHERE name = $1", u.name)
 		want := h.p.Rows(fmt.Sprintf(`
 			SELECT label, hour, sum(n), sum(labelled), sum(total), min(low), max(high), round(sum(total) / sum(n), 6)
 			FROM (
 				SELECT %[1]s, count(*), count(%[2]s), sum(amount), min(amount), max(amount) FROM cindex.%[3]s WHERE %[4]s GROUP BY 1, 2
 				UNION ALL
 				SELECT %[5]s, _rows, _count_2, _value_3, _value_4, _value_5 FROM cindex_internal.%[6]s
-				WHERE _base AND _generation = (SELECT id FROM cindex_internal.generations WHERE index_name = '%[3]s' AND role = 'serving')
+				WHERE _base AND _generation = (SELECT id FROM cindex_internal.generations WHERE index_name = '%[3]s' AND phase = 'serving')
 			) AS parts (label, hour, n, labelled, total, low, high) GROUP BY 1, 2`,
 			u.groups(v.labelColumn, "date_trunc('hour', at, 'UTC')"), v.labelColumn, v.name, counted, u.groups(v.labelColumn, "at"), table))
 		h.same(u.name+" against its base and rows", h.readRollup(v, u), want)

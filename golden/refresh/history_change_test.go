@@ -137,7 +137,7 @@ func TestResetReachesARemovedIndexOnlyWhenItReturns(t *testing.T) {
 func TestPruningDuringABuildLosesNothingThatTheOldVersionHolds(t *testing.T) {
 	p := refreshedTo(t, 5)
 	p.Install(iousWith("", amountLine+eventLine+noteLine))
-	p.Exec("SELECT cindex_internal.advance('pqs', ARRAY(SELECT id FROM cindex_internal.generations WHERE role = 'building'), 10, false, false)")
+	p.Exec("SELECT cindex_internal.advance(NULL, 'pqs', ARRAY(SELECT id FROM cindex_internal.generations WHERE phase = 'building'), 10, false, false)")
 	p.Owner.Exec("SELECT prune_archived_to_offset(40)")
 	refreshFails(t, p, "index ious (gap)")
 	resume(t, p, runtime.AcceptGap)

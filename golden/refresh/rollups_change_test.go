@@ -13,7 +13,7 @@ UNION ALL SELECT proname FROM pg_proc WHERE pronamespace::regnamespace::text LIK
 UNION ALL SELECT typname FROM pg_type WHERE typnamespace::regnamespace::text LIKE 'cindex%'
 UNION ALL SELECT tgname FROM pg_trigger WHERE NOT tgisinternal
 UNION ALL SELECT id FROM cindex_internal.rollups
-UNION ALL SELECT rollup FROM cindex_internal.totals
+UNION ALL SELECT rollup FROM cindex_internal.generation_rollups
 UNION ALL SELECT view_name FROM cindex_internal.former_views ORDER BY 1`
 
 func TestRollupChangesInPlace(t *testing.T) {

@@ -73,7 +73,7 @@ func TestLongValueInTheBackfill(t *testing.T) {
 		p.Await(keys, byTime, byOffset)
 		p.Install(pays("", offsetLine+paid))
 		refresh()
-		p.Await("SELECT count(*) FROM cindex_internal.generations WHERE role = 'building'", "0")
+		p.Await("SELECT count(*) FROM cindex_internal.generations WHERE phase = 'building'", "0")
 		p.Expect("SELECT length(owner), note FROM cindex.pays", "5000|10")
 	})
 }

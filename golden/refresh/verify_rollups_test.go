@@ -61,7 +61,7 @@ func rolledUp(t *testing.T) *harness.Project {
 }
 
 func parts(p *harness.Project, rollup string) string {
-	return "cindex_internal." + p.Value("SELECT plan ->> 'id' FROM cindex_internal.relations WHERE name = $1", rollup)
+	return "cindex_internal." + p.Value("SELECT plan ->> 'id' FROM cindex_internal.served WHERE name = $1", rollup)
 }
 
 func TestTamperingWithRollups(t *testing.T) {

@@ -20,7 +20,7 @@ func TestAKeptPlanMissesNoLaterName(t *testing.T) {
 		harness.Tx(3, harness.Archive(note, "third")))
 	// The window of a follower that asked for the names just before PQS learnt the second.
 	p.Exec(`BEGIN; SELECT cindex_internal.open_source('pqs');
-		SELECT cindex_internal.call_refresh(g, cindex_internal.definition_of(g), cindex_internal.measure(2, 3), g.known_names)
+		SELECT cindex_internal.call_refresh(g, cindex_internal.definition_of(g), cindex_internal.measure(2, 3), g.known_names, NULL)
 		FROM cindex_internal.generations AS g; ROLLBACK`)
 	p.Exec("CALL cindex.refresh()")
 	p.Expect("SELECT _contract_id FROM cindex.both ORDER BY amount", "first", "second")

@@ -92,7 +92,7 @@ func TestViewsFollowTheCatalog(t *testing.T) {
 	bob.Exec("COMMIT")
 	p.Refresh()
 	bob.Expect("SELECT id, holder FROM notes_as_of(1)", "shared|bob")
-	p.Expect("SELECT trouble FROM cindex_internal.party_roles", "NULL")
+	p.Expect("SELECT reason FROM cindex_internal.party_roles", "NULL")
 
 	p.RemoveFilter("uses")
 	p.Install()

@@ -31,7 +31,7 @@ func databaseIndexes(x *plan.Index) (indexes []catalog.DatabaseIndex) {
 	if !slices.Equal(s.TableOrder, s.TableKey) {
 		add(ordered(x))
 		// The table's own key is a digest, which SQL that has an id cannot use.
-		add("USING hash " + keys(x, s.Traits.Key...))
+		add("USING hash " + keys(x, s.Traits.Key...) + " WITH (fillfactor = 100)")
 	}
 	if shown != "" {
 		add(ordered(x) + shown)

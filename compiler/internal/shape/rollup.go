@@ -197,12 +197,17 @@ func (u Rollup) key(of Row, visible sql.Expr) sql.Expr {
 
 // parts returns the statement that inserts the parts of some rows, negated if they are leaving.
 func (u Rollup) parts(rows sql.Name, base, also sql.Expr, negated bool) sql.Insert {
+	from, visible := []sql.Source{{Of: rows, As: TableAlias}}, u.visible()
+	if u.VisibleTo != "" {
+		test := sql.Select{Columns: []sql.Column{{Value: visible, As: "visible"}}}
+		from, visible = append(from, sql.Source{Join: "CROSS JOIN LATERAL", Of: sql.Subquery{Query: test}, As: "viewer"}), sql.Name{"viewer", "visible"}
+	}
 	query := sql.Select{
 		Columns: []sql.Column{
-			{Value: Stored("_generation"), As: "_generation"}, {Value: u.key(u.row, u.visible()), As: "_key"},
-			{Value: base, As: "_base"}, {Value: u.visible(), As: "_visible"},
+			{Value: Stored("_generation"), As: "_generation"}, {Value: u.key(u.row, visible), As: "_key"},
+			{Value: base, As: "_base"}, {Value: visible, As: "_visible"},
 		},
-		From:    []sql.Source{{Of: rows, As: TableAlias}},
+		From:    from,
 		Where:   sql.Op("AND", u.Of.Counted.Of(Stored), also),
 		GroupBy: []sql.Expr{one, sql.Keyword("4")},
 	}

@@ -1,239 +1,32 @@
 -- The rows of index active_with_rollup, in one partition for each time that it is built.
 CREATE TABLE IF NOT EXISTS cindex_internal.active_with_rollup_e9b01fbcd940 (
+  _audience bigint NOT NULL,
   _offset bigint NOT NULL,
-  _node_id integer NOT NULL,
   _effective_at timestamptz,
-  _transaction_id text COLLATE "C",
-  _contract_id text COLLATE "C" NOT NULL,
-  _template_fqn text COLLATE "C" NOT NULL,
-  _readers text[] NOT NULL,
-  _observers text[] NOT NULL,
   _archived_at_offset bigint,
-  _divulged_only boolean NOT NULL,
   _created_at_offset bigint,
-  _created_node_id integer,
   _created_effective_at timestamptz,
-  _created_transaction_id text COLLATE "C",
   _generation integer NOT NULL,
-  -- False when only the archive gave a document.
+  _tie integer NOT NULL,
+  _node_id integer NOT NULL,
+  _created_node_id integer,
+  _divulged_only boolean NOT NULL,
   _create_kept boolean NOT NULL,
+  _key bytea NOT NULL,
+  _transaction bytea,
+  _contract bytea NOT NULL,
+  _template text COLLATE "C" NOT NULL,
+  _created_transaction bytea,
   owner text COLLATE "C",
   amount numeric,
-  UNIQUE (_contract_id, _generation)
+  UNIQUE (_key, _generation)
 ) PARTITION BY LIST (_generation);
-
--- The totals of rollup balances, in parts that its views add up.
-CREATE TABLE IF NOT EXISTS cindex_internal.balances_c36074c69fbe (
-  _generation integer NOT NULL,
-  -- A hash of the group and _visible.
-  _key bytea NOT NULL,
-  -- True for the rows that retention has removed.
-  _base boolean NOT NULL,
-  -- True for the rows that the party in visible_to may read.
-  _visible boolean NOT NULL,
-  owner text COLLATE "C",
-  _rows bigint NOT NULL,
-  -- For total = sum(amount).
-  _count_1 bigint NOT NULL,
-  _value_1 numeric NOT NULL,
-  -- For smallest = min(amount).
-  _value_3 numeric,
-  -- For largest = max(amount).
-  _value_4 numeric,
-  UNIQUE (_key, _generation, _base)
-);
-
--- Finds a group's next min or max when the row that held it leaves.
-CREATE INDEX IF NOT EXISTS balances_c36074c69fbe_value_3 ON cindex_internal.active_with_rollup_e9b01fbcd940 (
-  cindex_internal.group_key(coalesce(owner = ANY(_readers), false)::text, owner::text),
-  amount
-)
-WHERE _archived_at_offset IS NULL AND NOT _divulged_only;
-
--- Adds rows to balances. Those that retention is removing go into its base.
-CREATE OR REPLACE FUNCTION cindex_internal.balances_c36074c69fbe_add() RETURNS trigger LANGUAGE plpgsql
-AS $body$
-#variable_conflict use_variable
-BEGIN
-  INSERT INTO cindex_internal.balances_c36074c69fbe AS p (
-    _generation, _key, _base, _visible, owner, _rows, _count_1, _value_1, _value_3, _value_4
-  )
-  SELECT
-    t._generation,
-    cindex_internal.group_key(coalesce(t.owner = ANY(t._readers), false)::text, t.owner::text) AS _key,
-    TG_OP = 'DELETE' AS _base,
-    coalesce(t.owner = ANY(t._readers), false) AS _visible,
-    t.owner,
-    count(*) AS _rows,
-    count(t.amount) AS _count_1,
-    coalesce(sum(t.amount), 0) AS _value_1,
-    min(t.amount) AS _value_3,
-    max(t.amount) AS _value_4
-  FROM changed AS t
-  WHERE t._archived_at_offset IS NULL AND NOT t._divulged_only
-  GROUP BY 1, 4, 5
-  ON CONFLICT (_key, _generation, _base) DO UPDATE
-  SET
-    _rows = (p._rows + excluded._rows),
-    _count_1 = (p._count_1 + excluded._count_1),
-    _value_1 = (p._value_1 + excluded._value_1),
-    _value_3 = least(p._value_3, excluded._value_3),
-    _value_4 = greatest(p._value_4, excluded._value_4);
-  RETURN NULL;
-END $body$;
-
--- Takes rows out of balances. A part goes with its last row.
-CREATE OR REPLACE FUNCTION cindex_internal.balances_c36074c69fbe_subtract() RETURNS trigger LANGUAGE plpgsql
-SET enable_seqscan = off
-SET jit = off
-AS $body$
-#variable_conflict use_variable
-DECLARE
-  emptied_keys bytea[];
-BEGIN
-  WITH
-  merged AS (
-    INSERT INTO cindex_internal.balances_c36074c69fbe AS p (
-      _generation, _key, _base, _visible, owner, _rows, _count_1, _value_1, _value_3, _value_4
-    )
-    SELECT
-      t._generation,
-      cindex_internal.group_key(coalesce(t.owner = ANY(t._readers), false)::text, t.owner::text) AS _key,
-      false AS _base,
-      coalesce(t.owner = ANY(t._readers), false) AS _visible,
-      t.owner,
-      - count(*) AS _rows,
-      - count(t.amount) AS _count_1,
-      - coalesce(sum(t.amount), 0) AS _value_1,
-      min(t.amount) AS _value_3,
-      max(t.amount) AS _value_4
-    FROM changed AS t
-    WHERE t._archived_at_offset IS NULL AND NOT t._divulged_only
-    GROUP BY 1, 4, 5
-    ON CONFLICT (_key, _generation, _base) DO UPDATE
-    SET
-      _rows = (p._rows + excluded._rows),
-      _count_1 = (p._count_1 + excluded._count_1),
-      _value_1 = (p._value_1 + excluded._value_1),
-      _value_3 = CASE
-        WHEN excluded._value_3 = p._value_3 THEN (
-          SELECT min(t.amount)
-          FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
-          WHERE t._generation = p._generation
-            AND cindex_internal.group_key(coalesce(t.owner = ANY(t._readers), false)::text, t.owner::text) = p._key
-            AND (t._archived_at_offset IS NULL AND NOT t._divulged_only)
-        )
-        ELSE p._value_3
-      END,
-      _value_4 = CASE
-        WHEN excluded._value_4 = p._value_4 THEN (
-          SELECT max(t.amount)
-          FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
-          WHERE t._generation = p._generation
-            AND cindex_internal.group_key(coalesce(t.owner = ANY(t._readers), false)::text, t.owner::text) = p._key
-            AND (t._archived_at_offset IS NULL AND NOT t._divulged_only)
-        )
-        ELSE p._value_4
-      END
-    RETURNING p._key, p._rows
-  )
-  SELECT array_agg(p._key)
-  FROM merged AS p
-  WHERE p._rows = 0
-  INTO emptied_keys;
-  DELETE FROM cindex_internal.balances_c36074c69fbe AS p
-  WHERE p._key = ANY(emptied_keys) AND p._rows = 0;
-  RETURN NULL;
-END $body$;
-
-CREATE OR REPLACE TRIGGER balances_c36074c69fbe_insert AFTER INSERT ON cindex_internal.active_with_rollup_e9b01fbcd940
-REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
-EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_add();
-
-CREATE OR REPLACE TRIGGER balances_c36074c69fbe_update_new AFTER UPDATE ON cindex_internal.active_with_rollup_e9b01fbcd940
-REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
-EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_add();
-
-CREATE OR REPLACE TRIGGER balances_c36074c69fbe_update_old AFTER UPDATE ON cindex_internal.active_with_rollup_e9b01fbcd940
-REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
-EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_subtract();
-
-CREATE OR REPLACE TRIGGER balances_c36074c69fbe_delete AFTER DELETE ON cindex_internal.active_with_rollup_e9b01fbcd940
-REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
-EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_subtract();
-
-INSERT INTO cindex_internal.balances_c36074c69fbe AS p (
-  _generation, _key, _base, _visible, owner, _rows, _count_1, _value_1, _value_3, _value_4
-)
-SELECT
-  t._generation,
-  cindex_internal.group_key(coalesce(t.owner = ANY(t._readers), false)::text, t.owner::text) AS _key,
-  false AS _base,
-  coalesce(t.owner = ANY(t._readers), false) AS _visible,
-  t.owner,
-  count(*) AS _rows,
-  count(t.amount) AS _count_1,
-  coalesce(sum(t.amount), 0) AS _value_1,
-  min(t.amount) AS _value_3,
-  max(t.amount) AS _value_4
-FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
-WHERE (t._archived_at_offset IS NULL AND NOT t._divulged_only)
-  AND NOT EXISTS (SELECT FROM cindex_internal.balances_c36074c69fbe)
-GROUP BY 1, 4, 5;
-
--- The view cindex.balances shows one generation of this.
-CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_rows AS
-SELECT
-  p.owner,
-  CASE WHEN sum(p._count_1) > 0 THEN sum(p._value_1) END AS total,
-  sum(p._rows)::bigint AS holdings,
-  min(p._value_3) AS smallest,
-  max(p._value_4) AS largest,
-  p._generation
-FROM cindex_internal.balances_c36074c69fbe AS p
-GROUP BY p.owner, p._generation;
-
--- The same, of the rows that the party in visible_to may read.
-CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_visible AS
-SELECT
-  p.owner,
-  CASE WHEN sum(p._count_1) > 0 THEN sum(p._value_1) END AS total,
-  sum(p._rows)::bigint AS holdings,
-  min(p._value_3) AS smallest,
-  max(p._value_4) AS largest,
-  p._generation
-FROM cindex_internal.balances_c36074c69fbe AS p
-WHERE p._visible
-GROUP BY p.owner, p._generation;
-
--- The view cindex.active_with_rollup shows one generation of this.
-CREATE OR REPLACE VIEW cindex_internal.active_with_rollup_e9b01fbcd940_rows AS
-SELECT
-  _offset,
-  _node_id,
-  _effective_at,
-  _transaction_id,
-  _contract_id,
-  _template_fqn,
-  _readers,
-  _observers,
-  _archived_at_offset,
-  _divulged_only,
-  _created_at_offset,
-  _created_node_id,
-  _created_effective_at,
-  _created_transaction_id,
-  owner,
-  amount,
-  _generation
-FROM cindex_internal.active_with_rollup_e9b01fbcd940
-WHERE _archived_at_offset IS NULL;
 
 -- Stores the records of active_with_rollup from from_offset to to_offset, up to the first transaction
 -- with a record that halts the index or needs gojq.
 CREATE OR REPLACE FUNCTION cindex_internal.active_with_rollup_e9b01fbcd940_refresh(
-  generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
-  known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint, orphans OUT text[],
+  generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
+  halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
   matched_at OUT timestamptz
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
@@ -243,6 +36,8 @@ SET enable_memoize = off
 SET work_mem = '64MB'
 AS $body$
 #variable_conflict use_variable
+DECLARE
+  incomplete_keys bytea[];
 BEGIN
   WITH
   -- where: .template_fqn == "app:Main:Iou" and .payload.issuer == "{ {ISSUER}}"
@@ -254,14 +49,13 @@ BEGIN
       transaction_ids ->> e.created_at_ix::text AS _transaction_id,
       e.contract_id COLLATE "C" AS _contract_id,
       e.template_fqn COLLATE "C" AS _template_fqn,
-      ARRAY (SELECT DISTINCT party COLLATE "C" FROM unnest(e.signatories || e.observers) AS party ORDER BY 1) AS _readers,
-      coalesce(e.observers, '{}') AS _observers,
       NULL::bigint AS _archived_at_offset,
       coalesce(e.divulged_only, false) AS _divulged_only,
       e.created_at_offset AS _created_at_offset,
       (e.create_event_id).node_id AS _created_node_id,
       e.created_effective_at AS _created_effective_at,
       transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+      cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
       'created' AS _event_type,
       e.payload #> '{}' AS payload,
       e.template_fqn
@@ -280,21 +74,9 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT
-      r._offset,
-      r._node_id,
-      r._effective_at,
-      r._transaction_id,
-      r._contract_id,
-      r._template_fqn,
-      r._readers,
-      r._observers,
-      r._archived_at_offset,
-      r._divulged_only,
-      r._created_at_offset,
-      r._created_node_id,
-      r._created_effective_at,
-      r._created_transaction_id,
-      r._event_type,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn,
+      r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
+      r._created_effective_at, r._created_transaction_id, r._parties, r._event_type,
       -- owner = party(.payload.owner)
       step_2.owner,
       -- amount = decimal(.payload.amount)
@@ -342,63 +124,68 @@ BEGIN
   ),
   -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
+    SELECT cindex_internal.in_order(generation_id, ahead_of, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),
   noted AS (
     INSERT INTO cindex_internal.problems (
-      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
+      generation, readers, "offset", node_id, contract_id, template_fqn, event_type, failure
     )
     SELECT
       generation_id AS generation,
+      (cindex_internal.read_audience(d._parties)).readers AS readers,
       d._offset AS "offset",
       d._node_id AS node_id,
       d._contract_id AS contract_id,
       d._template_fqn AS template_fqn,
       d._event_type AS event_type,
-      d._readers AS readers,
       d._failure AS failure
     FROM documents AS d
     WHERE d._failure IS NOT NULL
   ),
+  -- The id of each combination of readers and observers.
+  audiences AS (
+    SELECT
+      cindex_internal.audience_ids(
+        generation_id,
+        ARRAY (
+          SELECT DISTINCT d._parties FROM documents AS d WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+        )
+      )
+  ),
   stored AS (
     INSERT INTO cindex_internal.active_with_rollup_e9b01fbcd940 (
-      _generation, _offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers,
-      _observers, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id,
-      _created_effective_at, _created_transaction_id, owner, amount, _create_kept
+      _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
+      _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
+      _created_transaction, _create_kept, owner, amount
     )
     SELECT
       generation_id AS _generation,
-      d._offset,
-      d._node_id,
-      d._effective_at,
-      d._transaction_id,
-      d._contract_id,
-      d._template_fqn,
-      d._readers,
-      d._observers,
-      d._archived_at_offset,
-      d._divulged_only,
-      d._created_at_offset,
-      d._created_node_id,
+      ((TABLE audiences) ->> d._parties)::bigint AS _audience,
+      cindex_internal.contract_key(d._contract_id) AS _key,
+      cindex_internal.tie_break(d._contract_id) AS _tie,
+      d._offset, d._node_id, d._effective_at,
+      cindex_internal.pack_id(d._transaction_id) AS _transaction,
+      cindex_internal.pack_id(d._contract_id) AS _contract,
+      CASE d._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || d._template_fqn END AS _template,
+      d._archived_at_offset, d._divulged_only, d._created_at_offset, d._created_node_id,
       d._created_effective_at,
-      d._created_transaction_id,
-      d.owner,
-      d.amount,
-      true AS _create_kept
+      cindex_internal.pack_id(d._created_transaction_id) AS _created_transaction,
+      true AS _create_kept,
+      d.owner, d.amount
     FROM documents AS d
     WHERE d._failure IS NULL AND d._offset < (TABLE stop)
-    ON CONFLICT (_contract_id, _generation) DO NOTHING
-    RETURNING true AS is_new, NULL::text AS orphan, _effective_at
+    ON CONFLICT (_key, _generation) DO NOTHING
+    RETURNING true AS is_new, _effective_at, NULL::bytea AS incomplete
   )
   SELECT
     (TABLE stop),
     count(*) FILTER (WHERE is_new),
-    array_agg(orphan) FILTER (WHERE orphan IS NOT NULL),
-    max(_effective_at)
+    max(_effective_at),
+    array_agg(incomplete) FILTER (WHERE incomplete IS NOT NULL)
   FROM stored
-  INTO stop_offset, added, orphans, matched_at;
+  INTO stop_offset, added, matched_at, incomplete_keys;
   -- The rows of archived contracts stay, out of sight, for rewinds and as_of.
   WITH
   archived AS MATERIALIZED (
@@ -407,8 +194,8 @@ BEGIN
       (e.archive_event_id).node_id AS _node_id,
       e.archived_effective_at AS _effective_at,
       transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
-      e.contract_id COLLATE "C" AS _contract_id,
-      e.archived_at_offset AS _archived_at_offset
+      e.archived_at_offset AS _archived_at_offset,
+      cindex_internal.contract_key(e.contract_id) AS _key
     FROM archives('app:Main:Iou', from_offset, to_offset) AS e
     WHERE (from_offset IS NULL OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
       AND e.redaction_id IS NULL
@@ -419,10 +206,11 @@ BEGIN
       _offset = r._offset,
       _node_id = r._node_id,
       _effective_at = r._effective_at,
-      _transaction_id = r._transaction_id,
+      _transaction = cindex_internal.pack_id(r._transaction_id),
       _archived_at_offset = r._archived_at_offset
     FROM archived AS r
-    WHERE (t._contract_id, t._generation) = (r._contract_id, generation_id)
+    WHERE t._generation = generation_id
+      AND t._key = r._key
       AND r._offset < stop_offset
       AND (t._archived_at_offset IS NULL OR r._offset IS NULL)
     RETURNING 1
@@ -431,6 +219,197 @@ BEGIN
   FROM ended
   INTO added;
 END $body$;
+
+-- Takes the rows back to how they stood at an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.active_with_rollup_e9b01fbcd940_undo(
+  generation_id integer, point bigint
+) RETURNS void LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  UPDATE cindex_internal.active_with_rollup_e9b01fbcd940 AS t
+  SET
+    _archived_at_offset = NULL::bigint,
+    _offset = t._created_at_offset,
+    _node_id = t._created_node_id,
+    _effective_at = t._created_effective_at,
+    _transaction = t._created_transaction
+  WHERE t._generation = generation_id
+    AND t._offset > point
+    AND t._create_kept
+    AND t._created_at_offset <= point;
+  DELETE FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
+  WHERE t._generation = generation_id AND t._offset > point;
+END $body$;
+
+-- Deletes the rows of redacted records.
+CREATE OR REPLACE FUNCTION cindex_internal.active_with_rollup_e9b01fbcd940_erase(
+  generation_id integer, records jsonb, removed OUT bigint, shown OUT bigint, oldest OUT bigint,
+  audiences OUT bigint[]
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  gone AS (
+    DELETE FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
+    USING jsonb_populate_recordset(NULL::cindex_internal.redactions, records) AS r
+    WHERE t._generation = generation_id
+      AND (t._key = cindex_internal.contract_key(r.contract_id) AND r."offset" IS NULL)
+    RETURNING t._archived_at_offset IS NULL AS _shown, t._offset, t._audience
+  )
+  SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
+  FROM gone
+  INTO removed, shown, oldest, audiences;
+END $body$;
+
+-- Deletes the rows that retention has passed.
+CREATE OR REPLACE FUNCTION cindex_internal.active_with_rollup_e9b01fbcd940_expire(
+  generation_id integer, after_offset bigint, through_offset bigint, removed OUT bigint, shown OUT bigint,
+  oldest OUT bigint, audiences OUT bigint[]
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  gone AS (
+    DELETE FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
+    WHERE t._generation = generation_id
+      AND t._offset > after_offset
+      AND t._offset <= through_offset
+      AND (t._archived_at_offset IS NOT NULL OR t._divulged_only)
+    RETURNING t._archived_at_offset IS NULL AS _shown, t._offset, t._audience
+  )
+  SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
+  FROM gone
+  INTO removed, shown, oldest, audiences;
+END $body$;
+
+-- Ends the contracts whose archives were pruned unseen.
+CREATE OR REPLACE FUNCTION cindex_internal.active_with_rollup_e9b01fbcd940_end(
+  generation_id integer, contract_ids text[], point bigint
+) RETURNS void LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  -- The archive's position is lost, so it stands at the end of the gap, on node -1.
+  UPDATE cindex_internal.active_with_rollup_e9b01fbcd940 AS t
+  SET
+    _offset = greatest(t._offset, point),
+    _archived_at_offset = greatest(t._offset, point),
+    _node_id = (-1),
+    _effective_at = NULL,
+    _transaction = NULL
+  FROM unnest(contract_ids) AS lost (id)
+  WHERE t._generation = generation_id AND t._key = cindex_internal.contract_key(lost.id);
+END $body$;
+
+-- Every stored row, with its ids and parties spelt out.
+CREATE OR REPLACE VIEW cindex_internal.active_with_rollup_e9b01fbcd940_all AS
+SELECT
+  t._offset, t._node_id, t._effective_at,
+  cindex_internal.unpack_id(t._transaction) COLLATE "C" AS _transaction_id,
+  cindex_internal.unpack_id(t._contract) COLLATE "C" AS _contract_id,
+  CASE t._template WHEN '1' THEN 'app:Main:Iou' ELSE substr(t._template, 2) END AS _template_fqn,
+  a.readers AS _readers,
+  a.observers AS _observers,
+  t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._create_kept, t.owner, t.amount, t._generation, t._audience, t._key, t._tie,
+  t._archived_at_offset IS NULL AS _shown,
+  t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
+FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
+LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation = t._generation;
+
+-- Rows that are carried over from another version come in this way.
+CREATE OR REPLACE RULE store AS ON INSERT TO cindex_internal.active_with_rollup_e9b01fbcd940_all DO INSTEAD
+INSERT INTO cindex_internal.active_with_rollup_e9b01fbcd940 (
+  _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
+  _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
+  _created_transaction, _create_kept, owner, amount
+)
+SELECT
+  new._generation,
+  cindex_internal.audience_id(new._generation, new._readers, new._observers) AS _audience,
+  cindex_internal.contract_key(new._contract_id) AS _key,
+  cindex_internal.tie_break(new._contract_id) AS _tie,
+  new._offset, new._node_id, new._effective_at,
+  cindex_internal.pack_id(new._transaction_id) AS _transaction,
+  cindex_internal.pack_id(new._contract_id) AS _contract,
+  CASE new._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || new._template_fqn END AS _template,
+  new._archived_at_offset, new._divulged_only, new._created_at_offset, new._created_node_id,
+  new._created_effective_at,
+  cindex_internal.pack_id(new._created_transaction_id) AS _created_transaction,
+  new._create_kept, new.owner, new.amount;
+
+-- The view cindex.active_with_rollup shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.active_with_rollup_e9b01fbcd940_rows AS
+SELECT
+  t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
+  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._created_effective_at, t._created_transaction_id, t.owner, t.amount, t._generation, t._audience, t._key,
+  t._tie
+FROM cindex_internal.active_with_rollup_e9b01fbcd940_all AS t
+WHERE t._archived_at_offset IS NULL;
+
+CREATE OR REPLACE VIEW cindex_internal.active_with_rollup_e9b01fbcd940_scoped AS
+SELECT *
+FROM cindex_internal.active_with_rollup_e9b01fbcd940_rows
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  );
+
+-- The rows as each archived event left them.
+CREATE OR REPLACE VIEW cindex_internal.active_with_rollup_e9b01fbcd940_archived AS
+SELECT
+  t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
+  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._created_effective_at, t._created_transaction_id, t.owner, t.amount, t._generation, t._audience, t._key,
+  t._tie
+FROM cindex_internal.active_with_rollup_e9b01fbcd940_all AS t
+WHERE t._archived_at_offset IS NOT NULL;
+
+CREATE OR REPLACE VIEW cindex_internal.active_with_rollup_e9b01fbcd940_scoped_archived AS
+SELECT *
+FROM cindex_internal.active_with_rollup_e9b01fbcd940_archived
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  );
+
+-- The rows as each created event left them.
+CREATE OR REPLACE VIEW cindex_internal.active_with_rollup_e9b01fbcd940_created AS
+SELECT
+  t._created_at_offset AS _offset,
+  t._created_node_id AS _node_id,
+  t._created_effective_at AS _effective_at,
+  t._created_transaction_id AS _transaction_id,
+  t._contract_id, t._template_fqn, t._readers, t._observers,
+  NULL::bigint AS _archived_at_offset,
+  t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  t._created_transaction_id, t.owner, t.amount, t._generation, t._audience, t._key, t._tie,
+  t._offset AS _stored_offset
+FROM cindex_internal.active_with_rollup_e9b01fbcd940_all AS t
+WHERE t._create_kept AND (NOT t._divulged_only OR t._archived_at_offset = t._created_at_offset);
+
+CREATE OR REPLACE VIEW cindex_internal.active_with_rollup_e9b01fbcd940_scoped_created AS
+SELECT *
+FROM cindex_internal.active_with_rollup_e9b01fbcd940_created
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  );
 
 -- One generation of active_with_rollup as it stood at an offset.
 CREATE OR REPLACE FUNCTION cindex_internal.active_with_rollup_e9b01fbcd940_as_of(
@@ -442,22 +421,287 @@ SELECT
   CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END AS _node_id,
   CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END AS _effective_at,
   CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END AS _transaction_id,
-  t._contract_id,
-  t._template_fqn,
-  t._readers,
-  t._observers,
+  t._contract_id, t._template_fqn, t._readers, t._observers,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
-  t._divulged_only,
-  t._created_at_offset,
-  t._created_node_id,
-  t._created_effective_at,
-  t._created_transaction_id,
-  t.owner,
-  t.amount,
-  t._generation
-FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
+  t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  t._created_transaction_id, t.owner, t.amount, t._generation, t._audience, t._key, t._tie
+FROM cindex_internal.active_with_rollup_e9b01fbcd940_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1
   AND ((t._create_kept AND t._created_at_offset <= $2)
   AND (t._archived_at_offset IS NULL OR t._archived_at_offset > $2))
 $body$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.active_with_rollup_e9b01fbcd940_scoped_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.active_with_rollup_e9b01fbcd940_rows LANGUAGE sql STABLE AS $body$
+SELECT *
+FROM cindex_internal.active_with_rollup_e9b01fbcd940_as_of($1, $2)
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  )
+$body$;
+
+-- The totals of rollup balances, in parts that its views add up.
+CREATE TABLE IF NOT EXISTS cindex_internal.balances_c36074c69fbe (
+  _generation integer NOT NULL,
+  -- A hash of the group and _visible.
+  _key bytea NOT NULL,
+  -- True for the rows that retention has removed.
+  _base boolean NOT NULL,
+  -- True for the rows that the party in visible_to may read.
+  _visible boolean NOT NULL,
+  owner text COLLATE "C",
+  _rows bigint NOT NULL,
+  -- For total = sum(amount).
+  _count_1 bigint NOT NULL,
+  _value_1 numeric NOT NULL,
+  -- For smallest = min(amount).
+  _value_3 numeric,
+  -- For largest = max(amount).
+  _value_4 numeric,
+  UNIQUE (_key, _generation, _base)
+);
+
+-- Finds a group's next min or max when the row that held it leaves.
+CREATE INDEX IF NOT EXISTS balances_c36074c69fbe_value_3 ON cindex_internal.active_with_rollup_e9b01fbcd940 (
+  cindex_internal.group_key(false::boolean::text, owner::text),
+  amount
+)
+WHERE _archived_at_offset IS NULL AND NOT _divulged_only;
+
+-- Adds rows to balances.
+CREATE OR REPLACE FUNCTION cindex_internal.balances_c36074c69fbe_add() RETURNS trigger LANGUAGE plpgsql
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  INSERT INTO cindex_internal.balances_c36074c69fbe AS p (
+    _generation, _key, _base, _visible, owner, _rows, _count_1, _value_1, _value_3, _value_4
+  )
+  SELECT
+    t._generation,
+    cindex_internal.group_key(viewer.visible::text, t.owner::text) AS _key,
+    false AS _base,
+    viewer.visible AS _visible,
+    t.owner,
+    count(*) AS _rows,
+    count(t.amount) AS _count_1,
+    coalesce(sum(t.amount), 0) AS _value_1,
+    min(t.amount) AS _value_3,
+    max(t.amount) AS _value_4
+  FROM changed AS t
+  CROSS JOIN LATERAL (
+    SELECT
+      coalesce(
+        (
+          SELECT cindex_internal.sees_row(a.readers, NULL, ARRAY[t.owner COLLATE "default"], NULL)
+          FROM cindex_internal.audiences AS a
+          WHERE a.id = t._audience
+        ),
+        false
+      ) AS visible
+  ) AS viewer
+  WHERE t._archived_at_offset IS NULL AND NOT t._divulged_only
+  GROUP BY 1, 4, 5
+  ON CONFLICT (_key, _generation, _base) DO UPDATE
+  SET
+    _rows = (p._rows + excluded._rows),
+    _count_1 = (p._count_1 + excluded._count_1),
+    _value_1 = (p._value_1 + excluded._value_1),
+    _value_3 = least(p._value_3, excluded._value_3),
+    _value_4 = greatest(p._value_4, excluded._value_4);
+  RETURN NULL;
+END $body$;
+
+-- Takes rows out of balances. A part goes with its last row.
+CREATE OR REPLACE FUNCTION cindex_internal.balances_c36074c69fbe_subtract() RETURNS trigger LANGUAGE plpgsql
+SET enable_seqscan = off
+SET jit = off
+AS $body$
+#variable_conflict use_variable
+DECLARE
+  emptied_keys bytea[];
+BEGIN
+  WITH
+  merged AS (
+    INSERT INTO cindex_internal.balances_c36074c69fbe AS p (
+      _generation, _key, _base, _visible, owner, _rows, _count_1, _value_1, _value_3, _value_4
+    )
+    SELECT
+      t._generation,
+      cindex_internal.group_key(viewer.visible::text, t.owner::text) AS _key,
+      false AS _base,
+      viewer.visible AS _visible,
+      t.owner,
+      - count(*) AS _rows,
+      - count(t.amount) AS _count_1,
+      - coalesce(sum(t.amount), 0) AS _value_1,
+      min(t.amount) AS _value_3,
+      max(t.amount) AS _value_4
+    FROM changed AS t
+    CROSS JOIN LATERAL (
+      SELECT
+        coalesce(
+          (
+            SELECT cindex_internal.sees_row(a.readers, NULL, ARRAY[t.owner COLLATE "default"], NULL)
+            FROM cindex_internal.audiences AS a
+            WHERE a.id = t._audience
+          ),
+          false
+        ) AS visible
+    ) AS viewer
+    WHERE t._archived_at_offset IS NULL AND NOT t._divulged_only
+    GROUP BY 1, 4, 5
+    ON CONFLICT (_key, _generation, _base) DO UPDATE
+    SET
+      _rows = (p._rows + excluded._rows),
+      _count_1 = (p._count_1 + excluded._count_1),
+      _value_1 = (p._value_1 + excluded._value_1),
+      _value_3 = CASE
+        WHEN excluded._value_3 = p._value_3 THEN (
+          SELECT min(t.amount)
+          FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
+          WHERE t._generation = p._generation
+            AND cindex_internal.group_key(false::boolean::text, t.owner::text) = cindex_internal.group_key(
+              false::boolean::text,
+              p.owner::text
+            )
+            AND coalesce(
+              (
+                SELECT cindex_internal.sees_row(a.readers, NULL, ARRAY[t.owner COLLATE "default"], NULL)
+                FROM cindex_internal.audiences AS a
+                WHERE a.id = t._audience
+              ),
+              false
+            ) = p._visible
+            AND (t._archived_at_offset IS NULL AND NOT t._divulged_only)
+        )
+        ELSE p._value_3
+      END,
+      _value_4 = CASE
+        WHEN excluded._value_4 = p._value_4 THEN (
+          SELECT max(t.amount)
+          FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
+          WHERE t._generation = p._generation
+            AND cindex_internal.group_key(false::boolean::text, t.owner::text) = cindex_internal.group_key(
+              false::boolean::text,
+              p.owner::text
+            )
+            AND coalesce(
+              (
+                SELECT cindex_internal.sees_row(a.readers, NULL, ARRAY[t.owner COLLATE "default"], NULL)
+                FROM cindex_internal.audiences AS a
+                WHERE a.id = t._audience
+              ),
+              false
+            ) = p._visible
+            AND (t._archived_at_offset IS NULL AND NOT t._divulged_only)
+        )
+        ELSE p._value_4
+      END
+    RETURNING p._key, p._rows
+  )
+  SELECT array_agg(p._key)
+  FROM merged AS p
+  WHERE p._rows = 0
+  INTO emptied_keys;
+  DELETE FROM cindex_internal.balances_c36074c69fbe AS p
+  WHERE p._key = ANY(emptied_keys) AND p._rows = 0;
+  RETURN NULL;
+END $body$;
+
+-- Adds the rows that were stored before balances was declared, or, to its base, those that retention is about to remove.
+CREATE OR REPLACE FUNCTION cindex_internal.balances_c36074c69fbe_gather(
+  generation_id integer, after_offset bigint, through_offset bigint, into_base boolean
+) RETURNS void LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  INSERT INTO cindex_internal.balances_c36074c69fbe AS p (
+    _generation, _key, _base, _visible, owner, _rows, _count_1, _value_1, _value_3, _value_4
+  )
+  SELECT
+    t._generation,
+    cindex_internal.group_key(viewer.visible::text, t.owner::text) AS _key,
+    into_base AS _base,
+    viewer.visible AS _visible,
+    t.owner,
+    count(*) AS _rows,
+    count(t.amount) AS _count_1,
+    coalesce(sum(t.amount), 0) AS _value_1,
+    min(t.amount) AS _value_3,
+    max(t.amount) AS _value_4
+  FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
+  CROSS JOIN LATERAL (
+    SELECT
+      coalesce(
+        (
+          SELECT cindex_internal.sees_row(a.readers, NULL, ARRAY[t.owner COLLATE "default"], NULL)
+          FROM cindex_internal.audiences AS a
+          WHERE a.id = t._audience
+        ),
+        false
+      ) AS visible
+  ) AS viewer
+  WHERE (t._archived_at_offset IS NULL AND NOT t._divulged_only)
+    AND (t._generation = generation_id AND t._offset > after_offset AND t._offset <= through_offset)
+  GROUP BY 1, 4, 5
+  ON CONFLICT (_key, _generation, _base) DO UPDATE
+  SET
+    _rows = (p._rows + excluded._rows),
+    _count_1 = (p._count_1 + excluded._count_1),
+    _value_1 = (p._value_1 + excluded._value_1),
+    _value_3 = least(p._value_3, excluded._value_3),
+    _value_4 = greatest(p._value_4, excluded._value_4);
+END $body$;
+
+CREATE OR REPLACE TRIGGER balances_c36074c69fbe_insert AFTER INSERT ON cindex_internal.active_with_rollup_e9b01fbcd940
+REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_add();
+
+CREATE OR REPLACE TRIGGER balances_c36074c69fbe_update_new AFTER UPDATE ON cindex_internal.active_with_rollup_e9b01fbcd940
+REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_add();
+
+CREATE OR REPLACE TRIGGER balances_c36074c69fbe_update_old AFTER UPDATE ON cindex_internal.active_with_rollup_e9b01fbcd940
+REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_subtract();
+
+CREATE OR REPLACE TRIGGER balances_c36074c69fbe_delete AFTER DELETE ON cindex_internal.active_with_rollup_e9b01fbcd940
+REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_subtract();
+
+-- The view cindex.balances shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_rows AS
+SELECT
+  p.owner,
+  CASE WHEN sum(p._count_1) > 0 THEN sum(p._value_1) END AS total,
+  sum(p._rows)::bigint AS holdings,
+  min(p._value_3) AS smallest,
+  max(p._value_4) AS largest,
+  p._generation
+FROM cindex_internal.balances_c36074c69fbe AS p
+GROUP BY p.owner, p._generation;
+
+-- The same, of the rows that the party in visible_to may read.
+CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_visible AS
+SELECT
+  p.owner,
+  CASE WHEN sum(p._count_1) > 0 THEN sum(p._value_1) END AS total,
+  sum(p._rows)::bigint AS holdings,
+  min(p._value_3) AS smallest,
+  max(p._value_4) AS largest,
+  p._generation
+FROM cindex_internal.balances_c36074c69fbe AS p
+WHERE p._visible
+GROUP BY p.owner, p._generation;
+
+CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_scoped AS
+SELECT *
+FROM cindex_internal.balances_c36074c69fbe_visible
+WHERE cindex_internal.sees_total(owner, (SELECT cindex_internal.scope_list('cindex.parties')));

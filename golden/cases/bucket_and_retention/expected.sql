@@ -1,18 +1,263 @@
 -- The rows of index bucket_and_retention, in one partition for each time that it is built.
 CREATE TABLE IF NOT EXISTS cindex_internal.bucket_and_retention_daa39d278e18 (
+  _audience bigint NOT NULL,
   _offset bigint NOT NULL,
-  _node_id integer NOT NULL,
   _effective_at timestamptz,
-  _transaction_id text COLLATE "C",
-  _contract_id text COLLATE "C" NOT NULL,
-  _template_fqn text COLLATE "C" NOT NULL,
-  _readers text[] NOT NULL,
-  _observers text[] NOT NULL,
   _generation integer NOT NULL,
+  _node_id integer NOT NULL,
+  _transaction bytea,
+  _contract bytea NOT NULL,
+  _template text COLLATE "C" NOT NULL,
   at timestamptz,
   fee numeric,
   UNIQUE (_offset, _node_id, _generation)
 ) PARTITION BY LIST (_generation);
+
+-- Stores the records of bucket_and_retention from from_offset to to_offset, up to the first transaction
+-- with a record that halts the index or needs gojq.
+CREATE OR REPLACE FUNCTION cindex_internal.bucket_and_retention_daa39d278e18_refresh(
+  generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
+  halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
+  matched_at OUT timestamptz
+) LANGUAGE plpgsql
+SET TimeZone = 'UTC'
+SET bytea_output = 'hex'
+SET extra_float_digits = 1
+SET enable_memoize = off
+SET work_mem = '64MB'
+AS $body$
+#variable_conflict use_variable
+DECLARE
+  incomplete_keys bytea[];
+BEGIN
+  WITH
+  -- where: .choice_fqn == "app:Main:Iou:Pay"
+  records AS (
+    SELECT
+      e.exercised_at_offset AS _offset,
+      (e.exercise_event_id).node_id AS _node_id,
+      e.exercised_effective_at AS _effective_at,
+      transaction_ids ->> e.exercised_at_ix::text AS _transaction_id,
+      e.contract_id COLLATE "C" AS _contract_id,
+      e.template_fqn COLLATE "C" AS _template_fqn,
+      cindex_internal.spell_audience(
+        e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END,
+        e.observers
+      ) COLLATE "C" AS _parties,
+      'exercised' AS _event_type,
+      e.argument #> '{}' AS argument,
+      e.choice_fqn
+    FROM exercises('app:Main:Iou:Pay', from_offset, to_offset) AS e
+    WHERE (from_offset IS NULL
+      OR (e.exercised_at_offset >= from_offset AND e.exercised_at_offset <= to_offset))
+      AND e.redaction_id IS NULL
+      AND e.choice_fqn = 'app:Main:Iou:Pay'
+      AND NOT EXISTS (
+        SELECT
+        FROM cindex_internal.redactions AS erased
+        WHERE erased.contract_id = e.contract_id
+          AND (erased."offset", erased.node_id) = (e.exercised_at_offset, (e.exercise_event_id).node_id)
+      )
+    OFFSET 0
+  ),
+  documents AS MATERIALIZED (
+    SELECT
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._parties,
+      r._event_type,
+      -- at = time(.argument.at)
+      step_2.at,
+      -- fee = decimal(.argument.fee)
+      step_2.fee,
+      -- The first thing that failed, if anything did.
+      CASE
+        WHEN step_2.at IS NULL THEN cindex_internal.jq_failure(
+          'at',
+          CASE
+            WHEN step_1.at IS NULL THEN cindex_internal.jq_get_error(r.argument, 'at')
+            ELSE cindex_internal.jq_unusable(step_1.at, 'time')
+          END
+        )
+        WHEN step_2.fee IS NULL THEN cindex_internal.jq_failure(
+          'fee',
+          CASE
+            WHEN step_1.fee IS NULL THEN cindex_internal.jq_get_error(r.argument, 'fee')
+            ELSE cindex_internal.jq_unusable(step_1.fee, 'decimal')
+          END
+        )
+        ELSE NULL::jsonb
+      END AS _failure
+    FROM records AS r
+    CROSS JOIN LATERAL (
+      SELECT
+        cindex_internal.jq_field(r.argument, 'at') AS at,
+        cindex_internal.jq_field(r.argument, 'fee') AS fee
+      OFFSET 0
+    ) AS step_1
+    CROSS JOIN LATERAL (
+      SELECT cindex_internal.jq_time(step_1.at) AS at, cindex_internal.jq_decimal(step_1.fee) AS fee OFFSET 0
+    ) AS step_2
+    WHERE r.choice_fqn = 'app:Main:Iou:Pay'
+  ),
+  -- Every write below needs this, so it waits for the window before this one.
+  stop AS (
+    SELECT cindex_internal.in_order(generation_id, ahead_of, coalesce(min(d._offset), to_offset + 1))
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
+  ),
+  noted AS (
+    INSERT INTO cindex_internal.problems (
+      generation, readers, "offset", node_id, contract_id, template_fqn, event_type, failure
+    )
+    SELECT
+      generation_id AS generation,
+      (cindex_internal.read_audience(d._parties)).readers AS readers,
+      d._offset AS "offset",
+      d._node_id AS node_id,
+      d._contract_id AS contract_id,
+      d._template_fqn AS template_fqn,
+      d._event_type AS event_type,
+      d._failure AS failure
+    FROM documents AS d
+    WHERE d._failure IS NOT NULL
+  ),
+  -- The id of each combination of readers and observers.
+  audiences AS (
+    SELECT
+      cindex_internal.audience_ids(
+        generation_id,
+        ARRAY (
+          SELECT DISTINCT d._parties FROM documents AS d WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+        )
+      )
+  ),
+  stored AS (
+    INSERT INTO cindex_internal.bucket_and_retention_daa39d278e18 (
+      _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, at, fee
+    )
+    SELECT
+      generation_id AS _generation,
+      ((TABLE audiences) ->> d._parties)::bigint AS _audience,
+      d._offset, d._node_id, d._effective_at,
+      cindex_internal.pack_id(d._transaction_id) AS _transaction,
+      cindex_internal.pack_id(d._contract_id) AS _contract,
+      CASE d._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || d._template_fqn END AS _template,
+      d.at, d.fee
+    FROM documents AS d
+    WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+    RETURNING true AS is_new, _effective_at, NULL::bytea AS incomplete
+  )
+  SELECT
+    (TABLE stop),
+    count(*) FILTER (WHERE is_new),
+    max(_effective_at),
+    array_agg(incomplete) FILTER (WHERE incomplete IS NOT NULL)
+  FROM stored
+  INTO stop_offset, added, matched_at, incomplete_keys;
+END $body$;
+
+-- Takes the rows back to how they stood at an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.bucket_and_retention_daa39d278e18_undo(
+  generation_id integer, point bigint
+) RETURNS void LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  DELETE FROM cindex_internal.bucket_and_retention_daa39d278e18 AS t
+  WHERE t._generation = generation_id AND t._offset > point;
+END $body$;
+
+-- Deletes the rows of redacted records.
+CREATE OR REPLACE FUNCTION cindex_internal.bucket_and_retention_daa39d278e18_erase(
+  generation_id integer, records jsonb, removed OUT bigint, shown OUT bigint, oldest OUT bigint,
+  audiences OUT bigint[]
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  gone AS (
+    DELETE FROM cindex_internal.bucket_and_retention_daa39d278e18 AS t
+    USING jsonb_populate_recordset(NULL::cindex_internal.redactions, records) AS r
+    WHERE t._generation = generation_id
+      AND (t._offset, t._node_id, cindex_internal.unpack_id(t._contract) COLLATE "C") = (
+        r."offset",
+        r.node_id,
+        r.contract_id
+      )
+    RETURNING true AS _shown, t._offset, t._audience
+  )
+  SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
+  FROM gone
+  INTO removed, shown, oldest, audiences;
+END $body$;
+
+-- Deletes the rows that retention has passed.
+CREATE OR REPLACE FUNCTION cindex_internal.bucket_and_retention_daa39d278e18_expire(
+  generation_id integer, after_offset bigint, through_offset bigint, removed OUT bigint, shown OUT bigint,
+  oldest OUT bigint, audiences OUT bigint[]
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  gone AS (
+    DELETE FROM cindex_internal.bucket_and_retention_daa39d278e18 AS t
+    WHERE t._generation = generation_id AND t._offset > after_offset AND t._offset <= through_offset
+    RETURNING true AS _shown, t._offset, t._audience
+  )
+  SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
+  FROM gone
+  INTO removed, shown, oldest, audiences;
+END $body$;
+
+-- Every stored row, with its ids and parties spelt out.
+CREATE OR REPLACE VIEW cindex_internal.bucket_and_retention_daa39d278e18_all AS
+SELECT
+  t._offset, t._node_id, t._effective_at,
+  cindex_internal.unpack_id(t._transaction) COLLATE "C" AS _transaction_id,
+  cindex_internal.unpack_id(t._contract) COLLATE "C" AS _contract_id,
+  CASE t._template WHEN '1' THEN 'app:Main:Iou' ELSE substr(t._template, 2) END AS _template_fqn,
+  a.readers AS _readers,
+  a.observers AS _observers,
+  t.at, t.fee, t._generation, t._audience,
+  true AS _shown,
+  true AS _final
+FROM cindex_internal.bucket_and_retention_daa39d278e18 AS t
+LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation = t._generation;
+
+-- Rows that are carried over from another version come in this way.
+CREATE OR REPLACE RULE store AS ON INSERT TO cindex_internal.bucket_and_retention_daa39d278e18_all DO INSTEAD
+INSERT INTO cindex_internal.bucket_and_retention_daa39d278e18 (
+  _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, at, fee
+)
+SELECT
+  new._generation,
+  cindex_internal.audience_id(new._generation, new._readers, new._observers) AS _audience,
+  new._offset, new._node_id, new._effective_at,
+  cindex_internal.pack_id(new._transaction_id) AS _transaction,
+  cindex_internal.pack_id(new._contract_id) AS _contract,
+  CASE new._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || new._template_fqn END AS _template,
+  new.at, new.fee;
+
+-- The view cindex.bucket_and_retention shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.bucket_and_retention_daa39d278e18_rows AS
+SELECT
+  t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
+  t._observers, t.at, t.fee, t._generation, t._audience
+FROM cindex_internal.bucket_and_retention_daa39d278e18_all AS t;
+
+CREATE OR REPLACE VIEW cindex_internal.bucket_and_retention_daa39d278e18_scoped AS
+SELECT *
+FROM cindex_internal.bucket_and_retention_daa39d278e18_rows
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  );
 
 -- The totals of rollup fees_per_hour, in parts that its views add up.
 CREATE TABLE IF NOT EXISTS cindex_internal.fees_per_hour_58e4290704dc (
@@ -47,7 +292,7 @@ CREATE INDEX IF NOT EXISTS fees_per_hour_58e4290704dc_value_4 ON cindex_internal
   fee
 );
 
--- Adds rows to fees_per_hour. Those that retention is removing go into its base.
+-- Adds rows to fees_per_hour.
 CREATE OR REPLACE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_add() RETURNS trigger LANGUAGE plpgsql
 AS $body$
 #variable_conflict use_variable
@@ -63,7 +308,7 @@ BEGIN
         epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
       )::text
     ) AS _key,
-    TG_OP = 'DELETE' AS _base,
+    false AS _base,
     false::boolean AS _visible,
     date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') AS at,
     count(*) AS _rows,
@@ -135,7 +380,13 @@ BEGIN
               extract(
                 epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
               )::text
-            ) = p._key
+            ) = cindex_internal.group_key(
+              false::boolean::text,
+              extract(
+                epoch FROM (date_bin(interval '3600 seconds', p.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+              )::text
+            )
+            AND false::boolean = p._visible
         )
         ELSE p._value_4
       END
@@ -148,6 +399,47 @@ BEGIN
   DELETE FROM cindex_internal.fees_per_hour_58e4290704dc AS p
   WHERE p._key = ANY(emptied_keys) AND p._rows = 0;
   RETURN NULL;
+END $body$;
+
+-- Adds the rows that were stored before fees_per_hour was declared, or, to its base, those that retention is about to remove.
+CREATE OR REPLACE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_gather(
+  generation_id integer, after_offset bigint, through_offset bigint, into_base boolean
+) RETURNS void LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  INSERT INTO cindex_internal.fees_per_hour_58e4290704dc AS p (
+    _generation, _key, _base, _visible, at, _rows, _count_1, _value_1, _count_3, _value_3, _value_4
+  )
+  SELECT
+    t._generation,
+    cindex_internal.group_key(
+      false::boolean::text,
+      extract(
+        epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+      )::text
+    ) AS _key,
+    into_base AS _base,
+    false::boolean AS _visible,
+    date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') AS at,
+    count(*) AS _rows,
+    count(t.fee) AS _count_1,
+    coalesce(sum(t.fee), 0) AS _value_1,
+    count(t.fee) AS _count_3,
+    coalesce(sum(t.fee), 0) AS _value_3,
+    max(t.fee) AS _value_4
+  FROM cindex_internal.bucket_and_retention_daa39d278e18 AS t
+  WHERE t._generation = generation_id AND t._offset > after_offset AND t._offset <= through_offset
+  GROUP BY 1, 4, 5
+  ON CONFLICT (_key, _generation, _base) DO UPDATE
+  SET
+    _rows = (p._rows + excluded._rows),
+    _count_1 = (p._count_1 + excluded._count_1),
+    _value_1 = (p._value_1 + excluded._value_1),
+    _count_3 = (p._count_3 + excluded._count_3),
+    _value_3 = (p._value_3 + excluded._value_3),
+    _value_4 = greatest(p._value_4, excluded._value_4);
 END $body$;
 
 CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_insert AFTER INSERT ON cindex_internal.bucket_and_retention_daa39d278e18
@@ -165,34 +457,6 @@ EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_subtract();
 CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_delete AFTER DELETE ON cindex_internal.bucket_and_retention_daa39d278e18
 REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
 EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_subtract();
-
-CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_fold AFTER DELETE ON cindex_internal.bucket_and_retention_daa39d278e18
-REFERENCING OLD TABLE AS changed FOR EACH STATEMENT WHEN (cindex_internal.folding())
-EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_add();
-
-INSERT INTO cindex_internal.fees_per_hour_58e4290704dc AS p (
-  _generation, _key, _base, _visible, at, _rows, _count_1, _value_1, _count_3, _value_3, _value_4
-)
-SELECT
-  t._generation,
-  cindex_internal.group_key(
-    false::boolean::text,
-    extract(
-      epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
-    )::text
-  ) AS _key,
-  false AS _base,
-  false::boolean AS _visible,
-  date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') AS at,
-  count(*) AS _rows,
-  count(t.fee) AS _count_1,
-  coalesce(sum(t.fee), 0) AS _value_1,
-  count(t.fee) AS _count_3,
-  coalesce(sum(t.fee), 0) AS _value_3,
-  max(t.fee) AS _value_4
-FROM cindex_internal.bucket_and_retention_daa39d278e18 AS t
-WHERE NOT EXISTS (SELECT FROM cindex_internal.fees_per_hour_58e4290704dc)
-GROUP BY 1, 4, 5;
 
 -- The view cindex.fees_per_hour shows one generation of this.
 CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_rows AS
@@ -219,167 +483,5 @@ FROM cindex_internal.fees_per_hour_58e4290704dc AS p
 WHERE p._visible
 GROUP BY p.at, p._generation;
 
--- The view cindex.bucket_and_retention shows one generation of this.
-CREATE OR REPLACE VIEW cindex_internal.bucket_and_retention_daa39d278e18_rows AS
-SELECT
-  _offset,
-  _node_id,
-  _effective_at,
-  _transaction_id,
-  _contract_id,
-  _template_fqn,
-  _readers,
-  _observers,
-  at,
-  fee,
-  _generation
-FROM cindex_internal.bucket_and_retention_daa39d278e18;
-
--- Stores the records of bucket_and_retention from from_offset to to_offset, up to the first transaction
--- with a record that halts the index or needs gojq.
-CREATE OR REPLACE FUNCTION cindex_internal.bucket_and_retention_daa39d278e18_refresh(
-  generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
-  known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint, orphans OUT text[],
-  matched_at OUT timestamptz
-) LANGUAGE plpgsql
-SET TimeZone = 'UTC'
-SET bytea_output = 'hex'
-SET extra_float_digits = 1
-SET enable_memoize = off
-SET work_mem = '64MB'
-AS $body$
-#variable_conflict use_variable
-BEGIN
-  WITH
-  -- where: .choice_fqn == "app:Main:Iou:Pay"
-  records AS (
-    SELECT
-      e.exercised_at_offset AS _offset,
-      (e.exercise_event_id).node_id AS _node_id,
-      e.exercised_effective_at AS _effective_at,
-      transaction_ids ->> e.exercised_at_ix::text AS _transaction_id,
-      e.contract_id COLLATE "C" AS _contract_id,
-      e.template_fqn COLLATE "C" AS _template_fqn,
-      CASE
-        WHEN (e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END) <@ (e.controllers [1:1]) THEN e.controllers [1:1]
-        ELSE ARRAY (
-          SELECT DISTINCT party COLLATE "C"
-          FROM unnest(
-            e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END
-          ) AS party
-          ORDER BY 1
-        )
-      END AS _readers,
-      coalesce(e.observers, '{}') AS _observers,
-      'exercised' AS _event_type,
-      e.argument #> '{}' AS argument,
-      e.choice_fqn
-    FROM exercises('app:Main:Iou:Pay', from_offset, to_offset) AS e
-    WHERE (from_offset IS NULL
-      OR (e.exercised_at_offset >= from_offset AND e.exercised_at_offset <= to_offset))
-      AND e.redaction_id IS NULL
-      AND e.choice_fqn = 'app:Main:Iou:Pay'
-      AND NOT EXISTS (
-        SELECT
-        FROM cindex_internal.redactions AS erased
-        WHERE erased.contract_id = e.contract_id
-          AND (erased."offset", erased.node_id) = (e.exercised_at_offset, (e.exercise_event_id).node_id)
-      )
-    OFFSET 0
-  ),
-  documents AS MATERIALIZED (
-    SELECT
-      r._offset,
-      r._node_id,
-      r._effective_at,
-      r._transaction_id,
-      r._contract_id,
-      r._template_fqn,
-      r._readers,
-      r._observers,
-      r._event_type,
-      -- at = time(.argument.at)
-      step_2.at,
-      -- fee = decimal(.argument.fee)
-      step_2.fee,
-      -- The first thing that failed, if anything did.
-      CASE
-        WHEN step_2.at IS NULL THEN cindex_internal.jq_failure(
-          'at',
-          CASE
-            WHEN step_1.at IS NULL THEN cindex_internal.jq_get_error(r.argument, 'at')
-            ELSE cindex_internal.jq_unusable(step_1.at, 'time')
-          END
-        )
-        WHEN step_2.fee IS NULL THEN cindex_internal.jq_failure(
-          'fee',
-          CASE
-            WHEN step_1.fee IS NULL THEN cindex_internal.jq_get_error(r.argument, 'fee')
-            ELSE cindex_internal.jq_unusable(step_1.fee, 'decimal')
-          END
-        )
-        ELSE NULL::jsonb
-      END AS _failure
-    FROM records AS r
-    CROSS JOIN LATERAL (
-      SELECT
-        cindex_internal.jq_field(r.argument, 'at') AS at,
-        cindex_internal.jq_field(r.argument, 'fee') AS fee
-      OFFSET 0
-    ) AS step_1
-    CROSS JOIN LATERAL (
-      SELECT cindex_internal.jq_time(step_1.at) AS at, cindex_internal.jq_decimal(step_1.fee) AS fee OFFSET 0
-    ) AS step_2
-    WHERE r.choice_fqn = 'app:Main:Iou:Pay'
-  ),
-  -- Every write below needs this, so it waits for the window before this one.
-  stop AS (
-    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
-    FROM documents AS d
-    WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
-  ),
-  noted AS (
-    INSERT INTO cindex_internal.problems (
-      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
-    )
-    SELECT
-      generation_id AS generation,
-      d._offset AS "offset",
-      d._node_id AS node_id,
-      d._contract_id AS contract_id,
-      d._template_fqn AS template_fqn,
-      d._event_type AS event_type,
-      d._readers AS readers,
-      d._failure AS failure
-    FROM documents AS d
-    WHERE d._failure IS NOT NULL
-  ),
-  stored AS (
-    INSERT INTO cindex_internal.bucket_and_retention_daa39d278e18 (
-      _generation, _offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers,
-      _observers, at, fee
-    )
-    SELECT
-      generation_id AS _generation,
-      d._offset,
-      d._node_id,
-      d._effective_at,
-      d._transaction_id,
-      d._contract_id,
-      d._template_fqn,
-      d._readers,
-      d._observers,
-      d.at,
-      d.fee
-    FROM documents AS d
-    WHERE d._failure IS NULL AND d._offset < (TABLE stop)
-    RETURNING true AS is_new, NULL::text AS orphan, _effective_at
-  )
-  SELECT
-    (TABLE stop),
-    count(*) FILTER (WHERE is_new),
-    array_agg(orphan) FILTER (WHERE orphan IS NOT NULL),
-    max(_effective_at)
-  FROM stored
-  INTO stop_offset, added, orphans, matched_at;
-END $body$;
+CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_scoped AS
+SELECT * FROM cindex_internal.fees_per_hour_58e4290704dc_visible WHERE false;

@@ -1,22 +1,22 @@
 -- The rows of index create_and_archive, in one partition for each time that it is built.
 CREATE TABLE IF NOT EXISTS cindex_internal.create_and_archive_126bf47ad490 (
+  _audience bigint NOT NULL,
   _offset bigint NOT NULL,
-  _node_id integer NOT NULL,
   _effective_at timestamptz,
-  _transaction_id text COLLATE "C",
-  _contract_id text COLLATE "C" NOT NULL,
-  _template_fqn text COLLATE "C" NOT NULL,
-  _readers text[] NOT NULL,
-  _observers text[] NOT NULL,
   _archived_at_offset bigint,
-  _divulged_only boolean NOT NULL,
   _created_at_offset bigint,
-  _created_node_id integer,
   _created_effective_at timestamptz,
-  _created_transaction_id text COLLATE "C",
   _generation integer NOT NULL,
-  -- False when only the archive gave a document.
+  _tie integer NOT NULL,
+  _node_id integer NOT NULL,
+  _created_node_id integer,
+  _divulged_only boolean NOT NULL,
   _create_kept boolean NOT NULL,
+  _key bytea NOT NULL,
+  _transaction bytea,
+  _contract bytea NOT NULL,
+  _template text COLLATE "C" NOT NULL,
+  _created_transaction bytea,
   event text COLLATE "C",
   -- The column above, as the create gave it.
   _created_1 text COLLATE "C",
@@ -24,37 +24,14 @@ CREATE TABLE IF NOT EXISTS cindex_internal.create_and_archive_126bf47ad490 (
   -- The column above, as the create gave it.
   _created_2 bigint,
   owner text COLLATE "C",
-  UNIQUE (_contract_id, _generation)
+  UNIQUE (_key, _generation)
 ) PARTITION BY LIST (_generation);
-
--- The view cindex.create_and_archive shows one generation of this.
-CREATE OR REPLACE VIEW cindex_internal.create_and_archive_126bf47ad490_rows AS
-SELECT
-  _offset,
-  _node_id,
-  _effective_at,
-  _transaction_id,
-  _contract_id,
-  _template_fqn,
-  _readers,
-  _observers,
-  _archived_at_offset,
-  _divulged_only,
-  _created_at_offset,
-  _created_node_id,
-  _created_effective_at,
-  _created_transaction_id,
-  event,
-  seen_at,
-  owner,
-  _generation
-FROM cindex_internal.create_and_archive_126bf47ad490;
 
 -- Stores the records of create_and_archive from from_offset to to_offset, up to the first transaction
 -- with a record that halts the index or needs gojq.
 CREATE OR REPLACE FUNCTION cindex_internal.create_and_archive_126bf47ad490_refresh(
-  generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
-  known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint, orphans OUT text[],
+  generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
+  halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
   matched_at OUT timestamptz
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
@@ -64,6 +41,8 @@ SET enable_memoize = off
 SET work_mem = '64MB'
 AS $body$
 #variable_conflict use_variable
+DECLARE
+  incomplete_keys bytea[];
 BEGIN
   WITH
   -- where: .template_fqn == "app:Main:Iou"
@@ -77,14 +56,13 @@ BEGIN
         transaction_ids ->> e.created_at_ix::text AS _transaction_id,
         e.contract_id COLLATE "C" AS _contract_id,
         e.template_fqn COLLATE "C" AS _template_fqn,
-        ARRAY (SELECT DISTINCT party COLLATE "C" FROM unnest(e.signatories || e.observers) AS party ORDER BY 1) AS _readers,
-        coalesce(e.observers, '{}') AS _observers,
         NULL::bigint AS _archived_at_offset,
         coalesce(e.divulged_only, false) AS _divulged_only,
         e.created_at_offset AS _created_at_offset,
         (e.create_event_id).node_id AS _created_node_id,
         e.created_effective_at AS _created_effective_at,
         transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
         'created' AS _event_type,
         'created'::text AS event_type,
         e.created_at_offset AS "offset",
@@ -107,14 +85,13 @@ BEGIN
         transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
         e.contract_id COLLATE "C" AS _contract_id,
         e.template_fqn COLLATE "C" AS _template_fqn,
-        ARRAY (SELECT DISTINCT party COLLATE "C" FROM unnest(e.signatories || e.observers) AS party ORDER BY 1) AS _readers,
-        coalesce(e.observers, '{}') AS _observers,
         e.archived_at_offset AS _archived_at_offset,
         coalesce(e.divulged_only, false) AS _divulged_only,
         e.created_at_offset AS _created_at_offset,
         (e.create_event_id).node_id AS _created_node_id,
         e.created_effective_at AS _created_effective_at,
         transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
         'archived' AS _event_type,
         'archived'::text AS event_type,
         e.archived_at_offset AS "offset",
@@ -135,21 +112,9 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT
-      r._offset,
-      r._node_id,
-      r._effective_at,
-      r._transaction_id,
-      r._contract_id,
-      r._template_fqn,
-      r._readers,
-      r._observers,
-      r._archived_at_offset,
-      r._divulged_only,
-      r._created_at_offset,
-      r._created_node_id,
-      r._created_effective_at,
-      r._created_transaction_id,
-      r._event_type,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn,
+      r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
+      r._created_effective_at, r._created_transaction_id, r._parties, r._event_type,
       -- event = .event_type
       r.event_type AS event,
       -- seen_at = .offset
@@ -174,89 +139,308 @@ BEGIN
   ),
   -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
+    SELECT cindex_internal.in_order(generation_id, ahead_of, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),
   noted AS (
     INSERT INTO cindex_internal.problems (
-      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
+      generation, readers, "offset", node_id, contract_id, template_fqn, event_type, failure
     )
     SELECT
       generation_id AS generation,
+      (cindex_internal.read_audience(d._parties)).readers AS readers,
       d._offset AS "offset",
       d._node_id AS node_id,
       d._contract_id AS contract_id,
       d._template_fqn AS template_fqn,
       d._event_type AS event_type,
-      d._readers AS readers,
       d._failure AS failure
     FROM documents AS d
     WHERE d._failure IS NOT NULL
   ),
+  -- The id of each combination of readers and observers.
+  audiences AS (
+    SELECT
+      cindex_internal.audience_ids(
+        generation_id,
+        ARRAY (
+          SELECT DISTINCT d._parties FROM documents AS d WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+        )
+      )
+  ),
   stored AS (
     INSERT INTO cindex_internal.create_and_archive_126bf47ad490 AS t (
-      _generation, _offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers,
-      _observers, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id,
-      _created_effective_at, _created_transaction_id, event, seen_at, owner, _create_kept, _created_1,
-      _created_2
+      _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
+      _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
+      _created_transaction, _create_kept, event, _created_1, seen_at, _created_2, owner
     )
-    SELECT DISTINCT ON (d._contract_id)
+    SELECT
       generation_id AS _generation,
-      d._offset,
-      d._node_id,
-      d._effective_at,
-      d._transaction_id,
-      d._contract_id,
-      d._template_fqn,
-      d._readers,
-      d._observers,
-      d._archived_at_offset,
-      d._divulged_only,
-      d._created_at_offset,
-      d._created_node_id,
-      d._created_effective_at,
-      d._created_transaction_id,
-      d.event,
-      d.seen_at,
-      d.owner,
-      lead(d._archived_at_offset IS NULL, 1, d._archived_at_offset IS NULL) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _create_kept,
-      lead(
-        CASE WHEN d._archived_at_offset IS NULL THEN d.event END,
-        1,
-        CASE WHEN d._archived_at_offset IS NULL THEN d.event END
-      ) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _created_1,
-      lead(
-        CASE WHEN d._archived_at_offset IS NULL THEN d.seen_at END,
-        1,
-        CASE WHEN d._archived_at_offset IS NULL THEN d.seen_at END
-      ) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _created_2
-    FROM documents AS d
-    WHERE d._failure IS NULL AND d._offset < (TABLE stop)
-    ORDER BY d._contract_id, d._archived_at_offset
-    ON CONFLICT (_contract_id, _generation) DO UPDATE
+      ((TABLE audiences) ->> latest._parties)::bigint AS _audience,
+      cindex_internal.contract_key(latest._contract_id) AS _key,
+      cindex_internal.tie_break(latest._contract_id) AS _tie,
+      latest._offset, latest._node_id, latest._effective_at,
+      cindex_internal.pack_id(latest._transaction_id) AS _transaction,
+      cindex_internal.pack_id(latest._contract_id) AS _contract,
+      CASE latest._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || latest._template_fqn END AS _template,
+      latest._archived_at_offset, latest._divulged_only, latest._created_at_offset, latest._created_node_id,
+      latest._created_effective_at,
+      cindex_internal.pack_id(latest._created_transaction_id) AS _created_transaction,
+      latest._create_kept, latest.event, latest._created_1, latest.seen_at, latest._created_2, latest.owner
+    FROM (
+      SELECT DISTINCT ON (d._contract_id)
+        d._parties, d._offset, d._node_id, d._effective_at, d._transaction_id, d._contract_id, d._template_fqn,
+        d._archived_at_offset, d._divulged_only, d._created_at_offset, d._created_node_id,
+        d._created_effective_at, d._created_transaction_id,
+        lead(d._archived_at_offset IS NULL, 1, d._archived_at_offset IS NULL) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _create_kept,
+        d.event,
+        lead(
+          CASE WHEN d._archived_at_offset IS NULL THEN d.event END,
+          1,
+          CASE WHEN d._archived_at_offset IS NULL THEN d.event END
+        ) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _created_1,
+        d.seen_at,
+        lead(
+          CASE WHEN d._archived_at_offset IS NULL THEN d.seen_at END,
+          1,
+          CASE WHEN d._archived_at_offset IS NULL THEN d.seen_at END
+        ) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _created_2,
+        d.owner
+      FROM documents AS d
+      WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+      ORDER BY d._contract_id, d._archived_at_offset
+    ) AS latest
+    ON CONFLICT (_key, _generation) DO UPDATE
     SET
+      _archived_at_offset = excluded._archived_at_offset,
       _offset = excluded._offset,
       _node_id = excluded._node_id,
       _effective_at = excluded._effective_at,
-      _transaction_id = excluded._transaction_id,
-      _archived_at_offset = excluded._archived_at_offset,
+      _transaction = excluded._transaction,
       event = excluded.event,
       seen_at = excluded.seen_at
     WHERE excluded._archived_at_offset IS NOT NULL
     RETURNING
       NOT t._create_kept OR t._created_at_offset >= from_offset AS is_new,
-      CASE WHEN NOT t._create_kept THEN t._contract_id END AS orphan,
-      t._effective_at
+      t._effective_at,
+      CASE WHEN NOT t._create_kept THEN t._key END AS incomplete
   )
   SELECT
     (TABLE stop),
     count(*) FILTER (WHERE is_new),
-    array_agg(orphan) FILTER (WHERE orphan IS NOT NULL),
-    max(_effective_at)
+    max(_effective_at),
+    array_agg(incomplete) FILTER (WHERE incomplete IS NOT NULL)
   FROM stored
-  INTO stop_offset, added, orphans, matched_at;
+  INTO stop_offset, added, matched_at, incomplete_keys;
+  -- An archive that found no stored create made its own row, which lacks the id of an earlier transaction.
+  IF incomplete_keys IS NOT NULL THEN
+    UPDATE cindex_internal.create_and_archive_126bf47ad490 AS t
+    SET
+      _created_transaction = (
+        SELECT cindex_internal.pack_id(x.transaction_id)
+        FROM transactions AS x
+        WHERE x."offset" = t._created_at_offset
+      )
+    WHERE t._generation = generation_id AND t._key = ANY(incomplete_keys) AND t._created_transaction IS NULL;
+  END IF;
 END $body$;
+
+-- Takes the rows back to how they stood at an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.create_and_archive_126bf47ad490_undo(
+  generation_id integer, point bigint
+) RETURNS void LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  UPDATE cindex_internal.create_and_archive_126bf47ad490 AS t
+  SET
+    _archived_at_offset = NULL::bigint,
+    _offset = t._created_at_offset,
+    _node_id = t._created_node_id,
+    _effective_at = t._created_effective_at,
+    _transaction = t._created_transaction,
+    event = t._created_1,
+    seen_at = t._created_2
+  WHERE t._generation = generation_id
+    AND t._offset > point
+    AND t._create_kept
+    AND t._created_at_offset <= point;
+  DELETE FROM cindex_internal.create_and_archive_126bf47ad490 AS t
+  WHERE t._generation = generation_id AND t._offset > point;
+END $body$;
+
+-- Deletes the rows of redacted records.
+CREATE OR REPLACE FUNCTION cindex_internal.create_and_archive_126bf47ad490_erase(
+  generation_id integer, records jsonb, removed OUT bigint, shown OUT bigint, oldest OUT bigint,
+  audiences OUT bigint[]
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  gone AS (
+    DELETE FROM cindex_internal.create_and_archive_126bf47ad490 AS t
+    USING jsonb_populate_recordset(NULL::cindex_internal.redactions, records) AS r
+    WHERE t._generation = generation_id
+      AND (t._key = cindex_internal.contract_key(r.contract_id) AND r."offset" IS NULL)
+    RETURNING true AS _shown, t._offset, t._audience
+  )
+  SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
+  FROM gone
+  INTO removed, shown, oldest, audiences;
+END $body$;
+
+-- Deletes the rows that retention has passed.
+CREATE OR REPLACE FUNCTION cindex_internal.create_and_archive_126bf47ad490_expire(
+  generation_id integer, after_offset bigint, through_offset bigint, removed OUT bigint, shown OUT bigint,
+  oldest OUT bigint, audiences OUT bigint[]
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  gone AS (
+    DELETE FROM cindex_internal.create_and_archive_126bf47ad490 AS t
+    WHERE t._generation = generation_id
+      AND t._offset > after_offset
+      AND t._offset <= through_offset
+      AND (t._archived_at_offset IS NOT NULL OR t._divulged_only)
+    RETURNING true AS _shown, t._offset, t._audience
+  )
+  SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
+  FROM gone
+  INTO removed, shown, oldest, audiences;
+END $body$;
+
+-- Ends the contracts whose archives were pruned unseen.
+CREATE OR REPLACE FUNCTION cindex_internal.create_and_archive_126bf47ad490_end(
+  generation_id integer, contract_ids text[], point bigint
+) RETURNS void LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  -- The archive's position is lost, so it stands at the end of the gap, on node -1.
+  UPDATE cindex_internal.create_and_archive_126bf47ad490 AS t
+  SET
+    _offset = greatest(t._offset, point),
+    _archived_at_offset = greatest(t._offset, point),
+    _node_id = (-1),
+    _effective_at = NULL,
+    _transaction = NULL
+  FROM unnest(contract_ids) AS lost (id)
+  WHERE t._generation = generation_id AND t._key = cindex_internal.contract_key(lost.id);
+END $body$;
+
+-- Every stored row, with its ids and parties spelt out.
+CREATE OR REPLACE VIEW cindex_internal.create_and_archive_126bf47ad490_all AS
+SELECT
+  t._offset, t._node_id, t._effective_at,
+  cindex_internal.unpack_id(t._transaction) COLLATE "C" AS _transaction_id,
+  cindex_internal.unpack_id(t._contract) COLLATE "C" AS _contract_id,
+  CASE t._template WHEN '1' THEN 'app:Main:Iou' ELSE substr(t._template, 2) END AS _template_fqn,
+  a.readers AS _readers,
+  a.observers AS _observers,
+  t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._create_kept, t.event, t._created_1, t.seen_at, t._created_2, t.owner, t._generation, t._audience, t._key,
+  t._tie,
+  true AS _shown,
+  t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
+FROM cindex_internal.create_and_archive_126bf47ad490 AS t
+LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation = t._generation;
+
+-- Rows that are carried over from another version come in this way.
+CREATE OR REPLACE RULE store AS ON INSERT TO cindex_internal.create_and_archive_126bf47ad490_all DO INSTEAD
+INSERT INTO cindex_internal.create_and_archive_126bf47ad490 (
+  _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
+  _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
+  _created_transaction, _create_kept, event, _created_1, seen_at, _created_2, owner
+)
+SELECT
+  new._generation,
+  cindex_internal.audience_id(new._generation, new._readers, new._observers) AS _audience,
+  cindex_internal.contract_key(new._contract_id) AS _key,
+  cindex_internal.tie_break(new._contract_id) AS _tie,
+  new._offset, new._node_id, new._effective_at,
+  cindex_internal.pack_id(new._transaction_id) AS _transaction,
+  cindex_internal.pack_id(new._contract_id) AS _contract,
+  CASE new._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || new._template_fqn END AS _template,
+  new._archived_at_offset, new._divulged_only, new._created_at_offset, new._created_node_id,
+  new._created_effective_at,
+  cindex_internal.pack_id(new._created_transaction_id) AS _created_transaction,
+  new._create_kept, new.event, new._created_1, new.seen_at, new._created_2, new.owner;
+
+-- The view cindex.create_and_archive shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.create_and_archive_126bf47ad490_rows AS
+SELECT
+  t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
+  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._created_effective_at, t._created_transaction_id, t.event, t.seen_at, t.owner, t._generation, t._audience,
+  t._key, t._tie
+FROM cindex_internal.create_and_archive_126bf47ad490_all AS t;
+
+CREATE OR REPLACE VIEW cindex_internal.create_and_archive_126bf47ad490_scoped AS
+SELECT *
+FROM cindex_internal.create_and_archive_126bf47ad490_rows
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  );
+
+-- The rows as each archived event left them.
+CREATE OR REPLACE VIEW cindex_internal.create_and_archive_126bf47ad490_archived AS
+SELECT
+  t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
+  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._created_effective_at, t._created_transaction_id, t.event, t.seen_at, t.owner, t._generation, t._audience,
+  t._key, t._tie
+FROM cindex_internal.create_and_archive_126bf47ad490_all AS t
+WHERE t._archived_at_offset IS NOT NULL;
+
+CREATE OR REPLACE VIEW cindex_internal.create_and_archive_126bf47ad490_scoped_archived AS
+SELECT *
+FROM cindex_internal.create_and_archive_126bf47ad490_archived
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  );
+
+-- The rows as each created event left them.
+CREATE OR REPLACE VIEW cindex_internal.create_and_archive_126bf47ad490_created AS
+SELECT
+  t._created_at_offset AS _offset,
+  t._created_node_id AS _node_id,
+  t._created_effective_at AS _effective_at,
+  t._created_transaction_id AS _transaction_id,
+  t._contract_id, t._template_fqn, t._readers, t._observers,
+  NULL::bigint AS _archived_at_offset,
+  t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  t._created_transaction_id,
+  t._created_1 AS event,
+  t._created_2 AS seen_at,
+  t.owner, t._generation, t._audience, t._key, t._tie,
+  t._offset AS _stored_offset
+FROM cindex_internal.create_and_archive_126bf47ad490_all AS t
+WHERE t._create_kept AND (NOT t._divulged_only OR t._archived_at_offset = t._created_at_offset);
+
+CREATE OR REPLACE VIEW cindex_internal.create_and_archive_126bf47ad490_scoped_created AS
+SELECT *
+FROM cindex_internal.create_and_archive_126bf47ad490_created
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  );
 
 -- One generation of create_and_archive as it stood at an offset.
 CREATE OR REPLACE FUNCTION cindex_internal.create_and_archive_126bf47ad490_as_of(
@@ -268,22 +452,29 @@ SELECT
   CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END AS _node_id,
   CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END AS _effective_at,
   CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END AS _transaction_id,
-  t._contract_id,
-  t._template_fqn,
-  t._readers,
-  t._observers,
+  t._contract_id, t._template_fqn, t._readers, t._observers,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
-  t._divulged_only,
-  t._created_at_offset,
-  t._created_node_id,
-  t._created_effective_at,
+  t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
   t._created_transaction_id,
   CASE WHEN t._offset <= $2 THEN t.event ELSE t._created_1 END AS event,
   CASE WHEN t._offset <= $2 THEN t.seen_at ELSE t._created_2 END AS seen_at,
-  t.owner,
-  t._generation
-FROM cindex_internal.create_and_archive_126bf47ad490 AS t
+  t.owner, t._generation, t._audience, t._key, t._tie
+FROM cindex_internal.create_and_archive_126bf47ad490_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1
   AND (t._offset <= $2 OR (t._create_kept AND t._created_at_offset <= $2))
+$body$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.create_and_archive_126bf47ad490_scoped_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.create_and_archive_126bf47ad490_rows LANGUAGE sql STABLE AS $body$
+SELECT *
+FROM cindex_internal.create_and_archive_126bf47ad490_as_of($1, $2)
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  )
 $body$;

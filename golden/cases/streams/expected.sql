@@ -1,14 +1,13 @@
 -- The rows of index streams, in one partition for each time that it is built.
 CREATE TABLE IF NOT EXISTS cindex_internal.streams_65b0761b2927 (
+  _audience bigint NOT NULL,
   _offset bigint NOT NULL,
-  _node_id integer NOT NULL,
   _effective_at timestamptz,
-  _transaction_id text COLLATE "C",
-  _contract_id text COLLATE "C" NOT NULL,
-  _template_fqn text COLLATE "C" NOT NULL,
-  _readers text[] NOT NULL,
-  _observers text[] NOT NULL,
   _generation integer NOT NULL,
+  _node_id integer NOT NULL,
+  _transaction bytea,
+  _contract bytea NOT NULL,
+  _template text COLLATE "C" NOT NULL,
   inputs jsonb,
   legs jsonb,
   fees jsonb,
@@ -16,29 +15,11 @@ CREATE TABLE IF NOT EXISTS cindex_internal.streams_65b0761b2927 (
   UNIQUE (_offset, _node_id, _generation)
 ) PARTITION BY LIST (_generation);
 
--- The view cindex.streams shows one generation of this.
-CREATE OR REPLACE VIEW cindex_internal.streams_65b0761b2927_rows AS
-SELECT
-  _offset,
-  _node_id,
-  _effective_at,
-  _transaction_id,
-  _contract_id,
-  _template_fqn,
-  _readers,
-  _observers,
-  inputs,
-  legs,
-  fees,
-  ends,
-  _generation
-FROM cindex_internal.streams_65b0761b2927;
-
 -- Stores the records of streams from from_offset to to_offset, up to the first transaction
 -- with a record that halts the index or needs gojq.
 CREATE OR REPLACE FUNCTION cindex_internal.streams_65b0761b2927_refresh(
-  generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
-  known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint, orphans OUT text[],
+  generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
+  halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
   matched_at OUT timestamptz
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
@@ -48,6 +29,8 @@ SET enable_memoize = off
 SET work_mem = '64MB'
 AS $body$
 #variable_conflict use_variable
+DECLARE
+  incomplete_keys bytea[];
 BEGIN
   WITH
   -- where: .choice_fqn == "app:Main:Iou:Pay"
@@ -59,17 +42,10 @@ BEGIN
       transaction_ids ->> e.exercised_at_ix::text AS _transaction_id,
       e.contract_id COLLATE "C" AS _contract_id,
       e.template_fqn COLLATE "C" AS _template_fqn,
-      CASE
-        WHEN (e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END) <@ (e.controllers [1:1]) THEN e.controllers [1:1]
-        ELSE ARRAY (
-          SELECT DISTINCT party COLLATE "C"
-          FROM unnest(
-            e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END
-          ) AS party
-          ORDER BY 1
-        )
-      END AS _readers,
-      coalesce(e.observers, '{}') AS _observers,
+      cindex_internal.spell_audience(
+        e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END,
+        e.observers
+      ) COLLATE "C" AS _parties,
       'exercised' AS _event_type,
       e.argument #> '{}' AS argument,
       e.choice_fqn
@@ -88,14 +64,7 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT
-      r._offset,
-      r._node_id,
-      r._effective_at,
-      r._transaction_id,
-      r._contract_id,
-      r._template_fqn,
-      r._readers,
-      r._observers,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._parties,
       r._event_type,
       -- inputs = [.argument.inputs[]? | .value // .]
       nullif(step_4.list, 'null') AS inputs,
@@ -266,54 +235,161 @@ BEGIN
   ),
   -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
+    SELECT cindex_internal.in_order(generation_id, ahead_of, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),
   noted AS (
     INSERT INTO cindex_internal.problems (
-      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
+      generation, readers, "offset", node_id, contract_id, template_fqn, event_type, failure
     )
     SELECT
       generation_id AS generation,
+      (cindex_internal.read_audience(d._parties)).readers AS readers,
       d._offset AS "offset",
       d._node_id AS node_id,
       d._contract_id AS contract_id,
       d._template_fqn AS template_fqn,
       d._event_type AS event_type,
-      d._readers AS readers,
       d._failure AS failure
     FROM documents AS d
     WHERE d._failure IS NOT NULL
   ),
+  -- The id of each combination of readers and observers.
+  audiences AS (
+    SELECT
+      cindex_internal.audience_ids(
+        generation_id,
+        ARRAY (
+          SELECT DISTINCT d._parties FROM documents AS d WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+        )
+      )
+  ),
   stored AS (
     INSERT INTO cindex_internal.streams_65b0761b2927 (
-      _generation, _offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers,
-      _observers, inputs, legs, fees, ends
+      _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, inputs,
+      legs, fees, ends
     )
     SELECT
       generation_id AS _generation,
-      d._offset,
-      d._node_id,
-      d._effective_at,
-      d._transaction_id,
-      d._contract_id,
-      d._template_fqn,
-      d._readers,
-      d._observers,
-      d.inputs,
-      d.legs,
-      d.fees,
-      d.ends
+      ((TABLE audiences) ->> d._parties)::bigint AS _audience,
+      d._offset, d._node_id, d._effective_at,
+      cindex_internal.pack_id(d._transaction_id) AS _transaction,
+      cindex_internal.pack_id(d._contract_id) AS _contract,
+      CASE d._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || d._template_fqn END AS _template,
+      d.inputs, d.legs, d.fees, d.ends
     FROM documents AS d
     WHERE d._failure IS NULL AND d._offset < (TABLE stop)
-    RETURNING true AS is_new, NULL::text AS orphan, _effective_at
+    RETURNING true AS is_new, _effective_at, NULL::bytea AS incomplete
   )
   SELECT
     (TABLE stop),
     count(*) FILTER (WHERE is_new),
-    array_agg(orphan) FILTER (WHERE orphan IS NOT NULL),
-    max(_effective_at)
+    max(_effective_at),
+    array_agg(incomplete) FILTER (WHERE incomplete IS NOT NULL)
   FROM stored
-  INTO stop_offset, added, orphans, matched_at;
+  INTO stop_offset, added, matched_at, incomplete_keys;
 END $body$;
+
+-- Takes the rows back to how they stood at an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.streams_65b0761b2927_undo(generation_id integer, point bigint) RETURNS void LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  DELETE FROM cindex_internal.streams_65b0761b2927 AS t
+  WHERE t._generation = generation_id AND t._offset > point;
+END $body$;
+
+-- Deletes the rows of redacted records.
+CREATE OR REPLACE FUNCTION cindex_internal.streams_65b0761b2927_erase(
+  generation_id integer, records jsonb, removed OUT bigint, shown OUT bigint, oldest OUT bigint,
+  audiences OUT bigint[]
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  gone AS (
+    DELETE FROM cindex_internal.streams_65b0761b2927 AS t
+    USING jsonb_populate_recordset(NULL::cindex_internal.redactions, records) AS r
+    WHERE t._generation = generation_id
+      AND (t._offset, t._node_id, cindex_internal.unpack_id(t._contract) COLLATE "C") = (
+        r."offset",
+        r.node_id,
+        r.contract_id
+      )
+    RETURNING true AS _shown, t._offset, t._audience
+  )
+  SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
+  FROM gone
+  INTO removed, shown, oldest, audiences;
+END $body$;
+
+-- Deletes the rows that retention has passed.
+CREATE OR REPLACE FUNCTION cindex_internal.streams_65b0761b2927_expire(
+  generation_id integer, after_offset bigint, through_offset bigint, removed OUT bigint, shown OUT bigint,
+  oldest OUT bigint, audiences OUT bigint[]
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  gone AS (
+    DELETE FROM cindex_internal.streams_65b0761b2927 AS t
+    WHERE t._generation = generation_id AND t._offset > after_offset AND t._offset <= through_offset
+    RETURNING true AS _shown, t._offset, t._audience
+  )
+  SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
+  FROM gone
+  INTO removed, shown, oldest, audiences;
+END $body$;
+
+-- Every stored row, with its ids and parties spelt out.
+CREATE OR REPLACE VIEW cindex_internal.streams_65b0761b2927_all AS
+SELECT
+  t._offset, t._node_id, t._effective_at,
+  cindex_internal.unpack_id(t._transaction) COLLATE "C" AS _transaction_id,
+  cindex_internal.unpack_id(t._contract) COLLATE "C" AS _contract_id,
+  CASE t._template WHEN '1' THEN 'app:Main:Iou' ELSE substr(t._template, 2) END AS _template_fqn,
+  a.readers AS _readers,
+  a.observers AS _observers,
+  t.inputs, t.legs, t.fees, t.ends, t._generation, t._audience,
+  true AS _shown,
+  true AS _final
+FROM cindex_internal.streams_65b0761b2927 AS t
+LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation = t._generation;
+
+-- Rows that are carried over from another version come in this way.
+CREATE OR REPLACE RULE store AS ON INSERT TO cindex_internal.streams_65b0761b2927_all DO INSTEAD
+INSERT INTO cindex_internal.streams_65b0761b2927 (
+  _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, inputs, legs,
+  fees, ends
+)
+SELECT
+  new._generation,
+  cindex_internal.audience_id(new._generation, new._readers, new._observers) AS _audience,
+  new._offset, new._node_id, new._effective_at,
+  cindex_internal.pack_id(new._transaction_id) AS _transaction,
+  cindex_internal.pack_id(new._contract_id) AS _contract,
+  CASE new._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || new._template_fqn END AS _template,
+  new.inputs, new.legs, new.fees, new.ends;
+
+-- The view cindex.streams shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.streams_65b0761b2927_rows AS
+SELECT
+  t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
+  t._observers, t.inputs, t.legs, t.fees, t.ends, t._generation, t._audience
+FROM cindex_internal.streams_65b0761b2927_all AS t;
+
+CREATE OR REPLACE VIEW cindex_internal.streams_65b0761b2927_scoped AS
+SELECT *
+FROM cindex_internal.streams_65b0761b2927_rows
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  );

@@ -1,52 +1,31 @@
 -- The rows of index where_forms, in one partition for each time that it is built.
 CREATE TABLE IF NOT EXISTS cindex_internal.where_forms_a33b674cd2f7 (
+  _audience bigint NOT NULL,
   _offset bigint NOT NULL,
-  _node_id integer NOT NULL,
   _effective_at timestamptz,
-  _transaction_id text COLLATE "C",
-  _contract_id text COLLATE "C" NOT NULL,
-  _template_fqn text COLLATE "C" NOT NULL,
-  _readers text[] NOT NULL,
-  _observers text[] NOT NULL,
   _archived_at_offset bigint,
-  _divulged_only boolean NOT NULL,
   _created_at_offset bigint,
-  _created_node_id integer,
   _created_effective_at timestamptz,
-  _created_transaction_id text COLLATE "C",
   _generation integer NOT NULL,
-  -- False when only the archive gave a document.
+  _tie integer NOT NULL,
+  _node_id integer NOT NULL,
+  _created_node_id integer,
+  _divulged_only boolean NOT NULL,
   _create_kept boolean NOT NULL,
+  _key bytea NOT NULL,
+  _transaction bytea,
+  _contract bytea NOT NULL,
+  _template text COLLATE "C" NOT NULL,
+  _created_transaction bytea,
   owner text COLLATE "C",
-  UNIQUE (_contract_id, _generation)
+  UNIQUE (_key, _generation)
 ) PARTITION BY LIST (_generation);
-
--- The view cindex.where_forms shows one generation of this.
-CREATE OR REPLACE VIEW cindex_internal.where_forms_a33b674cd2f7_rows AS
-SELECT
-  _offset,
-  _node_id,
-  _effective_at,
-  _transaction_id,
-  _contract_id,
-  _template_fqn,
-  _readers,
-  _observers,
-  _archived_at_offset,
-  _divulged_only,
-  _created_at_offset,
-  _created_node_id,
-  _created_effective_at,
-  _created_transaction_id,
-  owner,
-  _generation
-FROM cindex_internal.where_forms_a33b674cd2f7;
 
 -- Stores the records of where_forms from from_offset to to_offset, up to the first transaction
 -- with a record that halts the index or needs gojq.
 CREATE OR REPLACE FUNCTION cindex_internal.where_forms_a33b674cd2f7_refresh(
-  generation_id integer, from_offset bigint, to_offset bigint, transaction_ids jsonb, halt_on_error boolean,
-  known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint, orphans OUT text[],
+  generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
+  halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
   matched_at OUT timestamptz
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
@@ -56,6 +35,8 @@ SET enable_memoize = off
 SET work_mem = '64MB'
 AS $body$
 #variable_conflict use_variable
+DECLARE
+  incomplete_keys bytea[];
 BEGIN
   WITH
   -- where: .template_fqn == "app:Main:Iou" and (.payload.owner == .payload.issuer or .payload.rank == 42) and (.payload.frozen == true | not) and .payload.lock == null and .package_version != "0.9.0"
@@ -69,8 +50,6 @@ BEGIN
         transaction_ids ->> e.created_at_ix::text AS _transaction_id,
         e.contract_id COLLATE "C" AS _contract_id,
         e.template_fqn COLLATE "C" AS _template_fqn,
-        ARRAY (SELECT DISTINCT party COLLATE "C" FROM unnest(e.signatories || e.observers) AS party ORDER BY 1) AS _readers,
-        coalesce(e.observers, '{}') AS _observers,
         NULL::bigint AS _archived_at_offset,
         coalesce(e.divulged_only, false) AS _divulged_only,
         e.created_at_offset AS _created_at_offset,
@@ -82,6 +61,7 @@ BEGIN
         e.archived_effective_at AS _archive_effective_at,
         transaction_ids ->> e.archived_at_ix::text AS _archive_transaction_id,
         e.archived_at_offset AS _archive_archived_at_offset,
+        cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
         'created' AS _event_type,
         e.package_version,
         e.payload #> '{}' AS payload,
@@ -108,8 +88,6 @@ BEGIN
         transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
         e.contract_id COLLATE "C" AS _contract_id,
         e.template_fqn COLLATE "C" AS _template_fqn,
-        ARRAY (SELECT DISTINCT party COLLATE "C" FROM unnest(e.signatories || e.observers) AS party ORDER BY 1) AS _readers,
-        coalesce(e.observers, '{}') AS _observers,
         e.archived_at_offset AS _archived_at_offset,
         coalesce(e.divulged_only, false) AS _divulged_only,
         e.created_at_offset AS _created_at_offset,
@@ -121,6 +99,7 @@ BEGIN
         e.archived_effective_at AS _archive_effective_at,
         transaction_ids ->> e.archived_at_ix::text AS _archive_transaction_id,
         e.archived_at_offset AS _archive_archived_at_offset,
+        cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
         'archived' AS _event_type,
         e.package_version,
         e.payload #> '{}' AS payload,
@@ -146,25 +125,10 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT
-      r._offset,
-      r._node_id,
-      r._effective_at,
-      r._transaction_id,
-      r._contract_id,
-      r._template_fqn,
-      r._readers,
-      r._observers,
-      r._archived_at_offset,
-      r._divulged_only,
-      r._created_at_offset,
-      r._created_node_id,
-      r._created_effective_at,
-      r._created_transaction_id,
-      r._archive_offset,
-      r._archive_node_id,
-      r._archive_effective_at,
-      r._archive_transaction_id,
-      r._archive_archived_at_offset,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn,
+      r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
+      r._created_effective_at, r._created_transaction_id, r._archive_offset, r._archive_node_id,
+      r._archive_effective_at, r._archive_transaction_id, r._archive_archived_at_offset, r._parties,
       r._event_type,
       -- owner = party(.payload.owner)
       step_2.owner,
@@ -237,38 +201,38 @@ BEGIN
   ),
   -- Every write below needs this, so it waits for the window before this one.
   stop AS (
-    SELECT cindex_internal.in_turn(generation_id, coalesce(min(d._offset), to_offset + 1))
+    SELECT cindex_internal.in_order(generation_id, ahead_of, coalesce(min(d._offset), to_offset + 1))
     FROM documents AS d
     WHERE d._failure IS NOT NULL AND (halt_on_error OR d._failure ? 'deferred')
   ),
   noted AS (
     INSERT INTO cindex_internal.problems (
-      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
+      generation, readers, "offset", node_id, contract_id, template_fqn, event_type, failure
     )
     SELECT
       generation_id AS generation,
+      (cindex_internal.read_audience(d._parties)).readers AS readers,
       d._offset AS "offset",
       d._node_id AS node_id,
       d._contract_id AS contract_id,
       d._template_fqn AS template_fqn,
       d._event_type AS event_type,
-      d._readers AS readers,
       d._failure AS failure
     FROM documents AS d
     WHERE d._failure IS NOT NULL
   ),
-  noted_archives AS (
+  also_noted AS (
     INSERT INTO cindex_internal.problems (
-      generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure
+      generation, readers, "offset", node_id, contract_id, template_fqn, event_type, failure
     )
     SELECT
       generation_id AS generation,
+      (cindex_internal.read_audience(d._parties)).readers AS readers,
       d._archive_offset AS "offset",
       d._archive_node_id AS node_id,
       d._contract_id AS contract_id,
       d._template_fqn AS template_fqn,
       'archived' AS event_type,
-      d._readers AS readers,
       d._failure AS failure
     FROM documents AS d
     WHERE d._failure IS NOT NULL
@@ -276,57 +240,273 @@ BEGIN
       AND d._archived_at_offset IS NULL
       AND d._archive_offset <= to_offset
   ),
+  -- The id of each combination of readers and observers.
+  audiences AS (
+    SELECT
+      cindex_internal.audience_ids(
+        generation_id,
+        ARRAY (
+          SELECT DISTINCT d._parties FROM documents AS d WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+        )
+      )
+  ),
   stored AS (
     INSERT INTO cindex_internal.where_forms_a33b674cd2f7 AS t (
-      _generation, _offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers,
-      _observers, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id,
-      _created_effective_at, _created_transaction_id, owner, _create_kept
+      _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
+      _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
+      _created_transaction, _create_kept, owner
     )
-    SELECT DISTINCT ON (d._contract_id)
+    SELECT
       generation_id AS _generation,
-      CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_offset ELSE d._offset END AS _offset,
-      CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_node_id ELSE d._node_id END AS _node_id,
-      CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_effective_at ELSE d._effective_at END AS _effective_at,
-      CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_transaction_id ELSE d._transaction_id END AS _transaction_id,
-      d._contract_id,
-      d._template_fqn,
-      d._readers,
-      d._observers,
-      CASE
-        WHEN d._archive_offset < (TABLE stop) THEN d._archive_archived_at_offset
-        ELSE d._archived_at_offset
-      END AS _archived_at_offset,
-      d._divulged_only,
-      d._created_at_offset,
-      d._created_node_id,
-      d._created_effective_at,
-      d._created_transaction_id,
-      d.owner,
-      d._archived_at_offset IS NULL AS _create_kept
-    FROM documents AS d
-    WHERE d._failure IS NULL AND d._offset < (TABLE stop)
-    ORDER BY d._contract_id, d._archived_at_offset
-    ON CONFLICT (_contract_id, _generation) DO UPDATE
+      ((TABLE audiences) ->> latest._parties)::bigint AS _audience,
+      cindex_internal.contract_key(latest._contract_id) AS _key,
+      cindex_internal.tie_break(latest._contract_id) AS _tie,
+      latest._offset, latest._node_id, latest._effective_at,
+      cindex_internal.pack_id(latest._transaction_id) AS _transaction,
+      cindex_internal.pack_id(latest._contract_id) AS _contract,
+      CASE latest._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || latest._template_fqn END AS _template,
+      latest._archived_at_offset, latest._divulged_only, latest._created_at_offset, latest._created_node_id,
+      latest._created_effective_at,
+      cindex_internal.pack_id(latest._created_transaction_id) AS _created_transaction,
+      latest._create_kept, latest.owner
+    FROM (
+      SELECT DISTINCT ON (d._contract_id)
+        d._parties,
+        CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_offset ELSE d._offset END AS _offset,
+        CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_node_id ELSE d._node_id END AS _node_id,
+        CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_effective_at ELSE d._effective_at END AS _effective_at,
+        CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_transaction_id ELSE d._transaction_id END AS _transaction_id,
+        d._contract_id, d._template_fqn,
+        CASE
+          WHEN d._archive_offset < (TABLE stop) THEN d._archive_archived_at_offset
+          ELSE d._archived_at_offset
+        END AS _archived_at_offset,
+        d._divulged_only, d._created_at_offset, d._created_node_id, d._created_effective_at,
+        d._created_transaction_id,
+        d._archived_at_offset IS NULL AS _create_kept,
+        d.owner
+      FROM documents AS d
+      WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+      ORDER BY d._contract_id, d._archived_at_offset
+    ) AS latest
+    ON CONFLICT (_key, _generation) DO UPDATE
     SET
+      _archived_at_offset = excluded._archived_at_offset,
       _offset = excluded._offset,
       _node_id = excluded._node_id,
       _effective_at = excluded._effective_at,
-      _transaction_id = excluded._transaction_id,
-      _archived_at_offset = excluded._archived_at_offset
+      _transaction = excluded._transaction
     WHERE excluded._archived_at_offset IS NOT NULL
     RETURNING
       NOT t._create_kept OR t._created_at_offset >= from_offset AS is_new,
-      CASE WHEN NOT t._create_kept THEN t._contract_id END AS orphan,
-      t._effective_at
+      t._effective_at,
+      CASE WHEN NOT t._create_kept THEN t._key END AS incomplete
   )
   SELECT
     (TABLE stop),
     count(*) FILTER (WHERE is_new),
-    array_agg(orphan) FILTER (WHERE orphan IS NOT NULL),
-    max(_effective_at)
+    max(_effective_at),
+    array_agg(incomplete) FILTER (WHERE incomplete IS NOT NULL)
   FROM stored
-  INTO stop_offset, added, orphans, matched_at;
+  INTO stop_offset, added, matched_at, incomplete_keys;
+  -- An archive that found no stored create made its own row, which lacks the id of an earlier transaction.
+  IF incomplete_keys IS NOT NULL THEN
+    UPDATE cindex_internal.where_forms_a33b674cd2f7 AS t
+    SET
+      _created_transaction = (
+        SELECT cindex_internal.pack_id(x.transaction_id)
+        FROM transactions AS x
+        WHERE x."offset" = t._created_at_offset
+      )
+    WHERE t._generation = generation_id AND t._key = ANY(incomplete_keys) AND t._created_transaction IS NULL;
+  END IF;
 END $body$;
+
+-- Takes the rows back to how they stood at an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.where_forms_a33b674cd2f7_undo(generation_id integer, point bigint) RETURNS void LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  UPDATE cindex_internal.where_forms_a33b674cd2f7 AS t
+  SET
+    _archived_at_offset = NULL::bigint,
+    _offset = t._created_at_offset,
+    _node_id = t._created_node_id,
+    _effective_at = t._created_effective_at,
+    _transaction = t._created_transaction
+  WHERE t._generation = generation_id
+    AND t._offset > point
+    AND t._create_kept
+    AND t._created_at_offset <= point;
+  DELETE FROM cindex_internal.where_forms_a33b674cd2f7 AS t
+  WHERE t._generation = generation_id AND t._offset > point;
+END $body$;
+
+-- Deletes the rows of redacted records.
+CREATE OR REPLACE FUNCTION cindex_internal.where_forms_a33b674cd2f7_erase(
+  generation_id integer, records jsonb, removed OUT bigint, shown OUT bigint, oldest OUT bigint,
+  audiences OUT bigint[]
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  gone AS (
+    DELETE FROM cindex_internal.where_forms_a33b674cd2f7 AS t
+    USING jsonb_populate_recordset(NULL::cindex_internal.redactions, records) AS r
+    WHERE t._generation = generation_id
+      AND (t._key = cindex_internal.contract_key(r.contract_id) AND r."offset" IS NULL)
+    RETURNING true AS _shown, t._offset, t._audience
+  )
+  SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
+  FROM gone
+  INTO removed, shown, oldest, audiences;
+END $body$;
+
+-- Deletes the rows that retention has passed.
+CREATE OR REPLACE FUNCTION cindex_internal.where_forms_a33b674cd2f7_expire(
+  generation_id integer, after_offset bigint, through_offset bigint, removed OUT bigint, shown OUT bigint,
+  oldest OUT bigint, audiences OUT bigint[]
+) LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  WITH
+  gone AS (
+    DELETE FROM cindex_internal.where_forms_a33b674cd2f7 AS t
+    WHERE t._generation = generation_id
+      AND t._offset > after_offset
+      AND t._offset <= through_offset
+      AND (t._archived_at_offset IS NOT NULL OR t._divulged_only)
+    RETURNING true AS _shown, t._offset, t._audience
+  )
+  SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
+  FROM gone
+  INTO removed, shown, oldest, audiences;
+END $body$;
+
+-- Ends the contracts whose archives were pruned unseen.
+CREATE OR REPLACE FUNCTION cindex_internal.where_forms_a33b674cd2f7_end(
+  generation_id integer, contract_ids text[], point bigint
+) RETURNS void LANGUAGE plpgsql
+SET plan_cache_mode = force_custom_plan
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  -- The archive's position is lost, so it stands at the end of the gap, on node -1.
+  UPDATE cindex_internal.where_forms_a33b674cd2f7 AS t
+  SET
+    _offset = greatest(t._offset, point),
+    _archived_at_offset = greatest(t._offset, point),
+    _node_id = (-1),
+    _effective_at = NULL,
+    _transaction = NULL
+  FROM unnest(contract_ids) AS lost (id)
+  WHERE t._generation = generation_id AND t._key = cindex_internal.contract_key(lost.id);
+END $body$;
+
+-- Every stored row, with its ids and parties spelt out.
+CREATE OR REPLACE VIEW cindex_internal.where_forms_a33b674cd2f7_all AS
+SELECT
+  t._offset, t._node_id, t._effective_at,
+  cindex_internal.unpack_id(t._transaction) COLLATE "C" AS _transaction_id,
+  cindex_internal.unpack_id(t._contract) COLLATE "C" AS _contract_id,
+  CASE t._template WHEN '1' THEN 'app:Main:Iou' ELSE substr(t._template, 2) END AS _template_fqn,
+  a.readers AS _readers,
+  a.observers AS _observers,
+  t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._create_kept, t.owner, t._generation, t._audience, t._key, t._tie,
+  true AS _shown,
+  t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
+FROM cindex_internal.where_forms_a33b674cd2f7 AS t
+LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation = t._generation;
+
+-- Rows that are carried over from another version come in this way.
+CREATE OR REPLACE RULE store AS ON INSERT TO cindex_internal.where_forms_a33b674cd2f7_all DO INSTEAD
+INSERT INTO cindex_internal.where_forms_a33b674cd2f7 (
+  _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
+  _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
+  _created_transaction, _create_kept, owner
+)
+SELECT
+  new._generation,
+  cindex_internal.audience_id(new._generation, new._readers, new._observers) AS _audience,
+  cindex_internal.contract_key(new._contract_id) AS _key,
+  cindex_internal.tie_break(new._contract_id) AS _tie,
+  new._offset, new._node_id, new._effective_at,
+  cindex_internal.pack_id(new._transaction_id) AS _transaction,
+  cindex_internal.pack_id(new._contract_id) AS _contract,
+  CASE new._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || new._template_fqn END AS _template,
+  new._archived_at_offset, new._divulged_only, new._created_at_offset, new._created_node_id,
+  new._created_effective_at,
+  cindex_internal.pack_id(new._created_transaction_id) AS _created_transaction,
+  new._create_kept, new.owner;
+
+-- The view cindex.where_forms shows one generation of this.
+CREATE OR REPLACE VIEW cindex_internal.where_forms_a33b674cd2f7_rows AS
+SELECT
+  t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
+  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._created_effective_at, t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie
+FROM cindex_internal.where_forms_a33b674cd2f7_all AS t;
+
+CREATE OR REPLACE VIEW cindex_internal.where_forms_a33b674cd2f7_scoped AS
+SELECT *
+FROM cindex_internal.where_forms_a33b674cd2f7_rows
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  );
+
+-- The rows as each archived event left them.
+CREATE OR REPLACE VIEW cindex_internal.where_forms_a33b674cd2f7_archived AS
+SELECT
+  t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
+  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._created_effective_at, t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie
+FROM cindex_internal.where_forms_a33b674cd2f7_all AS t
+WHERE t._archived_at_offset IS NOT NULL;
+
+CREATE OR REPLACE VIEW cindex_internal.where_forms_a33b674cd2f7_scoped_archived AS
+SELECT *
+FROM cindex_internal.where_forms_a33b674cd2f7_archived
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  );
+
+-- The rows as each created event left them.
+CREATE OR REPLACE VIEW cindex_internal.where_forms_a33b674cd2f7_created AS
+SELECT
+  t._created_at_offset AS _offset,
+  t._created_node_id AS _node_id,
+  t._created_effective_at AS _effective_at,
+  t._created_transaction_id AS _transaction_id,
+  t._contract_id, t._template_fqn, t._readers, t._observers,
+  NULL::bigint AS _archived_at_offset,
+  t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie,
+  t._offset AS _stored_offset
+FROM cindex_internal.where_forms_a33b674cd2f7_all AS t
+WHERE t._create_kept AND (NOT t._divulged_only OR t._archived_at_offset = t._created_at_offset);
+
+CREATE OR REPLACE VIEW cindex_internal.where_forms_a33b674cd2f7_scoped_created AS
+SELECT *
+FROM cindex_internal.where_forms_a33b674cd2f7_created
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  );
 
 -- One generation of where_forms as it stood at an offset.
 CREATE OR REPLACE FUNCTION cindex_internal.where_forms_a33b674cd2f7_as_of(
@@ -338,20 +518,26 @@ SELECT
   CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END AS _node_id,
   CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END AS _effective_at,
   CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END AS _transaction_id,
-  t._contract_id,
-  t._template_fqn,
-  t._readers,
-  t._observers,
+  t._contract_id, t._template_fqn, t._readers, t._observers,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
-  t._divulged_only,
-  t._created_at_offset,
-  t._created_node_id,
-  t._created_effective_at,
-  t._created_transaction_id,
-  t.owner,
-  t._generation
-FROM cindex_internal.where_forms_a33b674cd2f7 AS t
+  t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie
+FROM cindex_internal.where_forms_a33b674cd2f7_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1
   AND (t._offset <= $2 OR (t._create_kept AND t._created_at_offset <= $2))
+$body$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.where_forms_a33b674cd2f7_scoped_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.where_forms_a33b674cd2f7_rows LANGUAGE sql STABLE AS $body$
+SELECT *
+FROM cindex_internal.where_forms_a33b674cd2f7_as_of($1, $2)
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  )
 $body$;

@@ -34,7 +34,7 @@ var baseFolder = sync.OnceValues(func() (files map[string]string, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if _, err := migrate.Append(dir, nil); err != nil {
+	if _, err := migrate.Append(dir, nil, nil); err != nil {
 		return nil, err
 	}
 	paths, err := filepath.Glob(filepath.Join(dir, "*.sql"))
@@ -50,7 +50,7 @@ var baseFolder = sync.OnceValues(func() (files map[string]string, err error) {
 func prepareBase(t testing.TB, url string) {
 	t.Helper()
 	dir := t.TempDir()
-	_, err := migrate.Append(dir, nil)
+	_, err := migrate.Append(dir, nil, nil)
 	must(t, err)
 	_, err = migrate.Apply(t.Context(), dir, migrate.ApplyOptions{URL: url})
 	must(t, err)
@@ -61,7 +61,7 @@ func prepareBase(t testing.TB, url string) {
 func (p *Project) startWithBase() {
 	p.t.Helper()
 	if _, err := os.Stat(p.Migrations); err != nil {
-		_, err = migrate.Append(p.Migrations, nil)
+		_, err = migrate.Append(p.Migrations, nil, nil)
 		must(p.t, err)
 	}
 }

@@ -30,7 +30,8 @@ func (p *printer) with(queries []CTE) {
 	}
 }
 
-// columns prints an output list. A column that is plainly a name needs no alias of the same name.
+// columns prints an output list. A column that is plainly a name needs no alias of
+// the same name, and a run of such columns shares lines.
 func (p *printer) columns(keyword string, columns []Column) {
 	p.text(keyword)
 	p.group(func() {
@@ -39,15 +40,29 @@ func (p *printer) columns(keyword string, columns []Column) {
 				if i > 0 {
 					p.text(",")
 				}
-				p.gap(" ")
+				if i > 0 && !p.flat && columns[i-1].plain() && column.plain() && p.fits(func() { p.text(" "); column.Value.expr(p) }) {
+					p.text(" ")
+				} else {
+					p.gap(" ")
+				}
 				p.comment(column.Comment)
 				column.Value.expr(p)
-				if name, ok := column.Value.(Name); column.As != "" && (!ok || name[len(name)-1] != column.As) {
+				if column.renamed() {
 					p.text(" AS " + QuoteName(column.As))
 				}
 			}
 		})
 	})
+}
+
+func (c Column) renamed() bool {
+	name, named := c.Value.(Name)
+	return c.As != "" && (!named || name[len(name)-1] != c.As)
+}
+
+func (c Column) plain() bool {
+	_, named := c.Value.(Name)
+	return named && c.Comment == "" && !c.renamed()
 }
 
 func (p *printer) assignments(columns []Column) {

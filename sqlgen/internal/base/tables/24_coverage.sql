@@ -69,7 +69,8 @@ BEGIN
   END IF;
 END $$;
 
--- Raises unless a generation knows how it stood at an offset. It runs as its owner, so that as_of needs rights only on the rows.
+-- Raises unless a generation knows how it stood at an offset. It runs as its owner, so that as_of needs
+-- rights only on the rows. The as_of of the version before calls it during an upgrade, so its signature never changes.
 CREATE OR REPLACE FUNCTION cindex_internal.answerable(generation_id integer, at_offset bigint) RETURNS boolean
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

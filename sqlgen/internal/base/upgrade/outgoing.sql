@@ -7,6 +7,15 @@ BEGIN
   IF EXISTS (SELECT FROM cindex_internal.catalog AS c WHERE to_jsonb(c) ->> 'digest' = '{digest}') THEN
     RETURN;
   END IF;
+  -- An as_of function finds what it reads by name. Binding its body now keeps it working once the names have changed.
+  FOR statement IN
+    SELECT regexp_replace(pg_get_functiondef(p.oid), 'AS ([$]functionx*[$])(.*)\1', 'BEGIN ATOMIC \2; END')
+    FROM pg_proc AS p JOIN pg_namespace AS n ON n.oid = p.pronamespace JOIN pg_language AS l ON l.oid = p.prolang AND l.lanname = 'sql'
+    WHERE p.proname ~ '_as_of$' AND p.prosrc ~ 'FROM cindex_internal[.]' AND pg_has_role(p.proowner, 'USAGE')
+      AND (n.nspname IN ('cindex', 'cindex_internal') OR n.nspname IN (SELECT schema_name FROM cindex_internal.party_roles))
+  LOOP
+    EXECUTE statement;
+  END LOOP;
   FOR statement IN
     -- The public views that this file defines again must let go of the tables' columns first.
     SELECT format('CREATE OR REPLACE VIEW %s AS SELECT %s WHERE false', c.oid::regclass, string_agg(
@@ -24,10 +33,10 @@ BEGIN
   LOOP
     EXECUTE statement;
   END LOOP;
-  -- A function that a database index is built on never changes, and stays.
+  -- A function that a database index is built on never changes, and stays. So does the one that as_of calls, which is replaced in place.
   FOR statement IN
     SELECT format('ALTER ROUTINE %s RENAME TO %I', p.oid::regprocedure, '_outgoing_' || p.oid::text) FROM pg_proc AS p
-    WHERE p.pronamespace = 'cindex_internal'::regnamespace AND NOT starts_with(p.proname, '_former_') AND NOT EXISTS (
+    WHERE p.pronamespace = 'cindex_internal'::regnamespace AND NOT starts_with(p.proname, '_former_') AND p.proname <> 'answerable' AND NOT EXISTS (
       SELECT FROM pg_depend AS d JOIN pg_index AS i ON (d.classid, d.objid) = ('pg_class'::regclass, i.indexrelid)
       WHERE (d.refclassid, d.refobjid) = ('pg_proc'::regclass, p.oid))
   LOOP
