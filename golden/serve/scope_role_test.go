@@ -101,6 +101,34 @@ func TestViewsFollowTheCatalog(t *testing.T) {
 	bob.Expect(views, "notes")
 }
 
+func TestObjectsOnAPartysViewSurviveANewColumn(t *testing.T) {
+	t.Parallel()
+	p := twoNotes(t)
+	p.Install(scopedNotesFilter)
+	p.Refresh()
+	bob := p.PartyRole(false, "bob")
+	bob.Exec("CREATE TEMPORARY VIEW mine AS SELECT id, owner FROM notes; CREATE TEMPORARY VIEW earlier AS SELECT id FROM notes_as_of(1)")
+	const formers = "SELECT count(*) FROM pg_views WHERE schemaname = current_user AND starts_with(viewname, '_former_')"
+
+	first := strings.Replace(scopedNotesFilter, "[select]\n", "[select]\nfirst = '1'\n", 1)
+	p.Install(first)
+	p.Refresh()
+	bob.Expect("SELECT first, id FROM notes", "1|shared")
+	bob.Expect("SELECT * FROM mine", "shared|bob")
+	bob.Expect("SELECT * FROM earlier", "shared")
+
+	// They go on following the index and the role's parties, and show nothing of other parties.
+	p.Run("drop", "notes", "--retired")
+	p.Run("party", "add", "alice", "--role", bob.Value("SELECT current_user"), "--pqs-url", p.Admin.URL)
+	bob.Expect("SELECT id FROM mine ORDER BY id", "private", "shared")
+	bob.Expect("SELECT id FROM earlier ORDER BY id", "private", "shared")
+	bob.Expect(formers, "1")
+
+	bob.Exec("DROP VIEW mine, earlier")
+	p.Run("rebuild", "notes")
+	bob.Expect(formers, "0")
+}
+
 func TestPartyCommands(t *testing.T) {
 	t.Parallel()
 	p := twoNotes(t, scopedIndexes)

@@ -46,6 +46,11 @@ func layerFiles() (paths []string) {
 	return paths
 }
 
+// shared puts in the queries that the runtime also runs by itself.
+var shared = strings.NewReplacer(
+	"{find}", strings.TrimSpace(catalog.FindSourceSQL), "{open}", strings.TrimSpace(catalog.OpenSourceSQL),
+	"{marks_pruning}", strings.TrimSpace(catalog.MarksPruningSQL), "{compare}", strings.TrimSpace(catalog.CompareTransactionSQL))
+
 func read(paths ...string) string {
 	scripts := make([]string, len(paths))
 	for i, path := range paths {
@@ -53,8 +58,8 @@ func read(paths ...string) string {
 		if err != nil {
 			panic(err)
 		}
-		// A checkout with CRLF line ends must build a cindex that writes the same migrations.
-		scripts[i] = strings.ReplaceAll(string(data), "\r\n", "\n")
+		scripts[i] = shared.Replace(string(data))
 	}
-	return strings.Join(scripts, "\n")
+	// A checkout with CRLF line ends must build a cindex that writes the same migrations.
+	return strings.ReplaceAll(strings.Join(scripts, "\n"), "\r\n", "\n")
 }

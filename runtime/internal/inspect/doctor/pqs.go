@@ -4,8 +4,12 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 var (
@@ -15,8 +19,6 @@ var (
 	readingSQL string
 	//go:embed sql/migrating.sql
 	migratingSQL string
-	//go:embed sql/open.sql
-	openSQL string
 )
 
 // pqs finds PQS's schema, and tells its version by its features.
@@ -25,7 +27,7 @@ func (e *examination) pqs(ctx context.Context, configured string) (schema string
 		Schema                  string
 		MarksPruning, Supported bool
 	}
-	rows, _ := e.pool.Query(ctx, pqsSQL, configured)
+	rows, _ := e.pool.Query(ctx, strings.Replace(pqsSQL, "{find}", catalog.FindSourceSQL, 1), pgtype.Text{String: configured, Valid: configured != ""})
 	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[installation])
 	switch {
 	case e.failed("pqs", err):
@@ -91,7 +93,7 @@ func (e *examination) contents(ctx context.Context, schema string) {
 	var latest *int64
 	var exercises bool
 	err := pgx.BeginTxFunc(ctx, e.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, openSQL, schema); err != nil {
+		if _, err := tx.Exec(ctx, catalog.OpenSourceSQL, schema); err != nil {
 			return err
 		}
 		return tx.QueryRow(ctx, "SELECT latest_offset(), EXISTS (SELECT FROM exercises(NULL, oldest_offset(), latest_offset()))").

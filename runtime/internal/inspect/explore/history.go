@@ -8,14 +8,13 @@ import (
 	"math"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
-var (
-	//go:embed sql/extent.sql
-	extentSQL string
-	//go:embed sql/transaction.sql
-	transactionSQL string
-)
+//go:embed sql/transaction.sql
+var transactionSQL string
 
 // Range is the inclusive offsets to read. The zero value is everything that PQS holds.
 type Range struct {
@@ -40,7 +39,7 @@ type extent struct {
 
 func readExtent(ctx context.Context, tx pgx.Tx) (held extent, err error) {
 	var oldest, latest *int64
-	if err := tx.QueryRow(ctx, extentSQL).Scan(&oldest, &latest, &held.marksPruning); err != nil {
+	if err := tx.QueryRow(ctx, "SELECT oldest_offset(), latest_offset(), ("+catalog.MarksPruningSQL+")").Scan(&oldest, &latest, &held.marksPruning); err != nil {
 		return held, err
 	}
 	// Rows with no watermark are unfinished.
@@ -67,6 +66,20 @@ func lastTransaction(ctx context.Context, tx pgx.Tx, offset int64) (transaction,
 	return newTransaction(offset, ix, id), err
 }
 
+// stillHas reports whether the source has a transaction as it was read. Every source has the zero value.
+func stillHas(ctx context.Context, tx pgx.Tx, read transaction) (bool, error) {
+	if read == (transaction{}) {
+		return true, nil
+	}
+	var inPlace pgtype.Bool
+	var id pgtype.Text
+	err := tx.QueryRow(ctx, catalog.CompareTransactionSQL, read.Offset, read.Ix).Scan(&inPlace, &id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	}
+	return inPlace.Bool && newTransaction(read.Offset, read.Ix, id.String) == read, err
+}
+
 // start returns the cursor that stands just before the range.
 func (r Range) start(ctx context.Context, tx pgx.Tx, held extent, clamp bool) (cursor, error) {
 	if r.Cursor != "" {
@@ -91,8 +104,8 @@ func resume(ctx context.Context, tx pgx.Tx, held extent, token string) (cursor, 
 	if err != nil {
 		return at, err
 	}
-	found, err := lastTransaction(ctx, tx, at.Last.Offset)
-	if err != nil || (found == at.Last && !held.empty) {
+	found, err := stillHas(ctx, tx, at.Last)
+	if err != nil || (found && !held.empty) {
 		return at, err
 	}
 	cause := "it was reset or pruned, or is another database"

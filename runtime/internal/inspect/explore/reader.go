@@ -162,13 +162,13 @@ func (r *reader) checkHistory(ctx context.Context, tx pgx.Tx) (extent, error) {
 	if err != nil {
 		return held, err
 	}
-	last := r.at.Last
-	if last != (transaction{}) && !held.prunedAt(last.Offset) {
-		if last, err = lastTransaction(ctx, tx, last.Offset); err != nil {
+	intact := held.prunedAt(r.at.Last.Offset)
+	if !intact {
+		if intact, err = stillHas(ctx, tx, r.at.Last); err != nil {
 			return held, err
 		}
 	}
-	if held.empty || held.latest < r.to || last != r.at.Last {
+	if held.empty || held.latest < r.to || !intact {
 		return held, fmt.Errorf("PQS was reset or pruned during the read, which had reached offset %d; run it again", r.at.Through)
 	}
 	return held, nil

@@ -10,15 +10,15 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 var (
-	//go:embed sql/schemas.sql
-	schemasSQL string
 	//go:embed sql/settings.sql
 	settingsSQL string
 	//go:embed sql/types.sql
@@ -42,7 +42,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, schema string, log *slog.Logg
 	var found []string
 	var name string
 	var usable bool
-	rows, _ := pool.Query(ctx, schemasSQL, schema) // ForEachRow returns the error.
+	rows, _ := pool.Query(ctx, catalog.FindSourceSQL, pgtype.Text{String: schema, Valid: schema != ""}) // ForEachRow returns the error.
 	_, err := pgx.ForEachRow(rows, []any{&name, &usable}, func() error {
 		found = append(found, name)
 		return nil
@@ -71,7 +71,10 @@ func (s *Source) snapshot(ctx context.Context, read func(pgx.Tx) error) error {
 	pauses := pace.NewBackoff(firstPause, longestPause)
 	err := pauses.Retry(ctx, func() (bool, error) {
 		err := pgx.BeginTxFunc(ctx, s.pool, options, func(tx pgx.Tx) error {
-			if _, err := tx.Exec(ctx, settingsSQL, s.schema); err != nil {
+			var open pgx.Batch
+			open.Queue(catalog.OpenSourceSQL, s.schema)
+			open.Queue(settingsSQL)
+			if err := tx.SendBatch(ctx, &open).Close(); err != nil {
 				return err
 			}
 			return read(tx)

@@ -1,25 +1,29 @@
 -- Reaching a source: a schema with PQS's public functions.
 
+CREATE OR REPLACE FUNCTION cindex_internal.find_schemas(text) RETURNS TABLE (name text, usable boolean)
+LANGUAGE sql STABLE AS $$
+{find}
+$$;
+
 CREATE OR REPLACE FUNCTION cindex_internal.source_schema(source text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
   wanted CONSTANT text := CASE source WHEN 'scan' THEN 'cindex_scan'
     ELSE (SELECT s.schema_name FROM cindex_internal.sources AS s WHERE s.name = source) END;
-  schemas CONSTANT text[] := ARRAY(
-    SELECT n.nspname::text
-    FROM pg_proc AS p JOIN pg_namespace AS n ON n.oid = p.pronamespace
-    WHERE p.proname = 'latest_checkpoint' AND (wanted IS NULL OR n.nspname = wanted) AND (n.nspname = 'cindex_scan') = (source = 'scan')
-    ORDER BY 1);
+  schemas text[];
+  usable boolean;
 BEGIN
-  IF cardinality(schemas) = 0 AND source = 'scan' THEN
+  SELECT array_agg(f.name), bool_and(f.usable) INTO schemas, usable FROM cindex_internal.find_schemas(wanted) AS f
+  WHERE (f.name = 'cindex_scan') = (source = 'scan');
+  IF schemas IS NULL AND source = 'scan' THEN
     RAISE 'this database has no Scan store' USING ERRCODE = 'CX001', HINT = 'Run `cindex ingest scan`.';
-  ELSIF cardinality(schemas) = 0 THEN
+  ELSIF schemas IS NULL THEN
     RAISE 'no PQS found in %', coalesce('schema ' || quote_ident(wanted), 'this database')
       USING ERRCODE = 'CX001', HINT = 'Start PQS, or check pqs_url and pqs_schema.';
   ELSIF cardinality(schemas) > 1 THEN
     RAISE 'several schemas hold a PQS: %', array_to_string(schemas, ', ')
       USING ERRCODE = 'CX001', HINT = 'Name one with pqs_schema.';
-  ELSIF NOT has_schema_privilege(schemas[1], 'USAGE') THEN
+  ELSIF NOT usable THEN
     RAISE 'role % may not use the PQS schema %', current_user, quote_ident(schemas[1])
       USING ERRCODE = 'CX001', HINT = '`cindex doctor` prints the grants that it needs.';
   END IF;
@@ -37,20 +41,16 @@ BEGIN
   END IF;
 END $$;
 
--- Points the rest of the transaction at a source. PQS's functions use unqualified
--- names, and obey session offsets that another user of a pooled connection may have left.
+CREATE OR REPLACE FUNCTION cindex_internal.open_schema(text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM FROM (
+{open}
+  ) AS settings;
+END $$;
+
 CREATE OR REPLACE FUNCTION cindex_internal.open_source(source text) RETURNS void
-LANGUAGE sql AS $$
-  SELECT
-    set_config('search_path', quote_ident(cindex_internal.source_schema(source)) || ', pg_temp', true),
-    set_config('pqs.session_offset_oldest', '', true),
-    set_config('pqs.session_offset_latest', '', true),
-    -- Under the default deadlock_timeout, so that we give way to PQS's writer and not it to us.
-    set_config('lock_timeout', '500ms', true),
-    -- A frozen client must not keep PQS's tables locked.
-    set_config('idle_in_transaction_session_timeout', '15s', true),
-    set_config('jit', 'off', true)
-$$;
+LANGUAGE sql AS $$ SELECT cindex_internal.open_schema(cindex_internal.source_schema(source)) $$;
 
 -- Why a source cannot be read, or NULL. With one source out of reach, the other's indexes go on.
 CREATE OR REPLACE FUNCTION cindex_internal.unreachable(source text) RETURNS jsonb

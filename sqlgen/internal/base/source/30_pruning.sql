@@ -1,8 +1,9 @@
 -- What the open source has pruned. PQS 3.5 and the local store say so, and PQS 3.4 leaves only traces.
 
--- PQS 3.4 does not say how far it has pruned. Holes in its transaction numbers are the only trace.
 CREATE OR REPLACE FUNCTION cindex_internal.marks_pruning() RETURNS boolean
-LANGUAGE sql STABLE AS $$ SELECT to_regprocedure(format('%I.pruned_offset()', current_schema())) IS NOT NULL $$;
+LANGUAGE sql STABLE AS $$
+{marks_pruning}
+$$;
 
 -- The highest offset at or below which the source may lack history, or NULL. A seed has only what was live.
 CREATE OR REPLACE FUNCTION cindex_internal.lost_through() RETURNS bigint

@@ -51,17 +51,13 @@ BEGIN
   END IF;
 END $$;
 
--- Whether the source still has a transaction as we read it. NULL: it has no transaction of
--- that number, which is what pruning leaves. A reset reuses the numbers.
-CREATE OR REPLACE FUNCTION cindex_internal.still_has(c cindex_internal.checkpoints) RETURNS boolean
+-- Whether the source still has a transaction as we read it. NULL: it has pruned it.
+CREATE OR REPLACE FUNCTION cindex_internal.still_has(bigint, bigint, id text) RETURNS boolean
 LANGUAGE plpgsql AS $$
 BEGIN
-  RETURN (
-    SELECT CASE
-      WHEN t.ix = c.ix THEN t."offset" = c."offset" AND t.transaction_id IS NOT DISTINCT FROM c.transaction_id
-      WHEN t."offset" <= c."offset" THEN false
-    END
-    FROM transactions AS t WHERE t.ix >= c.ix ORDER BY t.ix LIMIT 1);
+  RETURN (SELECT CASE WHEN now.in_place THEN now.transaction_id IS NOT DISTINCT FROM id ELSE now.in_place END FROM (
+{compare}
+  ) AS now);
 END $$;
 
 -- Whether the source begins at a seed that we have not read.
@@ -84,7 +80,7 @@ BEGIN
   IF NOT FOUND THEN
     RETURN true;
   END IF;
-  verdict := cindex_internal.still_has(c);
+  verdict := cindex_internal.still_has(c."offset", c.ix, c.transaction_id);
   IF verdict IS NOT NULL THEN
     RETURN verdict;
   ELSIF NOT EXISTS (SELECT FROM latest_checkpoint() AS l WHERE l.ix >= c.ix) OR cindex_internal.reseeded(source_name) THEN
@@ -92,7 +88,7 @@ BEGIN
   END IF;
   -- The last transaction that we read is pruned, so the last one that is not decides.
   FOR c IN SELECT * FROM cindex_internal.checkpoints WHERE source = source_name ORDER BY "offset" DESC LOOP
-    verdict := cindex_internal.still_has(c);
+    verdict := cindex_internal.still_has(c."offset", c.ix, c.transaction_id);
     EXIT WHEN verdict IS NOT NULL;
   END LOOP;
   RETURN coalesce(verdict, true);
@@ -109,7 +105,7 @@ DECLARE
 BEGIN
   common := -1;
   FOR c IN SELECT * FROM cindex_internal.checkpoints WHERE source = s.name ORDER BY "offset" LOOP
-    verdict := cindex_internal.still_has(c);
+    verdict := cindex_internal.still_has(c."offset", c.ix, c.transaction_id);
     IF NOT verdict OR c.ix > latest_ix THEN
       parted := c."offset";
       EXIT;

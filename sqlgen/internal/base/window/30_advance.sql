@@ -5,7 +5,7 @@
 CREATE OR REPLACE FUNCTION cindex_internal.confirm_window(last cindex_internal.checkpoints, w cindex_internal.window_span, lost bigint)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-  IF cindex_internal.still_has(last) IS NOT TRUE OR NOT cindex_internal.history_holds(last.source)
+  IF cindex_internal.still_has(last."offset", last.ix, last.transaction_id) IS NOT TRUE OR NOT cindex_internal.history_holds(last.source)
     OR (cindex_internal.lost_through() IS DISTINCT FROM lost AND coalesce(cindex_internal.lost_through() >= w.from_offset, true))
     OR (NOT cindex_internal.marks_pruning()
       AND w.size <> (SELECT count(*) FROM transactions AS t WHERE t."offset" BETWEEN w.from_offset AND w.to_offset))

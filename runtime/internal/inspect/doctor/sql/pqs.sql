@@ -6,7 +6,6 @@ SELECT n.nspname::text, bool_or(p.proname = 'pruned_offset'),
       SELECT FROM pg_catalog.pg_class AS c JOIN pg_catalog.pg_attribute AS a ON a.attrelid = c.oid
       WHERE c.relnamespace = n.oid AND c.relname = 'contract' AND a.attname = 'divulged_only')
 FROM pg_catalog.pg_namespace AS n JOIN pg_catalog.pg_proc AS p ON p.pronamespace = n.oid
-WHERE $1::text IN ('', n.nspname::text) AND (n.nspname <> 'cindex_scan' OR $1 <> '')
+WHERE n.nspname IN (SELECT name FROM ({find}) AS found)
 GROUP BY n.oid, n.nspname
-HAVING bool_or(p.proname = 'latest_checkpoint')
 ORDER BY 1
