@@ -59,5 +59,5 @@ func TestCheckWritesNothingAndFailsOnDrift(t *testing.T) {
 	expectOutcome(t, p.TryRun("compile", "filters", "out"), 0, "nothing changed", "")
 	expectOutcome(t, p.TryRun("--check", "compile", "filters", "out"), 0, "nothing changed", "")
 	p.WriteFilters(strings.Replace(ious, "ious", "more", 1))
-	expectOutcome(t, p.TryRun("compile", "filters", "--check", "out"), 1, "", "002_")
+	expectOutcome(t, p.TryRun("compile", "filters", "--check", "out"), 1, "", "003_more")
 }

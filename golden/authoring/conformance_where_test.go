@@ -88,7 +88,7 @@ func modelFates(c condition, records []map[string]any) map[string]fate {
 func fatesIn(p *harness.Project, source grammar.Source, name, table string) map[string]fate {
 	query := `SELECT _offset || ':' || _node_id, 'kept' FROM cindex.` + name
 	if source == grammar.SourceLifecycle {
-		query += ` UNION SELECT _created_at_offset || ':' || _created_node_id, 'kept' FROM cindex_internal.` + table + ` WHERE _create_kept`
+		query += ` UNION SELECT _created_at_offset || ':' || _created_node_id, 'kept' FROM cindex_internal.` + table + `_all WHERE _create_kept`
 	}
 	fates := map[string]fate{}
 	for _, row := range p.Rows(query+` UNION SELECT "offset" || ':' || node_id, 'rejected' FROM cindex._rejects WHERE index_name = $1`, name) {

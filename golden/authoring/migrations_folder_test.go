@@ -4,14 +4,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
 	"github.com/cindex-project/cindex/migrate"
+	"github.com/cindex-project/cindex/sqlgen"
 )
 
-const firstMigration = "migrations/001_cindex.sql"
+const (
+	baseMigration  = "migrations/001_cindex.sql"
+	firstMigration = "migrations/002_a.sql"
+)
 
 func namedFilter(name string) string {
 	return fmt.Sprintf("name = %q\nsource = 'lifecycle'\nversion = 1\nwhere = '.template_fqn == \"app:Main:Iou\"'\n"+
@@ -54,8 +59,13 @@ func TestAddingAFilterAppendsOnlyThatFilter(t *testing.T) {
 	}
 	p.WriteFilters(namedFilter("b"))
 	p.Compile()
-	if second := projectFile(t, p, "migrations/002_b.sql"); strings.Contains(second, "Index a") || projectFile(t, p, firstMigration) != before {
+	if second := projectFile(t, p, "migrations/003_b.sql"); strings.Contains(second, "cindex_internal.a_") || projectFile(t, p, firstMigration) != before {
 		t.Error("adding b touched a")
+	}
+	for _, made := range regexp.MustCompile(`CREATE .*?(cindex\w*\.\w+)`).FindAllStringSubmatch(before, -1) {
+		if !strings.HasPrefix(made[1], "cindex_internal.a_") {
+			t.Errorf("the migration of a makes %s", made[1])
+		}
 	}
 	p.Tern("migrate")
 	p.Expect(`SELECT name, "offset" FROM cindex._status ORDER BY 1`, "a|10", "b|NULL")
@@ -64,13 +74,13 @@ func TestAddingAFilterAppendsOnlyThatFilter(t *testing.T) {
 func TestPrintedMigrationIsContinuedByAFolder(t *testing.T) {
 	p := project(t, "a")
 	printed, err := migrate.Print(p.Plan().Indexes)
-	if err != nil || printed != projectFile(t, p, firstMigration) {
-		t.Fatalf("the printed migration differs from the folder's first: %v", err)
+	if err != nil || !strings.Contains(printed, sqlgen.Base(0)) || !strings.Contains(printed, p.Plan().Indexes[0].SQL) {
+		t.Fatalf("the printed migration lacks the base or the filter: %v", err)
 	}
 	if err := os.RemoveAll(p.Migrations); err != nil {
 		t.Fatal(err)
 	}
-	p.WriteFile(firstMigration, printed)
+	p.WriteFile(baseMigration, printed)
 	// With no tern.conf, tern records this in its default table.
 	p.Tern("migrate", "--conn-string", p.URL)
 	p.Refresh()
@@ -97,7 +107,7 @@ func TestEditedMigrationFails(t *testing.T) {
 
 func TestMigrationsSurviveCRLF(t *testing.T) {
 	p := project(t, "a")
-	for _, path := range []string{firstMigration, "migrations/tern.conf", "migrations/cindex.lock"} {
+	for _, path := range []string{baseMigration, firstMigration, "migrations/tern.conf", "migrations/cindex.lock"} {
 		p.WriteFile(path, strings.ReplaceAll(projectFile(t, p, path), "\n", "\r\n"))
 	}
 	p.WriteFilters(namedFilter("b"))
@@ -109,7 +119,7 @@ func TestMigrationsSurviveCRLF(t *testing.T) {
 
 func TestMissingMigrationFails(t *testing.T) {
 	p := project(t, "a", "b", "c")
-	for _, step := range []struct{ file, message string }{{"003_c.sql", "migration 3 is missing"}, {"001_cindex.sql", "migration 1 is missing"}} {
+	for _, step := range []struct{ file, message string }{{"004_c.sql", "migration 4 is missing"}, {"001_cindex.sql", "migration 1 is missing"}} {
 		if err := os.Remove(filepath.Join(p.Migrations, step.file)); err != nil {
 			t.Fatal(err)
 		}
@@ -127,8 +137,8 @@ func TestAnotherFoldersMigrationFails(t *testing.T) {
 		p.WriteFilters(namedFilter(name))
 		p.Compile()
 	}
-	fails(t, p.TryTern("migrate"), "another cindex migration 1")
-	fails(t, p.TryRun("migrate", "migrations"), "another migration 1")
+	fails(t, p.TryTern("migrate"), "another cindex migration 2")
+	fails(t, p.TryRun("migrate", "migrations"), "another migration 2")
 }
 
 func TestLostVersionTable(t *testing.T) {
@@ -139,7 +149,7 @@ func TestLostVersionTable(t *testing.T) {
 	p.WriteFilters(namedFilter("c"))
 	p.Compile()
 	if applied := p.Migrate(); len(applied) != 1 {
-		t.Errorf("applied %v, want only the third", applied)
+		t.Errorf("applied %v, want only the last", applied)
 	}
 	p.Exec("DROP TABLE public.cindex_schema_version")
 	p.Tern("migrate")

@@ -64,3 +64,29 @@ func TestCoverageFollowsRowsIntoTheNextVersion(t *testing.T) {
 	p.Expect(coverage, "seeded|[0,11)|NULL", "expired|[0,21)|NULL", "carried|[11,31)|{weight}", "exact|[31,)|NULL")
 	p.Expect("SELECT _contract_id, weight FROM cindex.parcels ORDER BY 1", "a|1", "b|NULL", "c|1", "d|1")
 }
+
+func TestAColumnThatHardlyVariesIsIndexedWithoutTheOrder(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(harness.Tx(1, harness.Create("app:Main:Parcel", "a", `{"carrier": "post", "owner": "bob"}`)))
+	p.Install(`name = "parcels"
+source = "creates"
+version = 2
+where = '.template_fqn == "app:Main:Parcel"'
+[select]
+carrier = 'party(.payload.carrier)'
+owner = 'party(.payload.owner)'`)
+	p.Refresh()
+	const own = `SELECT substring(indexdef FROM '\((.*)\)') FROM pg_indexes WHERE indexdef ~ '\((carrier|owner)' ORDER BY 1`
+	p.Expect(own, "carrier, _offset, _node_id, _tie", "owner, _offset, _node_id, _tie")
+
+	p.Exec(`INSERT INTO cindex_internal.` + p.Value("SELECT objects ->> 'all' FROM cindex_internal.definitions") + `
+		(_generation, _offset, _node_id, _contract_id, _template_fqn, _readers, _observers, carrier, owner)
+		SELECT 1, 1, n, n, 'app:Main:Parcel', '{}', '{}', CASE WHEN n % 20 = 0 THEN 'courier' ELSE 'post' END, n % 2 FROM generate_series(1, 10000) AS n;
+		SELECT cindex_internal.recount(g) FROM cindex_internal.generations AS g`)
+	p.Refresh()
+	p.Expect(own, "carrier", "owner, _offset, _node_id, _tie")
+	if page := p.Serve().Query("parcels", `{"filter": {"carrier": "courier"}, "limit": 1000}`); len(page.Documents) != 500 {
+		t.Errorf("got %d documents", len(page.Documents))
+	}
+}

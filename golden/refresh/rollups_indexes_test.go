@@ -14,9 +14,10 @@ SELECT substring(pg_get_indexdef(indexrelid) FROM '\((.*)\)') COLLATE "C" FROM p
 WHERE starts_with(relname, '_order_') AND indisvalid AND pg_get_indexdef(indexrelid) LIKE '%USING btree%' ORDER BY 1`
 
 const (
-	byTime   = "_effective_at, _offset, _node_id"
-	byOffset = "_offset, _node_id"
-	byParty  = "owner, _offset, _node_id"
+	byTime = "_effective_at, _offset, _node_id"
+	// The table's own key puts exercises in ledger order.
+	byAudience = "_audience, _offset, _node_id"
+	byParty    = "owner, _offset, _node_id"
 )
 
 // incompressible returns text that no database index can hold.
@@ -37,15 +38,15 @@ func TestDatabaseIndexesFollowTheBackfillAndTheFilter(t *testing.T) {
 		p.Install(pays("", ""))
 		p.Expect(keys)
 		refresh()
-		p.Await(keys, byTime, byOffset, byParty)
+		p.Await(keys, byAudience, byTime, byParty)
 
 		p.Install(pays("indexes = [['amount', 'owner']]\n", ""))
 		refresh()
-		p.Await(keys, byTime, byOffset, "amount, "+byParty, byParty)
+		p.Await(keys, byAudience, byTime, "amount, "+byParty, byParty)
 
 		p.Install(pays("", ""))
 		refresh()
-		p.Await(keys, byTime, byOffset, byParty)
+		p.Await(keys, byAudience, byTime, byParty)
 		p.Expect(generations, "1")
 	})
 }
@@ -56,12 +57,12 @@ func TestLongValueCostsOnlyItsDatabaseIndex(t *testing.T) {
 		p.Ingest(paidLedger...)
 		p.Install(pays("indexes = [['memo']]\n", "memo = '.argument.amount | tostring'\n"+paid))
 		refresh()
-		p.Await(keys, byTime, byOffset, "memo, "+byOffset, "owner", byParty)
+		p.Await(keys, byAudience, byTime, "memo, _offset, _node_id", "owner", byParty)
 
 		p.Ingest(harness.Tx(60, payFor("e", longParty, "16").ControlledBy(longParty)))
 		refresh()
 		p.Await("SELECT length(owner), total FROM cindex.paid ORDER BY 1", "3|10", "5|5", "5000|16")
-		p.Await(keys, byTime, byOffset, "memo, "+byOffset)
+		p.Await(keys, byAudience, byTime, "memo, _offset, _node_id")
 	})
 }
 
@@ -70,7 +71,7 @@ func TestLongValueInTheBackfill(t *testing.T) {
 		p.Ingest(harness.Tx(10, payFor("a", longParty, "1")))
 		p.Install(pays("", paid))
 		refresh()
-		p.Await(keys, byTime, byOffset)
+		p.Await(keys, byAudience, byTime)
 		p.Install(pays("", offsetLine+paid))
 		refresh()
 		p.Await("SELECT count(*) FROM cindex_internal.generations WHERE phase = 'building'", "0")
@@ -102,9 +103,9 @@ func TestADatabaseIndexStaysWhileItsSuccessorIsBuilt(t *testing.T) {
 	finish := pausedRefresh(p, "ddl_command_end")
 	p.Exec("SET lock_timeout = '10s'")
 	p.Expect("SELECT count(*) FROM cindex.pays", "4")
-	p.Expect(keys, byTime, byOffset, "amount, "+byOffset, byParty)
+	p.Expect(keys, byAudience, byTime, "amount, _offset, _node_id", byParty)
 	must(t, finish())
-	p.Expect(keys, byTime, byOffset, "amount, "+byParty, byParty)
+	p.Expect(keys, byAudience, byTime, "amount, "+byParty, byParty)
 }
 
 func TestAnIndexMayGoBeforeItsDatabaseIndexesAreBuilt(t *testing.T) {

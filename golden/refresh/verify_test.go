@@ -82,7 +82,7 @@ func TestLostHistoryIsNoDifference(t *testing.T) {
 			expectVerified(t, p, "calls 1 0 0 0 1, ious 4 0 0 0 1")
 			p.Owner.Exec("SELECT prune_to_offset(30)")
 			expectVerified(t, p, "calls 1 0 0 0 1, ious 4 0 0 0 1")
-			p.Exec("UPDATE " + iousTable(p) + " SET amount = 9 WHERE _contract_id = 'B'")
+			p.Exec("UPDATE " + iousTable(p) + " SET amount = 9 WHERE _key = cindex_internal.contract_key('B')")
 			expectVerified(t, p, "calls 1 0 0 0 1, ious 3 0 0 1 1")
 		})
 	}
@@ -90,8 +90,8 @@ func TestLostHistoryIsNoDifference(t *testing.T) {
 
 func TestTampering(t *testing.T) {
 	p := verifiable(t)
-	p.Exec("UPDATE " + iousTable(p) + " SET amount = 1.51 WHERE _contract_id = 'a'")
-	p.Exec("UPDATE " + iousTable(p) + " SET _contract_id = 'z' WHERE _contract_id = 'd'")
+	p.Exec("UPDATE " + iousTable(p) + " SET amount = 1.51 WHERE _key = cindex_internal.contract_key('a')")
+	p.Exec("UPDATE " + iousTable(p) + " SET _contract = cindex_internal.pack_id('z') WHERE _key = cindex_internal.contract_key('d')")
 	p.Exec("DELETE FROM cindex_internal.rejects")
 	expectVerified(t, p, "calls 2 0 0 0 0, ious 2 2 1 1 0")
 	out := p.TryRun("verify", "ious", "--limit", "2")

@@ -24,7 +24,7 @@ func TestScopedViewsAreEmptyWithoutAScope(t *testing.T) {
 	p.Refresh()
 	id := "cindex_internal." + p.Value("SELECT definition, id FROM cindex_internal.generations WHERE index_name = 'notes'")
 	id, generation, _ := strings.Cut(id, "|")
-	counts := "SELECT (SELECT count(*) FROM " + id + "_scoped), (SELECT count(*) FROM " + id + "_seen_at(" + generation + ", 1))"
+	counts := "SELECT (SELECT count(*) FROM " + id + "_scoped), (SELECT count(*) FROM " + id + "_scoped_as_of(" + generation + ", 1))"
 	p.Expect(counts, "0|0")
 	p.Exec("BEGIN; SET LOCAL cindex.parties = '{bob}'")
 	p.Expect(counts, "1|1")

@@ -110,14 +110,14 @@ values = { total = "sum(amount)", least = "min(amount)" }
 visible_to = "owner"
 `
 
-func coin(id, amount string, observers ...string) harness.Event {
+func bobsCoin(id, amount string, observers ...string) harness.Event {
 	return harness.Create("app:Main:Coin", id, `{"owner": "bob", "amount": "`+amount+`"}`).SignedBy("bob").ObservedBy(observers...)
 }
 
 func TestTheNextUpgrade(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t)
-	p.Ingest(harness.Tx(1, coin("own", "1"), coin("shared", "2", "carol")))
+	p.Ingest(harness.Tx(1, bobsCoin("own", "1"), bobsCoin("shared", "2", "carol")))
 	p.Install(coins)
 	p.Refresh()
 	bob := p.PartyRole(false, "bob")
@@ -129,7 +129,7 @@ func TestTheNextUpgrade(t *testing.T) {
 
 	next := &site{Project: p, t: t, binary: buildNext(t)}
 	next.migrate("", nil)
-	p.Ingest(harness.Tx(2, coin("later", "4")))
+	p.Ingest(harness.Tx(2, bobsCoin("later", "4")))
 	next.succeed("refresh")
 	next.succeed("verify")
 
@@ -151,12 +151,12 @@ func TestTheNextUpgrade(t *testing.T) {
 func TestAFollowerStopsWhenTheCatalogIsUpgraded(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t)
-	p.Ingest(harness.Tx(1, coin("own", "1")))
+	p.Ingest(harness.Tx(1, bobsCoin("own", "1")))
 	p.Install(coins)
 	follower := p.Start("refresh", "--follow")
 	p.Await("SELECT state FROM cindex._status", "live")
 	p.Exec("UPDATE cindex_internal.catalog SET version = version + 1")
-	p.Ingest(harness.Tx(2, coin("later", "4")))
+	p.Ingest(harness.Tx(2, bobsCoin("later", "4")))
 	if outcome := follower.Wait(); outcome.Code != 1 || !strings.Contains(outcome.Stderr, "upgrade cindex") {
 		t.Errorf("got %s", outcome)
 	}

@@ -169,9 +169,9 @@ DECLARE
   reshaped CONSTANT boolean := EXISTS (SELECT FROM cindex_internal.compare_columns(existing, wanted) AS c WHERE NOT c.in_place);
 BEGIN
   IF reshaped THEN
-    EXECUTE format('ALTER VIEW %s RENAME TO %I; ALTER VIEW %I.%2$I SET SCHEMA %I', view, former, wanted.schema_name, home);
+    EXECUTE format('ALTER VIEW %s RENAME TO %I; ALTER VIEW %3$I.%2$I SET SCHEMA %4$I', view, former, wanted.schema_name, home);
     IF to_regprocedure(as_of || '(bigint)') IS NOT NULL THEN
-      EXECUTE format('ALTER FUNCTION %s(bigint) RENAME TO %I; ALTER FUNCTION %I.%2$I SET SCHEMA %I',
+      EXECUTE format('ALTER FUNCTION %s(bigint) RENAME TO %I; ALTER FUNCTION %3$I.%2$I SET SCHEMA %4$I',
         as_of, cindex_internal.as_of_name(former), wanted.schema_name, home);
     END IF;
     INSERT INTO cindex_internal.former_views (view_name, name, schema_name) VALUES (former, wanted.name, wanted.schema_name);
