@@ -133,6 +133,7 @@ func TestAnotherFoldersMigrationFails(t *testing.T) {
 	if err := os.RemoveAll(p.Migrations); err != nil {
 		t.Fatal(err)
 	}
+	p.RemoveFilter("a")
 	for _, name := range []string{"b", "c"} {
 		p.WriteFilters(namedFilter(name))
 		p.Compile()

@@ -49,7 +49,7 @@ func TestAnUpgradedBaseEqualsANewOne(t *testing.T) {
 	eachCase(t, "*/diverged", func(s *site, transcript []step) {
 		s.replay(transcript[:1])
 		fresh := harness.New(s.t)
-		fresh.Install(`name = "any"` + "\n" + `source = "creates"` + "\n[select]\nid = '.contract_id'")
+		fresh.Install(coins)
 		want := fresh.Rows(describeBase)
 		if diff := cmp.Diff(want, s.Rows(describeBase)); diff != "" || len(want) < 400 {
 			s.t.Errorf("of %d lines (- new, + upgraded):\n%s", len(want), diff)

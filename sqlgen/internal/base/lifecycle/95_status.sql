@@ -2,7 +2,7 @@
 
 -- Each generation that serves or is building, as an operator should see it.
 CREATE OR REPLACE VIEW cindex_internal.generation_status AS
-SELECT g.id, g.index_name, g.phase, d.source, d.shape ->> 'name' AS shape, s.resets,
+SELECT g.id, g.index_name, g.phase, d.source, d.plan ->> 'source' AS shape, s.resets,
   CASE
     WHEN s.reason IS NOT NULL AND g.state <> 'removed' THEN 'diverged'
     WHEN g.state = 'live' AND g.blocked IS NOT NULL THEN 'blocked'
