@@ -54,8 +54,10 @@ type Index struct {
 	// Key names the columns that order rows uniquely. A rollup's may be null, and one with none has one row.
 	Key       []string
 	Relations []Relation
-	// Ordered lists the leading columns of each database index, besides the one on Key.
+	// Ordered lists the first columns of each database index that goes on in the order of Key.
 	Ordered [][]string
+	// Leading names the first column of each of those, and of the database indexes that hold no order.
+	Leading []string
 	// RollupOf names the index that a rollup sums up, and is empty for an index.
 	RollupOf string
 	// Public is set when every caller may see every row, because the source is Scan.

@@ -5,7 +5,7 @@ SELECT name, generation, coalesce(plan -> 'shape', '{}'), objects, columns,
   -- The database index of a column that hardly varies does not end in ledger order.
   (SELECT coalesce(jsonb_agg(x.columns), '[]') FROM jsonb_array_elements(plan -> 'indexes') AS x (columns)
    WHERE jsonb_array_length(x.columns) > 1 OR x.columns ->> 0 <> ALL (uniform)),
-  coalesce(plan ->> 'index', ''), public, revision, "offset"
+  jsonb_path_query_array(plan, '$.indexes[*][0]'), coalesce(plan ->> 'index', ''), public, revision, "offset"
 FROM cindex_internal.served
 WHERE $1::text IS NULL OR name = $1
 ORDER BY name COLLATE "C"

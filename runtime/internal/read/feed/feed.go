@@ -39,11 +39,12 @@ type Feed struct {
 	indexes sync.Map // name → *catalog.Index
 	options Options
 	signal  *signal
+	events  *query.EventReader
 }
 
 // New returns the feed of pool's database, which may be a replica. Changed needs Run.
 func New(pool *pgxpool.Pool, options Options) *Feed {
-	return &Feed{pool: pool, options: options, signal: newSignal()}
+	return &Feed{pool: pool, options: options, signal: newSignal(), events: query.NewEventReader()}
 }
 
 // Selection chooses events. A nil list leaves its part open.

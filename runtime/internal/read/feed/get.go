@@ -51,7 +51,7 @@ func (f *Feed) getFrom(ctx context.Context, tx pgx.Tx, scope query.Scope, l *lan
 	}
 	for _, kind := range l.kinds {
 		for at := positions[kind.stage()]; len(at) > 0; {
-			events, more, err := query.Events(ctx, tx, scope, l.index, query.EventRequest{Stage: kind.stage(), Parties: l.parties, At: at, Limit: len(at)})
+			events, more, err := f.events.Read(ctx, tx, scope, l.index, query.EventRequest{Stage: kind.stage(), Parties: l.parties, At: at, Limit: len(at)})
 			if err != nil {
 				return err
 			}

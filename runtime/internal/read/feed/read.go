@@ -34,7 +34,7 @@ func (f *Feed) Read(ctx context.Context, scope query.Scope, selection Selection,
 		if err := keepInStep(ctx, tx, lanes); err != nil {
 			return err
 		}
-		r := reading{tx: tx, scope: scope, selection: selection, limit: limit, starts: map[string]place{}, ends: map[string]place{}}
+		r := reading{events: f.events, tx: tx, scope: scope, selection: selection, limit: limit, starts: map[string]place{}, ends: map[string]place{}}
 		for _, l := range lanes {
 			if err := r.readLane(ctx, l, after.placeOf(l)); err != nil {
 				return err
@@ -48,6 +48,7 @@ func (f *Feed) Read(ctx context.Context, scope query.Scope, selection Selection,
 
 // reading gathers the first events of each lane.
 type reading struct {
+	events    *query.EventReader
 	tx        pgx.Tx
 	scope     query.Scope
 	selection Selection
@@ -90,7 +91,7 @@ func (r *reading) readLane(ctx context.Context, l *lane, at place) error {
 		if r.more {
 			request.Through = min(through, r.found[len(r.found)-1].Offset)
 		}
-		events, more, err := query.Events(ctx, r.tx, r.scope, l.index, request)
+		events, more, err := r.events.Read(ctx, r.tx, r.scope, l.index, request)
 		if err != nil {
 			return err
 		}

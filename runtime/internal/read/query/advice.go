@@ -137,5 +137,5 @@ func indexable(index *catalog.Index, name string) bool {
 }
 
 func isLed(index *catalog.Index, name string) bool {
-	return name == "_offset" || slices.ContainsFunc(index.Ordered, func(columns []string) bool { return slices.Index(columns, name) == 0 })
+	return name == "_offset" || slices.Contains(index.Leading, name)
 }

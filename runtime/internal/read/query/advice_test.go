@@ -12,17 +12,18 @@ func TestMissingIndex(t *testing.T) {
 	index, err := notes(t).catalog.Lookup(t.Context(), "notes")
 	check(t, err)
 	for body, want := range map[string]string{
-		`{}`:                         "",
-		`{"sort": ["-_offset"]}`:     "",
-		`{"sort": ["amount", "at"]}`: "",
-		`{"filter": {"amount": {"$gt": 1}, "owner": "x"}}`:                         "",
-		`{"filter": {"body.n": 1, "_readers": "x", "owner": {"$ne": "x"}}}`:        "",
-		`{"filter": {"$or": [{"owner": "x"}, {"even": true}]}}`:                    "",
-		`{"sort": ["-at", "-owner", "amount"]}`:                                    "at owner",
-		`{"filter": {"owner": "x"}, "sort": ["-_offset"]}`:                         "owner",
-		`{"filter": {"owner": "x", "even": {"$in": [true]}}, "sort": ["-amount"]}`: "even owner amount",
-		`{"filter": {"at": {"$gt": "x", "$lt": "y"}, "owner": "x"}}`:               "owner at",
-		`{"filter": {"at": {"$gt": "x"}}, "sort": ["amount"]}`:                     "at",
+		`{}`:                            "",
+		`{"sort": ["-at"]}`:             "",
+		`{"sort": ["-_offset"]}`:        "",
+		`{"sort": ["amount", "round"]}`: "",
+		`{"filter": {"amount": {"$gt": 1}, "owner": "x"}}`:                       "",
+		`{"filter": {"body.n": 1, "_readers": "x", "owner": {"$ne": "x"}}}`:      "",
+		`{"filter": {"$or": [{"owner": "x"}, {"even": true}]}}`:                  "",
+		`{"sort": ["-round", "-owner", "amount"]}`:                               "round owner",
+		`{"filter": {"owner": "x"}, "sort": ["-_offset"]}`:                       "owner",
+		`{"filter": {"round": {"$in": [1]}, "owner": "x"}, "sort": ["-amount"]}`: "owner round amount",
+		`{"filter": {"round": {"$gt": "x", "$lt": "y"}, "owner": "x"}}`:          "owner round",
+		`{"filter": {"round": {"$gt": "x"}}, "sort": ["amount"]}`:                "round",
 	} {
 		if got := strings.Join(missingIndex(index, parsed(t, body)), " "); got != want {
 			t.Errorf("%s: got %q, want %q", body, got, want)
@@ -41,10 +42,10 @@ func TestAdviceIsForSlowQueriesAndRare(t *testing.T) {
 		err   error
 		lines int
 	}{
-		{"at", time.Millisecond, nil, 0},
-		{"at", time.Minute, context.Canceled, 0},
-		{"at", time.Second, nil, 1},
-		{"at", time.Second, nil, 1},
+		{"round", time.Millisecond, nil, 0},
+		{"round", time.Minute, context.Canceled, 0},
+		{"round", time.Second, nil, 1},
+		{"round", time.Second, nil, 1},
 		{"owner", time.Millisecond, context.DeadlineExceeded, 2},
 	} {
 		a.observe(&statement{index: index, request: Request{Sort: []Order{{Field: step.sort}}}}, step.took, step.err)
@@ -52,7 +53,7 @@ func TestAdviceIsForSlowQueriesAndRare(t *testing.T) {
 			t.Fatalf("after %+v the log is %s", step, &log)
 		}
 	}
-	if !a.due(advice{"notes", "indexes = [['at']]"}, time.Now().Add(adviceInterval)) {
+	if !a.due(advice{"notes", "indexes = [['round']]"}, time.Now().Add(adviceInterval)) {
 		t.Error("the advice is never repeated")
 	}
 }

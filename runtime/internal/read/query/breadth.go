@@ -4,13 +4,14 @@ import (
 	"context"
 	"crypto/sha256"
 	_ "embed"
-	"slices"
+	"fmt"
+	"math/bits"
+	"strconv"
 	"strings"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 )
@@ -18,55 +19,94 @@ import (
 const (
 	breadthLifetime = 30 * time.Second
 	maxBreadths     = 1 << 14
+	// maxMerged bounds the audiences that are merged. Each is a scan to start for every page, and a part of a plan to keep.
+	maxMerged = 16
 )
 
-//go:embed breadth.sql
-var breadthSQL string
+var (
+	//go:embed breadth.sql
+	breadthSQL string
+	//go:embed indexed.sql
+	indexedSQL string
+)
 
-// breadths remembers which scopes are narrow: those that hold so few of an index's rows that finding
-// them all by reader beats scanning in order. An outdated answer costs time, and changes no page.
-type breadths struct {
-	pool  *pgxpool.Pool
-	known *lru.Cache[breadthKey, breadth]
+// breadth says how a scope's rows of one generation are best found. An outdated one costs time, and changes no page.
+type breadth struct {
+	// indexed is set once the generation has its database indexes. Until then the rest is zero.
+	indexed bool
+	// merged is how many audiences to merge for ledger order: at least those of the scope, or zero if it has too many or hides none.
+	// It is a power of two, so that scopes share their statements.
+	merged int
+	// narrow is set when the scope holds so few rows that sorting them all beats scanning in order.
+	narrow bool
 }
 
-func newBreadths(pool *pgxpool.Pool) *breadths {
-	known, _ := lru.New[breadthKey, breadth](maxBreadths) // It fails only for a size below 1.
-	return &breadths{pool: pool, known: known}
+// breadths remembers the breadth of each scope for a while.
+type breadths struct {
+	known *lru.Cache[breadthKey, measured]
 }
 
 type breadthKey struct {
 	generation int
-	readers    [sha256.Size]byte
+	scope      [sha256.Size]byte
 }
 
-type breadth struct {
-	narrow  bool
+type measured struct {
+	breadth
 	expires time.Time
 }
 
-func (c *breadths) narrow(ctx context.Context, index *catalog.Index, scope Scope, request Request) (bool, error) {
-	equal, _ := sought(index, request.Filter)
-	if !scope.limits(index) || index.RollupOf != "" || request.AsOf != nil || slices.Contains(equal, "_contract_id") {
-		return false, nil
-	}
-	readers := scope.readers().text
-	key := breadthKey{index.Generation, sha256.Sum256([]byte(readers))}
-	if known, _ := c.known.Get(key); time.Now().Before(known.expires) {
-		return known.narrow, nil
-	}
-	narrow, err := c.measure(ctx, index, readers)
-	if err == nil {
-		c.known.Add(key, breadth{narrow, time.Now().Add(breadthLifetime)})
-	}
-	return narrow, err
+// batcher is a pool or a transaction.
+type batcher interface {
+	SendBatch(context.Context, *pgx.Batch) pgx.BatchResults
 }
 
-func (c *breadths) measure(ctx context.Context, index *catalog.Index, readers string) (narrow bool, err error) {
+func newBreadths() *breadths {
+	known, _ := lru.New[breadthKey, measured](maxBreadths) // It fails only for a size below 1.
+	return &breadths{known: known}
+}
+
+func keyOf(index *catalog.Index, scope Scope) breadthKey {
+	key := breadthKey{generation: index.Generation}
+	if scope.limits(index) {
+		key.scope = sha256.Sum256(fmt.Appendf(nil, "%q%q", scope.parties, scope.observers))
+	}
+	return key
+}
+
+func (c *breadths) of(ctx context.Context, db batcher, index *catalog.Index, scope Scope) (breadth, error) {
+	if index.RollupOf != "" {
+		return breadth{}, nil
+	}
+	key := keyOf(index, scope)
+	if known, _ := c.known.Get(key); time.Now().Before(known.expires) {
+		return known.breadth, nil
+	}
+	found, err := measure(ctx, db, index, scope)
+	if err == nil {
+		c.known.Add(key, measured{found, time.Now().Add(breadthLifetime)})
+	}
+	return found, err
+}
+
+// forget is for a scope that may have gained audiences.
+func (c *breadths) forget(index *catalog.Index, scope Scope) { c.known.Remove(keyOf(index, scope)) }
+
+func measure(ctx context.Context, db batcher, index *catalog.Index, scope Scope) (found breadth, err error) {
 	var batch pgx.Batch
-	batch.Queue(settingsSQL, settings(Scope{}, planEachTime, true)...)
-	batch.Queue(strings.Replace(breadthSQL, "{view}", internalName(index.Objects.Rows), 1), index.Generation, readers).
-		QueryRow(func(row pgx.Row) error { return row.Scan(&narrow) })
-	err = c.pool.SendBatch(ctx, &batch).Close()
-	return narrow, err
+	batch.Queue(settingsSQL, settings(scope, planOnce, true)...)
+	batch.Queue(indexedSQL, index.Generation).QueryRow(func(row pgx.Row) error { return row.Scan(&found.indexed) })
+	var audiences int
+	var all bool
+	if scope.limits(index) {
+		sql := strings.NewReplacer("{generation}", strconv.Itoa(index.Generation), "{audiences}", audiencesOf(index), "{view}", internalName(index.Objects.Rows))
+		batch.Queue(sql.Replace(breadthSQL), maxMerged).QueryRow(func(row pgx.Row) error { return row.Scan(&audiences, &all, &found.narrow) })
+	}
+	if err := db.SendBatch(ctx, &batch).Close(); err != nil || !found.indexed {
+		return breadth{}, err
+	}
+	if scope.limits(index) && audiences <= maxMerged && !all {
+		found.merged = 1 << bits.Len(uint(max(audiences, 1)-1))
+	}
+	return found, nil
 }

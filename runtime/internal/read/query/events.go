@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -76,23 +77,74 @@ func common(list, other []string) []string {
 	return slices.DeleteFunc(append([]string{}, list...), func(party string) bool { return !slices.Contains(other, party) })
 }
 
-// Events reads events in order, within scope. The index must have been read in tx, which
+// EventReader reads events. It is safe for concurrent use.
+type EventReader struct{ breadths *breadths }
+
+// NewEventReader returns a reader for the events of one database.
+func NewEventReader() *EventReader { return &EventReader{newBreadths()} }
+
+// Read returns events in order, within scope. The index must have been read in tx, which
 // must keep one snapshot. More is set when the limit or the size of a page cut them short.
-func Events(ctx context.Context, tx pgx.Tx, scope Scope, index *catalog.Index, request EventRequest) (events []Happening, more bool, err error) {
+func (e *EventReader) Read(ctx context.Context, tx pgx.Tx, scope Scope, index *catalog.Index, request EventRequest) (events []Happening, more bool, err error) {
 	if index.Public {
 		scope = Everything()
 	}
 	if request.Parties != nil {
 		scope = scope.Within(request.Parties)
 	}
-	b := &builder{index: index}
+	for {
+		breadth, err := e.breadths.of(ctx, tx, index, scope)
+		if err == nil {
+			events, more, err = readEvents(ctx, tx, scope, &builder{index: index, approach: eventApproach(index, breadth, request)}, request)
+		}
+		if !errors.Is(err, errOutdated) {
+			return events, more, explain(err, index.Name, Request{})
+		}
+		e.breadths.forget(index, scope)
+	}
+}
+
+// eventApproach is chooseApproach for events.
+func eventApproach(index *catalog.Index, scope breadth, request EventRequest) approach {
+	if request.After.Offset >= request.Through-int64(request.Limit) {
+		// So few transactions, as a subscriber that keeps up asks for, are best read whoever may see them.
+		scope.merged, scope.narrow = 0, false
+	}
+	// The database index that has audiences in ledger order leaves out the rows that an index hides.
+	hides, moved := index.Shape.HidesEnded, isMoved(index, request.Stage)
+	switch {
+	case request.At != nil:
+		return approach{planning: planEachTime, walks: true}
+	case !scope.indexed || scope.narrow && hides:
+		return approach{planning: planEachTime}
+	case scope.merged > 0 && !hides && !moved:
+		return approach{planning: planOnce, merged: scope.merged, walks: true}
+	case scope.narrow:
+		return approach{planning: planOnce, narrow: true, walks: true}
+	case moved:
+		// The database index on creates is there only while the index is subscribed.
+		return approach{planning: planEachTime, walks: true}
+	}
+	return approach{planning: planOnce, walks: true}
+}
+
+// isMoved reports whether a row leaves the position of an event, so that ledger order in a database index is not that of such events.
+func isMoved(index *catalog.Index, stage Stage) bool {
+	return stage == Created && index.Shape.EndedBy != ""
+}
+
+func readEvents(ctx context.Context, tx pgx.Tx, scope Scope, b *builder, request EventRequest) (events []Happening, more bool, err error) {
 	outputs, err := b.outputs(nil)
 	if err != nil {
 		return nil, false, err
 	}
-	sql := b.events(scope, outputs, request)
 	var batch pgx.Batch
-	batch.Queue(settingsSQL, settings(scope, planEachTime, true)...)
+	batch.Queue(settingsSQL, settings(scope, b.planning, true)...)
+	complete := true
+	if with, enough := b.withAudiences(); with != "" {
+		batch.Queue(with + " SELECT " + enough).QueryRow(func(row pgx.Row) error { return row.Scan(&complete) })
+	}
+	sql := b.events(scope, outputs, request)
 	batch.Queue(sql, b.args...).Query(func(rows pgx.Rows) error {
 		r, size := newScanner(&statement{outputs: outputs}), 0
 		for rows.Next() {
@@ -108,8 +160,13 @@ func Events(ctx context.Context, tx pgx.Tx, scope Scope, index *catalog.Index, r
 		}
 		return rows.Err()
 	})
+	// What the caller does next in tx is planned as usual.
+	batch.Queue(settingsSQL, settings(scope, planAsNeeded, true)...)
 	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
-		return nil, false, explain(err, index.Name, Request{})
+		return nil, false, err
+	}
+	if !complete {
+		return nil, false, errOutdated
 	}
 	return events, more, nil
 }
@@ -130,47 +187,64 @@ func (r *scanner) happening(rows pgx.Rows, stage Stage) (Happening, error) {
 	return event, nil
 }
 
+// eventOrder is the order of one stage's events.
+var eventOrder = []term{{sql: `d."_offset"`, kind: catalog.Bigint}, {sql: `d."_node_id"`, kind: catalog.Integer}, {sql: `d."_contract_id"`, kind: catalog.Text}}
+
 func (b *builder) events(scope Scope, outputs []output, request EventRequest) string {
 	views := b.index.Objects.Events[stageEvents[request.Stage]]
-	view, readers := views.Rows, "true"
+	view := views.Rows
 	if !scope.everything {
-		view, readers = views.Scoped, b.maySee(scope)
+		view = views.Scoped
 	}
 	cells := make([]string, len(outputs))
 	for i, o := range outputs {
 		cells[i] = cellSQL(o.sql, o.kind)
 	}
-	return fmt.Sprintf("SELECT d._offset, d._node_id, d._contract_id, d._transaction_id, d._effective_at, d._template_fqn, d._readers, %s "+
-		"FROM %s AS d WHERE d._generation = %d AND %s AND %s ORDER BY d._offset, d._node_id, d._contract_id LIMIT %s",
-		strings.Join(cells, ", "), internalName(view), b.index.Generation, readers, b.eventRange(request), b.number(int64(request.Limit)+1))
+	after := request.After
+	terms, position := b.withTie(eventOrder, []*string{new(fmt.Sprint(after.Offset)), new(fmt.Sprint(after.Node)), &after.Contract})
+	rows := b.rowsOf(internalName(view), scope, b.eventRange(request, terms, position))
+	if !b.byContract(eventOrder[2].sql) {
+		terms = terms[:2] // The offset and the node are the key.
+	}
+	with, _ := b.withAudiences()
+	return fmt.Sprintf("%s SELECT d._offset, d._node_id, d._contract_id, d._transaction_id, d._effective_at, d._template_fqn, d._readers, %s FROM (%s) AS d ORDER BY %s",
+		with, strings.Join(cells, ", "), b.first("*", rows, terms, request.Limit+1), orderBy(terms))
 }
 
 func (b *builder) number(n int64) string { return b.bind(literal{fmt.Sprint(n), catalog.Bigint}) }
 
-func (b *builder) eventRange(request EventRequest) string {
+// eventRange takes request.After as a position in the order of terms.
+func (b *builder) eventRange(request EventRequest, terms []term, position []*string) string {
 	if request.At != nil {
-		var offsets, nodes, contracts []string
-		for _, at := range request.At {
-			offsets, nodes, contracts = append(offsets, fmt.Sprint(at.Offset)), append(nodes, fmt.Sprint(at.Node)), append(contracts, at.Contract)
-		}
-		o, n, c := b.bind(arrayLiteral(offsets, catalog.Bigint)), b.bind(arrayLiteral(nodes, catalog.Bigint)), b.bind(arrayLiteral(contracts, catalog.Text))
-		return fmt.Sprintf("d._offset = ANY (%s) AND d._contract_id = ANY (%[3]s) AND "+
-			"(d._offset, d._node_id, d._contract_id) IN (SELECT * FROM unnest(%[1]s, %[2]s, %[3]s))", o, n, c)
+		return b.eventsAt(request.At)
 	}
 	after := request.After
-	offset, node := b.number(after.Offset), b.number(int64(after.Node))
 	var beyond string
 	switch {
 	case request.Stage < after.Stage:
-		beyond = fmt.Sprintf("(d._offset, d._node_id) > (%s, %s)", offset, node)
+		beyond = b.afterRow(terms[:2], position)
 	case request.Stage > after.Stage:
-		beyond = fmt.Sprintf("(d._offset, d._node_id) >= (%s, %s)", offset, node)
+		beyond = fmt.Sprintf("(d._offset, d._node_id) >= (%s, %s)", b.number(after.Offset), b.number(int64(after.Node)))
 	default:
-		beyond = fmt.Sprintf("(d._offset, d._node_id, d._contract_id) > (%s, %s, %s)", offset, node, b.bind(literal{after.Contract, catalog.Text}))
+		beyond = b.afterRow(terms, position)
 	}
-	if request.Stage == Created && b.index.Shape.EndedBy != "" {
+	if isMoved(b.index, request.Stage) {
 		// This is implied, and finds the latest creates of an index that has no database index on them.
-		beyond += " AND d._stored_offset >= " + offset
+		beyond += " AND d._stored_offset >= " + b.number(after.Offset)
 	}
 	return beyond + " AND d._offset <= " + b.number(request.Through)
+}
+
+func (b *builder) eventsAt(positions []Position) string {
+	var offsets, nodes, contracts []string
+	for _, at := range positions {
+		offsets, nodes, contracts = append(offsets, fmt.Sprint(at.Offset)), append(nodes, fmt.Sprint(at.Node)), append(contracts, at.Contract)
+	}
+	o, n, c := b.bind(arrayLiteral(offsets, catalog.Bigint)), b.bind(arrayLiteral(nodes, catalog.Bigint)), b.bind(arrayLiteral(contracts, catalog.Text))
+	key := "d._offset = ANY (" + o + ")"
+	if b.byContract(eventOrder[2].sql) {
+		key = amongContracts(c)
+	}
+	// IS TRUE keeps this a test of the rows that the key finds, and not a join that the planner might start from.
+	return fmt.Sprintf("%s AND ((d._offset, d._node_id, d._contract_id) IN (SELECT * FROM unnest(%s, %s, %s))) IS TRUE", key, o, n, c)
 }

@@ -2,6 +2,7 @@ package query
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,10 +17,7 @@ type builder struct {
 	index      *catalog.Index
 	args       []any
 	conditions int
-	// seek is nil unless one database index serves the rows.
-	seek *seek
-	// narrow is set when the scope's rows are found by reader and then sorted, and generic when the plan may be kept.
-	narrow, generic bool
+	approach
 }
 
 func (b *builder) bind(value literal) string {
@@ -87,6 +85,23 @@ func splitPath(path string) []string {
 
 func columnSQL(column catalog.Column) string {
 	return "d." + pgx.Identifier{column.SQLName}.Sanitize()
+}
+
+const contractID = "_contract_id"
+
+// byContract reports whether sql is the contract's id in an index that has one row for each. Such rows have a key and a tie column.
+func (b *builder) byContract(sql string) bool {
+	return sql == `d."`+contractID+`"` && slices.Equal(b.index.Shape.Key, []string{contractID})
+}
+
+// isContract returns the test for the row of a contract, which the table's own key serves. As a subquery, the key is made only once.
+func isContract(id string) string {
+	return "d._key = (SELECT cindex_internal.contract_key(" + id + "))"
+}
+
+// amongContracts is isContract for an array of ids.
+func amongContracts(ids string) string {
+	return "d._key = ANY (ARRAY(SELECT cindex_internal.contract_key(id) FROM unnest(" + ids + ") AS id))"
 }
 
 // value returns the SQL for a field, in which JSON null is NULL.

@@ -164,6 +164,10 @@ func (b *builder) among(column catalog.Type, value string, kind catalog.Type, te
 	switch {
 	case column == catalog.TextArray && kind == catalog.Text:
 		return value + " && " + b.bind(arrayLiteral(texts, kind))
+	case b.byContract(value) && len(texts) == 1:
+		return isContract(b.bind(literal{texts[0], kind}))
+	case b.byContract(value):
+		return amongContracts(b.bind(arrayLiteral(texts, kind)))
 	case len(texts) == 1 && b.seek.leads(value):
 		// Given plain equality, the planner drops the column from ORDER BY, and may then filter the whole ledger order.
 		return value + " = ANY (ARRAY[" + b.bind(literal{texts[0], kind}) + "])"

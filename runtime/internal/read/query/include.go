@@ -53,6 +53,8 @@ func relationOf(index *catalog.Index, name string) (catalog.Relation, error) {
 
 // inclusion is an Include bound to one revision of its target. It is a subquery of the page's own statement.
 type inclusion struct {
+	// target is the builder of the related rows.
+	target  *builder
 	name    string
 	limit   int
 	rows    string
@@ -73,7 +75,7 @@ func (s *statement) include(b *builder, targets []*catalog.Index, scope Scope) (
 		case slices.ContainsFunc(s.outputs, func(o output) bool { return o.name == name || o.name == TruncatedKey }):
 			return nil, refuse(InvalidRequest, "include %s needs the keys %[1]s and %q: leave them out of fields", shown(name), TruncatedKey)
 		}
-		inner := &builder{index: targets[i], args: b.args}
+		inner := &builder{index: targets[i], args: b.args, approach: approach{walks: true}}
 		in, err := inner.inclusion(s, include, scope)
 		if err != nil {
 			return nil, within(include.Relation, err)
@@ -90,7 +92,7 @@ func (b *builder) inclusion(s *statement, include Include, scope Scope) (in incl
 	if s.request.AsOf != nil && s.index.Public != b.index.Public {
 		return in, refuse(Unsupported, "as_of is an offset of %s, and %s reads another source with other offsets: query it by itself", s.index.Name, b.index.Name)
 	}
-	in = inclusion{name: include.Relation, limit: include.Limit}
+	in = inclusion{target: b, name: include.Relation, limit: include.Limit}
 	if in.links, err = links(s.index, b.index, include.Relation); err != nil {
 		return in, err
 	}
@@ -102,8 +104,11 @@ func (b *builder) inclusion(s *statement, include Include, scope Scope) (in incl
 	}
 	in.current = fmt.Sprintf("EXISTS (SELECT FROM cindex_internal.served AS t WHERE t.name = %s AND t.revision = %s)",
 		b.bind(literal{b.index.Name, catalog.Text}), b.bind(literal{b.index.Revision, catalog.Text}))
-	in.terms, err = b.terms(include.Sort)
-	return in, err
+	if in.terms, err = b.terms(include.Sort); err != nil {
+		return in, err
+	}
+	in.terms, _ = b.withTie(in.terms, nil)
+	return in, nil
 }
 
 // links checks again what the compiler did, since two indexes swap in their new versions at different times.
@@ -129,7 +134,12 @@ func (in inclusion) print(expose func(sql string) string) string {
 		cells = append(cells, relatedCellSQL(o))
 	}
 	for _, link := range in.links {
-		equal = append(equal, columnSQL(link[1])+" = "+expose(columnSQL(link[0])))
+		ours, theirs := expose(columnSQL(link[0])), columnSQL(link[1])
+		if in.target.byContract(theirs) {
+			equal = append(equal, isContract(ours))
+		} else {
+			equal = append(equal, theirs+" = "+ours)
+		}
 	}
 	return fmt.Sprintf("ARRAY(SELECT ARRAY[%s] %s AND %s ORDER BY %s LIMIT %d)",
 		strings.Join(cells, ", "), in.rows, allOf(equal...), orderBy(in.terms), in.limit+1)

@@ -16,6 +16,8 @@ type term struct {
 	nullable   bool
 	// computed is set when the term is no plain column, so that no index holds it.
 	computed bool
+	// tie is set on the column that stands in for the contract's id in database indexes. Its position is that id.
+	tie bool
 }
 
 // terms returns a total order: the sort, then the index's key. The key runs in
@@ -44,7 +46,7 @@ func (b *builder) terms(sort []Order) ([]term, error) {
 		}
 		// A sort on jsonb ties values that a key tells apart, such as "1.0" and "1.00".
 		if !seen[name] || column.Type == catalog.JSON {
-			terms = append(terms, keyTerm(column, descending))
+			terms = append(terms, term{sql: columnSQL(column), kind: column.Type, descending: descending, nullable: !column.NotNull})
 		}
 	}
 	if len(terms) == 0 {
@@ -54,13 +56,26 @@ func (b *builder) terms(sort []Order) ([]term, error) {
 	return terms, nil
 }
 
-// keyTerm ties only values that are equal.
-func keyTerm(column catalog.Column, descending bool) term {
-	t := term{sql: columnSQL(column), kind: column.Type, descending: descending, nullable: !column.NotNull}
-	if column.Type == catalog.TextArray {
-		t.sql, t.kind, t.computed = "("+t.sql+`::text COLLATE "C")`, catalog.Text, true
+// withTie puts the tie column before a contract id that ends an order, which changes no row's place.
+// A position, unless nil, gains a value to match.
+func (b *builder) withTie(terms []term, position []*string) ([]term, []*string) {
+	last := len(terms) - 1
+	if !b.byContract(terms[last].sql) {
+		return terms, position
 	}
-	return t
+	if position != nil {
+		position = slices.Insert(slices.Clone(position), last, position[last])
+	}
+	return slices.Insert(slices.Clone(terms), last, term{sql: "d._tie", kind: catalog.Text, descending: terms[last].descending, tie: true}), position
+}
+
+// place binds a term's value in a position.
+func (b *builder) place(t term, value string) string {
+	bound := b.bind(literal{value, t.kind})
+	if t.tie {
+		return "(SELECT cindex_internal.tie_break(" + bound + "))"
+	}
+	return bound
 }
 
 func (b *builder) termsOf(order Order) ([]term, error) {
@@ -123,7 +138,7 @@ func (b *builder) after(terms []term, position []*string) string {
 	if !slices.ContainsFunc(terms, irregular) {
 		return b.afterRow(terms, position)
 	}
-	bound := b.bind(literal{*position[0], first.kind})
+	bound := b.place(first, *position[0])
 	later := allOf(
 		first.sql+" "+first.beyond()+"= "+bound,
 		anyOf(first.sql+" "+first.beyond()+" "+bound, b.after(terms[1:], position[1:])),
@@ -137,7 +152,7 @@ func (b *builder) after(terms []term, position []*string) string {
 func (b *builder) afterRow(terms []term, position []*string) string {
 	columns, bounds := make([]string, len(terms)), make([]string, len(terms))
 	for i, t := range terms {
-		columns[i], bounds[i] = t.sql, b.bind(literal{*position[i], t.kind})
+		columns[i], bounds[i] = t.sql, b.place(t, *position[i])
 	}
 	return fmt.Sprintf("(%s) %s (%s)", strings.Join(columns, ", "), terms[0].beyond(), strings.Join(bounds, ", "))
 }

@@ -45,7 +45,7 @@ func (p *Page) JSON() []byte {
 	return append(out, "}\n"...)
 }
 
-// errOutdated means that the statement was written for a revision of the index that is no longer served.
+// errOutdated means that the statement was written for a revision of the index that is no longer served, or for too few audiences.
 var errOutdated = errors.New("the index keeps changing")
 
 // scanner turns the rows of a statement into a page.

@@ -44,7 +44,7 @@ type Reader struct {
 // NewReader returns a reader of the indexes in pool's database. It tells
 // logger which database index a query lacked, if that took slow or longer.
 func NewReader(pool *pgxpool.Pool, logger *slog.Logger, slow time.Duration) *Reader {
-	return &Reader{pool: pool, catalog: catalog.NewCache(pool), advisor: newAdvisor(logger, slow), breadths: newBreadths(pool)}
+	return &Reader{pool: pool, catalog: catalog.NewCache(pool), advisor: newAdvisor(logger, slow), breadths: newBreadths()}
 }
 
 // Read returns one page of the named index, holding only rows within scope.
@@ -95,18 +95,18 @@ func sameRevision(a, b *catalog.Index) bool { return a.Name == b.Name && a.Revis
 
 // run takes one round trip once the connection has prepared the statement, and the scope's breadth is known.
 func (r *Reader) run(ctx context.Context, indexes []*catalog.Index, scope Scope, request Request) (page *Page, err error) {
-	narrow, err := r.breadths.narrow(ctx, indexes[0], scope, request)
+	breadth, err := r.breadths.of(ctx, r.pool, indexes[0], scope)
 	if err != nil {
 		return nil, err
 	}
-	s, err := prepare(indexes[0], indexes[1:], scope, narrow, request)
+	s, err := prepare(indexes[0], indexes[1:], scope, breadth, request)
 	if err != nil {
 		return nil, err
 	}
 	defer func(start time.Time) { r.advisor.observe(s, time.Since(start), err) }(time.Now())
 	var batch pgx.Batch
 	var failure error
-	batch.Queue(settingsSQL, settings(scope, s.planning, narrow)...)
+	batch.Queue(settingsSQL, settings(scope, s.planning, s.narrow)...)
 	batch.Queue(s.sql, s.args...).Query(func(rows pgx.Rows) error {
 		// Kept from pgx, which answers any error by forgetting its prepared statements.
 		page, failure = s.collect(rows)
@@ -115,13 +115,16 @@ func (r *Reader) run(ctx context.Context, indexes []*catalog.Index, scope Scope,
 	if err := r.pool.SendBatch(ctx, &batch).Close(); err != nil {
 		return nil, err
 	}
+	if errors.Is(failure, errOutdated) {
+		r.breadths.forget(indexes[0], scope)
+	}
 	return page, failure
 }
 
 // settings returns the arguments of settings.sql.
-func settings(scope Scope, mode planning, narrow bool) []any {
+func settings(scope Scope, mode planning, few bool) []any {
 	return []any{
-		strconv.FormatInt(statementTimeout.Milliseconds(), 10), string(mode), narrow,
+		strconv.FormatInt(statementTimeout.Milliseconds(), 10), string(mode), few,
 		arrayLiteral(scope.parties, catalog.Text).text, arrayLiteral(scope.observers, catalog.Text).text,
 	}
 }

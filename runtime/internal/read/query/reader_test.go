@@ -1,43 +1,10 @@
 package query
 
 import (
-	_ "embed"
 	"encoding/json"
 	"errors"
-	"log/slog"
 	"testing"
-	"time"
-
-	"github.com/cindex-project/cindex/golden/pgtest"
-	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
-
-func TestMain(m *testing.M) { pgtest.Main(m) }
-
-//go:embed testdata/notes.sql
-var notesSQL string
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func notes(t testing.TB) *Reader {
-	pool, err := pg.Pool(t.Context(), pgtest.Database(t))
-	check(t, err)
-	t.Cleanup(pool.Close)
-	_, err = pool.Exec(t.Context(), notesSQL)
-	check(t, err)
-	return NewReader(pool, slog.New(slog.DiscardHandler), time.Hour)
-}
-
-func parsed(t testing.TB, body string) Request {
-	request, err := Parse([]byte(body))
-	check(t, err)
-	return request
-}
 
 func TestScopeBoundsDocumentsAndCount(t *testing.T) {
 	reader := notes(t)
@@ -63,29 +30,8 @@ func TestScopeBoundsDocumentsAndCount(t *testing.T) {
 	}
 }
 
-type planNode struct {
-	Relation string  `json:"Relation Name"`
-	Rows     float64 `json:"Actual Rows"`
-	Removed  float64 `json:"Rows Removed by Filter"`
-	Hit      int     `json:"Shared Hit Blocks"`
-	Read     int     `json:"Shared Read Blocks"`
-	Plans    []planNode
-}
-
-func (n planNode) rowsRead() (rows float64) {
-	if n.Relation == "notes_rows" {
-		rows = n.Rows + n.Removed
-	}
-	for _, child := range n.Plans {
-		rows += child.rowsRead()
-	}
-	return rows
-}
-
 func TestLatePagesSeek(t *testing.T) {
 	reader := notes(t)
-	index, err := reader.catalog.Lookup(t.Context(), "notes")
-	check(t, err)
 	for _, sort := range []string{`[]`, `["-_offset"]`, `["amount"]`, `["-amount"]`, `["-amount", "owner"]`} {
 		request := parsed(t, `{"limit": 1000, "fields": ["owner"], "sort": `+sort+`}`)
 		for range 10 {
@@ -94,11 +40,7 @@ func TestLatePagesSeek(t *testing.T) {
 			request.After = page.Next
 		}
 		request.Limit = 10
-		s, err := prepare(index, nil, Everything(), false, request)
-		check(t, err)
-		var plans []struct{ Plan planNode }
-		check(t, reader.pool.QueryRow(t.Context(), "EXPLAIN (ANALYZE, FORMAT JSON)\n"+s.sql, s.args...).Scan(&plans))
-		if read := plans[0].Plan.rowsRead(); read < 11 || read > 100 {
+		if read := explained(t, reader, Everything(), "notes", request).of("notes").rows; read < 11 || read > 100 {
 			t.Errorf("sort %s: a page of 10 from the middle read %v rows", sort, read)
 		}
 	}
@@ -106,8 +48,7 @@ func TestLatePagesSeek(t *testing.T) {
 
 func TestLargePagesEndEarly(t *testing.T) {
 	reader := notes(t)
-	_, err := reader.pool.Exec(t.Context(), "UPDATE cindex_internal.notes_rows SET owner = repeat('x', 9 << 20) WHERE _offset <= 3")
-	check(t, err)
+	execute(t, reader, "UPDATE "+internalName(indexOf(t, reader, "notes").Objects.Table)+" SET owner = repeat('x', 9 << 20) WHERE _offset <= 3")
 	request := parsed(t, `{"filter": {"_offset": {"$lte": 5}}}`)
 	for _, want := range []int{2, 3} {
 		page, err := reader.Read(t.Context(), Everything(), "notes", request)

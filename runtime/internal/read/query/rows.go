@@ -17,16 +17,17 @@ func (b *builder) rows(scope Scope, request Request) (string, error) {
 		return "", err
 	}
 	wanted, err := b.wanted(request)
+	return b.rowsOf(source, scope, wanted), err
+}
+
+// rowsOf returns a FROM with its WHERE for the rows of a source that meet a condition.
+func (b *builder) rowsOf(source string, scope Scope, condition string) string {
 	// The generation is a literal so that the other partitions are pruned when planning.
-	rows := fmt.Sprintf("FROM %s AS d WHERE d._generation = %d AND %s", source, b.index.Generation, b.byReader(scope))
-	switch {
-	case b.narrow && b.generic:
-		// Behind the fence there is no operand but the readers, so one plan suits every request.
-		return "FROM (SELECT * " + rows + " OFFSET 0) AS d WHERE " + wanted, err
-	case b.narrow:
-		return "FROM (SELECT * " + rows + " AND " + wanted + " OFFSET 0) AS d WHERE true", err
+	rows := fmt.Sprintf("FROM %s AS d WHERE d._generation = %d AND %s AND %s", source, b.index.Generation, b.byReader(scope), condition)
+	if b.narrow {
+		return b.byAudience(rows)
 	}
-	return rows + " AND " + wanted, err
+	return rows
 }
 
 // source is the one place where a scope takes effect: it names a relation that holds no other rows.
@@ -54,16 +55,11 @@ func kindOf(index *catalog.Index) string {
 	return "one of " + index.Kind()
 }
 
-// byReader repeats what the source implies, in the form that the database index on _readers serves.
-// It is left out where a plan that is made without seeing the readers could take many for few.
+// byReader repeats what the source implies, in the form that the database index of audiences serves.
 func (b *builder) byReader(scope Scope) string {
-	if !scope.limits(b.index) || b.index.RollupOf != "" || b.generic && !b.narrow {
+	if !scope.limits(b.index) || b.index.RollupOf != "" || b.walks {
 		return "true"
 	}
-	return b.maySee(scope)
-}
-
-func (b *builder) maySee(scope Scope) string {
 	return "cindex_internal.may_see(d._readers, " + b.bind(scope.readers()) + ")"
 }
 

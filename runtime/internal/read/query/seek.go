@@ -67,28 +67,6 @@ func (k *seek) bound(value, sign, operand string) string {
 	return value + sign + operand
 }
 
-// planning is a value of PostgreSQL's plan_cache_mode.
-type planning string
-
-const (
-	planOnce     planning = "force_generic_plan"
-	planAsNeeded planning = "auto"
-	planEachTime planning = "force_custom_plan"
-)
-
-// planning keeps a plan only where no operand can make it a bad one. A contract's id is never frequent.
-func (b *builder) planning(request Request) planning {
-	switch equal, _ := sought(b.index, request.Filter); {
-	case len(request.Include) > 0:
-		return planEachTime
-	case b.seek != nil && !request.Count:
-		return planOnce
-	case slices.Contains(equal, "_contract_id"):
-		return planAsNeeded
-	}
-	return planEachTime
-}
-
 // conjuncts returns the tests of a filter that has no $or.
 func conjuncts(condition Condition) (tests []Test, ok bool) {
 	switch condition := condition.(type) {

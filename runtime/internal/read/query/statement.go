@@ -23,7 +23,7 @@ type statement struct {
 	terms    []term
 	after    *cursor
 	included []inclusion
-	planning planning
+	approach
 }
 
 // output is one key of a document.
@@ -33,15 +33,12 @@ type output struct {
 	kind catalog.Type
 }
 
-func prepare(index *catalog.Index, targets []*catalog.Index, scope Scope, narrow bool, request Request) (*statement, error) {
+func prepare(index *catalog.Index, targets []*catalog.Index, scope Scope, breadth breadth, request Request) (*statement, error) {
 	if request.Limit < 1 || request.Limit > MaxLimit {
 		return nil, refuse(LimitExceeded, "limit must be from 1 to %d: follow next for more documents", MaxLimit)
 	}
-	b := &builder{index: index, args: []any{index.Name, index.Revision}, seek: findSeek(index, request)}
-	s := &statement{index: index, request: request, planning: b.planning(request)}
-	if b.narrow, b.generic = narrow, s.planning != planEachTime; narrow {
-		b.seek = nil
-	}
+	b := &builder{index: index, args: []any{index.Name, index.Revision}, approach: chooseApproach(index, breadth, request)}
+	s := &statement{index: index, request: request, approach: b.approach}
 	rows, err := b.rows(scope, request)
 	if err != nil {
 		return nil, err
@@ -106,7 +103,8 @@ func (s *statement) print(b *builder, rows string) string {
 			add(t.sql, t.kind)
 		}
 	}
-	var current []string
+	with, enough := b.withAudiences()
+	current := []string{enough}
 	for _, j := range s.included {
 		cells, current = append(cells, j.print(expose)), append(current, j.current)
 	}
@@ -114,8 +112,8 @@ func (s *statement) print(b *builder, rows string) string {
 	if s.request.Count {
 		count = "(SELECT count(*) " + rows + ")"
 	}
-	page := s.page(b, "SELECT "+strings.Join(inner, ", ")+" "+rows)
-	return strings.NewReplacer("{targets}", allOf(current...), "{count}", count,
+	page := s.page(b, strings.Join(inner, ", "), rows)
+	return strings.NewReplacer("{with}", with, "{limit}", strconv.Itoa(s.request.Limit+1), "{targets}", allOf(current...), "{count}", count,
 		"{cells}", strings.Join(cells, ", "), "{page}", page, "{order}", orderBy(outer)).Replace(statementSQL)
 }
 
@@ -124,7 +122,7 @@ func (s *statement) print(b *builder, rows string) string {
 // No btree scan gives "descending, nulls last", and "beyond x or null" cannot be
 // sought. So when a nullable column leads, its values are read first, and its
 // nulls only if those leave room.
-func (s *statement) page(b *builder, selection string) string {
+func (s *statement) page(b *builder, columns, rows string) string {
 	limit, terms := s.request.Limit+1, s.terms
 	var pinned []term
 	var position []*string
@@ -134,11 +132,12 @@ func (s *statement) page(b *builder, selection string) string {
 	if b.seek != nil {
 		pinned, terms, position = b.seek.split(terms, position)
 	}
+	terms, position = b.withTie(terms, position)
 	run := func(condition string, pinned, terms []term, position []*string) string {
 		if position != nil {
 			condition = allOf(condition, b.after(terms, position))
 		}
-		return fmt.Sprintf("%s AND %s ORDER BY %s LIMIT %d", selection, condition, orderBy(slices.Concat(pinned, terms)), limit)
+		return b.first(columns, rows+" AND "+condition, slices.Concat(pinned, terms), limit)
 	}
 	lead := terms[0]
 	if b.narrow || !lead.nullable || lead.computed || len(terms) == 1 {
