@@ -38,32 +38,12 @@ type index struct {
 	// records reads one record for each row. A contract's create also tells of its archive.
 	records compiler.RecordQuery
 	known   []string
+	// templates is how the table spells each template, unless by its name.
+	templates map[string]string
 }
 
 func (x index) holdsContracts() bool {
 	return x.filter.Source == grammar.SourceLifecycle || x.filter.Source == grammar.SourceActive
-}
-
-func (x index) reserved() string {
-	names := "_offset, _node_id, _effective_at, _transaction_id, _contract_id, _template_fqn, _readers, _observers"
-	if x.holdsContracts() {
-		names += ", _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at, _created_transaction_id"
-	}
-	return names
-}
-
-// into names the table and the columns that a baseline writes, in the order of its values.
-func (x index) into(payload bool) string {
-	names := []string{"_generation", x.reserved()}
-	if x.holdsContracts() {
-		names = append(names, "_create_kept")
-	}
-	for _, column := range x.Columns {
-		if payload {
-			names = append(names, `"`+column.Held()+`"`)
-		}
-	}
-	return fmt.Sprintf("cindex_internal.%s (%s)", x.Definition, strings.Join(names, ", "))
 }
 
 func backfillOf(filters filterSet, headline bool) func(*testing.T, *table) {
@@ -154,22 +134,23 @@ func (r *race) cindex(args ...string) func() time.Duration {
 }
 
 // baseline times fill, and ANALYZE as cindex runs it. With late, database indexes are built
-// afterwards, except the unique ones and those that rollup triggers read.
+// afterwards, except the unique ones, those of audiences and those that rollup triggers read.
 func (r *race) baseline(fill func(), late bool) func() time.Duration {
 	return func() time.Duration {
-		var tables, finish []string
-		for _, x := range r.indexes {
+		tables, finish := []string{"audiences"}, []string{"ANALYZE cindex_internal.audiences"}
+		for i, x := range r.indexes {
+			r.indexes[i].templates = r.storedTemplates(x)
 			partition := r.p.Value("SELECT cindex_internal.partition_name(g) FROM cindex_internal.generations AS g WHERE index_name = $1", x.Name)
 			tables, finish = append(tables, partition), append(finish, "ANALYZE cindex_internal."+partition)
 			for _, rollup := range x.Rollups {
-				tables = append(tables, rollup.ID)
+				tables = append(tables, rollup.Objects.Table)
 			}
 		}
 		for _, name := range tables {
 			r.p.Exec("TRUNCATE cindex_internal." + name)
 			const secondary = ` FROM pg_index JOIN pg_class ON oid = indexrelid
 				WHERE indrelid = $1::text::regclass AND NOT indisunique AND NOT relispartition`
-			if late {
+			if late && name != "audiences" {
 				finish = append(r.p.Rows("SELECT pg_get_indexdef(indexrelid)"+secondary, "cindex_internal."+name), finish...)
 				r.execute(r.p.Rows("SELECT 'DROP INDEX ' || indexrelid::regclass"+secondary, "cindex_internal."+name))
 			}
@@ -207,7 +188,11 @@ func (r *race) checksums(payload bool) (sums []string) {
 	}
 	for _, x := range r.indexes {
 		if !payload {
-			add(x.reserved(), "cindex_internal."+x.Definition)
+			names := x.given(false)
+			if x.filter.Source != grammar.SourceExercises {
+				names = append(names, catalog.KeyColumn, catalog.TieColumn)
+			}
+			add(strings.Join(names, ", "), "cindex_internal."+x.Objects.All)
 			continue
 		}
 		add("*", "cindex."+x.Name)

@@ -17,8 +17,8 @@ func eventHistory(t *testing.T, results *table) {
 	multiply(p, "holdings", *records*6/10) // Most rows give two events.
 	// The copies lie at offsets below zero, where no feed begins.
 	shift := p.Value("SELECT 1 - min(_created_at_offset) FROM cindex.holdings")
-	p.Exec(fmt.Sprintf("UPDATE cindex_internal.%s SET _offset = _offset + %s, _created_at_offset = _created_at_offset + %[2]s, _archived_at_offset = _archived_at_offset + %[2]s",
-		p.Value("SELECT definition FROM cindex_internal.generations WHERE index_name = 'holdings'"), shift))
+	p.Exec(fmt.Sprintf("UPDATE %s SET _offset = _offset + %s, _created_at_offset = _created_at_offset + %[2]s, _archived_at_offset = _archived_at_offset + %[2]s",
+		p.Value("SELECT cindex_internal.object_of(g, 'table') FROM cindex_internal.generations AS g WHERE index_name = 'holdings'"), shift))
 	_, err := p.Database().Subscriptions(t.Context(), []runtime.Subscription{{Name: "holdings", Indexes: []string{"holdings"}}}, true)
 	must(t, err)
 	p.Refresh()

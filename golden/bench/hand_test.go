@@ -20,9 +20,11 @@ var (
 	contractsSQL string
 	//go:embed testdata/archives.sql
 	archivesSQL string
+	//go:embed testdata/insert.sql
+	insertSQL string
 )
 
-var insertSQL = map[grammar.Source]string{
+var selectSQL = map[grammar.Source]string{
 	grammar.SourceExercises: exercisesSQL, grammar.SourceLifecycle: contractsSQL,
 	grammar.SourceActive: contractsSQL, grammar.SourceArchives: archivesSQL,
 }
@@ -45,11 +47,17 @@ func (r *race) insert(payload bool) {
 		if payload {
 			columns = ", " + written.Columns
 		}
+		stored := r.storedColumns(x, payload)
+		var values []string
+		for _, column := range stored {
+			values = append(values, column.sql)
+		}
 		for _, name := range x.known {
+			query := strings.NewReplacer("{columns}", columns, "{where}", where, "{range}", fmt.Sprintf("%s, %d, %d", literal(name), r.first, r.last))
 			r.p.Exec(strings.NewReplacer(
-				"{into}", x.into(payload), "{generation}", r.generation(x), "{columns}", columns, "{where}", where,
-				"{range}", fmt.Sprintf("%s, %d, %d", literal(name), r.first, r.last),
-			).Replace(insertSQL[x.filter.Source]))
+				"{names}", strings.Join(x.given(payload), ", "), "{query}", query.Replace(selectSQL[x.filter.Source]),
+				"{generation}", r.generation(x), "{into}", x.into(stored), "{values}", strings.Join(values, ", "),
+			).Replace(insertSQL))
 		}
 	}
 }

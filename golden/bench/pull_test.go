@@ -31,7 +31,7 @@ func (r *race) pull() {
 	must(r.t, err)
 
 	for _, x := range r.indexes {
-		e, batches := r.newEvaluator(x, ids), make(chan *bytes.Buffer, 1)
+		e, batches := r.newEvaluator(x, ids, connect(r.t, r.p)), make(chan *bytes.Buffer, 1)
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error {
 			defer close(batches)
@@ -49,7 +49,7 @@ func (r *race) pull() {
 		})
 		group.Go(func() error {
 			for batch := range batches {
-				if _, err := writer.PgConn().CopyFrom(ctx, batch, "COPY "+x.into(true)+" FROM STDIN"); err != nil {
+				if _, err := writer.PgConn().CopyFrom(ctx, batch, "COPY "+x.into(e.stored)+" FROM STDIN"); err != nil {
 					return err
 				}
 			}
@@ -62,10 +62,14 @@ func (r *race) pull() {
 // evaluator turns one filter's records into COPY's text format.
 type evaluator struct {
 	index
-	generation, query string
-	ids               map[int64]string
-	where, header     *grammar.Program
-	programs          []*grammar.Program
+	query  string
+	names  []string
+	stored []stored
+	// audience gives the id of some readers and observers.
+	audience      func(readers, observers string) (string, error)
+	ids           map[int64]string
+	where, header *grammar.Program
+	programs      []*grammar.Program
 }
 
 // header is what the reserved columns are made of.
@@ -93,7 +97,7 @@ const (
 		event: {id: .exercise_event_id, at: .exercised_effective_at}}`
 )
 
-func (r *race) newEvaluator(x index, ids map[int64]string) *evaluator {
+func (r *race) newEvaluator(x index, ids map[int64]string, conn *pgx.Conn) *evaluator {
 	program := func(expression grammar.Expression) *grammar.Program {
 		compiled, err := grammar.CompileProgram(expression)
 		must(r.t, err)
@@ -106,13 +110,25 @@ func (r *race) newEvaluator(x index, ids map[int64]string) *evaluator {
 	head, err := grammar.ParseStored(text, 2, nil)
 	must(r.t, err)
 	e := &evaluator{
-		index: x, generation: r.generation(x), query: x.records.SQL(x.known), ids: ids,
+		index: x, names: x.given(true), stored: r.storedColumns(x, true), audience: r.audiences(x, conn), query: x.records.SQL(x.known), ids: ids,
 		where: program(x.filter.Where), header: program(head),
 	}
 	for _, column := range x.filter.Columns {
 		e.programs = append(e.programs, program(column.Expression))
 	}
 	return e
+}
+
+// audiences asks the database only for those that are new.
+func (r *race) audiences(x index, conn *pgx.Conn) func(readers, observers string) (string, error) {
+	known, query := map[[2]string]string{}, "SELECT cindex_internal.audience_id("+r.generation(x)+", $1::text::text[], $2::text::text[])::text"
+	return func(readers, observers string) (id string, err error) {
+		if id = known[[2]string{readers, observers}]; id == "" {
+			err = conn.QueryRow(r.t.Context(), query, readers, observers).Scan(&id)
+			known[[2]string{readers, observers}] = id
+		}
+		return id, err
+	}
 }
 
 func (e *evaluator) window(ctx context.Context, conn *pgx.Conn, from, to int64) (*bytes.Buffer, error) {
@@ -163,8 +179,22 @@ func (e *evaluator) line(out *bytes.Buffer, text []byte) error {
 		}
 		cells = append(cells, cell)
 	}
-	out.WriteString(strings.Join(cells, "\t") + "\n")
-	return nil
+	return e.write(out, cells)
+}
+
+// write takes cells in the order of names.
+func (e *evaluator) write(out *bytes.Buffer, cells []string) (err error) {
+	given := make(row, len(cells)+1)
+	for i, cell := range cells {
+		given[e.names[i]] = cell
+	}
+	given["_audience"], err = e.audience(given["_readers"], given["_observers"])
+	packed := make([]string, len(e.stored))
+	for i, column := range e.stored {
+		packed[i] = column.cell(given)
+	}
+	out.WriteString(strings.Join(packed, "\t") + "\n")
+	return err
 }
 
 func (e *evaluator) readHeader(record grammar.Record) (h header, err error) {
@@ -182,7 +212,7 @@ func (e *evaluator) reservedCells(h header) []string {
 	}
 	readers := slices.Concat(h.Parties...)
 	slices.Sort(readers)
-	cells := append([]string{e.generation}, e.positionCells(latest)...)
+	cells := e.positionCells(latest)
 	// No party id or name holds a character that an array or COPY would need escaped.
 	cells = append(cells, h.Contract, h.Template, "{"+strings.Join(slices.Compact(readers), ",")+"}", "{"+strings.Join(h.Observers, ",")+"}")
 	if e.holdsContracts() {

@@ -1,5 +1,4 @@
-INSERT INTO {into}
-SELECT {generation}, archived_at_offset, (archive_event_id).node_id, archived_effective_at, t.transaction_id,
+SELECT archived_at_offset, (archive_event_id).node_id, archived_effective_at, t.transaction_id,
   contract_id, template_fqn,
   ARRAY(SELECT DISTINCT p COLLATE "C" FROM unnest(signatories || observers) AS p ORDER BY 1), coalesce(observers, '{}') {columns}
 FROM archives({range})

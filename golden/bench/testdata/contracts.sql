@@ -1,6 +1,5 @@
 -- A create also tells of its archive, so a backfill writes each contract once.
-INSERT INTO {into}
-SELECT {generation}, coalesce(archived_at_offset, created_at_offset), (coalesce(archive_event_id, create_event_id)).node_id,
+SELECT coalesce(archived_at_offset, created_at_offset), (coalesce(archive_event_id, create_event_id)).node_id,
   coalesce(archived_effective_at, created_effective_at), coalesce(archived.transaction_id, created.transaction_id),
   contract_id, template_fqn,
   ARRAY(SELECT DISTINCT p COLLATE "C" FROM unnest(signatories || observers) AS p ORDER BY 1), coalesce(observers, '{}'),

@@ -9,6 +9,6 @@ SELECT format(
     ELSE quote_ident(a.attname) END, ', '),
   $2::bigint / g.documents, greatest($2::bigint - g.documents, 0))
 FROM cindex_internal.generations AS g
-JOIN pg_attribute AS a ON a.attrelid = format('cindex_internal.%I', g.definition)::regclass AND a.attnum > 0
-WHERE g.index_name = $1 AND g.role = 'serving'
+JOIN pg_attribute AS a ON a.attrelid = cindex_internal.object_of(g, 'all')::text::regclass AND a.attnum > 0
+WHERE g.index_name = $1 AND g.phase = 'serving'
 GROUP BY a.attrelid, g."offset", g.documents
