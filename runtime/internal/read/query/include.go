@@ -102,7 +102,7 @@ func (b *builder) inclusion(s *statement, include Include, scope Scope) (in incl
 	if in.outputs, err = b.outputs(include.Fields); err != nil {
 		return in, err
 	}
-	in.current = fmt.Sprintf("EXISTS (SELECT FROM cindex_internal.served AS t WHERE t.name = %s AND t.revision = %s)",
+	in.current = fmt.Sprintf("EXISTS (SELECT FROM %s AS t WHERE t.name = %s AND t.revision = %s)", servedView(b.index),
 		b.bind(literal{b.index.Name, catalog.Text}), b.bind(literal{b.index.Revision, catalog.Text}))
 	if in.terms, err = b.terms(include.Sort); err != nil {
 		return in, err

@@ -113,8 +113,16 @@ func (s *statement) print(b *builder, rows string) string {
 		count = "(SELECT count(*) " + rows + ")"
 	}
 	page := s.page(b, strings.Join(inner, ", "), rows)
-	return strings.NewReplacer("{with}", with, "{limit}", strconv.Itoa(s.request.Limit+1), "{targets}", allOf(current...), "{count}", count,
+	return strings.NewReplacer("{with}", with, "{served}", servedView(s.index), "{limit}", strconv.Itoa(s.request.Limit+1), "{targets}", allOf(current...), "{count}", count,
 		"{cells}", strings.Join(cells, ", "), "{page}", page, "{order}", orderBy(outer)).Replace(statementSQL)
+}
+
+// servedView names the catalog's view that lists an index. The one without rollups is quicker to plan and to start.
+func servedView(index *catalog.Index) string {
+	if index.RollupOf == "" {
+		return internalName("serving")
+	}
+	return internalName("served")
 }
 
 // page reads one row more than the limit, to learn whether there is a next page.

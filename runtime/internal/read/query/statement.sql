@@ -5,7 +5,7 @@
 SELECT head."offset", head.resets, {count}, page.found, {cells}
 FROM (
   SELECT "offset", resets
-  FROM cindex_internal.served
+  FROM {served}
   WHERE name = $1::text AND revision = $2::text AND {targets}
   LIMIT 1
 ) AS head
