@@ -100,7 +100,7 @@ test-releases:
 		rm -rf "$$source" && mkdir -p "$$source" && git archive "$$(cat $$commit)" | tar -x -C "$$source" && \
 		CGO_ENABLED=0 go build -C "$$source" -buildvcs=false -o cindex ./cmd/cindex && \
 		go test -count=1 ./golden/upgrade -run TestReleaseRefuses -release $$number -binary "$$source/cindex" || exit 1; \
-	done
+	done && go test -count=1 ./golden/upgrade -run TestInterrupted -every-file
 
 demo: build
 	@$(WITH_POSTGRES) exec bin/cindex demo

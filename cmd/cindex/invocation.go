@@ -71,7 +71,7 @@ func (in *invocation) compile() (*compiler.Plan, error) {
 	if filters, err = in.refined(filters); err != nil {
 		return nil, err
 	}
-	if filters, err = in.withSubscriptions(filters); err != nil {
+	if filters, err = in.config.WithGenerated(filters); err != nil {
 		return nil, err
 	}
 	if len(filters) == 0 {
@@ -81,20 +81,16 @@ func (in *invocation) compile() (*compiler.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	// One file is only a part of a project, so it need not have the indexes that subscriptions name.
+	if info, err := os.Stat(in.line.Args().First()); err == nil && info.IsDir() {
+		if err := in.config.CheckIndexes(plan.Indexes); err != nil {
+			return nil, err
+		}
+	}
 	for _, warning := range plan.Warnings {
 		in.notify(slog.LevelWarn, warning.String())
 	}
 	return plan, nil
-}
-
-// withSubscriptions adds the generated indexes. One file is only a part of a project, so it need not have the named ones.
-func (in *invocation) withSubscriptions(filters []*grammar.Filter) ([]*grammar.Filter, error) {
-	if info, err := os.Stat(in.line.Args().First()); err == nil && info.IsDir() {
-		if err := in.config.CheckIndexes(filters); err != nil {
-			return nil, err
-		}
-	}
-	return in.config.WithGenerated(filters)
 }
 
 // notify writes prose to stderr: as it is, unless the log must be JSON.

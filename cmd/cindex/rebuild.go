@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/cindex-project/cindex/runtime"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // swapPause separates the attempts to catch up with a version that a follower keeps moving.
@@ -57,7 +58,7 @@ func refreshUntilSwapped(ctx context.Context, database *runtime.Database, option
 			return index, errors.Join(failure, err)
 		case index.Next == nil:
 			return index, failure
-		case index.Next.State != "live" && index.Next.State != "backfilling":
+		case index.Next.State != catalog.Live && index.Next.State != catalog.Backfilling:
 			return index, fmt.Errorf("index %s still serves its old version, because the new one is in state %s: %s",
 				index.Name, index.Next.State, index.Next.Message)
 		case failure != nil:

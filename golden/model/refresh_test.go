@@ -52,7 +52,7 @@ func nextState(s runtime.IndexStatus) string {
 	if s.Next == nil {
 		return ""
 	}
-	return s.Next.State
+	return string(s.Next.State)
 }
 
 func cursor(s runtime.IndexStatus) int64 {

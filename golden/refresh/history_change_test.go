@@ -20,7 +20,7 @@ func TestSwapKeepsGrantsAndUsersViews(t *testing.T) {
 	p.Refresh()
 	p.Expect(allIous, wholeIous...)
 	next := p.Status("ious").Next
-	mentions(t, next.State+" "+next.Message, "blocked", "view public.events reads column event")
+	mentions(t, string(next.State)+" "+next.Message, "blocked", "view public.events reads column event")
 
 	p.Owner.Exec("DROP VIEW public.events")
 	p.Refresh()

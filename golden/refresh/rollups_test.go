@@ -75,7 +75,7 @@ func blocked(t *testing.T, p *harness.Project, name string, parts ...string) {
 	if next == nil {
 		t.Fatalf("no version of %s is waiting", name)
 	}
-	mentions(t, next.State+" "+next.Message, append(parts, "blocked")...)
+	mentions(t, string(next.State)+" "+next.Message, append(parts, "blocked")...)
 }
 
 func swapped(t *testing.T, p *harness.Project, name string) {

@@ -33,7 +33,7 @@ func TestWaitsForLedgerAndPackage(t *testing.T) {
 
 	p.Ingest(harness.Tx(5, harness.Create("app:Main:Other", "o", `{}`)))
 	p.Refresh()
-	mentions(t, p.Status("ious").State+" "+p.Status("ious").Message, "waiting", iou)
+	mentions(t, string(p.Status("ious").State)+" "+p.Status("ious").Message, "waiting", iou)
 
 	stop := p.Follow(runtime.RefreshOptions{})
 	p.Ingest(harness.Tx(10, create("c1", "1")))

@@ -15,9 +15,10 @@ import (
 )
 
 var (
-	release = flag.String("release", "", "the folder in releases that -binary belongs to")
-	binary  = flag.String("binary", "", "the absolute path of that release's cindex")
-	record  = flag.Bool("record", false, "make the release's folder anew, with -binary")
+	release   = flag.String("release", "", "the folder in releases that -binary belongs to")
+	binary    = flag.String("binary", "", "the absolute path of that release's cindex")
+	everyFile = flag.Bool("every-file", false, "interrupt a long upgrade at each of its files")
+	record    = flag.Bool("record", false, "make the release's folder anew, with -binary")
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

@@ -31,7 +31,7 @@ func TestUpgradeGivesTheReleasedAnswers(t *testing.T) {
 	})
 }
 
-// tern is killed at the end of each file, and then stopped after it.
+// tern is stopped before each file, and then killed at the end of it. Of a long upgrade, `make test` takes four files.
 func TestInterruptedUpgradeLosesNothing(t *testing.T) {
 	eachCase(t, "*/*", func(s *site, transcript []step) {
 		// A transcript opens with the migration, and the rows that show throughout it.
@@ -45,7 +45,11 @@ func TestInterruptedUpgradeLosesNothing(t *testing.T) {
 			s.t.Skip("this build has nothing to add to that release")
 		}
 		for number := first; number <= last && !s.t.Failed(); number++ {
+			if !*everyFile && last-first > 5 && !slices.Contains([]int{first, closing + 1, (first + last) / 2, last}, number) {
+				continue
+			}
 			s.t.Logf("migration %d of %d", number, last)
+			s.Tern("migrate", "-d", strconv.Itoa(number-1))
 			s.killTern()
 			if applied := s.applied(); applied != number-1 {
 				s.t.Fatalf("tern's table says %d after the kill", applied)
@@ -54,7 +58,6 @@ func TestInterruptedUpgradeLosesNothing(t *testing.T) {
 			if number > closing {
 				s.expectClosed(number == closing+1)
 			}
-			s.Tern("migrate", "-d", strconv.Itoa(number))
 		}
 		s.replay(transcript[:slices.IndexFunc(transcript, func(next step) bool { return next.Do == "ingest" })])
 	})

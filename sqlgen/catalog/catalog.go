@@ -2,6 +2,8 @@
 // records about an index, the states that one can be in, and the errors that the fixed SQL raises.
 package catalog
 
+import "slices"
+
 // Schema holds everything that is private to cindex.
 const Schema = "cindex_internal"
 
@@ -43,3 +45,8 @@ const (
 	// Blocked is shown for a new version that has caught up and cannot take over.
 	Blocked State = "blocked"
 )
+
+// Stopped reports whether an index in this state cannot go on by itself.
+func (s State) Stopped() bool {
+	return slices.Contains([]State{Halted, Failed, NeedsRuntime, NeedsParameters, Gap, Diverged}, s)
+}

@@ -1,5 +1,7 @@
 package catalog
 
+import "slices"
+
 // Shape is what the fixed SQL and the runtime must know about a kind of row. They never test its name.
 type Shape struct {
 	Name string `json:"name"`
@@ -60,6 +62,11 @@ type Objects struct {
 	Gather string `json:"gather,omitempty"`
 	// Others are the objects that only the generated SQL uses.
 	Others []string `json:"others,omitempty"`
+}
+
+// Kinds lists the kinds of event that an index gives, in the order of a contract's life.
+func (o Objects) Kinds() []Event {
+	return slices.DeleteFunc([]Event{Created, Exercised, Archived}, func(event Event) bool { return o.Events[event].Rows == "" })
 }
 
 // Views names a view, and its counterpart that holds only the rows of the transaction's scope.

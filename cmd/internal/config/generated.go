@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // These admit nothing that needs an escape in TOML or in jq.
@@ -97,12 +98,11 @@ func (c Config) WithGenerated(filters []*grammar.Filter) ([]*grammar.Filter, err
 	return filters, nil
 }
 
-// CheckIndexes reports the subscriptions that name an index which is not among filters, or a kind that it cannot give.
-func (c Config) CheckIndexes(filters []*grammar.Filter) error {
-	gives := map[string][]string{"creates": {"created"}, "archives": {"archived"}, "exercises": {"exercised"}, "lifecycle": {"created", "archived"}, "active": {"created", "archived"}}
+// CheckIndexes reports the subscriptions that name an index which is not among those compiled, or a kind that it cannot give.
+func (c Config) CheckIndexes(indexes []catalog.Compiled) error {
 	var problems []error
 	for _, s := range c.Subscriptions {
-		i := slices.IndexFunc(filters, func(f *grammar.Filter) bool { return f.Name == s.Index })
+		i := slices.IndexFunc(indexes, func(index catalog.Compiled) bool { return index.Entry.Name == s.Index })
 		if i < 0 {
 			if s.Index != "" {
 				problems = append(problems, fmt.Errorf("subscription %s: no filter is named %.100q: correct its `index`", s.Name, s.Index))
@@ -110,7 +110,7 @@ func (c Config) CheckIndexes(filters []*grammar.Filter) error {
 			continue
 		}
 		for _, kind := range s.EventKinds {
-			if given := gives[string(filters[i].Source)]; kind != "rewound" && !slices.Contains(given, kind) {
+			if given := indexes[i].Entry.Objects.Kinds(); kind != "rewound" && !slices.Contains(given, catalog.Event(kind)) {
 				problems = append(problems, fmt.Errorf("subscription %s: its index gives %q and no %q events: change event_kinds", s.Name, given, kind))
 			}
 		}

@@ -16,7 +16,7 @@ func Status(w io.Writer, status runtime.Status) error {
 	rows := [][]string{{"NAME", "STATE", "OFFSET", "LAG", "BEHIND", "DOCUMENTS", "REJECTED", "FALLBACK"}}
 	var text strings.Builder
 	for _, index := range status.Indexes {
-		rows = append(rows, []string{index.Name, index.State, number(index.Offset), number(index.Lag), duration(index.LagSeconds),
+		rows = append(rows, []string{index.Name, string(index.State), number(index.Offset), number(index.Lag), duration(index.LagSeconds),
 			number(&index.Documents), number(&index.Rejected), number(&index.FallbackRecords)})
 		for i, remark := range remarks(index) {
 			if i == 0 {

@@ -108,5 +108,8 @@ func (e Event) Readers() sql.Expr {
 	if e != Exercised {
 		return sql.Op("||", Column("signatories"), Column("observers"))
 	}
-	return sql.Op("||", Column("witnesses"), Column("controllers"), Column("signatories"), sql.If(Column("consuming"), Column("observers"), nil))
+	parties := sql.Op("||", Column("witnesses"), Column("controllers"), Column("signatories"), sql.If(Column("consuming"), Column("observers"), nil))
+	// Often one party is all of them, and it is cheaper to see that than to spell them all out.
+	first := sql.Postfix{Operand: Column("controllers"), Op: "[1:1]"}
+	return sql.If(sql.Op("<@", parties, first), first, parties)
 }

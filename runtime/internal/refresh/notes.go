@@ -7,15 +7,15 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // A note is what the catalog has to say about an index.
 type note struct {
 	Name    string
-	State   string
+	State   catalog.State
 	Message string
-	// Stopped is set when the index cannot go on by itself.
-	Stopped bool
 }
 
 // notes logs each note once, when it appears.
@@ -34,8 +34,8 @@ func (n *notes) update(rows pgx.Rows) error {
 	for _, each := range latest {
 		known := slices.ContainsFunc(n.current, func(old note) bool { return old.Name == each.Name && old.Message == each.Message })
 		switch {
-		case known, each.State == "needs_runtime": // The runtime that it needs is here.
-		case each.State == "live", each.State == "backfilling":
+		case known, each.State == catalog.NeedsRuntime: // The runtime that it needs is here.
+		case each.State == catalog.Live, each.State == catalog.Backfilling:
 			n.logger.Info(each.Message, "index", each.Name)
 		default:
 			n.logger.Warn(each.Message, "index", each.Name, "state", each.State)
@@ -64,7 +64,7 @@ func (n *notes) resets(rows pgx.Rows) error {
 func (n *notes) failure() error {
 	var failures []error
 	for _, each := range n.current {
-		if each.Stopped {
+		if each.State.Stopped() {
 			failures = append(failures, fmt.Errorf("index %s (%s): %s", each.Name, each.State, each.Message))
 		}
 	}

@@ -163,19 +163,19 @@ func (e *examination) indexes(ctx context.Context) {
 
 const toleratedLagSeconds = 300
 
-func judge(state, message string) (result, text string) {
-	text = state
+func judge(state catalog.State, message string) (result, text string) {
+	text = string(state)
 	// These messages can quote a payload, and a diagnosis is made to be passed on.
-	if state == "halted" || state == "failed" {
+	if state == catalog.Halted || state == catalog.Failed {
 		message = "`cindex status` says why"
 	}
 	if message != "" {
 		text += ": " + message
 	}
 	switch {
-	case slices.Contains([]string{"halted", "failed", "needs_runtime", "needs_parameters", "gap", "diverged"}, state):
+	case state.Stopped():
 		return failure, text
-	case state == "live" && message == "":
+	case state == catalog.Live && message == "":
 		return ok, text
 	}
 	return warning, text

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // Report is the state of every index.
@@ -17,9 +18,9 @@ type Report struct {
 
 // Index is one row of the view cindex._status.
 type Index struct {
-	Name   string `json:"name"`
-	Source string `json:"source"`
-	State  string `json:"state"`
+	Name   string        `json:"name"`
+	Source string        `json:"source"`
+	State  catalog.State `json:"state"`
 	// Offset is the cursor. It is nil until the first window.
 	Offset *int64 `json:"offset"`
 	// Lag is how many offsets PQS is ahead, and LagSeconds how much ledger time.
@@ -53,11 +54,11 @@ type Range struct {
 
 // Successor is a version of an index that does not serve yet.
 type Successor struct {
-	State     string  `json:"state"`
-	Offset    *int64  `json:"offset"`
-	Progress  float64 `json:"progress"`
-	Documents int64   `json:"documents"`
-	Message   string  `json:"message,omitempty"`
+	State     catalog.State `json:"state"`
+	Offset    *int64        `json:"offset"`
+	Progress  float64       `json:"progress"`
+	Documents int64         `json:"documents"`
+	Message   string        `json:"message,omitempty"`
 }
 
 // Read returns the indexes in name order.

@@ -24,7 +24,7 @@ type cursorState struct {
 	Floor *int64 `json:"f,omitempty"`
 }
 
-// place is how far one lane has been read.
+// place is how far one track has been read.
 type place struct {
 	query.Position
 	// Resets counts the resets that the reader has been told of.
@@ -74,7 +74,7 @@ func (c Cursor) String() string {
 // Through returns the last offset of which the cursor has passed every event of a
 // subscription's index, or -1. It is what Hold takes once those are all delivered.
 func (c Cursor) Through(subscription, index string) int64 {
-	p, known := c.state.Places[laneKey(subscription, index)]
+	p, known := c.state.Places[trackKey(subscription, index)]
 	switch {
 	case !known:
 		return -1
@@ -84,7 +84,7 @@ func (c Cursor) Through(subscription, index string) int64 {
 	return p.Offset - 1
 }
 
-func laneKey(subscription, index string) string { return subscription + "/" + index }
+func trackKey(subscription, index string) string { return subscription + "/" + index }
 
 func (c Cursor) with(key string, p place) Cursor {
 	places := make(map[string]place, len(c.state.Places)+1)
@@ -94,8 +94,8 @@ func (c Cursor) with(key string, p place) Cursor {
 	return c
 }
 
-// placeOf returns where a lane goes on.
-func (c Cursor) placeOf(l *lane) place {
+// placeOf returns where a track goes on.
+func (c Cursor) placeOf(l *track) place {
 	if p, known := c.state.Places[l.key()]; known {
 		return p
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
+	contract "github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // MaxLimit is the most events in a page.
@@ -70,7 +71,7 @@ type Page struct {
 	steps []step
 }
 
-// step is where an event leaves its lane.
+// step is where an event leaves its track.
 type step struct {
 	key   string
 	place place
@@ -90,15 +91,15 @@ func refuse(reason query.Reason, format string, args ...any) error {
 	return &query.Refusal{Reason: reason, Detail: fmt.Sprintf(format, args...)}
 }
 
-// snapshot runs read on the lanes of a selection, as they stand in one snapshot.
-func (f *Feed) snapshot(ctx context.Context, selection Selection, read func(pgx.Tx, []*lane) error) error {
+// snapshot runs read on the tracks of a selection, as they stand in one snapshot.
+func (f *Feed) snapshot(ctx context.Context, selection Selection, read func(pgx.Tx, []*track) error) error {
 	return pg.Reread(func() error {
 		return pgx.BeginTxFunc(ctx, f.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-			lanes, err := f.lanes(ctx, tx, selection)
+			tracks, err := f.tracks(ctx, tx, selection)
 			if err != nil {
 				return err
 			}
-			return read(tx, lanes)
+			return read(tx, tracks)
 		})
 	})
 }
@@ -107,11 +108,11 @@ func (f *Feed) snapshot(ctx context.Context, selection Selection, read func(pgx.
 // source stands, so that history which it has yet to read does not count as news.
 func (f *Feed) Head(ctx context.Context, selection Selection) (Cursor, error) {
 	var now cursorState
-	err := f.snapshot(ctx, selection, func(tx pgx.Tx, lanes []*lane) error {
+	err := f.snapshot(ctx, selection, func(tx pgx.Tx, tracks []*track) error {
 		now = cursorState{Places: map[string]place{}, Floor: new(int64(-1))}
-		for _, l := range lanes {
+		for _, l := range tracks {
 			offset := l.Offset
-			if l.State != "live" {
+			if l.State != contract.Live {
 				const latest = `SELECT greatest(max("offset"), $2) FROM cindex_internal.source_position($1)`
 				if err := tx.QueryRow(ctx, latest, l.Source, offset).Scan(&offset); err != nil {
 					return err

@@ -19,9 +19,9 @@ func (f *Feed) Get(ctx context.Context, scope query.Scope, selection Selection, 
 		}
 	}
 	byID := map[string]Event{}
-	err = f.snapshot(ctx, selection, func(tx pgx.Tx, lanes []*lane) error {
+	err = f.snapshot(ctx, selection, func(tx pgx.Tx, tracks []*track) error {
 		clear(byID)
-		for _, l := range lanes {
+		for _, l := range tracks {
 			if err := f.getFrom(ctx, tx, scope, l, wanted, byID); err != nil {
 				return err
 			}
@@ -36,7 +36,7 @@ func (f *Feed) Get(ctx context.Context, scope query.Scope, selection Selection, 
 	return events, err
 }
 
-func (f *Feed) getFrom(ctx context.Context, tx pgx.Tx, scope query.Scope, l *lane, wanted []identity, byID map[string]Event) error {
+func (f *Feed) getFrom(ctx context.Context, tx pgx.Tx, scope query.Scope, l *track, wanted []identity, byID map[string]Event) error {
 	positions := map[query.Stage][]query.Position{}
 	for _, id := range wanted {
 		switch {

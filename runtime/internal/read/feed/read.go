@@ -14,14 +14,14 @@ import (
 // found is an event that may go in a page.
 type found struct {
 	query.Happening
-	lane *lane
+	track *track
 	// cut is set on the last one read of a run that has more: the page must end there.
 	cut bool
 }
 
 func inOrder(a, b found) int {
 	return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Node, b.Node), cmp.Compare(a.Stage, b.Stage),
-		strings.Compare(a.lane.Name, b.lane.Name), strings.Compare(a.Contract, b.Contract), strings.Compare(a.lane.subscription, b.lane.subscription))
+		strings.Compare(a.track.Name, b.track.Name), strings.Compare(a.Contract, b.Contract), strings.Compare(a.track.subscription, b.track.subscription))
 }
 
 // Read returns up to limit events after a cursor, in ledger order, holding only those within scope.
@@ -30,12 +30,12 @@ func (f *Feed) Read(ctx context.Context, scope query.Scope, selection Selection,
 	if limit < 1 || limit > MaxLimit {
 		return page, refuse(query.LimitExceeded, "limit must be from 1 to %d: follow next for more events", MaxLimit)
 	}
-	err = f.snapshot(ctx, selection, func(tx pgx.Tx, lanes []*lane) error {
-		if err := keepInStep(ctx, tx, lanes); err != nil {
+	err = f.snapshot(ctx, selection, func(tx pgx.Tx, tracks []*track) error {
+		if err := keepInStep(ctx, tx, tracks); err != nil {
 			return err
 		}
 		r := reading{events: f.events, tx: tx, scope: scope, selection: selection, limit: limit, starts: map[string]place{}, ends: map[string]place{}}
-		for _, l := range lanes {
+		for _, l := range tracks {
 			if err := r.readLane(ctx, l, after.placeOf(l)); err != nil {
 				return err
 			}
@@ -46,7 +46,7 @@ func (f *Feed) Read(ctx context.Context, scope query.Scope, selection Selection,
 	return page, err
 }
 
-// reading gathers the first events of each lane.
+// reading gathers the first events of each track.
 type reading struct {
 	events    *query.EventReader
 	tx        pgx.Tx
@@ -56,11 +56,11 @@ type reading struct {
 	// found is in order, and ends where the page must.
 	found []found
 	more  bool
-	// ends says where each lane stands once all that it has is in the page.
+	// ends says where each track stands once all that it has is in the page.
 	starts, ends map[string]place
 }
 
-func (r *reading) readLane(ctx context.Context, l *lane, at place) error {
+func (r *reading) readLane(ctx context.Context, l *track, at place) error {
 	if from := r.selection.From; from != nil && *from-1 >= at.Offset && at.Resets == l.resets() {
 		at.Position, at.Removed = endOf(*from-1), 0
 	}
@@ -79,7 +79,7 @@ func (r *reading) readLane(ctx context.Context, l *lane, at place) error {
 	if at.Resets < l.resets() {
 		if point := slices.Min(l.Rewinds[at.Resets:]); through >= point || compare(at.Position, endOf(point)) >= 0 {
 			through = min(through, point)
-			r.add(found{Happening: query.Happening{Position: endOf(point)}, lane: l})
+			r.add(found{Happening: query.Happening{Position: endOf(point)}, track: l})
 		}
 	}
 	if compare(at.Position, endOf(through)) >= 0 {
@@ -126,7 +126,7 @@ func (f *Feed) page(r *reading, floor *int64) Page {
 	page := Page{Events: []Event{}, More: r.more, start: Cursor{cursorState{Places: r.starts, Floor: floor}}}
 	next := r.ends
 	if r.more {
-		// Every lane has been read up to the offset of the page's last event, or to its own end.
+		// Every track has been read up to the offset of the page's last event, or to its own end.
 		passed := endOf(r.found[len(r.found)-1].Offset - 1)
 		for key, end := range next {
 			if compare(end.Position, passed) > 0 {
@@ -136,21 +136,21 @@ func (f *Feed) page(r *reading, floor *int64) Page {
 		}
 	}
 	for _, e := range r.found {
-		key := e.lane.key()
+		key := e.track.key()
 		at := r.starts[key]
 		if at.Position = e.Position; e.Stage == rewoundStage {
-			at.Resets, at.Removed, page.More = e.lane.resets(), min(at.Removed, e.lane.Removed), true
+			at.Resets, at.Removed, page.More = e.track.resets(), min(at.Removed, e.track.Removed), true
 		}
 		if e.Stage == rewoundStage || compare(at.Position, next[key].Position) > 0 {
 			next[key] = at
 		}
-		page.Events, page.steps = append(page.Events, f.envelope(e.lane, e.Happening)), append(page.steps, step{key, at})
+		page.Events, page.steps = append(page.Events, f.envelope(e.track, e.Happening)), append(page.steps, step{key, at})
 	}
 	page.Next = Cursor{cursorState{Places: next, Floor: floor}}
 	return page
 }
 
-func (f *Feed) envelope(l *lane, h query.Happening) Event {
+func (f *Feed) envelope(l *track, h query.Happening) Event {
 	id := identity{l.epoch(h.Offset), l.Name, h.Position}
 	event := Event{
 		Kind: kinds[h.Stage], Subscription: l.subscription, Index: l.Name, Offset: h.Offset, NodeID: h.Node, TransactionID: h.TransactionID,

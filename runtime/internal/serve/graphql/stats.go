@@ -9,6 +9,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/inspect/status"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
+	contract "github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 func (e *execution) templateStats(ctx context.Context, field *selection) ([]object, error) {
@@ -51,8 +52,8 @@ func (e *execution) health(ctx context.Context, field *selection) (object, error
 		if index.Name != contractsIndex && index.Name != exercisesIndex {
 			continue
 		}
-		if index.State != "live" {
-			values["status"] = index.State
+		if index.State != contract.Live {
+			values["status"] = string(index.State)
 		}
 		if slowest == nil || index.Offset == nil || slowest.Offset != nil && *index.Offset < *slowest.Offset {
 			slowest = &index

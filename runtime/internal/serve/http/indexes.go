@@ -84,7 +84,7 @@ func (a *api) indexSQL(ctx context.Context, r *http.Request) ([]byte, error) {
 func outlines(described []describedIndex) []outlinedIndex {
 	outlined := make([]outlinedIndex, len(described))
 	for i, index := range described {
-		outlined[i] = outlinedIndex{index.Name, index.Source, index.State, index.Offset, index.shape}
+		outlined[i] = outlinedIndex{index.Name, index.Source, string(index.State), index.Offset, index.shape}
 	}
 	return outlined
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/inspect/status"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
+	contract "github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // readTimeout is half of Prometheus's default, so that a hung database shows as down and not as a failed scrape.
@@ -18,8 +19,8 @@ const readTimeout = 5 * time.Second
 
 // Every state has a series, so that an alert on one sees 0 and not an absence.
 var (
-	states          = []string{"backfilling", "live", "waiting", "halted", "needs_runtime", "needs_parameters", "failed", "gap", "diverged", "removed"}
-	successorStates = append(slices.Clone(states), "blocked")
+	states          = append(slices.Clone(contract.States), contract.Diverged)
+	successorStates = append(slices.Clone(states), contract.Blocked)
 )
 
 var (
@@ -87,7 +88,7 @@ type samples chan<- prometheus.Metric
 
 func (s samples) index(index status.Index) {
 	name := index.Name
-	s.oneOf(state, name, states, index.State)
+	oneOf(s, state, name, states, index.State)
 	known(s, offset, index.Offset, name)
 	known(s, lagOffsets, index.Lag, name)
 	known(s, lagSeconds, index.LagSeconds, name)
@@ -100,7 +101,7 @@ func (s samples) index(index status.Index) {
 	s.flag(noMatch, index.Warning != "", name)
 	s <- prometheus.MustNewConstMetric(resets, prometheus.CounterValue, float64(index.Resets), name)
 	if index.Next != nil {
-		s.oneOf(successorState, name, successorStates, index.Next.State)
+		oneOf(s, successorState, name, successorStates, index.Next.State)
 		s.gauge(successorProgress, index.Next.Progress, name)
 	}
 }
@@ -117,11 +118,11 @@ func (s samples) flag(desc *prometheus.Desc, set bool, labels ...string) {
 	s.gauge(desc, value, labels...)
 }
 
-func (s samples) oneOf(desc *prometheus.Desc, index string, choices []string, current string) {
-	s.flag(desc, true, index, current)
+func oneOf[State ~string](s samples, desc *prometheus.Desc, index string, choices []State, current State) {
+	s.flag(desc, true, index, string(current))
 	for _, choice := range choices {
 		if choice != current {
-			s.flag(desc, false, index, choice)
+			s.flag(desc, false, index, string(choice))
 		}
 	}
 }

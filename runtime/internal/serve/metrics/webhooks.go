@@ -31,7 +31,7 @@ func (c *catalog) webhooks(out samples) {
 		return
 	}
 	for _, s := range statuses.([]webhook.Status) {
-		out.oneOf(webhookState, s.Subscription, webhookStates, s.State)
+		oneOf(out, webhookState, s.Subscription, webhookStates, s.State)
 		out.gauge(webhookPending, float64(s.Pending), s.Subscription)
 		out.gauge(webhookDead, float64(s.Dead), s.Subscription)
 		out.gauge(webhookLag, s.LagSeconds, s.Subscription)

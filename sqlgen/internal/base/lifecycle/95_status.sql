@@ -22,11 +22,11 @@ JOIN cindex_internal.definitions AS d ON d.id = g.definition
 JOIN cindex_internal.sources AS s ON s.name = d.source
 WHERE g.phase <> 'retired';
 
--- What there is to say about the indexes. A stopped one cannot go on by itself.
+-- What there is to say about the indexes.
 CREATE OR REPLACE FUNCTION cindex_internal.notes(names text[])
-RETURNS TABLE (name text, state text, message text, stopped boolean)
+RETURNS TABLE (name text, state text, message text)
 LANGUAGE sql STABLE AS $$
-  SELECT g.index_name, n.state, n.message, n.state IN ('halted', 'failed', 'needs_runtime', 'needs_parameters', 'gap', 'diverged')
+  SELECT g.index_name, n.state, n.message
   FROM cindex_internal.generation_status AS g, LATERAL (VALUES (g.state, g.message), ('silent', g.warning)) AS n (state, message)
   WHERE g.state <> 'removed' AND n.message IS NOT NULL AND coalesce(g.index_name = ANY (names), true)
   ORDER BY g.index_name, g.id

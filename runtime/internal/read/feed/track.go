@@ -9,6 +9,7 @@ import (
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
+	contract "github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 //go:embed sql/heads.sql
@@ -18,7 +19,7 @@ var headsSQL string
 type head struct {
 	Name, Revision string
 	Offset         int64
-	State          string
+	State          contract.State
 	Removed        int64
 	Rewinds        []int64
 	Source         string
@@ -35,8 +36,8 @@ func (h *head) epoch(offset int64) int {
 	return n
 }
 
-// lane is one index, as one subscription or none sees it.
-type lane struct {
+// track is one index, as one subscription or none sees it.
+type track struct {
 	*head
 	index        *catalog.Index
 	subscription string
@@ -46,9 +47,9 @@ type lane struct {
 	ready int64
 }
 
-func (l *lane) key() string { return laneKey(l.subscription, l.Name) }
+func (l *track) key() string { return trackKey(l.subscription, l.Name) }
 
-func (f *Feed) lanes(ctx context.Context, tx pgx.Tx, selection Selection) ([]*lane, error) {
+func (f *Feed) tracks(ctx context.Context, tx pgx.Tx, selection Selection) ([]*track, error) {
 	rows, _ := tx.Query(ctx, headsSQL) // CollectRows reports the error.
 	heads, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[head])
 	if err != nil {
@@ -61,7 +62,7 @@ func (f *Feed) lanes(ctx context.Context, tx pgx.Tx, selection Selection) ([]*la
 	if err := refuseEnded(ctx, tx, selection.Subscriptions); err != nil {
 		return nil, err
 	}
-	var lanes []*lane
+	var tracks []*track
 	for _, s := range chosen {
 		for _, name := range s.Indexes {
 			i := slices.IndexFunc(heads, func(h *head) bool { return h.Name == name })
@@ -72,13 +73,13 @@ func (f *Feed) lanes(ctx context.Context, tx pgx.Tx, selection Selection) ([]*la
 			if err != nil {
 				return nil, err
 			}
-			lanes = append(lanes, &lane{
+			tracks = append(tracks, &track{
 				head: heads[i], index: index, subscription: s.Name, ready: heads[i].Offset,
 				kinds: both(both(kindsOf(index), s.Kinds), selection.Kinds), parties: both(s.Parties, selection.Parties),
 			})
 		}
 	}
-	return lanes, nil
+	return tracks, nil
 }
 
 // chosen lists the selection's subscriptions, with a nameless one for each index.
@@ -129,12 +130,12 @@ func (f *Feed) describe(ctx context.Context, tx pgx.Tx, h *head) (*catalog.Index
 
 // keepInStep holds the indexes of one subscription to the slowest, even if that has stopped, so that a
 // contract's exercises come between its create and its archive. One whose names PQS lacks has missed nothing.
-func keepInStep(ctx context.Context, tx pgx.Tx, lanes []*lane) error {
-	for _, slow := range lanes {
-		ahead := slices.DeleteFunc(slices.Clone(lanes), func(l *lane) bool {
+func keepInStep(ctx context.Context, tx pgx.Tx, tracks []*track) error {
+	for _, slow := range tracks {
+		ahead := slices.DeleteFunc(slices.Clone(tracks), func(l *track) bool {
 			return l.subscription == "" || l.subscription != slow.subscription || l.ready <= slow.Offset
 		})
-		if len(ahead) > 0 && slow.State == "waiting" {
+		if len(ahead) > 0 && slow.State == contract.Waiting {
 			var unknown bool
 			if err := tx.QueryRow(ctx, "SELECT cindex_internal.names_unknown($1)", slow.Name).Scan(&unknown); err != nil {
 				return err
