@@ -43,7 +43,10 @@ BEGIN
       e.contract_id COLLATE "C" AS _contract_id,
       e.template_fqn COLLATE "C" AS _template_fqn,
       cindex_internal.spell_audience(
-        e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END,
+        CASE
+          WHEN (e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END) <@ (e.controllers [1:1]) THEN e.controllers [1:1]
+          ELSE e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END
+        END,
         e.observers
       ) COLLATE "C" AS _parties,
       'exercised' AS _event_type,
