@@ -9,6 +9,7 @@ DECLARE
   file CONSTANT text := substring(replace(current_query(), chr(13), '') FROM '[-]- cindex migration [0-9].*');
   applied text[] := ARRAY[]::text[];
   installed_base text;
+  owner oid;
 BEGIN
   IF file LIKE '%CALL cindex_internal.' || 'install(%' AND this_hash <> encode(sha256(convert_to(
     replace(rtrim(file, chr(9) || chr(10) || ' '), this_hash, ''), 'UTF8')), 'hex')
@@ -20,7 +21,14 @@ BEGIN
   PERFORM set_config('lock_timeout', '60s', true), pg_advisory_xact_lock(1667853924, 1);
   PERFORM set_config('lock_timeout', '5s', true), set_config('client_min_messages', 'warning', true);
 
-  IF to_regclass('cindex_internal.migrations') IS NOT NULL THEN
+  -- What an administrator makes must belong to the role that cindex runs as, like the rest.
+  owner := (
+    SELECT c.relowner FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace
+    WHERE (n.nspname, c.relname) = ('cindex_internal', 'migrations'));
+  IF NOT pg_has_role(owner, 'MEMBER') THEN
+    RAISE 'cindex belongs to role %; migrate as that role, or as a member of it', owner::regrole;
+  ELSIF owner IS NOT NULL THEN
+    PERFORM set_config('role', pg_get_userbyid(owner), true);
     applied := ARRAY(SELECT m.hash FROM cindex_internal.migrations AS m ORDER BY m.number);
     installed_base := (SELECT to_jsonb(c) ->> 'digest' FROM cindex_internal.catalog AS c);
   END IF;

@@ -62,7 +62,7 @@ func render(m *Migration, summary []string, parts []string) (string, error) {
 		out.WriteString("\n" + part)
 	}
 	out.WriteString("\n-- Records the plan in the catalog, and makes the partitions and the views of schema cindex.\n")
-	fmt.Fprintf(&out, "CALL cindex_internal.install(%d, '%s', %s\n%s%s);\n", m.Number, m.Hash, planTag, plan, planTag)
+	fmt.Fprintf(&out, "CALL cindex_internal.install(%d, '%s', %s\n%s%s);\nRESET ROLE;\n", m.Number, m.Hash, planTag, plan, planTag)
 	return out.String(), nil
 }
 

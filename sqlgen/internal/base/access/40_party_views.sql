@@ -55,6 +55,8 @@ CREATE OR REPLACE FUNCTION cindex_internal.change_party_view(p cindex_internal.p
 LANGUAGE plpgsql AS $$
 DECLARE
   wanted cindex_internal.public_view;
+  privilege text;
+  object text;
 BEGIN
   IF change.behind IS NULL THEN
     PERFORM cindex_internal.drop_party_view(p, change.name);
@@ -65,11 +67,16 @@ BEGIN
     PERFORM cindex_internal.drop_party_view(p, change.name);
   END IF;
   PERFORM cindex_internal.point_view(wanted);
-  EXECUTE format('REVOKE ALL ON %I.%I FROM PUBLIC, %I; GRANT SELECT ON %1$I.%2$I TO %3$I', p.schema_name, change.name, p.role_name);
-  IF wanted.past IS NOT NULL THEN
-    EXECUTE format('REVOKE ALL ON FUNCTION %I.%I(bigint) FROM PUBLIC; GRANT EXECUTE ON FUNCTION %1$I.%2$I(bigint) TO %I',
-      p.schema_name, cindex_internal.as_of_name(change.name), p.role_name);
-  END IF;
+  FOR privilege, object IN
+    SELECT 'SELECT', format('%I.%I', p.schema_name, change.name)
+    UNION ALL SELECT 'EXECUTE', format('FUNCTION %I.%I(bigint)', p.schema_name, cindex_internal.as_of_name(change.name)) WHERE wanted.past IS NOT NULL
+  LOOP
+    EXECUTE format('REVOKE ALL ON %s FROM PUBLIC', object);
+    -- An administrator can have dropped or renamed the role.
+    IF to_regrole(quote_ident(p.role_name)) IS NOT NULL THEN
+      EXECUTE format('REVOKE ALL ON %s FROM %I; GRANT %3$s ON %1$s TO %2$I', object, p.role_name, privilege);
+    END IF;
+  END LOOP;
   INSERT INTO cindex_internal.party_views VALUES (p.role_name, change.name, change.behind, change.generation)
   ON CONFLICT (role_name, name) DO UPDATE SET behind = excluded.behind, generation = excluded.generation;
 END $$;

@@ -8,6 +8,24 @@ LANGUAGE sql AS $$
   WHERE c.relnamespace = 'cindex_internal'::regnamespace AND c.relname = ANY (names) AND c.relkind IN ('r', 'p', 'v') AND c.oid <> holder
 $$;
 
+-- Gives the private routines the grants of answerable, which outlasts every upgrade. Those that public views call stay open to all.
+CREATE OR REPLACE FUNCTION cindex_internal.extend_execute_grants() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog AS $$
+DECLARE
+  held CONSTANT aclitem[] := (SELECT proacl FROM pg_proc WHERE oid = 'cindex_internal.answerable'::regproc);
+  statement text;
+BEGIN
+  FOR statement IN
+    SELECT concat(CASE WHEN p.prosqlbody IS NULL THEN format('REVOKE ALL ON ROUTINE %s FROM PUBLIC; ', p.oid::regprocedure) END,
+      (SELECT string_agg(format('GRANT EXECUTE ON ROUTINE %s TO %s', p.oid::regprocedure, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END), '; ')
+       FROM aclexplode(held) AS a))
+    FROM pg_proc AS p
+    WHERE p.pronamespace = 'cindex_internal'::regnamespace AND NOT starts_with(p.proname, '_') AND held IS NOT NULL AND p.proacl IS DISTINCT FROM held
+  LOOP
+    EXECUTE statement;
+  END LOOP;
+END $$;
+
 -- Notes the base that a migration has just installed. Every definition that there is was made for another.
 CREATE OR REPLACE FUNCTION cindex_internal.record_base(version integer, digest text) RETURNS void
 LANGUAGE sql AS $$
@@ -17,7 +35,7 @@ LANGUAGE sql AS $$
   UPDATE cindex_internal.party_views SET generation = NULL;
   SELECT cindex_internal.extend_grants('cindex_internal.rejects', ARRAY(
     SELECT relname FROM pg_class
-    WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname = 'audiences')))
+    WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname IN ('audiences', 'coverage', 'moves'))))
 $$;
 
 -- Layout 1 held each column as users see it, which is how the view of all rows takes them.
@@ -32,6 +50,9 @@ BEGIN
   EXECUTE format('ALTER TABLE ONLY %s DISABLE TRIGGER USER; INSERT INTO %s (%s) SELECT %3$s FROM %4$s; ALTER TABLE ONLY %1$s ENABLE TRIGGER USER',
     cindex_internal.object(d.objects, 'table'), cindex_internal.object(d.objects, 'all'), columns, old);
   PERFORM cindex_internal.copy_grants(old, cindex_internal.object(d.objects, 'table')::regclass);
+  PERFORM cindex_internal.copy_grants(
+    format('cindex_internal.%I', '_layout_1_g' || g.id::text)::regclass, format('cindex_internal.%I', cindex_internal.partition_name(g))::regclass)
+  FROM cindex_internal.generations AS g WHERE g.definition = d.id;
   EXECUTE format('ALTER TABLE %s RENAME TO %I', old, '_outgoing_' || old::oid::text);
 END $$;
 
@@ -76,6 +97,8 @@ BEGIN
   -- This locks readers out, so it comes last.
   PERFORM cindex_internal.point_view(cindex_internal.stable_view(s.name, s.objects, s.columns, s.generation))
   FROM cindex_internal.served AS s JOIN cindex_internal.generations AS g ON g.id = s.generation WHERE g.definition = d.id;
+EXCEPTION WHEN lock_not_available THEN
+  RAISE 'an open transaction is using index %, so it cannot be upgraded yet', entry ->> 'name' USING ERRCODE = 'CX001', HINT = 'End it, and migrate again.';
 END $$;
 
 -- Ends a migration of an upgrade: drops what it has replaced, and opens the catalog if it was the last.
@@ -84,13 +107,15 @@ LANGUAGE plpgsql AS $$
 DECLARE
   dependents text;
 BEGIN
-  PERFORM cindex_internal.update_party_views('5s');
+  PERFORM cindex_internal.update_party_views('5s'), cindex_internal.extend_execute_grants();
   dependents := cindex_internal.drop_outgoing();
   IF EXISTS (SELECT FROM cindex_internal.definitions WHERE outdated) THEN
     RETURN;
   ELSIF dependents IS NOT NULL THEN
-    RAISE 'the upgrade cannot finish while something stands on a private object of the old version: %', dependents USING ERRCODE = 'CX001',
-      HINT = 'If that is a party''s view, end the transactions that use it. If it is yours, build it on schema cindex. Then migrate again.';
+    RAISE 'the upgrade cannot finish while something stands on a private object of the old version: %',
+      concat_ws('; ', dependents, (SELECT string_agg(format('for role %I, %s', role_name, cindex_internal.describe(reason, '')), '; ')
+        FROM cindex_internal.party_roles WHERE reason IS NOT NULL))
+      USING ERRCODE = 'CX001', HINT = 'Remove that cause, and migrate again.';
   END IF;
   UPDATE cindex_internal.catalog SET open = true;
 END $$;

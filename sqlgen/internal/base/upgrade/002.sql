@@ -3,11 +3,29 @@
 DO $step$
 DECLARE
   statement text;
+  users text;
 BEGIN
   IF (SELECT version FROM cindex_internal.catalog) >= 2 THEN
     RETURN;
   END IF;
   PERFORM cindex_internal.drop_outgoing();
+  WITH old (oid) AS (SELECT t.relid::oid FROM cindex_internal.definitions, pg_partition_tree(format('cindex_internal.%I', id)::regclass) AS t)
+  SELECT string_agg(DISTINCT pg_describe_object(found.catalog, found.oid, 0), ', ') INTO users FROM old, LATERAL (
+    SELECT 'pg_trigger'::regclass, t.oid FROM pg_trigger AS t WHERE t.tgrelid = old.oid
+    UNION ALL
+    SELECT 'pg_publication_rel', p.oid FROM pg_publication_rel AS p WHERE p.prrelid = old.oid
+    UNION ALL
+    SELECT 'pg_class', c.oid FROM pg_index AS i JOIN pg_class AS c ON c.oid = i.indexrelid
+    WHERE i.indrelid = old.oid AND NOT c.relispartition AND c.relname !~ '^_order_|_[0-9a-f]{12}_value_[0-9]+$'
+      AND NOT EXISTS (SELECT FROM pg_constraint WHERE conindid = c.oid)
+    UNION ALL
+    SELECT 'pg_class', c.oid FROM pg_depend AS d JOIN pg_rewrite AS r ON (d.classid, d.objid) = ('pg_rewrite'::regclass, r.oid) JOIN pg_class AS c ON c.oid = r.ev_class
+    WHERE (d.refclassid, d.refobjid) = ('pg_class'::regclass, old.oid) AND c.relnamespace <> 'cindex_internal'::regnamespace
+  ) AS found (catalog, oid);
+  IF users IS NOT NULL THEN
+    RAISE 'the upgrade replaces the tables that hold the rows of indexes, and these of yours would go with them: %', users
+      USING HINT = 'Drop them, migrate again, and make them again afterwards. Nothing has changed.';
+  END IF;
   DROP TABLE cindex_internal.span;
   ALTER TABLE cindex_internal.catalog ADD digest text, ADD open boolean;
   UPDATE cindex_internal.catalog SET version = 2, digest = '', open = false;

@@ -3,9 +3,20 @@
 DO $outgoing$
 DECLARE
   statement text;
+  users text;
 BEGIN
   IF EXISTS (SELECT FROM cindex_internal.catalog AS c WHERE to_jsonb(c) ->> 'digest' = '{digest}') THEN
     RETURN;
+  END IF;
+  SELECT string_agg(DISTINCT pg_describe_object('pg_class'::regclass, dependent.oid, 0), ', ') INTO users
+  FROM pg_class AS private
+  JOIN pg_depend AS d ON (d.classid, d.refclassid, d.refobjid) = ('pg_rewrite'::regclass, 'pg_class'::regclass, private.oid)
+  JOIN pg_rewrite AS r ON r.oid = d.objid JOIN pg_class AS dependent ON dependent.oid = r.ev_class JOIN pg_namespace AS n ON n.oid = dependent.relnamespace
+  WHERE private.relnamespace = 'cindex_internal'::regnamespace AND private.relkind = 'v' AND NOT starts_with(private.relname, '_former_')
+    AND n.nspname NOT IN ('cindex', 'cindex_internal') AND n.nspname NOT IN (SELECT schema_name FROM cindex_internal.party_roles);
+  IF users IS NOT NULL THEN
+    RAISE 'the upgrade replaces the views of cindex_internal, and these of yours read one: %', users
+      USING HINT = 'Build them on schema cindex, and migrate again. Nothing has changed.';
   END IF;
   -- An as_of function finds what it reads by name. Binding its body now keeps it working once the names have changed.
   FOR statement IN
