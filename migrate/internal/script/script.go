@@ -74,7 +74,7 @@ var (
 // Read parses the text of a migration, and fails if it is not as it was written.
 func Read(text string) (Migration, error) {
 	text = strings.TrimSpace(strings.ReplaceAll(text, "\r", ""))
-	previous, call := previousLine.FindStringSubmatch(text), installCall.FindStringSubmatch(text)
+	previous, call := previousLine.FindStringSubmatch(text), installCall.FindStringSubmatch(text[strings.LastIndex(text, "\nCALL ")+1:])
 	if previous == nil || call == nil {
 		return Migration{}, errors.New("cindex did not write it; keep other migrations in a folder of their own")
 	}

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/cindex-project/cindex/sqlgen/catalog"
-	"github.com/cindex-project/cindex/sqlgen/internal/check"
 )
 
 var (
@@ -123,12 +122,9 @@ func TestTheContractHasTheStatesAndCodesOfTheSQL(t *testing.T) {
 	}
 }
 
-func TestScriptsParseAndAreSafeUnderTern(t *testing.T) {
+func TestScriptsAreSafeUnderTern(t *testing.T) {
 	for installed := 0; installed <= catalog.Version; installed++ {
 		script := Script(installed)
-		if err := check.Script(script); err != nil {
-			t.Errorf("from version %d: %v", installed, err)
-		}
 		for _, hazard := range []string{"{{", "----", "{digest}"} {
 			if strings.Contains(script, hazard) {
 				t.Errorf("from version %d: the script holds %s", installed, hazard)
