@@ -33,7 +33,8 @@ type Querier interface {
 	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
 }
 
-// Pool connects to url. Sessions run at READ COMMITTED whatever the server's default is.
+// Pool connects to url. Sessions run at READ COMMITTED whatever the server's default is, and
+// without JIT, which takes longer than any of our statements saves by it.
 func Pool(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
@@ -50,7 +51,7 @@ func Pool(ctx context.Context, url string) (*pgxpool.Pool, error) {
 		config.ConnConfig.RuntimeParams["application_name"] = "cindex"
 	}
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, "SET default_transaction_isolation = 'read committed'")
+		_, err := conn.Exec(ctx, "SET default_transaction_isolation = 'read committed'; SET jit = off")
 		return err
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)

@@ -29,8 +29,12 @@ type indexStep struct {
 // buildIndexes holds a session lock, because an index that another process is building looks like one that failed.
 // It never waits for the lock in the database, where that builder's CONCURRENTLY would wait for it in turn.
 func (r *run) buildIndexes(ctx context.Context, conn *pgxpool.Conn) error {
-	// Closing the connection ends the lock, however this returns.
-	defer func() { _ = conn.Conn().Close(ctx) }()
+	defer func() {
+		// Closing the connection ends the lock too, and loses the plans that it has kept.
+		if _, err := conn.Exec(ctx, "SELECT pg_advisory_unlock_all()"); err != nil {
+			_ = conn.Conn().Close(ctx)
+		}
+	}()
 	for locked := false; !locked; {
 		if err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock(1667853924, 2)").Scan(&locked); err != nil {
 			return err

@@ -64,7 +64,8 @@ func (n *notes) resets(rows pgx.Rows) error {
 func (n *notes) failure() error {
 	var failures []error
 	for _, each := range n.current {
-		if each.State.Stopped() {
+		// CALL cindex.refresh() can have stopped an index beyond the offset that this run was to reach.
+		if each.State.Stopped() && each.State != catalog.NeedsRuntime {
 			failures = append(failures, fmt.Errorf("index %s (%s): %s", each.Name, each.State, each.Message))
 		}
 	}

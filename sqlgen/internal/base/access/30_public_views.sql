@@ -76,17 +76,22 @@ $$;
 
 -- Names the users' objects that may read a column which would go or change type, or gives NULL.
 CREATE OR REPLACE FUNCTION cindex_internal.dependents(wanted cindex_internal.public_view) RETURNS text
-LANGUAGE sql STABLE SET search_path = pg_catalog AS $$
-  SELECT string_agg(DISTINCT found.users, '; ')
-  FROM cindex_internal.views_of(wanted.schema_name, wanted.name) AS v, cindex_internal.compare_columns(v.view, wanted) AS c, LATERAL (
-    SELECT format('%s reads column %I', coalesce(pg_describe_object('pg_class'::regclass, r.ev_class, 0), pg_describe_object(d.classid, d.objid, 0)), c.name)
-    FROM pg_depend AS d LEFT JOIN pg_rewrite AS r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
-    WHERE (d.refclassid, d.refobjid, d.refobjsubid, d.deptype) = ('pg_class'::regclass, v.view, c.number, 'n')
-    UNION ALL
-    SELECT cindex_internal.users_of('pg_proc', to_regprocedure(v.as_of || '(bigint)'))
-  ) AS found (users)
-  WHERE NOT c.kept
-$$;
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog AS $$
+BEGIN
+  IF to_regclass(format('%I.%I', wanted.schema_name, wanted.name)) IS NULL THEN
+    RETURN NULL;
+  END IF;
+  RETURN (
+    SELECT string_agg(DISTINCT found.users, '; ')
+    FROM cindex_internal.views_of(wanted.schema_name, wanted.name) AS v, cindex_internal.compare_columns(v.view, wanted) AS c, LATERAL (
+      SELECT format('%s reads column %I', coalesce(pg_describe_object('pg_class'::regclass, r.ev_class, 0), pg_describe_object(d.classid, d.objid, 0)), c.name)
+      FROM pg_depend AS d LEFT JOIN pg_rewrite AS r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
+      WHERE (d.refclassid, d.refobjid, d.refobjsubid, d.deptype) = ('pg_class'::regclass, v.view, c.number, 'n')
+      UNION ALL
+      SELECT cindex_internal.users_of('pg_proc', to_regprocedure(v.as_of || '(bigint)'))
+    ) AS found (users)
+    WHERE NOT c.kept);
+END $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.copy_grants(source regclass, target regclass) RETURNS void
 LANGUAGE plpgsql AS $$
@@ -166,8 +171,11 @@ DECLARE
   existing CONSTANT regclass := to_regclass(view);
   former CONSTANT text := '_former_' || existing::oid::text;
   home CONSTANT text := cindex_internal.former_schema(wanted.schema_name);
-  reshaped CONSTANT boolean := EXISTS (SELECT FROM cindex_internal.compare_columns(existing, wanted) AS c WHERE NOT c.in_place);
+  reshaped boolean;
 BEGIN
+  IF existing IS NOT NULL THEN
+    reshaped := EXISTS (SELECT FROM cindex_internal.compare_columns(existing, wanted) AS c WHERE NOT c.in_place);
+  END IF;
   IF reshaped THEN
     EXECUTE format('ALTER VIEW %s RENAME TO %I; ALTER VIEW %3$I.%2$I SET SCHEMA %4$I', view, former, wanted.schema_name, home);
     IF to_regprocedure(as_of || '(bigint)') IS NOT NULL THEN
@@ -180,5 +188,5 @@ BEGIN
   IF reshaped THEN
     PERFORM cindex_internal.copy_grants(existing, view::regclass);
   END IF;
-  PERFORM cindex_internal.update_former_views(wanted);
+  PERFORM cindex_internal.update_former_views(wanted) WHERE EXISTS (SELECT FROM cindex_internal.former_views);
 END $$;

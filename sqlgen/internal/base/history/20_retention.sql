@@ -83,6 +83,16 @@ END $$;
 
 -- One batch of retention for some indexes, or all. True: there is more.
 CREATE OR REPLACE FUNCTION cindex_internal.retain(names text[]) RETURNS boolean
-LANGUAGE sql AS $$
-  SELECT coalesce(bool_or(p.more), false) FROM cindex_internal.retained_indexes(names) AS name, cindex_internal.expire(name, false) AS p
-$$;
+LANGUAGE plpgsql AS $$
+DECLARE
+  name text;
+  more boolean := false;
+BEGIN
+  IF NOT EXISTS (SELECT FROM cindex_internal.definitions WHERE plan ? 'retention') THEN
+    RETURN false;
+  END IF;
+  FOREACH name IN ARRAY ARRAY(SELECT cindex_internal.retained_indexes(names)) LOOP
+    more := (cindex_internal.expire(name, false)).more OR more;
+  END LOOP;
+  RETURN more;
+END $$;

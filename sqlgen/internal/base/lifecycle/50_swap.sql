@@ -69,6 +69,9 @@ DECLARE
   pair record;
   obstacle jsonb;
 BEGIN
+  IF NOT EXISTS (SELECT FROM cindex_internal.generations WHERE phase = 'building' AND state = 'live') THEN
+    RETURN;
+  END IF;
   -- A swap that is blocked for a reason that still holds takes no lock.
   IF NOT EXISTS (
     SELECT FROM cindex_internal.ready_swaps() AS s

@@ -5,8 +5,9 @@ LANGUAGE sql STABLE AS $$
 {find}
 $$;
 
+-- Its callers have several search paths, and each change of that would have it plan again.
 CREATE OR REPLACE FUNCTION cindex_internal.source_schema(source text) RETURNS text
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   wanted CONSTANT text := CASE source WHEN 'scan' THEN 'cindex_scan'
     ELSE (SELECT s.schema_name FROM cindex_internal.sources AS s WHERE s.name = source) END;
@@ -41,16 +42,14 @@ BEGIN
   END IF;
 END $$;
 
-CREATE OR REPLACE FUNCTION cindex_internal.open_schema(text) RETURNS void
+CREATE OR REPLACE FUNCTION cindex_internal.open_source(source text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
+  source := cindex_internal.source_schema(source);
   PERFORM FROM (
 {open}
   ) AS settings;
 END $$;
-
-CREATE OR REPLACE FUNCTION cindex_internal.open_source(source text) RETURNS void
-LANGUAGE sql AS $$ SELECT cindex_internal.open_schema(cindex_internal.source_schema(source)) $$;
 
 -- Why a source cannot be read, or NULL. With one source out of reach, the other's indexes go on.
 CREATE OR REPLACE FUNCTION cindex_internal.unreachable(source text) RETURNS jsonb

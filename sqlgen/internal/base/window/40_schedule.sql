@@ -60,7 +60,11 @@ DECLARE
   source_name text;
   target record;
 BEGIN
-  FOR source_name IN SELECT s.name FROM cindex_internal.sources AS s WHERE targets ? s.name AND s.reason IS NULL LOOP
+  FOR source_name IN
+    SELECT DISTINCT s.name FROM cindex_internal.sources AS s
+    JOIN cindex_internal.definitions AS d ON d.source = s.name JOIN cindex_internal.generations AS g ON g.definition = d.id
+    WHERE s.reason IS NULL AND g.phase <> 'retired' AND coalesce(g."offset", -1) < (targets ->> s.name)::bigint
+  LOOP
     PERFORM cindex_internal.open_source(source_name);
     SELECT t."offset", t.ix INTO target
     FROM transactions AS t WHERE t."offset" <= (targets ->> source_name)::bigint ORDER BY t."offset" DESC LIMIT 1;
