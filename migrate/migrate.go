@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"path/filepath"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/cindex-project/cindex/migrate/internal/apply"
 	"github.com/cindex-project/cindex/migrate/internal/diff"
 	"github.com/cindex-project/cindex/migrate/internal/folder"
@@ -74,8 +76,8 @@ func describe(path string, drafts []diff.Draft) (migrations []Migration) {
 
 // ApplyOptions says where to apply migrations.
 type ApplyOptions struct {
-	// URL is a PostgreSQL connection string. When it is empty the PG* variables apply.
-	URL string
+	// Connect opens the connection, which Apply closes.
+	Connect func(context.Context) (*pgx.Conn, error)
 	// Logger may be nil.
 	Logger *slog.Logger
 }
@@ -83,5 +85,5 @@ type ApplyOptions struct {
 // Apply does what `tern migrate` does in the folder, and returns the names of the files that it
 // applied. It fails if the catalog is then of another version than this build's.
 func Apply(ctx context.Context, path string, options ApplyOptions) ([]string, error) {
-	return apply.Folder(ctx, path, options.URL, cmp.Or(options.Logger, slog.New(slog.DiscardHandler)))
+	return apply.Folder(ctx, path, options.Connect, cmp.Or(options.Logger, slog.New(slog.DiscardHandler)))
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/grammar"
@@ -39,6 +40,9 @@ type Options struct {
 	// Logger receives structured logs. Nil discards them.
 	Logger *slog.Logger
 }
+
+// Connect opens one connection, for a migration. The caller closes it.
+func (o Options) Connect(ctx context.Context) (*pgx.Conn, error) { return pg.Connect(ctx, o.URL) }
 
 // Database is a pool of connections to a PQS database, with the methods of the packages that work on one.
 // It is safe for concurrent use.

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/cindex-project/cindex/cmd/internal/cmdline"
+	"github.com/cindex-project/cindex/cmd/internal/config"
 	"github.com/cindex-project/cindex/runtime"
 )
 
@@ -49,6 +50,9 @@ func (in *invocation) scanOptions() (options runtime.ScanOptions, err error) {
 	}
 	if c.IsSet("url") {
 		options.URLs = strings.Split(c.String("url"), ",")
+		if err := config.CheckHTTP("--url", options.URLs...); err != nil {
+			return options, err
+		}
 	}
 	if c.IsSet("from") {
 		options.From, err = time.Parse(time.RFC3339Nano, c.String("from"))

@@ -22,12 +22,12 @@ func migrateCommand() *cli.Command {
 }
 
 func runMigrate(ctx context.Context, in *invocation) error {
-	url, err := in.config.DatabaseURL()
+	database, err := in.databaseOptions()
 	if err != nil {
 		return err
 	}
 	folder := cmp.Or(in.line.Args().First(), "migrations")
-	applied, err := migrate.Apply(ctx, folder, migrate.ApplyOptions{URL: url, Logger: in.log})
+	applied, err := migrate.Apply(ctx, folder, migrate.ApplyOptions{Connect: database.Connect, Logger: in.log})
 	for _, file := range applied {
 		fmt.Println("applied", file)
 	}

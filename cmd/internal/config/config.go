@@ -97,7 +97,7 @@ func Load(flag func(name string) string, params Assignments) (Config, error) {
 			*value = setting.choices[0]
 		}
 	}
-	return config, config.mergeParams(params)
+	return config, cmp.Or(config.mergeParams(params), config.checkHTTP())
 }
 
 // anyURL matches the start of a URL, a JDBC one included.

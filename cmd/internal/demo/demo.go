@@ -127,7 +127,7 @@ func (d demo) install(ctx context.Context) error {
 	if _, err := migrate.Append(migrations, plan.Indexes, compiler.Recompile); err != nil {
 		return err
 	}
-	_, err = migrate.Apply(ctx, migrations, migrate.ApplyOptions{URL: d.url, Logger: d.log})
+	_, err = migrate.Apply(ctx, migrations, migrate.ApplyOptions{Connect: runtime.Options{URL: d.url}.Connect, Logger: d.log})
 	return err
 }
 

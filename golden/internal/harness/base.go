@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/cindex-project/cindex/migrate"
+	"github.com/cindex-project/cindex/runtime"
 )
 
 // The base is what a project with no filters installs. It is the same for every project, and most
@@ -52,7 +53,7 @@ func prepareBase(t testing.TB, url string) {
 	dir := t.TempDir()
 	_, err := migrate.Append(dir, nil, nil)
 	must(t, err)
-	_, err = migrate.Apply(t.Context(), dir, migrate.ApplyOptions{URL: url})
+	_, err = migrate.Apply(t.Context(), dir, migrate.ApplyOptions{Connect: runtime.Options{URL: url}.Connect})
 	must(t, err)
 	(&Session{t: t, URL: url}).Exec(hideBase)
 }

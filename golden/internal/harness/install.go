@@ -12,6 +12,7 @@ import (
 	"github.com/cindex-project/cindex/examples"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/migrate"
+	"github.com/cindex-project/cindex/runtime"
 )
 
 // WriteFile writes a file at a path relative to the project's folder.
@@ -113,7 +114,7 @@ func (p *Project) TryMigrate() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	applied, err := migrate.Apply(p.t.Context(), p.Migrations, migrate.ApplyOptions{URL: p.URL, Logger: p.Logger})
+	applied, err := migrate.Apply(p.t.Context(), p.Migrations, migrate.ApplyOptions{Connect: runtime.Options{URL: p.URL}.Connect, Logger: p.Logger})
 	return append(base, applied...), err
 }
 

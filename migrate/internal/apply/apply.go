@@ -25,7 +25,7 @@ import (
 const defaultVersionTable = "public.cindex_schema_version"
 
 // Folder applies the migrations that the database lacks, and returns their names.
-func Folder(ctx context.Context, path, url string, logger *slog.Logger) (applied []string, err error) {
+func Folder(ctx context.Context, path string, connect func(context.Context) (*pgx.Conn, error), logger *slog.Logger) (applied []string, err error) {
 	files, err := folder.Read(path)
 	if err != nil {
 		return nil, err
@@ -37,14 +37,9 @@ func Folder(ctx context.Context, path, url string, logger *slog.Logger) (applied
 	if err != nil {
 		return nil, err
 	}
-	config, err := pgx.ParseConfig(url)
+	conn, err := connect(ctx)
 	if err != nil {
-		// pgx's message quotes the string, which may hold a password.
-		return nil, errors.New("the PostgreSQL connection string is malformed")
-	}
-	conn, err := pgx.ConnectConfig(ctx, config)
-	if err != nil {
-		return nil, fmt.Errorf("cannot reach the PQS database: %w", err)
+		return nil, err
 	}
 	defer func() { err = errors.Join(err, conn.Close(context.WithoutCancel(ctx))) }()
 

@@ -8,19 +8,11 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/sqlgen/catalog"
-)
-
-const (
-	defaultConns   = 16
-	connectTimeout = 10 * time.Second
 )
 
 // ErrNotInstalled means that no cindex migration has been applied to the database.
@@ -31,38 +23,6 @@ type Querier interface {
 	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
-}
-
-// Pool connects to url. Sessions run at READ COMMITTED whatever the server's default is, and
-// without JIT, which takes longer than any of our statements saves by it.
-func Pool(ctx context.Context, url string) (*pgxpool.Pool, error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		// pgx's own message quotes the string, and cannot always find the password in a malformed one.
-		return nil, errors.New("the PostgreSQL connection string is malformed; it looks like postgres://user:password@host:5432/database")
-	}
-	if !strings.Contains(url, "pool_max_conns") {
-		config.MaxConns = defaultConns
-	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
-	}
-	if _, named := config.ConnConfig.RuntimeParams["application_name"]; !named {
-		config.ConnConfig.RuntimeParams["application_name"] = "cindex"
-	}
-	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, "SET default_transaction_isolation = 'read committed'; SET jit = off")
-		return err
-	}
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("cannot reach the PQS database: %w", err)
-	}
-	return pool, nil
 }
 
 // CheckCatalog fails unless the database holds an open catalog of this build's version.

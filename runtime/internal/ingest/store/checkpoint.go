@@ -20,7 +20,7 @@ type Checkpoint struct {
 // Checkpoint reads the source's checkpoint. It fails if another source filled the store.
 // After Claim no other writer can move it.
 func (w *Writer) Checkpoint(ctx context.Context) (saved Checkpoint, err error) {
-	err = pgx.BeginFunc(ctx, w.store.pool, func(tx pgx.Tx) error {
+	err = w.store.inSchema(ctx, func(tx pgx.Tx) error {
 		saved, err = w.checkpointIn(ctx, tx)
 		return err
 	})

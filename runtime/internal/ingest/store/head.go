@@ -22,8 +22,12 @@ type Head struct {
 }
 
 // Head says where a source should continue.
-func (s *Store) Head(ctx context.Context) (Head, error) {
-	return scanHead(s.pool.QueryRow(ctx, headSQL))
+func (s *Store) Head(ctx context.Context) (head Head, err error) {
+	err = s.inSchema(ctx, func(tx pgx.Tx) error {
+		head, err = scanHead(tx.QueryRow(ctx, headSQL))
+		return err
+	})
+	return head, err
 }
 
 func scanHead(row pgx.Row) (head Head, err error) {
@@ -73,20 +77,27 @@ func (s *Store) transactionIDs(ctx context.Context, transactions []ledger.Transa
 	ids := map[int64]pgtype.Text{}
 	var offset int64
 	var id pgtype.Text
-	rows, _ := s.pool.Query(ctx, `SELECT "offset", transaction_id FROM __transactions WHERE "offset" = ANY ($1)`, offsets)
-	_, err := pgx.ForEachRow(rows, []any{&offset, &id}, func() error {
-		ids[offset] = id
-		return nil
+	err := s.inSchema(ctx, func(tx pgx.Tx) error {
+		rows, _ := tx.Query(ctx, `SELECT "offset", transaction_id FROM __transactions WHERE "offset" = ANY ($1)`, offsets)
+		_, err := pgx.ForEachRow(rows, []any{&offset, &id}, func() error {
+			ids[offset] = id
+			return nil
+		})
+		return err
 	})
 	return ids, err
 }
 
 // NewestActive returns the ids and payloads of a template's newest active contracts.
-func (s *Store) NewestActive(ctx context.Context, template ledger.Name, limit int) ([]ledger.Event, error) {
-	rows, _ := s.pool.Query(ctx, activeSQL, template, limit) // CollectRows returns the error.
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (ledger.Event, error) {
-		created := ledger.Event{Kind: ledger.Created, Template: template}
-		err := row.Scan(&created.ContractID, &created.Payload)
-		return created, err
+func (s *Store) NewestActive(ctx context.Context, template ledger.Name, limit int) (active []ledger.Event, err error) {
+	err = s.inSchema(ctx, func(tx pgx.Tx) error {
+		rows, _ := tx.Query(ctx, activeSQL, template, limit) // CollectRows returns the error.
+		active, err = pgx.CollectRows(rows, func(row pgx.CollectableRow) (ledger.Event, error) {
+			created := ledger.Event{Kind: ledger.Created, Template: template}
+			err := row.Scan(&created.ContractID, &created.Payload)
+			return created, err
+		})
+		return err
 	})
+	return active, err
 }

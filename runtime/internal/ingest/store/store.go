@@ -45,17 +45,16 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	if len(options.Schema) > maxSchemaBytes {
 		return nil, fmt.Errorf("schema name %q is longer than PostgreSQL's limit of %d bytes", options.Schema, maxSchemaBytes)
 	}
-	config, err := pgxpool.ParseConfig(url)
+	pool, err := pg.Pool(ctx, url)
 	if err != nil {
 		return nil, fmt.Errorf("open the local store: %w", err)
 	}
-	s := &Store{schema: options.Schema, dialect: options.Dialect}
-	if err := s.prepare(ctx, config.ConnConfig); err != nil {
+	s := &Store{pool: pool, schema: options.Schema, dialect: options.Dialect}
+	if err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error { return s.prepare(ctx, tx) }); err != nil {
+		pool.Close()
 		return nil, fmt.Errorf("open the local store: %w", err)
 	}
-	config.AfterConnect = s.enterSchema
-	s.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
-	return s, err
+	return s, nil
 }
 
 // Close releases the store's connections.
@@ -70,26 +69,21 @@ func (s *Store) PublishWatermark(ctx context.Context) error {
 }
 
 // prepare settles the schema and dialect, and brings the store to this build's version.
-func (s *Store) prepare(ctx context.Context, config *pgx.ConnConfig) error {
-	conn, err := pgx.ConnectConfig(ctx, config)
+func (s *Store) prepare(ctx context.Context, tx pgx.Tx) error {
+	// Two first runs must not both install.
+	if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtext('cindex local store'))"); err != nil {
+		return err
+	}
+	exists, err := s.locate(ctx, tx)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = conn.Close(ctx) }()
-	// Two first runs must not both install. Closing the connection unlocks.
-	if _, err := conn.Exec(ctx, "SELECT pg_advisory_lock(hashtext('cindex local store'))"); err != nil {
-		return err
-	}
-	exists, err := s.locate(ctx, conn)
-	if err != nil {
-		return err
-	}
-	if err := s.enterSchema(ctx, conn); err != nil {
+	if err := s.enterSchema(ctx, tx); err != nil {
 		return err
 	}
 	var stored int
 	if exists {
-		if stored, err = s.readMarker(ctx, conn); err != nil {
+		if stored, err = s.readMarker(ctx, tx); err != nil {
 			return err
 		}
 	}
@@ -98,20 +92,20 @@ func (s *Store) prepare(ctx context.Context, config *pgx.ConnConfig) error {
 	if err != nil {
 		return err
 	}
-	return s.bringTo(ctx, conn, d, stored)
+	return s.bringTo(ctx, tx, d, stored)
 }
 
 // bringTo installs or upgrades the store, in one transaction. Version 0 is no store.
-func (s *Store) bringTo(ctx context.Context, conn *pgx.Conn, d definition, stored int) error {
+func (s *Store) bringTo(ctx context.Context, db beginner, d definition, stored int) error {
 	switch {
 	case stored > d.version():
 		return fmt.Errorf("schema %q has store version %d and this cindex knows up to %d: upgrade cindex", s.schema, stored, d.version())
 	case stored == 0:
-		if err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error { return s.install(ctx, tx, d) }); err != nil {
+		if err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error { return s.install(ctx, tx, d) }); err != nil {
 			return fmt.Errorf("create it in schema %q: %w", s.schema, err)
 		}
 	case stored < d.version():
-		if err := exclusively(ctx, conn, func(tx pgx.Tx) error { return upgrade(ctx, tx, d, stored) }); err != nil {
+		if err := s.exclusivelyOn(ctx, db, func(tx pgx.Tx) error { return upgrade(ctx, tx, d, stored) }); err != nil {
 			return fmt.Errorf("upgrade schema %q from store version %d to %d: %w", s.schema, stored, d.version(), err)
 		}
 	}
@@ -119,11 +113,11 @@ func (s *Store) bringTo(ctx context.Context, conn *pgx.Conn, d definition, store
 }
 
 // locate chooses the schema, and reports whether it already holds a store.
-func (s *Store) locate(ctx context.Context, conn *pgx.Conn) (bool, error) {
+func (s *Store) locate(ctx context.Context, tx pgx.Tx) (bool, error) {
 	var local, foreign []string
 	var name string
 	var isLocal bool
-	rows, _ := conn.Query(ctx, findSQL) // ForEachRow returns the error.
+	rows, _ := tx.Query(ctx, findSQL) // ForEachRow returns the error.
 	_, err := pgx.ForEachRow(rows, []any{&name, &isLocal}, func() error {
 		switch {
 		case s.schema != "" && s.schema != name, s.schema == "" && name == pg.ScanSchema:
@@ -150,9 +144,9 @@ func (s *Store) locate(ctx context.Context, conn *pgx.Conn) (bool, error) {
 }
 
 // readMarker settles the dialect, and returns the store's version. Every release has refused a format that it does not know.
-func (s *Store) readMarker(ctx context.Context, conn *pgx.Conn) (version int, err error) {
+func (s *Store) readMarker(ctx context.Context, tx pgx.Tx) (version int, err error) {
 	var dialect string
-	if err := conn.QueryRow(ctx, "SELECT format, dialect FROM __cindex_store").Scan(&version, &dialect); err != nil {
+	if err := tx.QueryRow(ctx, "SELECT format, dialect FROM __cindex_store").Scan(&version, &dialect); err != nil {
 		return 0, err
 	}
 	if s.dialect != "" && s.dialect != dialect {
@@ -162,37 +156,51 @@ func (s *Store) readMarker(ctx context.Context, conn *pgx.Conn) (version int, er
 	return version, nil
 }
 
-func (s *Store) enterSchema(ctx context.Context, conn *pgx.Conn) error {
-	_, err := conn.Exec(ctx, "SELECT set_config('search_path', quote_ident($1), false)", s.schema)
+// enterSchema lasts for the transaction, since a pooler may run the next one in another session.
+func (s *Store) enterSchema(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, "SELECT set_config('search_path', quote_ident($1), true)", s.schema)
 	return err
 }
 
-// A beginner is a pool or a connection.
+// inSchema runs work in a transaction that has the store on its search path.
+func (s *Store) inSchema(ctx context.Context, work func(pgx.Tx) error) error {
+	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+		if err := s.enterSchema(ctx, tx); err != nil {
+			return err
+		}
+		return work(tx)
+	})
+}
+
+// A beginner is a pool, a connection or a transaction.
 type beginner interface {
-	BeginTx(context.Context, pgx.TxOptions) (pgx.Tx, error)
+	Begin(context.Context) (pgx.Tx, error)
 }
 
-func (s *Store) exclusively(ctx context.Context, work func(pgx.Tx) error) error {
-	return exclusively(ctx, s.pool, work)
-}
-
-// exclusively runs work in a transaction that no other writer, prune or reset
+// exclusively is inSchema in a transaction that no other writer, prune or reset
 // overlaps. It runs work again after a deadlock with a reader.
-func exclusively(ctx context.Context, db beginner, work func(pgx.Tx) error) (err error) {
+func (s *Store) exclusively(ctx context.Context, work func(pgx.Tx) error) error {
+	return s.exclusivelyOn(ctx, s.pool, work)
+}
+
+func (s *Store) exclusivelyOn(ctx context.Context, db beginner, work func(pgx.Tx) error) (err error) {
 	for range deadlockAttempts {
-		if err = attempt(ctx, db, work); sqlState(err) != deadlockDetected {
+		if err = s.attempt(ctx, db, work); sqlState(err) != deadlockDetected {
 			break
 		}
 	}
 	return err
 }
 
-func attempt(ctx context.Context, db beginner, work func(pgx.Tx) error) error {
-	tx, err := db.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.ReadCommitted})
+func (s *Store) attempt(ctx context.Context, db beginner, work func(pgx.Tx) error) error {
+	tx, err := db.Begin(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback(ctx) }()
+	if err := s.enterSchema(ctx, tx); err != nil {
+		return err
+	}
 	if _, err := tx.Exec(ctx, "LOCK TABLE __cindex_store IN EXCLUSIVE MODE"); err != nil {
 		return err
 	}

@@ -100,8 +100,10 @@ func (w *Writer) finish(ctx context.Context) error {
 	if w.result.Events < analyzeAfter {
 		return nil
 	}
-	_, err := w.store.pool.Exec(ctx, analyzeSQL)
-	return err
+	return w.store.inSchema(ctx, func(tx pgx.Tx) error {
+		_, err := tx.Exec(ctx, analyzeSQL)
+		return err
+	})
 }
 
 func (w *Writer) append(ctx context.Context, transactions []ledger.Transaction) error {

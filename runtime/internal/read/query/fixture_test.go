@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	_ "embed"
 	"log/slog"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/cindex-project/cindex/compiler"
 	"github.com/cindex-project/cindex/golden/pgtest"
@@ -41,7 +44,8 @@ func fixture(folder string, rows int) func(testing.TB) *Reader {
 		check(t, err)
 		_, err = migrate.Append(migrations, plan.Indexes, compiler.Recompile)
 		check(t, err)
-		_, err = migrate.Apply(t.Context(), migrations, migrate.ApplyOptions{URL: pgtest.URL(t, name)})
+		connect := func(ctx context.Context) (*pgx.Conn, error) { return pg.Connect(ctx, pgtest.URL(t, name)) }
+		_, err = migrate.Apply(t.Context(), migrations, migrate.ApplyOptions{Connect: connect})
 		check(t, err)
 		words := []string{"{rows}", strconv.Itoa(rows)}
 		for _, index := range plan.Indexes {

@@ -47,10 +47,10 @@ type Gate struct {
 
 // NewGate returns a gate that reads roles from db. It calls no other service until a token needs it.
 func NewGate(db pg.Querier, logger *slog.Logger, options Options) (*Gate, error) {
-	for _, origin := range options.CORSOrigins {
+	for i, origin := range options.CORSOrigins {
 		parsed, err := url.Parse(origin)
 		if err != nil || parsed.Host == "" || origin != strings.ToLower(parsed.Scheme+"://"+parsed.Host) || strings.Contains(origin, "*") {
-			return nil, fmt.Errorf("[auth]: cors_origins has %q: write a site as https://app.example.com, with no path or wildcard", origin)
+			return nil, fmt.Errorf("[auth]: entry %d of cors_origins is not a site: write it as https://app.example.com, with no path or wildcard", i+1)
 		}
 	}
 	gate := &Gate{db: db}
