@@ -49,7 +49,7 @@ conformance:
 test-streams:
 	$(WITH_POSTGRES) go test -count=1 -run Outlive ./golden/serve -long
 
-# The files in deploy/, each checked by its own tool, and the pg_cron schedule run for real.
+# The files in deploy/, each checked by its own tool, the pg_cron schedule run for real, and cindex behind PgBouncer.
 test-deploy:
 	tools="$$(.ci/deploy-tools)" && $(WITH_POSTGRES) PATH="$$tools:$$PATH" go test -count=1 -run TestDeploy ./golden/serve -tools
 

@@ -12,7 +12,7 @@ import (
 
 const deploy = "../../deploy/"
 
-var tools = flag.Bool("tools", false, "also run the checks that need helm, docker-compose, promtool and pg_cron")
+var tools = flag.Bool("tools", false, "also run the checks that need helm, docker-compose, promtool, pg_cron and pgbouncer")
 
 const deployedIous = `
 version = 2

@@ -1,4 +1,4 @@
-// Package apply runs a folder's migrations through tern's library.
+// Package apply runs a folder's migrations as tern does, and keeps tern's version table.
 package apply
 
 import (
@@ -46,19 +46,25 @@ func Folder(ctx context.Context, path string, connect func(context.Context) (*pg
 	if installed, err := installedCatalog(ctx, conn); err != nil || installed.Version > catalog.Version {
 		return nil, cmp.Or(err, installed.Check())
 	}
-	migrator, err := tern.NewMigrator(ctx, conn, table)
+	reader, err := tern.NewMigrator(ctx, nil, table)
+	if err == nil {
+		err = reader.LoadMigrations(os.DirFS(path))
+	}
 	if err != nil {
-		return nil, fmt.Errorf("preparing tern's version table %s: %w", table, err)
-	}
-	if err := migrator.LoadMigrations(os.DirFS(path)); err != nil {
 		return nil, err
 	}
-	if err := reconcile(ctx, conn, table, files, logger); err != nil {
+	if err := locked(ctx, conn, func(tx pgx.Tx) error { return reconcile(ctx, tx, table, files, logger) }); err != nil {
 		return nil, err
 	}
-	migrator.OnStart = func(_ int32, name, _, _ string) { applied = append(applied, name) }
-	if err := migrator.Migrate(ctx); err != nil {
-		return applied[:max(len(applied)-1, 0)], err
+	for {
+		name, err := applyNext(ctx, conn, table, reader.Migrations)
+		if err != nil {
+			return applied, err
+		}
+		if name == "" {
+			break
+		}
+		applied = append(applied, name)
 	}
 	installed, err := installedCatalog(ctx, conn)
 	return applied, cmp.Or(err, installed.Check())

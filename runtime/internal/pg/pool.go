@@ -15,8 +15,7 @@ const (
 	connectTimeout = 10 * time.Second
 )
 
-// Pool connects to url. Sessions run at READ COMMITTED whatever the server's default is, and
-// without JIT, which takes longer than any of our statements saves by it.
+// Pool connects to url, directly or through a pooler in any mode. Sessions run at READ COMMITTED.
 func Pool(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	config, err := parse(url)
 	if err != nil {
@@ -31,10 +30,7 @@ func Pool(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	if _, named := config.ConnConfig.RuntimeParams["application_name"]; !named {
 		config.ConnConfig.RuntimeParams["application_name"] = "cindex"
 	}
-	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, "SET default_transaction_isolation = 'read committed'; SET jit = off")
-		return err
-	}
+	new(connector).attach(config)
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
@@ -58,4 +54,21 @@ func Connect(ctx context.Context, url string) (*pgx.Conn, error) {
 		return nil, err
 	}
 	return conn.Hijack(), nil
+}
+
+// Beside opens a connection like those of pool, which does not count against its limit. The caller closes it.
+func Beside(ctx context.Context, pool *pgxpool.Pool) (*pgx.Conn, error) {
+	config := pool.Config()
+	if err := config.BeforeConnect(ctx, config.ConnConfig); err != nil {
+		return nil, err
+	}
+	conn, err := pgx.ConnectConfig(ctx, config.ConnConfig)
+	if err != nil {
+		return nil, err
+	}
+	if err := config.AfterConnect(ctx, conn); err != nil {
+		_ = conn.Close(ctx)
+		return nil, err
+	}
+	return conn, nil
 }

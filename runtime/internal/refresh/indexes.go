@@ -5,11 +5,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
-	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
 // The SQLSTATEs that building a database index can end in.
@@ -26,36 +24,21 @@ type indexStep struct {
 	Name, Statement string
 }
 
-// buildIndexes holds a session lock, because an index that another process is building looks like one that failed.
-// It never waits for the lock in the database, where that builder's CONCURRENTLY would wait for it in turn.
-func (r *run) buildIndexes(ctx context.Context, conn *pgxpool.Conn) error {
-	defer func() {
-		// Closing the connection ends the lock too, and loses the plans that it has kept.
-		if _, err := conn.Exec(ctx, "SELECT pg_advisory_unlock_all()"); err != nil {
-			_ = conn.Conn().Close(ctx)
-		}
-	}()
-	for locked := false; !locked; {
-		if err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock(1667853924, 2)").Scan(&locked); err != nil {
-			return err
-		}
-		if !locked && !pace.Wait(ctx, pollInterval) {
-			return ctx.Err()
-		}
-	}
+// buildIndexes takes steps until none is left. The caller is the only builder.
+func (r *run) buildIndexes(ctx context.Context) error {
 	for {
-		rows, _ := conn.Query(ctx, "SELECT * FROM cindex_internal.next_indexes($1, $2)", r.Names, r.Follow)
+		rows, _ := r.pool.Query(ctx, "SELECT * FROM cindex_internal.next_indexes($1, $2)", r.Names, r.Follow)
 		steps, err := pgx.CollectRows(rows, pgx.RowToStructByPos[indexStep])
 		switch {
 		case err != nil:
 			return err
 		case len(steps) == 0:
-			_, err = conn.Exec(ctx, "SELECT cindex_internal.swap_ready()")
+			_, err = r.pool.Exec(ctx, "SELECT cindex_internal.swap_ready()")
 			return err
 		case r.Follow:
-			err = r.takeStep(ctx, conn, steps[0])
+			err = r.takeStep(ctx, steps[0])
 		default:
-			err = r.shareSteps(ctx, conn, steps)
+			err = r.shareSteps(ctx, steps)
 		}
 		if err != nil {
 			return err
@@ -63,8 +46,8 @@ func (r *run) buildIndexes(ctx context.Context, conn *pgxpool.Conn) error {
 	}
 }
 
-// shareSteps gives the steps to the workers, of which the first has conn.
-func (r *run) shareSteps(ctx context.Context, conn pg.Querier, steps []indexStep) error {
+// shareSteps gives the steps to the workers.
+func (r *run) shareSteps(ctx context.Context, steps []indexStep) error {
 	queue := make(chan indexStep, len(steps))
 	for _, step := range steps {
 		queue <- step
@@ -72,27 +55,25 @@ func (r *run) shareSteps(ctx context.Context, conn pg.Querier, steps []indexStep
 	close(queue)
 	var workers errgroup.Group
 	for range min(r.Workers, int(r.pool.Stat().MaxConns())) {
-		own := conn
 		workers.Go(func() error {
 			for step := range queue {
-				if err := r.takeStep(ctx, own, step); err != nil {
+				if err := r.takeStep(ctx, step); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
-		conn = r.pool
 	}
 	return workers.Wait()
 }
 
-func (r *run) takeStep(ctx context.Context, conn pg.Querier, step indexStep) error {
+func (r *run) takeStep(ctx context.Context, step indexStep) error {
 	began := time.Now()
-	_, err := conn.Exec(ctx, step.Statement)
+	_, err := r.pool.Exec(ctx, step.Statement)
 	r.rest(ctx, began)
 	switch pg.Code(err) {
 	case tooLong:
-		_, err = conn.Exec(ctx, "SELECT cindex_internal.skip_index($1, $2)", step.Generation, step.Name)
+		_, err = r.pool.Exec(ctx, "SELECT cindex_internal.skip_index($1, $2)", step.Generation, step.Name)
 	case nameTaken, nameConflict:
 		// The statement of a killed process's worker outlived its lock, and has built it.
 		return nil

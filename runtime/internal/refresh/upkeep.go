@@ -3,8 +3,6 @@ package refresh
 import (
 	"context"
 	"time"
-
-	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 // upkeepInterval is the pause between a follower's looks at database indexes and retention.
@@ -17,7 +15,7 @@ func (r *run) upkeep(ctx context.Context) error {
 	for wanted := true; wanted && err == nil; {
 		err = r.pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM cindex_internal.awaiting_indexes($1))", r.Names).Scan(&wanted)
 		if wanted && err == nil {
-			err = r.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error { return r.buildIndexes(ctx, conn) })
+			err = r.asOnlyBuilder(ctx, r.buildIndexes)
 		}
 	}
 	for more := true; more && err == nil; {

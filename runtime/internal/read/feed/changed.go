@@ -6,8 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
@@ -16,7 +14,7 @@ const (
 	pollEvery      = 100 * time.Millisecond
 	reconnectAfter = time.Second
 	pollTimeout    = 10 * time.Second
-	readOnly       = "25006"
+	listenSQL      = "DO $$ BEGIN IF NOT pg_is_in_recovery() THEN LISTEN cindex_events; END IF; END $$"
 )
 
 //go:embed sql/mark.sql
@@ -64,15 +62,18 @@ func (f *Feed) Run(ctx context.Context) {
 	}
 }
 
-// watch polls, and sooner when notified. A replica cannot listen, and an index with no subscription does not notify.
+// watch polls, and sooner when notified. Neither a replica nor a pooler can listen,
+// and an index with no subscription does not notify.
 func (f *Feed) watch(ctx context.Context) error {
-	conn, err := pgx.ConnectConfig(ctx, f.pool.Config().ConnConfig)
+	conn, err := pg.Beside(ctx, f.pool)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = conn.Close(ctx) }()
-	if _, err := conn.Exec(ctx, "LISTEN cindex_events"); err != nil && pg.Code(err) != readOnly {
-		return err
+	if !pg.Pooled(conn) {
+		if _, err := conn.Exec(ctx, listenSQL); err != nil {
+			return err
+		}
 	}
 	for last := ""; ; {
 		var mark string
