@@ -24,13 +24,18 @@ func locked(ctx context.Context, conn *pgx.Conn, work func(pgx.Tx) error) error 
 	})
 }
 
-// ensureVersionTable creates the table as tern would, unless it is there.
+// ensureVersionTable creates the table unless it is there, and lets it be updated under a publication.
 func ensureVersionTable(ctx context.Context, tx pgx.Tx, table string) error {
-	var exists bool
-	if err := tx.QueryRow(ctx, "SELECT to_regclass($1) IS NOT NULL", table).Scan(&exists); err != nil || exists {
-		return err
+	const lacksIdentity = "SELECT relreplident = 'd' AND pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = to_regclass($1)"
+	var lacks bool
+	err := tx.QueryRow(ctx, lacksIdentity, table).Scan(&lacks)
+	if errors.Is(err, pgx.ErrNoRows) {
+		lacks = true
+		_, err = tx.Exec(ctx, fmt.Sprintf("CREATE TABLE %s (version integer NOT NULL); INSERT INTO %[1]s VALUES (0)", table))
 	}
-	_, err := tx.Exec(ctx, fmt.Sprintf("CREATE TABLE %s (version integer NOT NULL); INSERT INTO %[1]s VALUES (0)", table))
+	if err == nil && lacks {
+		_, err = tx.Exec(ctx, "ALTER TABLE "+table+" REPLICA IDENTITY FULL")
+	}
 	return err
 }
 

@@ -56,12 +56,14 @@ BEGIN
     IF EXISTS (SELECT FROM pg_namespace WHERE nspname = p.schema_name) THEN
       RAISE 'schema % already exists', quote_ident(p.schema_name) USING ERRCODE = 'CX001', HINT = 'Name a new one with --schema.';
     END IF;
-    EXECUTE format('CREATE SCHEMA %I; REVOKE ALL ON SCHEMA %1$I FROM PUBLIC, %I; GRANT USAGE ON SCHEMA %1$I TO %2$I', p.schema_name, grantee);
+    EXECUTE format('CREATE SCHEMA %I; REVOKE ALL ON SCHEMA %1$I FROM PUBLIC, %I', p.schema_name, grantee);
     INSERT INTO cindex_internal.party_roles VALUES (grantee, p.schema_name, added, observing);
   ELSIF p.observer <> observing OR p.schema_name <> wanted_schema THEN
     RAISE 'role % already reads schema %, % --observer', quote_ident(grantee), quote_ident(p.schema_name), CASE WHEN p.observer THEN 'with' ELSE 'without' END
       USING ERRCODE = 'CX001', HINT = 'Give the same options, or run `cindex party remove` first.';
   END IF;
+  -- A restore can have left out every grant, so those of a known role are made again too.
+  EXECUTE format('GRANT USAGE ON SCHEMA %I TO %I', p.schema_name, grantee);
   UPDATE cindex_internal.party_roles SET parties = ARRAY(SELECT DISTINCT party COLLATE "C" FROM unnest(parties || added) AS party ORDER BY 1)
   WHERE role_name = grantee;
   UPDATE cindex_internal.party_views SET generation = NULL WHERE role_name = grantee;

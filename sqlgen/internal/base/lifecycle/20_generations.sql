@@ -25,6 +25,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
   EXECUTE format('CREATE TABLE cindex_internal.%I (LIKE %s); ALTER TABLE %2$s ATTACH PARTITION cindex_internal.%1$I FOR VALUES IN (%3$s)',
     cindex_internal.partition_name(g), cindex_internal.object_of(g, 'table'), g.id);
+  PERFORM cindex_internal.set_replica_identities();
 END $$;
 
 -- Starts filling a definition afresh, beside whatever serves its index now.

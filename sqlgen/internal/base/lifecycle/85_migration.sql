@@ -7,6 +7,7 @@ BEGIN
   IF NOT FOUND THEN
     RETURN;
   END IF;
+  PERFORM cindex_internal.set_replica_identities();
   IF NOT EXISTS (SELECT FROM cindex_internal.catalog WHERE digest = plan ->> 'routines') THEN
     PERFORM cindex_internal.record_base((plan ->> 'catalog')::integer, plan ->> 'routines');
   END IF;
