@@ -37,6 +37,8 @@ type Options struct {
 	// Params are the configured values of the filters' parameters. Refresh stores
 	// those that have no value yet, and fails if one differs from the stored one.
 	Params map[string]string
+	// Lazy makes Open succeed while the database is down. Serve and a Refresh that follows then wait for it.
+	Lazy bool
 	// Logger receives structured logs. Nil discards them.
 	Logger *slog.Logger
 }
@@ -59,7 +61,11 @@ type Database struct {
 // Open connects to the database. It needs no migration to be installed.
 func Open(ctx context.Context, options Options) (*Database, error) {
 	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
-	pool, err := pg.Pool(ctx, options.URL)
+	open := pg.Pool
+	if options.Lazy {
+		open = pg.LazyPool
+	}
+	pool, err := open(ctx, options.URL)
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +82,8 @@ func Diagnose(ctx context.Context, options Options) Diagnosis {
 
 // Refresh stores the parameters that are new, and brings indexes to the latest offset of their sources.
 func (d *Database) Refresh(ctx context.Context, options RefreshOptions) error {
-	if err := d.BindParameters(ctx); err != nil {
-		return err
-	}
 	options.PQSSchema, options.Logger = d.options.PQSSchema, d.options.Logger
-	return refresh.Run(ctx, d.pool, options)
+	return refresh.Run(ctx, d.pool, d.BindParameters, options)
 }
 
 // Status reports how each index stands.

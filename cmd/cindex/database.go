@@ -11,7 +11,9 @@ import (
 
 func (in *invocation) databaseOptions() (runtime.Options, error) {
 	url, err := in.config.DatabaseURL()
-	return runtime.Options{URL: url, PQSSchema: in.config.PQSSchema, Params: in.config.Params, Logger: in.log}, err
+	name := in.line.Command.Name
+	lazy := name == "serve" || name == "refresh" && in.line.Bool("follow")
+	return runtime.Options{URL: url, Lazy: lazy, PQSSchema: in.config.PQSSchema, Params: in.config.Params, Logger: in.log}, err
 }
 
 func (in *invocation) openDatabase(ctx context.Context) (*runtime.Database, error) {

@@ -32,13 +32,8 @@ func startPooler(t *testing.T, p *harness.Project) (through func(string) string)
 	if err != nil {
 		t.Fatal(err)
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	address := free.Addr().String()
+	address := freeAddress(t)
 	_, port, _ := net.SplitHostPort(address)
-	_ = free.Close()
 	p.WriteFile("users.txt", fmt.Sprintf("%q %[1]q\n%q %[2]q\n", harness.Role, harness.OwnerRole))
 	p.WriteFile("pgbouncer.ini", fmt.Sprintf(poolerSettings, direct.Hostname(), direct.Port(), port, filepath.Join(p.Dir, "users.txt")))
 	args := []string{"pgbouncer.ini"}

@@ -3,9 +3,12 @@ package pg
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/time/rate"
 )
 
 // The keys of what a connection carries.
@@ -14,16 +17,47 @@ const (
 	unfitKey   = "unfit"
 )
 
-// A connector sets up the connections of one pool.
+// A connector sets up the connections of one pool, and has them replaced when they have outlived their use.
 type connector struct {
 	// pooled is set once a connection has met a pooler.
 	pooled atomic.Bool
+	pool   atomic.Pointer[pgxpool.Pool]
+	resets rate.Sometimes
 }
 
-func (c *connector) attach(config *pgxpool.Config) {
+func newPool(ctx context.Context, config *pgxpool.Config) (*pgxpool.Pool, error) {
+	c := &connector{resets: rate.Sometimes{Interval: time.Second}}
+	config.ConnConfig.DialFunc = dialSockets(config.ConnConfig.DialFunc)
+	keep := config.ConnConfig.OnPgError
+	config.ConnConfig.OnPgError = func(conn *pgconn.PgConn, failure *pgconn.PgError) bool {
+		if failure.Code != readOnly {
+			return keep(conn, failure)
+		}
+		// A session stays read-only after the database's default has changed back, or after a failover has left its server behind.
+		c.reset()
+		return false
+	}
 	config.BeforeConnect, config.AfterConnect = c.before, c.after
 	config.PrepareConn = func(_ context.Context, conn *pgx.Conn) (bool, error) {
 		return conn.PgConn().CustomData()[unfitKey] != true, nil
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	c.pool.Store(pool)
+	return pool, err
+}
+
+// reset replaces all connections, since what has happened to one has most likely happened to the others.
+func (c *connector) reset() {
+	if pool := c.pool.Load(); pool != nil {
+		c.resets.Do(pool.Reset)
+	}
+}
+
+func (c *connector) watch(ctx context.Context, socket *socket, s session) {
+	if socket.awaitSilence(s.atWork) {
+		c.reset()
+		socket.abandon()
+		s.terminate(ctx)
 	}
 }
 
@@ -41,6 +75,7 @@ func (c *connector) after(ctx context.Context, conn *pgx.Conn) error {
 	if err != nil {
 		return err
 	}
+	go c.watch(context.WithoutCancel(ctx), socketOf(conn), s)
 	data := conn.PgConn().CustomData()
 	if data[sessionKey] = s; s.pooled {
 		c.pooled.Store(true)

@@ -15,6 +15,9 @@ import (
 	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
+// readOnly is the SQLSTATE of a write in a read-only transaction.
+const readOnly = "25006"
+
 // ErrNotInstalled means that no cindex migration has been applied to the database.
 var ErrNotInstalled = errors.New("cindex is not installed in this database: run `cindex compile`, then `tern migrate` or `cindex migrate`")
 
@@ -47,11 +50,11 @@ func Code(err error) string {
 }
 
 // Passing reports whether the same work may succeed if it is tried again: after
-// a deadlock, a lock timeout, a lost connection or a server restart.
+// a deadlock, a lock timeout, a lost connection, a server restart or a failover.
 func Passing(err error) bool {
 	if code := Code(err); code != "" {
 		class := code[:2]
-		return class == "40" || class == "08" || class == "57" || code == "55P03" || code == "53300"
+		return class == "40" || class == "08" || class == "57" || code == "55P03" || code == "53300" || code == readOnly
 	}
 	_, network := errors.AsType[net.Error](err)
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)

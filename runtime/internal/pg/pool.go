@@ -15,8 +15,8 @@ const (
 	connectTimeout = 10 * time.Second
 )
 
-// Pool connects to url, directly or through a pooler in any mode. Sessions run at READ COMMITTED.
-func Pool(ctx context.Context, url string) (*pgxpool.Pool, error) {
+// LazyPool connects to url when it is first used, directly or through a pooler. Sessions run at READ COMMITTED.
+func LazyPool(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	config, err := parse(url)
 	if err != nil {
 		return nil, err
@@ -30,8 +30,12 @@ func Pool(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	if _, named := config.ConnConfig.RuntimeParams["application_name"]; !named {
 		config.ConnConfig.RuntimeParams["application_name"] = "cindex"
 	}
-	new(connector).attach(config)
-	pool, err := pgxpool.NewWithConfig(ctx, config)
+	return newPool(ctx, config)
+}
+
+// Pool is LazyPool that fails if it cannot connect now.
+func Pool(ctx context.Context, url string) (*pgxpool.Pool, error) {
+	pool, err := LazyPool(ctx, url)
 	if err != nil {
 		return nil, err
 	}

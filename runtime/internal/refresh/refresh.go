@@ -48,13 +48,13 @@ type run struct {
 
 // Run brings the indexes to the latest offset of their sources, or keeps them
 // there until ctx ends. Unless it follows, its error names each index that stopped.
-func Run(ctx context.Context, pool *pgxpool.Pool, options Options) error {
+func Run(ctx context.Context, pool *pgxpool.Pool, bindParameters func(context.Context) error, options Options) error {
 	r := &run{Options: options.withDefaults(), pool: pool, fallback: &fallback{}, notes: notes{logger: options.Logger}, done: make(chan *window)}
 	r.inOrder, r.retries = map[int32]bool{}, pace.NewBackoff(firstPause, longestPause)
 	often := rate.Sometimes{Interval: progressInterval}
 	r.committed = func() { often.Do(func() { r.reportProgress(ctx) }) }
 	defer r.reportProgress(ctx)
-	if err := r.prepare(ctx); err != nil {
+	if err := r.begin(ctx, bindParameters); err != nil {
 		return pg.Explain(err)
 	}
 	windows, cancel := context.WithCancel(ctx)
@@ -79,6 +79,20 @@ func Run(ctx context.Context, pool *pgxpool.Pool, options Options) error {
 		return pg.Explain(err)
 	}
 	return r.notes.failure()
+}
+
+// begin prepares the run. A follower waits for a database that is down or read-only.
+func (r *run) begin(ctx context.Context, bindParameters func(context.Context) error) error {
+	prepare := func(ctx context.Context) error {
+		if err := bindParameters(ctx); err != nil {
+			return err
+		}
+		return r.prepare(ctx)
+	}
+	if !r.Follow {
+		return prepare(ctx)
+	}
+	return pg.Outlast(ctx, r.Logger, prepare)
 }
 
 func (r *run) loop(ctx context.Context) error {

@@ -18,7 +18,6 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/read/feed"
 	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 	httpapi "github.com/cindex-project/cindex/runtime/internal/serve/http"
-	"github.com/cindex-project/cindex/runtime/internal/webhook"
 )
 
 // ErrPublicAddress means that Run was asked to answer other machines with no authentication.
@@ -71,58 +70,40 @@ func Run(ctx context.Context, listener net.Listener, pool *pgxpool.Pool, paramet
 	if err := options.CheckAddress(listener.Addr()); err != nil {
 		return err
 	}
-	if err := pg.CheckCatalog(ctx, pool); err != nil && ctx.Err() == nil {
-		return err
-	}
 	settings, err := options.settings(pool, logger, listener.Addr())
 	if err != nil {
 		return err
 	}
 	if options.ReplicaURL != "" {
-		if settings.Replica, err = pg.Pool(ctx, options.ReplicaURL); err != nil {
+		if settings.Replica, err = pg.LazyPool(ctx, options.ReplicaURL); err != nil {
 			return fmt.Errorf("replica_url: %w", err)
 		}
 		defer settings.Replica.Close()
 	}
-	events := feed.Options{ParticipantID: options.ParticipantID, Logger: logger}
-	if events.Subscriptions, err = subscribe(ctx, pool, options.Subscriptions, parameters); err != nil {
+	writing := &deliveries{pool: pool, logger: logger}
+	if err := start(ctx, listener, settings, func(ctx context.Context) error { return writing.prepare(ctx, parameters, options) }); err != nil {
 		return err
 	}
-	settings.Feed = feed.New(cmp.Or(settings.Replica, pool), events)
-	// Deliveries have a feed of their own, since the served one may read from a replica.
-	dispatcher, err := webhook.New(pool, feed.New(pool, events), options.WebhookAllow, logger)
-	if err == nil {
-		err = dispatcher.Open(ctx)
-	}
-	if err != nil {
-		return err
-	}
+	settings.Feed = writing.feed(cmp.Or(settings.Replica, pool), options)
 	var background sync.WaitGroup
 	defer background.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	background.Go(func() { settings.Feed.Run(ctx) })
-	background.Go(func() { dispatcher.Run(ctx, settings.Feed.Changed) })
+	background.Go(func() { writing.run(ctx, settings.Feed.Changed) })
 	if options.Ready != nil {
 		options.Ready()
 	}
 	return httpapi.Serve(ctx, listener, pool, settings)
 }
 
-// subscribe checks the server's subscriptions and stores them. A server that has none leaves the stored ones alone.
-func subscribe(ctx context.Context, pool *pgxpool.Pool, configured []feed.Subscription, parameters feed.Parameters) ([]feed.Subscription, error) {
-	const readOnlyTransaction = "25006"
-	subscriptions, err := feed.Resolve(ctx, pool, configured, parameters)
-	if err == nil {
-		err = feed.CheckSecrets(subscriptions)
+// start runs prepare. If the database is down it waits, and answers with 503 meanwhile.
+func start(ctx context.Context, listener net.Listener, settings httpapi.Options, prepare func(context.Context) error) error {
+	if err := prepare(ctx); !pg.Passing(err) {
+		return err
 	}
-	if err == nil && subscriptions != nil {
-		err = feed.Register(ctx, pool, subscriptions)
-	}
-	if pg.Code(err) == readOnlyTransaction {
-		err = nil // A read-only server still serves the feed. One on the primary stores the subscriptions.
-	}
-	return subscriptions, err
+	defer httpapi.AnswerUnavailable(listener, settings)()
+	return pg.Outlast(ctx, settings.Logger, prepare)
 }
 
 func (o Options) settings(pool *pgxpool.Pool, logger *slog.Logger, address net.Addr) (settings httpapi.Options, err error) {

@@ -92,18 +92,10 @@ func secretsOf(w *feed.Webhook) *secrets {
 	}}
 }
 
-// Open fixes the starting point of each webhook that the database has not seen. On a
-// read-only database it says that this server will not deliver, and Run then does nothing.
+// Open fixes the starting point of each webhook that the database has not seen.
 func (d *Dispatcher) Open(ctx context.Context) error {
 	for _, h := range d.hooks {
-		var readOnly bool
-		if err := h.db.QueryRow(ctx, "SELECT current_setting('transaction_read_only')::boolean").Scan(&readOnly); err != nil {
-			return err
-		}
-		if readOnly {
-			h.logger.Warn("this server delivers no webhooks, because its database is read-only: run one whose pqs_url is the primary")
-			d.hooks = nil
-		} else if err := h.open(ctx); err != nil {
+		if err := h.open(ctx); err != nil {
 			return fmt.Errorf("starting the webhook of subscription %s: %w", h.name, err)
 		}
 	}
