@@ -80,8 +80,6 @@ type (
 	QueryFunction = tree.QueryFunction
 	// Trigger creates a statement-level trigger.
 	Trigger = tree.Trigger
-	// InsertRule makes a view take rows.
-	InsertRule = tree.InsertRule
 	// TableIndex creates an index.
 	TableIndex = tree.TableIndex
 	// Step is a statement of a Function.

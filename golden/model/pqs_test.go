@@ -18,7 +18,7 @@ type pqs struct {
 	offsets []int64
 	// lost is the offset up to which it may lack history, and everLost the highest that this has been.
 	lost, everLost int64
-	// patched is what everLost was when it last read the ledger again.
+	// patched is what everLost was when it was last seeded again, and zero once it has read everything again.
 	patched int64
 	// gone records were deleted, and moved ones have their create at a later offset. Regained ones were delivered again since.
 	gone, moved, regained set
@@ -161,10 +161,9 @@ func (h *history) prune() {
 
 func (h *history) reset() {
 	choices := slices.DeleteFunc(slices.Clone(h.pqs.offsets), func(offset int64) bool {
-		// A reset into pruned history erases every trace of the pruning in PQS 3.4, and for an index that has read no further.
-		unseen := h.pqs.dialect34 || slices.ContainsFunc(h.indexes, func(x *index) bool { return x.read == offset })
-		// Positions that stand in for lost ones cannot be rewound. The runbook has an index rebuilt before that.
-		return offset == h.ledger.head() || unseen && offset < h.pqs.lost || offset < h.pqs.patched
+		// A reset into pruned history erases every trace of the pruning in PQS 3.4.
+		// Positions that stand in for lost ones cannot be rewound, and a new seed does not bring the true ones back.
+		return offset == h.ledger.head() || h.pqs.dialect34 && offset < h.pqs.lost || offset < h.pqs.patched
 	})
 	if len(choices) == 0 {
 		return
@@ -244,7 +243,10 @@ func (h *history) reread() {
 	h.expectDiverged()
 	h.deliver(rest)
 	// A reading that begins with a seed numbers its transactions differently.
-	h.pqs.doubtful = h.pqs.everLost > 0
+	h.pqs.doubtful, h.pqs.patched = h.pqs.everLost > 0, 0
+	for _, x := range h.indexes {
+		x.building = true
+	}
 	h.settle()
 }
 

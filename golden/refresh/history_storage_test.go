@@ -80,9 +80,9 @@ owner = 'party(.payload.owner)'`)
 	const own = `SELECT substring(indexdef FROM '\((.*)\)') FROM pg_indexes WHERE indexdef ~ '\((carrier|owner)' ORDER BY 1`
 	p.Expect(own, "carrier, _offset, _node_id, _tie", "owner, _offset, _node_id, _tie")
 
-	p.Exec(`INSERT INTO cindex_internal.` + p.Value("SELECT objects ->> 'all' FROM cindex_internal.definitions") + `
-		(_generation, _offset, _node_id, _contract_id, _template_fqn, _readers, _observers, carrier, owner)
-		SELECT 1, 1, n, n, 'app:Main:Parcel', '{}', '{}', CASE WHEN n % 20 = 0 THEN 'courier' ELSE 'post' END, n % 2 FROM generate_series(1, 10000) AS n;
+	p.Exec(`SELECT cindex_internal.insert_rows(d, '{_generation, _offset, _node_id, _contract_id, _template_fqn, _readers, _observers, carrier, owner}', $$
+			SELECT 1, 1, n, n, 'app:Main:Parcel', '{}', '{}', CASE WHEN n % 20 = 0 THEN 'courier' ELSE 'post' END, n % 2 FROM generate_series(1, 10000) AS n
+		$$) FROM cindex_internal.definitions AS d;
 		SELECT cindex_internal.recount(g) FROM cindex_internal.generations AS g`)
 	p.Refresh()
 	p.Expect(own, "carrier", "owner, _offset, _node_id, _tie")

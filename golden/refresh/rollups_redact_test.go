@@ -14,7 +14,7 @@ const redactFirstPay = "SELECT redact_exercise((20, 0)::event_id, 'request')"
 // told checks whether status says that a base of an index may count a redacted record.
 func told(t *testing.T, p *harness.Project, name string, want bool) {
 	t.Helper()
-	if message := p.Status(name).Message; strings.Contains(message, "`cindex rebuild "+name+"`") != want {
+	if message := p.Status(name).Message; strings.Contains(message, "may still count a record that was redacted") != want {
 		t.Errorf("the message of %s is %q", name, message)
 	}
 }
@@ -25,7 +25,7 @@ func expectBases(p *harness.Project, want ...string) {
 	p.Expect("SELECT owner, _value_2 FROM cindex_internal."+table+" WHERE _base ORDER BY 1", want...)
 }
 
-func TestRebuildTakesARedactedRecordOutOfTheBase(t *testing.T) {
+func TestARedactedRecordLeavesTheBase(t *testing.T) {
 	p := refreshed(t, pays(keepLast, paid))
 	must(t, p.Database().Rebuild(t.Context(), "pays"))
 	p.Refresh()
@@ -36,11 +36,7 @@ func TestRebuildTakesARedactedRecordOutOfTheBase(t *testing.T) {
 
 	p.Owner.Exec(redactFirstPay)
 	p.Refresh()
-	told(t, p, "pays", true)
-	expectBases(p, "alice|1", "bob|2")
-
-	must(t, p.Database().Rebuild(t.Context(), "pays"))
-	p.Refresh()
+	p.Expect(allPaid, "alice|4|4", "bob|2|2")
 	p.Refresh()
 	told(t, p, "pays", false)
 	expectBases(p, "bob|2")

@@ -34,12 +34,14 @@ type Entry struct {
 
 	// Names are the templates or choices read. Nil means all of them.
 	Names []string `json:"names"`
-	// SkipsArchives is set when the where can keep a contract's create and drop its archive.
+	// SkipsArchives is set when the where can keep a contract's create and not its archive.
 	SkipsArchives   bool            `json:"skips_archives,omitempty"`
 	Layout          int             `json:"layout"`
 	Shape           Shape           `json:"shape"`
 	Objects         Objects         `json:"objects"`
 	DatabaseIndexes []DatabaseIndex `json:"database_indexes"`
+	// Packing is an INSERT that lacks its FROM. It stores rows named "given", which have the columns of the view of all rows.
+	Packing string `json:"packing"`
 }
 
 // Retention has one of its limits set.

@@ -38,7 +38,7 @@ const (
 // table and view holds every generation. A name is empty where the shape has no such object.
 type Objects struct {
 	Table string `json:"table"`
-	// All shows every stored row as users would see it, and takes rows in that form. It also says of each
+	// All shows every stored row as users would see it. It also says of each
 	// whether the index shows it (_shown), and whether nothing more can happen to it (_final).
 	All string `json:"all,omitempty"`
 	Views

@@ -32,7 +32,7 @@ func changeFunctions(x *plan.Index, objects catalog.Objects) []sql.Statement {
 	if s.End == nil {
 		return []sql.Statement{undo, erase, expire}
 	}
-	end := changeFunction(objects.End, "Ends the contracts whose archives were pruned unseen.", sql.Definition{Name: shape.Contracts[0], Type: "text[]"}, point)
+	end := changeFunction(objects.End, "Ends the contracts whose archives no window read.", sql.Definition{Name: shape.Endings[0], Type: "jsonb"})
 	end.Body = s.End
 	return []sql.Statement{undo, erase, expire, end}
 }

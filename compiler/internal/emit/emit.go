@@ -15,6 +15,7 @@ import (
 func Index(x *plan.Index) catalog.Compiled {
 	entry := x.Entry
 	entry.Layout, entry.Shape, entry.Objects, entry.DatabaseIndexes = catalog.Layout, x.Shape.Traits, names(x), databaseIndexes(x)
+	entry.Packing = packing(x.Shape)
 	statements := slices.Concat([]sql.Statement{table(x), refreshFunction(x, entry.Objects)}, changeFunctions(x, entry.Objects), views(x, entry.Objects))
 	for _, rollup := range x.Rollups {
 		rollup.Objects = rollup.Named()

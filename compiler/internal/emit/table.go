@@ -25,7 +25,7 @@ func databaseIndexes(x *plan.Index) (indexes []catalog.DatabaseIndex) {
 	s := x.Shape
 	var shown string
 	if s.Shown != nil {
-		shown = " WHERE " + oneLine(s.Shown(shape.Bare))
+		shown = " WHERE " + oneLine(sql.PrintExpr(s.Shown(shape.Bare)))
 	}
 	add := func(keys string) { indexes = append(indexes, catalog.DatabaseIndex{Keys: keys}) }
 	if !slices.Equal(s.TableOrder, s.TableKey) {
@@ -75,14 +75,14 @@ func keys(x *plan.Index, columns ...string) string {
 		if _, plain := value.(sql.Name); !plain {
 			value = sql.List{value}
 		}
-		texts[i] = oneLine(value)
+		texts[i] = oneLine(sql.PrintExpr(value))
 	}
 	return "(" + strings.Join(texts, ", ") + ")"
 }
 
-// oneLine prints an expression with no line breaks. A string or a name spells its own with an escape.
-func oneLine(value sql.Expr) string {
-	lines := strings.Split(sql.PrintExpr(value), "\n")
+// oneLine takes the line breaks out of printed SQL. A string or a name spells its own with an escape.
+func oneLine(printed string) string {
+	lines := strings.Split(printed, "\n")
 	for i := range lines {
 		lines[i] = strings.TrimLeft(lines[i], " ")
 	}

@@ -24,7 +24,7 @@ func views(x *plan.Index, objects catalog.Objects) []sql.Statement {
 			sql.View{Name: object(names.Scoped), Query: shape.Every(object(names.Rows), inScope)},
 		}
 	}
-	statements := slices.Concat(allRows(x, objects),
+	statements := slices.Concat([]sql.Statement{allRows(x, objects)},
 		pair(objects.Views, shape.Version{Where: s.Shown.Of(shape.Stored)}, fmt.Sprintf("The view cindex.%s shows one generation of this.", x.Entry.Name)))
 	for _, event := range slices.Sorted(maps.Keys(s.Events)) {
 		if version := s.Events[event]; version != nil {
@@ -56,8 +56,8 @@ func readerColumns(s *shape.Shape) []string {
 	return names
 }
 
-// allRows returns the view that undoes the table's layout, and the rule by which it takes rows in the same form.
-func allRows(x *plan.Index, objects catalog.Objects) []sql.Statement {
+// allRows returns the view that undoes the table's layout.
+func allRows(x *plan.Index, objects catalog.Objects) sql.Statement {
 	s, audience := x.Shape, shape.Alias("a")
 	query := sql.Select{From: []sql.Source{
 		{Of: s.Table(), As: shape.TableAlias},
@@ -83,17 +83,15 @@ func allRows(x *plan.Index, objects catalog.Objects) []sql.Statement {
 	}
 	add("_shown", cmp.Or(s.Shown.Of(shape.Stored), always))
 	add("_final", cmp.Or(s.Final.Of(shape.Stored), always))
+	return sql.View{Comment: "Every stored row, with its ids and parties spelt out.", Name: object(objects.All), Query: query}
+}
 
-	given := shape.Alias("new")
+// packing returns the statement that stores rows, which are given as that view shows them, up to where its FROM begins.
+func packing(s *shape.Shape) string {
+	given := shape.Alias("given")
 	generation := given(catalog.GenerationColumn)
 	packed := s.Pack(given, generation, shape.Fixed("audience_id", generation, given("_readers"), given("_observers")))
-	return []sql.Statement{
-		sql.View{Comment: "Every stored row, with its ids and parties spelt out.", Name: object(objects.All), Query: query},
-		sql.InsertRule{
-			Comment: "Rows that are carried over from another version come in this way.",
-			View:    object(objects.All), Instead: sql.Insert{Into: s.Table(), Query: sql.Select{Columns: packed}},
-		},
-	}
+	return oneLine(sql.Print(sql.Insert{Into: s.Table(), Query: sql.Select{Columns: packed}}))
 }
 
 // rowsAs selects a version of the rows, with the columns that users see and those that the runtime reads.

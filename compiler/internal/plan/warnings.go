@@ -48,9 +48,6 @@ func (x *Index) archiveWarnings() grammar.Diagnostics {
 	if i := slices.IndexFunc(fields, shape.DescribesArchive); i >= 0 {
 		found = append(found, x.Filter.ErrorAtKey("where", "`where` reads .%s, which PQS sets when the contract is archived", fields[i]).
 			Suggest(advice))
-	} else if x.Entry.SkipsArchives {
-		found = append(found, x.Filter.ErrorAtKey("where", "`where` can keep a contract's create and drop its archive; its row then looks live for good").
-			Suggest("Test only fields that both records share if you will ask which contracts are live."))
 	}
 	for n, column := range x.Program.Columns {
 		if i := slices.IndexFunc(column.Fields, shape.DescribesArchive); i >= 0 {

@@ -25,16 +25,24 @@ func (r Read) Select(columns []sql.Column, also sql.Expr) sql.Select {
 	if r.Source == grammar.SourceActive && r.Event == Created {
 		stakeholder = sql.Not(Column("divulged_only"))
 	}
-	switch {
-	case r.Reach.Nothing:
-		where = sql.Keyword("false")
-	case r.Where != nil:
+	if r.Where != nil && !r.Reach.Nothing {
 		where = Predicate(r.Source, r.Event, r.Where)
+	}
+	return r.Every(columns, sql.Op("AND", sql.IsNull(Column("redaction_id")), stakeholder, where, also))
+}
+
+// Redacted holds for a record whose payload PQS has erased.
+var Redacted = sql.NotNull(Column("redaction_id"))
+
+// Every is Select for all records of the names that are read, redacted ones too, whatever Where says of them.
+func (r Read) Every(columns []sql.Column, also sql.Expr) sql.Select {
+	if r.Reach.Nothing {
+		also = sql.Keyword("false")
 	}
 	return sql.Select{
 		Columns: columns,
 		From:    []sql.Source{{Of: r.rows(), As: row}},
-		Where:   sql.Op("AND", r.inRange(), r.planCovers(), sql.IsNull(Column("redaction_id")), stakeholder, where, also),
+		Where:   sql.Op("AND", r.inRange(), r.planCovers(), also),
 	}
 }
 

@@ -59,10 +59,7 @@ func (s *Shape) holdContracts() {
 	// A contract that was only divulged is never seen to end, so it is not live.
 	s.Counted = func(row Row) sql.Expr { return sql.Op("AND", unarchived(row), sql.Not(row("_divulged_only"))) }
 	s.Final = func(row Row) sql.Expr { return sql.Op("OR", archived(row), row("_divulged_only")) }
-	s.Undo, s.AsOf = s.undoArchives(), s.asOf
-	if !s.SkipsArchives {
-		s.End = s.endUnseen()
-	}
+	s.Undo, s.End, s.AsOf = s.undoArchives(), s.endUnseen(), s.asOf
 	s.Events = map[catalog.Event]func(Row) Version{
 		catalog.Created:  s.created,
 		catalog.Archived: func(row Row) Version { return Version{Where: archived(row)} },
@@ -127,15 +124,16 @@ func (s *Shape) undoArchives() []sql.Step {
 }
 
 func (s *Shape) endUnseen() []sql.Step {
-	end, null := sql.Fn("greatest", Stored("_offset"), Point), sql.Keyword("NULL")
-	return []sql.Step{{Comment: "The archive's position is lost, so it stands at the end of the gap, on node -1.", Statement: sql.Update{
+	archive := Alias("r")
+	end := sql.Fn("greatest", Stored("_offset"), archive("offset"))
+	return []sql.Step{{Statement: sql.Update{
 		Table: s.Table(), As: TableAlias,
 		Set: []sql.Column{
-			{Value: end, As: "_offset"}, {Value: end, As: archivedAt}, {Value: sql.Keyword("-1"), As: "_node_id"},
-			{Value: null, As: "_effective_at"}, {Value: null, As: "_transaction"},
+			{Value: end, As: "_offset"}, {Value: end, As: archivedAt}, {Value: archive("node_id"), As: "_node_id"},
+			{Value: archive("effective_at"), As: "_effective_at"}, s.packColumn("_transaction_id", archive("transaction_id")),
 		},
-		From:  []sql.Source{{Of: sql.Fn("unnest", Contracts), As: "lost", Columns: []string{"id"}}},
-		Where: sql.Op("AND", InGeneration(), sql.Op("=", Stored(catalog.KeyColumn), Fixed("contract_key", sql.Name{"lost", "id"}))),
+		From:  []sql.Source{{Of: sql.Fn("jsonb_populate_recordset", sql.Keyword("NULL::"+catalog.Schema+".ending"), Endings), As: "r"}},
+		Where: sql.Op("AND", InGeneration(), sql.Op("=", Stored(catalog.KeyColumn), Fixed("contract_key", archive("contract_id")))),
 	}}}
 }
 
@@ -158,19 +156,19 @@ func active(s *Shape) {
 		Insert: func(good sql.Expr) sql.Insert {
 			return s.appendRows(good, map[string]sql.Expr{createKept: sql.Keyword("true")})
 		},
-		Then: []sql.Step{s.markArchives()},
+		Then: []sql.Step{s.markArchives(nil)},
 	}
 }
 
-// markArchives ends the stored contracts that the window archives, and takes them off the count.
-// An archive is matched by its contract, so neither the where nor a column is evaluated on it.
-func (s *Shape) markArchives() sql.Step {
-	archives, archive := s.Read(read.Archived), Alias("r")
-	archives.Where = nil
+// markArchives ends the live rows whose contracts the window archives, among the archives for which only holds.
+// An archive is matched by its contract, so neither the where, nor a column, nor a redaction can leave a row live.
+func (s *Shape) markArchives(only sql.Expr) sql.Step {
+	archive, redacted := Alias("r"), Bare("redacted")
 	columns := append(s.archiveValues(func(name string) string { return name }),
-		sql.Column{Value: Fixed("contract_key", read.Column("contract_id")), As: catalog.KeyColumn})
+		sql.Column{Value: Fixed("contract_key", read.Column("contract_id")), As: catalog.KeyColumn},
+		sql.Column{Value: sql.If(read.Redacted, read.Column("contract_id"), nil), As: "redacted"})
 	update := sql.Update{
-		Table: s.Table(), As: TableAlias, From: []sql.Source{{Of: sql.Name{"archived"}, As: "r"}}, Returning: []sql.Column{{Value: one}},
+		Table: s.Table(), As: TableAlias, From: []sql.Source{{Of: sql.Name{"archived"}, As: "r"}}, Returning: []sql.Column{{Value: archive("redacted")}},
 		Where: sql.Op("AND", InGeneration(), sql.Op("=", Stored(catalog.KeyColumn), archive(catalog.KeyColumn)), sql.Op("<", archive("_offset"), StopOffset),
 			// As a test of the table alone, this would make the planner take a table with no
 			// statistics for empty, and go through the window once for each of its rows.
@@ -179,9 +177,13 @@ func (s *Shape) markArchives() sql.Step {
 	for _, name := range archiveColumns {
 		update.Set = append(update.Set, s.packColumn(name, archive(name)))
 	}
-	return sql.Step{Into: Added, Comment: "The rows of archived contracts stay, out of sight, for rewinds and as_of.", Statement: sql.Select{
-		With:    []sql.CTE{{Name: "archived", Query: archives.Select(columns, nil), Materialized: true}, {Name: "ended", Query: update}},
-		Columns: []sql.Column{{Value: sql.Op("-", Added, sql.Fn("count", sql.Keyword("*")))}},
+	var added sql.Expr = Added
+	if s.Traits.HidesEnded {
+		added = sql.Op("-", Added, sql.Fn("count", sql.Keyword("*")))
+	}
+	return sql.Step{Into: []string{Added[0], RedactedContracts[0]}, Comment: "An archive ends its contract's row, which stays for rewinds and as_of.", Statement: sql.Select{
+		With:    []sql.CTE{{Name: "archived", Query: s.Read(read.Archived).Every(columns, only), Materialized: true}, {Name: "ended", Query: update}},
+		Columns: []sql.Column{{Value: added}, {Value: sql.Call{Func: "array_agg", Args: []sql.Expr{redacted}, Filter: sql.NotNull(redacted)}}},
 		From:    []sql.Source{{Of: sql.Name{"ended"}}},
 	}}
 }
@@ -212,13 +214,15 @@ func lifecycle(s *Shape) {
 	s.Store = Store{
 		Evaluated: []read.Event{read.Created, read.Archived},
 		Insert:    func(good sql.Expr) sql.Insert { return s.upsertRows(good, alike, switches) },
-		Then:      []sql.Step{s.completeCreates()},
 	}
+	var unstored sql.Expr
 	if alike {
 		// An archive's document is always its create's, so a window with both evaluates only the
 		// create, which takes the archive's position along. An archive beyond the window shows there too.
 		s.Store.Carry, s.Store.Keep, s.Store.AlsoFailed = s.archiveValues(carried), notCarried, failedArchives
+		unstored = read.Redacted
 	}
+	s.Store.Then = []sql.Step{s.completeCreates(), s.markArchives(unstored)}
 }
 
 // carried names the column in which a create carries its archive's value of a reserved one.

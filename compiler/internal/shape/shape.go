@@ -31,7 +31,7 @@ type Shape struct {
 	Derived []Derived
 	// TableKey and TableOrder are the columns of the table that tell rows apart, and that put them in ledger order.
 	TableKey, TableOrder []string
-	// SkipsArchives is set when the where can keep a contract's create and drop its archive.
+	// SkipsArchives is set when the where can keep a contract's create and not its archive.
 	SkipsArchives bool
 
 	// Shown holds for the rows that the index shows, and Counted for those in its rollups. Final
@@ -43,7 +43,7 @@ type Shape struct {
 	Store Store
 	// Undo restores the rows that had another state at the offset Point. The others after it are deleted.
 	Undo []sql.Step
-	// End ends the live rows of Contracts, whose archives the source has lost, at Point. It is nil if liveness cannot be trusted.
+	// End ends the live rows that Endings names, whose archives no window read. It is nil if no row is ever live.
 	End []sql.Step
 	// AsOf is nil unless the rows can be read as they stood at an earlier offset.
 	AsOf func(row Row, offset sql.Expr) Version

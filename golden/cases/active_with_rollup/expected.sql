@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.active_with_rollup_e9b01fbcd940 (
 CREATE OR REPLACE FUNCTION cindex_internal.active_with_rollup_e9b01fbcd940_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
   halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
-  matched_at OUT timestamptz
+  matched_at OUT timestamptz, redacted_contracts OUT text[]
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
 SET bytea_output = 'hex'
@@ -61,7 +61,7 @@ BEGIN
       e.template_fqn
     FROM creates('app:Main:Iou', from_offset, to_offset) AS e
     WHERE (from_offset IS NULL OR (e.created_at_offset >= from_offset AND e.created_at_offset <= to_offset))
-      AND e.redaction_id IS NULL
+      AND (e.redaction_id IS NULL
       AND NOT e.divulged_only
       AND (e.template_fqn = 'app:Main:Iou'
       AND (e.payload #> ARRAY['issuer']) = to_jsonb(parameters ->> 'ISSUER'))
@@ -69,7 +69,7 @@ BEGIN
         SELECT
         FROM cindex_internal.redactions AS erased
         WHERE erased.contract_id = e.contract_id AND erased."offset" IS NULL
-      )
+      ))
     OFFSET 0
   ),
   documents AS MATERIALIZED (
@@ -186,7 +186,7 @@ BEGIN
     array_agg(incomplete) FILTER (WHERE incomplete IS NOT NULL)
   FROM stored
   INTO stop_offset, added, matched_at, incomplete_keys;
-  -- The rows of archived contracts stay, out of sight, for rewinds and as_of.
+  -- An archive ends its contract's row, which stays for rewinds and as_of.
   WITH
   archived AS MATERIALIZED (
     SELECT
@@ -195,10 +195,10 @@ BEGIN
       e.archived_effective_at AS _effective_at,
       transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
       e.archived_at_offset AS _archived_at_offset,
-      cindex_internal.contract_key(e.contract_id) AS _key
+      cindex_internal.contract_key(e.contract_id) AS _key,
+      CASE WHEN e.redaction_id IS NOT NULL THEN e.contract_id END AS redacted
     FROM archives('app:Main:Iou', from_offset, to_offset) AS e
-    WHERE (from_offset IS NULL OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
-      AND e.redaction_id IS NULL
+    WHERE from_offset IS NULL OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset)
   ),
   ended AS (
     UPDATE cindex_internal.active_with_rollup_e9b01fbcd940 AS t
@@ -213,11 +213,11 @@ BEGIN
       AND t._key = r._key
       AND r._offset < stop_offset
       AND (t._archived_at_offset IS NULL OR r._offset IS NULL)
-    RETURNING 1
+    RETURNING r.redacted
   )
-  SELECT added - count(*)
+  SELECT added - count(*), array_agg(redacted) FILTER (WHERE redacted IS NOT NULL)
   FROM ended
-  INTO added;
+  INTO added, redacted_contracts;
 END $body$;
 
 -- Takes the rows back to how they stood at an offset.
@@ -288,24 +288,23 @@ BEGIN
   INTO removed, shown, oldest, audiences;
 END $body$;
 
--- Ends the contracts whose archives were pruned unseen.
+-- Ends the contracts whose archives no window read.
 CREATE OR REPLACE FUNCTION cindex_internal.active_with_rollup_e9b01fbcd940_end(
-  generation_id integer, contract_ids text[], point bigint
+  generation_id integer, endings jsonb
 ) RETURNS void LANGUAGE plpgsql
 SET plan_cache_mode = force_custom_plan
 AS $body$
 #variable_conflict use_variable
 BEGIN
-  -- The archive's position is lost, so it stands at the end of the gap, on node -1.
   UPDATE cindex_internal.active_with_rollup_e9b01fbcd940 AS t
   SET
-    _offset = greatest(t._offset, point),
-    _archived_at_offset = greatest(t._offset, point),
-    _node_id = (-1),
-    _effective_at = NULL,
-    _transaction = NULL
-  FROM unnest(contract_ids) AS lost (id)
-  WHERE t._generation = generation_id AND t._key = cindex_internal.contract_key(lost.id);
+    _offset = greatest(t._offset, r."offset"),
+    _archived_at_offset = greatest(t._offset, r."offset"),
+    _node_id = r.node_id,
+    _effective_at = r.effective_at,
+    _transaction = cindex_internal.pack_id(r.transaction_id)
+  FROM jsonb_populate_recordset(NULL::cindex_internal.ending, endings) AS r
+  WHERE t._generation = generation_id AND t._key = cindex_internal.contract_key(r.contract_id);
 END $body$;
 
 -- Every stored row, with its ids and parties spelt out.
@@ -324,27 +323,6 @@ SELECT
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
 FROM cindex_internal.active_with_rollup_e9b01fbcd940 AS t
 LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation = t._generation;
-
--- Rows that are carried over from another version come in this way.
-CREATE OR REPLACE RULE store AS ON INSERT TO cindex_internal.active_with_rollup_e9b01fbcd940_all DO INSTEAD
-INSERT INTO cindex_internal.active_with_rollup_e9b01fbcd940 (
-  _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
-  _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
-  _created_transaction, _create_kept, owner, amount
-)
-SELECT
-  new._generation,
-  cindex_internal.audience_id(new._generation, new._readers, new._observers) AS _audience,
-  cindex_internal.contract_key(new._contract_id) AS _key,
-  cindex_internal.tie_break(new._contract_id) AS _tie,
-  new._offset, new._node_id, new._effective_at,
-  cindex_internal.pack_id(new._transaction_id) AS _transaction,
-  cindex_internal.pack_id(new._contract_id) AS _contract,
-  CASE new._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || new._template_fqn END AS _template,
-  new._archived_at_offset, new._divulged_only, new._created_at_offset, new._created_node_id,
-  new._created_effective_at,
-  cindex_internal.pack_id(new._created_transaction_id) AS _created_transaction,
-  new._create_kept, new.owner, new.amount;
 
 -- The view cindex.active_with_rollup shows one generation of this.
 CREATE OR REPLACE VIEW cindex_internal.active_with_rollup_e9b01fbcd940_rows AS
@@ -663,18 +641,22 @@ END $body$;
 CREATE OR REPLACE TRIGGER balances_c36074c69fbe_insert AFTER INSERT ON cindex_internal.active_with_rollup_e9b01fbcd940
 REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
 EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_add();
+ALTER TABLE ONLY cindex_internal.active_with_rollup_e9b01fbcd940 ENABLE ALWAYS TRIGGER balances_c36074c69fbe_insert;
 
 CREATE OR REPLACE TRIGGER balances_c36074c69fbe_update_new AFTER UPDATE ON cindex_internal.active_with_rollup_e9b01fbcd940
 REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
 EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_add();
+ALTER TABLE ONLY cindex_internal.active_with_rollup_e9b01fbcd940 ENABLE ALWAYS TRIGGER balances_c36074c69fbe_update_new;
 
 CREATE OR REPLACE TRIGGER balances_c36074c69fbe_update_old AFTER UPDATE ON cindex_internal.active_with_rollup_e9b01fbcd940
 REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
 EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_subtract();
+ALTER TABLE ONLY cindex_internal.active_with_rollup_e9b01fbcd940 ENABLE ALWAYS TRIGGER balances_c36074c69fbe_update_old;
 
 CREATE OR REPLACE TRIGGER balances_c36074c69fbe_delete AFTER DELETE ON cindex_internal.active_with_rollup_e9b01fbcd940
 REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
 EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_subtract();
+ALTER TABLE ONLY cindex_internal.active_with_rollup_e9b01fbcd940 ENABLE ALWAYS TRIGGER balances_c36074c69fbe_delete;
 
 -- The view cindex.balances shows one generation of this.
 CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_rows AS

@@ -18,7 +18,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.bucket_and_retention_daa39d278e18 (
 CREATE OR REPLACE FUNCTION cindex_internal.bucket_and_retention_daa39d278e18_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
   halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
-  matched_at OUT timestamptz
+  matched_at OUT timestamptz, redacted_contracts OUT text[]
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
 SET bytea_output = 'hex'
@@ -53,14 +53,14 @@ BEGIN
     FROM exercises('app:Main:Iou:Pay', from_offset, to_offset) AS e
     WHERE (from_offset IS NULL
       OR (e.exercised_at_offset >= from_offset AND e.exercised_at_offset <= to_offset))
-      AND e.redaction_id IS NULL
+      AND (e.redaction_id IS NULL
       AND e.choice_fqn = 'app:Main:Iou:Pay'
       AND NOT EXISTS (
         SELECT
         FROM cindex_internal.redactions AS erased
         WHERE erased.contract_id = e.contract_id
           AND (erased."offset", erased.node_id) = (e.exercised_at_offset, (e.exercise_event_id).node_id)
-      )
+      ))
     OFFSET 0
   ),
   documents AS MATERIALIZED (
@@ -230,20 +230,6 @@ SELECT
   true AS _final
 FROM cindex_internal.bucket_and_retention_daa39d278e18 AS t
 LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation = t._generation;
-
--- Rows that are carried over from another version come in this way.
-CREATE OR REPLACE RULE store AS ON INSERT TO cindex_internal.bucket_and_retention_daa39d278e18_all DO INSTEAD
-INSERT INTO cindex_internal.bucket_and_retention_daa39d278e18 (
-  _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, at, fee
-)
-SELECT
-  new._generation,
-  cindex_internal.audience_id(new._generation, new._readers, new._observers) AS _audience,
-  new._offset, new._node_id, new._effective_at,
-  cindex_internal.pack_id(new._transaction_id) AS _transaction,
-  cindex_internal.pack_id(new._contract_id) AS _contract,
-  CASE new._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || new._template_fqn END AS _template,
-  new.at, new.fee;
 
 -- The view cindex.bucket_and_retention shows one generation of this.
 CREATE OR REPLACE VIEW cindex_internal.bucket_and_retention_daa39d278e18_rows AS
@@ -448,18 +434,22 @@ END $body$;
 CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_insert AFTER INSERT ON cindex_internal.bucket_and_retention_daa39d278e18
 REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
 EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_add();
+ALTER TABLE ONLY cindex_internal.bucket_and_retention_daa39d278e18 ENABLE ALWAYS TRIGGER fees_per_hour_58e4290704dc_insert;
 
 CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_update_new AFTER UPDATE ON cindex_internal.bucket_and_retention_daa39d278e18
 REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
 EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_add();
+ALTER TABLE ONLY cindex_internal.bucket_and_retention_daa39d278e18 ENABLE ALWAYS TRIGGER fees_per_hour_58e4290704dc_update_new;
 
 CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_update_old AFTER UPDATE ON cindex_internal.bucket_and_retention_daa39d278e18
 REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
 EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_subtract();
+ALTER TABLE ONLY cindex_internal.bucket_and_retention_daa39d278e18 ENABLE ALWAYS TRIGGER fees_per_hour_58e4290704dc_update_old;
 
 CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_delete AFTER DELETE ON cindex_internal.bucket_and_retention_daa39d278e18
 REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
 EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_subtract();
+ALTER TABLE ONLY cindex_internal.bucket_and_retention_daa39d278e18 ENABLE ALWAYS TRIGGER fees_per_hour_58e4290704dc_delete;
 
 -- The view cindex.fees_per_hour shows one generation of this.
 CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_rows AS

@@ -17,7 +17,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.every_choice_9a269d945fbd (
 CREATE OR REPLACE FUNCTION cindex_internal.every_choice_9a269d945fbd_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
   halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
-  matched_at OUT timestamptz
+  matched_at OUT timestamptz, redacted_contracts OUT text[]
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
 SET bytea_output = 'hex'
@@ -51,13 +51,13 @@ BEGIN
     FROM exercises(NULL, from_offset, to_offset) AS e
     WHERE (from_offset IS NULL
       OR (e.exercised_at_offset >= from_offset AND e.exercised_at_offset <= to_offset))
-      AND e.redaction_id IS NULL
+      AND (e.redaction_id IS NULL
       AND NOT EXISTS (
         SELECT
         FROM cindex_internal.redactions AS erased
         WHERE erased.contract_id = e.contract_id
           AND (erased."offset", erased.node_id) = (e.exercised_at_offset, (e.exercise_event_id).node_id)
-      )
+      ))
     OFFSET 0
   ),
   documents AS MATERIALIZED (
@@ -196,19 +196,6 @@ SELECT
   true AS _final
 FROM cindex_internal.every_choice_9a269d945fbd AS t
 LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation = t._generation;
-
--- Rows that are carried over from another version come in this way.
-CREATE OR REPLACE RULE store AS ON INSERT TO cindex_internal.every_choice_9a269d945fbd_all DO INSTEAD
-INSERT INTO cindex_internal.every_choice_9a269d945fbd (
-  _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template_fqn, choice
-)
-SELECT
-  new._generation,
-  cindex_internal.audience_id(new._generation, new._readers, new._observers) AS _audience,
-  new._offset, new._node_id, new._effective_at,
-  cindex_internal.pack_id(new._transaction_id) AS _transaction,
-  cindex_internal.pack_id(new._contract_id) AS _contract,
-  new._template_fqn, new.choice;
 
 -- The view cindex.every_choice shows one generation of this.
 CREATE OR REPLACE VIEW cindex_internal.every_choice_9a269d945fbd_rows AS

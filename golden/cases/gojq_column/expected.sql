@@ -28,7 +28,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.gojq_column_a86ee696f8f4 (
 CREATE OR REPLACE FUNCTION cindex_internal.gojq_column_a86ee696f8f4_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
   halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
-  matched_at OUT timestamptz
+  matched_at OUT timestamptz, redacted_contracts OUT text[]
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
 SET bytea_output = 'hex'
@@ -69,13 +69,13 @@ BEGIN
         e.template_fqn
       FROM creates('app:Main:Iou', from_offset, to_offset) AS e
       WHERE (from_offset IS NULL OR (e.created_at_offset >= from_offset AND e.created_at_offset <= to_offset))
-        AND e.redaction_id IS NULL
+        AND (e.redaction_id IS NULL
         AND e.template_fqn = 'app:Main:Iou'
         AND NOT EXISTS (
           SELECT
           FROM cindex_internal.redactions AS erased
           WHERE erased.contract_id = e.contract_id AND erased."offset" IS NULL
-        )
+        ))
       UNION ALL
       SELECT
         e.archived_at_offset AS _offset,
@@ -102,14 +102,14 @@ BEGIN
       FROM archives('app:Main:Iou', from_offset, to_offset) AS e
       WHERE (from_offset IS NULL
         OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
-        AND e.redaction_id IS NULL
+        AND (e.redaction_id IS NULL
         AND e.template_fqn = 'app:Main:Iou'
         AND ((transaction_ids ? e.created_at_ix::text) IS NOT TRUE
         AND NOT EXISTS (
           SELECT
           FROM cindex_internal.redactions AS erased
           WHERE erased.contract_id = e.contract_id AND erased."offset" IS NULL
-        ))
+        )))
     ) AS events
     OFFSET 0
   ),
@@ -396,6 +396,39 @@ BEGIN
       )
     WHERE t._generation = generation_id AND t._key = ANY(incomplete_keys) AND t._created_transaction IS NULL;
   END IF;
+  -- An archive ends its contract's row, which stays for rewinds and as_of.
+  WITH
+  archived AS MATERIALIZED (
+    SELECT
+      e.archived_at_offset AS _offset,
+      (e.archive_event_id).node_id AS _node_id,
+      e.archived_effective_at AS _effective_at,
+      transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
+      e.archived_at_offset AS _archived_at_offset,
+      cindex_internal.contract_key(e.contract_id) AS _key,
+      CASE WHEN e.redaction_id IS NOT NULL THEN e.contract_id END AS redacted
+    FROM archives('app:Main:Iou', from_offset, to_offset) AS e
+    WHERE (from_offset IS NULL OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
+      AND e.redaction_id IS NOT NULL
+  ),
+  ended AS (
+    UPDATE cindex_internal.gojq_column_a86ee696f8f4 AS t
+    SET
+      _offset = r._offset,
+      _node_id = r._node_id,
+      _effective_at = r._effective_at,
+      _transaction = cindex_internal.pack_id(r._transaction_id),
+      _archived_at_offset = r._archived_at_offset
+    FROM archived AS r
+    WHERE t._generation = generation_id
+      AND t._key = r._key
+      AND r._offset < stop_offset
+      AND (t._archived_at_offset IS NULL OR r._offset IS NULL)
+    RETURNING r.redacted
+  )
+  SELECT added, array_agg(redacted) FILTER (WHERE redacted IS NOT NULL)
+  FROM ended
+  INTO added, redacted_contracts;
 END $body$;
 
 -- Takes the rows back to how they stood at an offset.
@@ -464,24 +497,21 @@ BEGIN
   INTO removed, shown, oldest, audiences;
 END $body$;
 
--- Ends the contracts whose archives were pruned unseen.
-CREATE OR REPLACE FUNCTION cindex_internal.gojq_column_a86ee696f8f4_end(
-  generation_id integer, contract_ids text[], point bigint
-) RETURNS void LANGUAGE plpgsql
+-- Ends the contracts whose archives no window read.
+CREATE OR REPLACE FUNCTION cindex_internal.gojq_column_a86ee696f8f4_end(generation_id integer, endings jsonb) RETURNS void LANGUAGE plpgsql
 SET plan_cache_mode = force_custom_plan
 AS $body$
 #variable_conflict use_variable
 BEGIN
-  -- The archive's position is lost, so it stands at the end of the gap, on node -1.
   UPDATE cindex_internal.gojq_column_a86ee696f8f4 AS t
   SET
-    _offset = greatest(t._offset, point),
-    _archived_at_offset = greatest(t._offset, point),
-    _node_id = (-1),
-    _effective_at = NULL,
-    _transaction = NULL
-  FROM unnest(contract_ids) AS lost (id)
-  WHERE t._generation = generation_id AND t._key = cindex_internal.contract_key(lost.id);
+    _offset = greatest(t._offset, r."offset"),
+    _archived_at_offset = greatest(t._offset, r."offset"),
+    _node_id = r.node_id,
+    _effective_at = r.effective_at,
+    _transaction = cindex_internal.pack_id(r.transaction_id)
+  FROM jsonb_populate_recordset(NULL::cindex_internal.ending, endings) AS r
+  WHERE t._generation = generation_id AND t._key = cindex_internal.contract_key(r.contract_id);
 END $body$;
 
 -- Every stored row, with its ids and parties spelt out.
@@ -500,27 +530,6 @@ SELECT
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
 FROM cindex_internal.gojq_column_a86ee696f8f4 AS t
 LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation = t._generation;
-
--- Rows that are carried over from another version come in this way.
-CREATE OR REPLACE RULE store AS ON INSERT TO cindex_internal.gojq_column_a86ee696f8f4_all DO INSTEAD
-INSERT INTO cindex_internal.gojq_column_a86ee696f8f4 (
-  _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
-  _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
-  _created_transaction, _create_kept, amount, tags, rate
-)
-SELECT
-  new._generation,
-  cindex_internal.audience_id(new._generation, new._readers, new._observers) AS _audience,
-  cindex_internal.contract_key(new._contract_id) AS _key,
-  cindex_internal.tie_break(new._contract_id) AS _tie,
-  new._offset, new._node_id, new._effective_at,
-  cindex_internal.pack_id(new._transaction_id) AS _transaction,
-  cindex_internal.pack_id(new._contract_id) AS _contract,
-  CASE new._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || new._template_fqn END AS _template,
-  new._archived_at_offset, new._divulged_only, new._created_at_offset, new._created_node_id,
-  new._created_effective_at,
-  cindex_internal.pack_id(new._created_transaction_id) AS _created_transaction,
-  new._create_kept, new.amount, new.tags, new.rate;
 
 -- The view cindex.gojq_column shows one generation of this.
 CREATE OR REPLACE VIEW cindex_internal.gojq_column_a86ee696f8f4_rows AS

@@ -20,7 +20,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.streams_65b0761b2927 (
 CREATE OR REPLACE FUNCTION cindex_internal.streams_65b0761b2927_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
   halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
-  matched_at OUT timestamptz
+  matched_at OUT timestamptz, redacted_contracts OUT text[]
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
 SET bytea_output = 'hex'
@@ -55,14 +55,14 @@ BEGIN
     FROM exercises('app:Main:Iou:Pay', from_offset, to_offset) AS e
     WHERE (from_offset IS NULL
       OR (e.exercised_at_offset >= from_offset AND e.exercised_at_offset <= to_offset))
-      AND e.redaction_id IS NULL
+      AND (e.redaction_id IS NULL
       AND e.choice_fqn = 'app:Main:Iou:Pay'
       AND NOT EXISTS (
         SELECT
         FROM cindex_internal.redactions AS erased
         WHERE erased.contract_id = e.contract_id
           AND (erased."offset", erased.node_id) = (e.exercised_at_offset, (e.exercise_event_id).node_id)
-      )
+      ))
     OFFSET 0
   ),
   documents AS MATERIALIZED (
@@ -364,21 +364,6 @@ SELECT
   true AS _final
 FROM cindex_internal.streams_65b0761b2927 AS t
 LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation = t._generation;
-
--- Rows that are carried over from another version come in this way.
-CREATE OR REPLACE RULE store AS ON INSERT TO cindex_internal.streams_65b0761b2927_all DO INSTEAD
-INSERT INTO cindex_internal.streams_65b0761b2927 (
-  _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, inputs, legs,
-  fees, ends
-)
-SELECT
-  new._generation,
-  cindex_internal.audience_id(new._generation, new._readers, new._observers) AS _audience,
-  new._offset, new._node_id, new._effective_at,
-  cindex_internal.pack_id(new._transaction_id) AS _transaction,
-  cindex_internal.pack_id(new._contract_id) AS _contract,
-  CASE new._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || new._template_fqn END AS _template,
-  new.inputs, new.legs, new.fees, new.ends;
 
 -- The view cindex.streams shows one generation of this.
 CREATE OR REPLACE VIEW cindex_internal.streams_65b0761b2927_rows AS

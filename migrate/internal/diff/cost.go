@@ -17,8 +17,10 @@ func cost(old, entry catalog.Entry) string {
 	case old.Definition != entry.Definition:
 		return fmt.Sprintf("changed (%s): it is rebuilt from PQS beside the old version, which serves until the new one has caught up; %s",
 			strings.Join(differences(old, entry), ", "), prunedRows(old, entry))
-	case entry.Retention != nil && !reflect.DeepEqual(old.Retention, entry.Retention):
-		return "has a new retention: the next refresh deletes the rows that are past it" + newRollups(old, entry)
+	case entry.Retention == nil && old.Retention != nil:
+		return "has no retention any more: if that has removed rows, it is rebuilt from PQS beside the old version" + newRollups(old, entry)
+	case !reflect.DeepEqual(old.Retention, entry.Retention):
+		return "has a new retention: the next refresh deletes the rows that are past it, or rebuilds it if it keeps more than before" + newRollups(old, entry)
 	case old.OnError != entry.OnError:
 		return fmt.Sprintf("goes on from its cursor with on_error = %q: no rows are rebuilt", entry.OnError)
 	}

@@ -30,26 +30,15 @@ type QueryFunction struct {
 	Comment    string
 }
 
-// InsertRule makes an INSERT into a view run Instead, which reads each given row as new.
-type InsertRule struct {
-	View    Name
-	Instead Insert
-	Comment string
-}
-
-func (r InsertRule) statement(p *printer) {
-	p.comment(r.Comment)
-	p.text("CREATE OR REPLACE RULE store AS ON INSERT TO " + PrintExpr(r.View) + " DO INSTEAD")
-	p.newline()
-	r.Instead.statement(p)
-}
-
 func (t Trigger) statement(p *printer) {
 	p.text("CREATE OR REPLACE TRIGGER " + QuoteName(t.Name) + " AFTER " + t.Event + " ON " + PrintExpr(t.Table))
 	p.newline()
 	p.text("REFERENCING " + t.Rows + " TABLE AS " + QuoteName(t.As) + " FOR EACH STATEMENT")
 	p.newline()
-	p.text("EXECUTE FUNCTION " + PrintExpr(t.Function) + "()")
+	p.text("EXECUTE FUNCTION " + PrintExpr(t.Function) + "();")
+	p.newline()
+	// Otherwise session_replication_role decides whether it fires.
+	p.text("ALTER TABLE ONLY " + PrintExpr(t.Table) + " ENABLE ALWAYS TRIGGER " + QuoteName(t.Name))
 }
 
 func (x TableIndex) statement(p *printer) {

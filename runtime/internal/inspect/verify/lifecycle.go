@@ -34,7 +34,7 @@ func expectContract(c *checker, records []object, stored object) (outcomes [][]o
 		creates = append(creates, nil)
 	}
 	for _, create := range creates {
-		outcomes = append(outcomes, c.contractRows(create, archive, nil))
+		outcomes = append(outcomes, c.contractRows(records, create, archive, nil))
 	}
 	if !moved {
 		return outcomes
@@ -43,7 +43,7 @@ func expectContract(c *checker, records []object, stored object) (outcomes [][]o
 	creates = append(creates, c.choose(records, "created", before.with(before.child("create_event_id"))))
 	for _, archive := range []*document{archive, c.choose(records, "archived", before)} {
 		for _, create := range creates {
-			outcomes = append(outcomes, c.contractRows(create, archive, before))
+			outcomes = append(outcomes, c.contractRows(records, create, archive, before))
 		}
 	}
 	return outcomes
@@ -107,7 +107,7 @@ func (c *checker) settled(d *document, changes ...object) *document {
 
 // contractRows returns a contract's rejects and its row. A column that cannot be
 // known is left out. Before is what unmoved gave, if the create has moved.
-func (c *checker) contractRows(create, archive *document, before object) (rows []object) {
+func (c *checker) contractRows(records []object, create, archive *document, before object) (rows []object) {
 	for _, d := range []*document{create, archive} {
 		if d == nil || d.good() {
 			continue
@@ -134,6 +134,7 @@ func (c *checker) contractRows(create, archive *document, before object) (rows [
 		return rows
 	}
 	row := c.contractRow(create, archive)
+	markArchived(row, records)
 	if before != nil {
 		forgetCreate(row)
 	}
@@ -180,6 +181,6 @@ func contractPrunable(c *checker, row object, stored []object) bool {
 		return row.number("_created_at_offset") <= c.held.lost
 	}
 	rejects := slices.ContainsFunc(stored, func(o object) bool { return o.has(rejected) })
-	mayHaveEnded := row.has("_archived_at_offset") || rejects || c.Plan.SkipsArchives || c.cursor <= c.held.lost || c.cursor < c.held.oldest
+	mayHaveEnded := row.has("_archived_at_offset") || rejects || c.cursor <= c.held.lost || c.cursor < c.held.oldest
 	return mayHaveEnded && row.number("_offset") <= c.held.lost
 }

@@ -80,15 +80,12 @@ func expectActive(c *checker, records []object, stored object) (outcomes [][]obj
 	if records[0].is("divulged_only") {
 		return [][]object{nil}
 	}
-	ending := slices.IndexFunc(records, func(record object) bool { return record.text("event_type") == "archived" })
 	documents, before := c.readings(records, "created", stored)
 	for _, d := range documents {
 		rows := d.outcome()
 		if d.good() {
 			rows[0] = c.contractRow(d, nil)
-		}
-		if d.good() && ending >= 0 {
-			markArchived(rows[0], records[ending])
+			markArchived(rows[0], records)
 		}
 		if before != nil && rows != nil {
 			forgetCreate(rows[0])
@@ -98,7 +95,13 @@ func expectActive(c *checker, records []object, stored object) (outcomes [][]obj
 	return outcomes
 }
 
-func markArchived(row, archive object) {
+// markArchived ends a row if its contract's records have an archive, whatever the filter makes of that.
+func markArchived(row object, records []object) {
+	ending := slices.IndexFunc(records, func(record object) bool { return record.text("event_type") == "archived" })
+	if ending < 0 {
+		return
+	}
+	archive := records[ending]
 	row["_archived_at_offset"], row["_offset"], row["_node_id"] = archive.get("offset"), archive.get("offset"), archive.get("node_id")
 	row["_effective_at"], row["_transaction_id"] = archive.get("archived_effective_at"), archive.get("_transaction_id")
 }

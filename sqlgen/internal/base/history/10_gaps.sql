@@ -40,31 +40,6 @@ BEGIN
   RETURN false;
 END $$;
 
--- The contracts that a generation shows as live and the open source does not hold.
-CREATE OR REPLACE FUNCTION cindex_internal.vanished(g cindex_internal.generations) RETURNS text[]
-LANGUAGE plpgsql AS $$
-DECLARE
-  ids text[] := ARRAY[]::text[];
-BEGIN
-  IF cindex_internal.object_of(g, 'end') IS NOT NULL THEN
-    EXECUTE format($q$
-      SELECT ARRAY(SELECT _contract_id FROM %s AS t WHERE NOT _final EXCEPT SELECT c.contract_id COLLATE "C" FROM creates(NULL, %s, %s) AS c)
-    $q$, cindex_internal.rows_of(g), oldest_offset(), latest_offset()) INTO ids;
-  END IF;
-  RETURN ids;
-END $$;
-
--- Ends the contracts whose archives were pruned unseen.
-CREATE OR REPLACE FUNCTION cindex_internal.end_vanished(g cindex_internal.generations, gap_end bigint) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-  ids CONSTANT text[] := cindex_internal.vanished(g);
-BEGIN
-  IF cardinality(ids) > 0 THEN
-    EXECUTE format('SELECT %s($1, $2, $3)', cindex_internal.object_of(g, 'end')) USING g.id, ids, gap_end;
-  END IF;
-END $$;
-
 -- Lets a generation read on through what is left of history up to lost.
 CREATE OR REPLACE FUNCTION cindex_internal.accept_gap(g cindex_internal.generations, lost bigint) RETURNS void
 LANGUAGE plpgsql AS $$

@@ -92,7 +92,7 @@ BEGIN
   -- These scans come last, because they keep PQS's tables locked until we commit.
   FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) WHERE pruned AND phase <> 'retired' AND state = 'backfilling' LOOP
     IF cardinality(cindex_internal.vanished(g)) > 0 THEN
-      PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('reset_into_pruned'));
+      PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('contracts_vanished'));
     END IF;
   END LOOP;
 END $$;

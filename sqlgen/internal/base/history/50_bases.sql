@@ -65,7 +65,8 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.redacted_bases() RETURNS TABLE (name text, message text)
 LANGUAGE sql STABLE AS $$
   SELECT g.index_name, format('its rollups may still count a record that was redacted after retention had removed its row; '
-    '`cindex %s %s` takes it out', CASE g.state WHEN 'removed' THEN 'drop' ELSE 'rebuild' END, g.index_name)
+    || CASE g.state WHEN 'removed' THEN '`cindex drop %s` takes it out' ELSE
+      'refreshing takes it out if PQS still has the other rows, and otherwise `cindex rebuild %s` offers a choice' END, g.index_name)
   FROM cindex_internal.generations AS g JOIN cindex_internal.expiries AS e ON e.generation = g.id
   WHERE g.phase = 'serving' AND 'redacted' = ANY (e.doubts) AND cindex_internal.keeps_bases(g) ORDER BY 1
 $$;

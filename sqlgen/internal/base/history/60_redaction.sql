@@ -41,6 +41,23 @@ BEGIN
   RETURN total;
 END $$;
 
+-- Erases the contracts that windows have found redacted. PQS may prune them before the next scan.
+CREATE OR REPLACE FUNCTION cindex_internal.erase_pending(source_name text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  records jsonb;
+BEGIN
+  IF NOT EXISTS (SELECT FROM cindex_internal.pending_redactions) THEN
+    RETURN;
+  END IF;
+  PERFORM cindex_internal.lock_catalog(true);
+  WITH taken AS (
+    DELETE FROM cindex_internal.pending_redactions WHERE generation IN (SELECT id FROM cindex_internal.generations_of(source_name)) RETURNING contract_id
+  )
+  SELECT jsonb_agg(taken) INTO records FROM taken;
+  PERFORM cindex_internal.erase(source_name, records, false) WHERE records IS NOT NULL;
+END $$;
+
 -- The calls that cover every record that we may hold of a source, each from its lowest offset. A NULL name is all of them.
 -- Contracts are sought among the creates, because a reset can revive a redacted one. So an
 -- index that stores archives has no lower bound: their creates can be of any age.

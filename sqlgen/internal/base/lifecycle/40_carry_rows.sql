@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION cindex_internal.pruned_rows(old cindex_internal.gener
 LANGUAGE sql STABLE AS $$
   SELECT format('FROM %s AS o WHERE o._offset BETWEEN %s AND %s', cindex_internal.rows_of(old), coalesce(n.start_offset, 0), coalesce(lost, -1))
     -- A live contract is still in PQS, if we can be sure that it is live.
-    || CASE WHEN o.objects ? 'end' AND old."offset" >= lost AND old.state <> 'gap' THEN ' AND o._final' ELSE '' END
+    || CASE WHEN cindex_internal.holds_contracts(o) AND old."offset" >= lost AND old.state <> 'gap' THEN ' AND o._final' ELSE '' END
     || CASE WHEN o.shape -> 'name' = n.shape -> 'name' THEN format(
       ' AND NOT EXISTS (SELECT FROM %s AS n WHERE %s AND n._node_id <> -1)'
       ' AND NOT EXISTS (SELECT FROM (SELECT "offset", node_id, contract_id FROM cindex_internal.rejects WHERE generation = %s)'
@@ -72,10 +72,10 @@ LANGUAGE plpgsql AS $$
 DECLARE
   n CONSTANT cindex_internal.definitions := cindex_internal.definition_of(new);
   lost CONSTANT bigint := cindex_internal.inexact_through(new.id);
-  targets text;
+  targets text[];
   origins text;
 BEGIN
-  SELECT string_agg(quote_ident(target), ', '), string_agg('o.' || quote_ident(origin), ', ') INTO targets, origins FROM (
+  SELECT array_agg(target), string_agg('o.' || quote_ident(origin), ', ') INTO targets, origins FROM (
     SELECT c ->> 'name', c ->> 'name' FROM jsonb_array_elements(n.shape -> 'columns') AS c
     UNION ALL SELECT c.target, c.origin FROM cindex_internal.shared_columns(old, new) AS c
   ) AS pairs (target, origin);
@@ -84,8 +84,7 @@ BEGIN
     EXECUTE format('DELETE FROM %s WHERE _generation = %s AND _node_id = -1 AND _key IN (SELECT o._key %s)',
       cindex_internal.object(n.objects, 'table'), new.id, cindex_internal.pruned_rows(old, new));
   END IF;
-  EXECUTE format('INSERT INTO %s (_generation, %s) SELECT %s, %s %s',
-    cindex_internal.object(n.objects, 'all'), targets, new.id, origins, cindex_internal.pruned_rows(old, new));
+  PERFORM cindex_internal.insert_rows(n, array_append(targets, '_generation'), format('SELECT %s, %s %s', origins, new.id, cindex_internal.pruned_rows(old, new)));
   EXECUTE format($q$
     INSERT INTO cindex_internal.rejects
     SELECT $1, "offset", node_id, contract_id, template_fqn, event_type, readers, column_name, error

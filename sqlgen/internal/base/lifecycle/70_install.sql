@@ -39,9 +39,16 @@ BEGIN
   END IF;
 END $$;
 
+-- Whether one retention, or none, can keep a row that another has removed.
+CREATE OR REPLACE FUNCTION cindex_internal.keeps_more(retention jsonb, before jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+  SELECT EXISTS (SELECT FROM jsonb_each(before) AS was (kind, bound) WHERE coalesce(retention -> was.kind > was.bound, true))
+$$;
+
 CREATE OR REPLACE FUNCTION cindex_internal.install_index(entry jsonb) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
+  retention CONSTANT jsonb := (SELECT plan -> 'retention' FROM cindex_internal.definitions WHERE id = entry ->> 'definition');
   d CONSTANT cindex_internal.definitions := cindex_internal.record_definition(entry);
 BEGIN
   -- The triggers of new rollups are there already, so these come before any change to a row.
@@ -50,6 +57,11 @@ BEGIN
   WHERE g.index_name = d.index_name AND g.phase = 'serving' AND g.rewind_to IS NOT NULL;
   PERFORM cindex_internal.move(id, 'backfilling') FROM cindex_internal.generations WHERE index_name = d.index_name AND state = 'removed';
   PERFORM cindex_internal.ensure_generation(d);
+  -- What retention has removed is read again.
+  PERFORM cindex_internal.begin_generation(d) FROM cindex_internal.generations AS g
+  WHERE (g.definition, g.phase) = (d.id, 'serving') AND (cindex_internal.expiry(g.id)).through IS NOT NULL
+    AND cindex_internal.keeps_more(entry -> 'retention', retention)
+    AND NOT EXISTS (SELECT FROM cindex_internal.generations AS n WHERE (n.index_name, n.phase) = (d.index_name, 'building'));
 END $$;
 
 -- A removed index stops advancing. Its rows and its view stay.

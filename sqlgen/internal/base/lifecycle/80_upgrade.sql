@@ -35,21 +35,27 @@ LANGUAGE sql AS $$
   UPDATE cindex_internal.party_views SET generation = NULL;
   SELECT cindex_internal.extend_grants('cindex_internal.rejects', ARRAY(
     SELECT relname FROM pg_class
-    WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname IN ('audiences', 'coverage', 'moves'))))
+    WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname IN ('audiences', 'coverage', 'moves', 'pending_redactions'))))
 $$;
 
--- Layout 1 held each column as users see it, which is how the view of all rows takes them.
+-- Layout 1 held each column as users see it, which is how insert_rows takes them.
 CREATE OR REPLACE FUNCTION cindex_internal.convert_layout_1(d cindex_internal.definitions) RETURNS void
 LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
   old CONSTANT regclass := format('cindex_internal.%I', d.id || '_layout_1');
-  columns CONSTANT text := (SELECT string_agg(quote_ident(attname), ', ') FROM pg_attribute WHERE attrelid = old AND attnum > 0 AND NOT attisdropped);
+  holder CONSTANT regclass := cindex_internal.object(d.objects, 'table');
+  triggers CONSTANT name[] := ARRAY(SELECT tgname FROM pg_trigger WHERE tgrelid = holder);
+  trigger name;
 BEGIN
   PERFORM cindex_internal.add_partition(g) FROM cindex_internal.generations AS g WHERE g.definition = d.id;
   -- The rollups count these rows already.
-  EXECUTE format('ALTER TABLE ONLY %s DISABLE TRIGGER USER; INSERT INTO %s (%s) SELECT %3$s FROM %4$s; ALTER TABLE ONLY %1$s ENABLE TRIGGER USER',
-    cindex_internal.object(d.objects, 'table'), cindex_internal.object(d.objects, 'all'), columns, old);
-  PERFORM cindex_internal.copy_grants(old, cindex_internal.object(d.objects, 'table')::regclass);
+  EXECUTE format('ALTER TABLE ONLY %s DISABLE TRIGGER USER', holder);
+  PERFORM cindex_internal.insert_rows(d, ARRAY(
+    SELECT attname::text FROM pg_attribute WHERE attrelid = old AND attnum > 0 AND NOT attisdropped ORDER BY attnum), format('TABLE %s', old));
+  FOREACH trigger IN ARRAY triggers LOOP
+    EXECUTE format('ALTER TABLE ONLY %s ENABLE ALWAYS TRIGGER %I', holder, trigger);
+  END LOOP;
+  PERFORM cindex_internal.copy_grants(old, holder);
   PERFORM cindex_internal.copy_grants(
     format('cindex_internal.%I', '_layout_1_g' || g.id::text)::regclass, format('cindex_internal.%I', cindex_internal.partition_name(g))::regclass)
   FROM cindex_internal.generations AS g WHERE g.definition = d.id;

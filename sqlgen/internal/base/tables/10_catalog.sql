@@ -30,7 +30,11 @@ CREATE TABLE IF NOT EXISTS cindex_internal.sources (
   -- Before this, nothing of it was held.
   first_read   timestamptz,
   -- Why no index can follow the source until an operator decides.
-  reason       jsonb
+  reason       jsonb,
+  -- This table's OID when type_oid was noted. Restoring the database changes both.
+  own_oid      oid,
+  -- When its live contracts are next compared with those of the indexes.
+  reconcile_at timestamptz
 );
 
 -- A thinned log of the transactions read, to find the last common point after a reset.

@@ -49,6 +49,13 @@ CREATE TABLE IF NOT EXISTS cindex_internal.redactions (
 CREATE UNIQUE INDEX IF NOT EXISTS redactions_record
   ON cindex_internal.redactions (contract_id, coalesce("offset", -1), coalesce(node_id, -1), source, by_hand);
 
+-- Contracts that a window found redacted as it ended them. Erasing needs the catalog to itself, so it follows the window.
+CREATE TABLE IF NOT EXISTS cindex_internal.pending_redactions (
+  generation  integer NOT NULL REFERENCES cindex_internal.generations ON DELETE CASCADE,
+  contract_id text NOT NULL,
+  PRIMARY KEY (generation, contract_id)
+);
+
 -- The next two tables are scratch space: a window empties them before it commits.
 
 -- The records of a window that failed or have no SQL form.

@@ -42,6 +42,19 @@ LANGUAGE sql IMMUTABLE AS $$ SELECT g.definition || '_g' || g.id::text $$;
 CREATE OR REPLACE FUNCTION cindex_internal.rows_of(g cindex_internal.generations) RETURNS text
 LANGUAGE sql STABLE AS $$ SELECT format('(SELECT * FROM %s WHERE _generation = %s)', cindex_internal.object_of(g, 'all'), g.id) $$;
 
+-- Stores rows that are spelt as the view of all rows spells them. The query gives the named columns, and the others are NULL.
+CREATE OR REPLACE FUNCTION cindex_internal.insert_rows(d cindex_internal.definitions, columns text[], query text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  every_column CONSTANT text := (
+    SELECT string_agg(format('%s::%s AS %I',
+      CASE WHEN attname = ANY (columns) THEN quote_ident(attname) ELSE 'NULL' END, format_type(atttypid, NULL), attname), ', ')
+    FROM pg_attribute WHERE attrelid = cindex_internal.object(d.objects, 'all')::regclass AND attnum > 0);
+BEGIN
+  EXECUTE format('%s FROM (SELECT %s FROM (%s) AS spelt (%s)) AS given',
+    d.plan ->> 'packing', every_column, query, (SELECT string_agg(quote_ident(name), ', ') FROM unnest(columns) AS name));
+END $$;
+
 CREATE OR REPLACE FUNCTION cindex_internal.texts(list jsonb) RETURNS text[]
 LANGUAGE sql IMMUTABLE AS $$ SELECT ARRAY(SELECT jsonb_array_elements_text(list)) $$;
 

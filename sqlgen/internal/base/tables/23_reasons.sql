@@ -30,8 +30,8 @@ BEGIN
   WHEN 'reset_into_expired' THEN RETURN format(
     'PQS was reset into history that retention has removed here, and has pruned some of its own, so totals and live contracts '
     'may be wrong. Run `cindex rebuild %s`, or go on as it is with `cindex resume %1$s --accept-gap`', index_name);
-  WHEN 'reset_into_pruned' THEN RETURN format(
-    'PQS was reset into history that it had pruned, and will never archive some contracts that are live here. '
+  WHEN 'contracts_vanished' THEN RETURN format(
+    'PQS no longer has some contracts that are live here, and will never archive them, as when it was reset into history that it had pruned. '
     'To end them, run `cindex resume %s --accept-gap`', index_name);
   WHEN 'scan_interface' THEN RETURN format('%s is an interface, and Scan serves no interface views. Name the templates that implement it', scanned);
   WHEN 'scan_not_kept' THEN RETURN format('the Scan store does not keep %s yet. Run `cindex ingest scan`', scanned);

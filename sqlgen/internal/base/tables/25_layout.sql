@@ -46,7 +46,7 @@ CREATE OR REPLACE FUNCTION cindex_internal.spell_audience(readers text[], observ
 LANGUAGE sql STABLE PARALLEL SAFE RETURN (array_append(readers, NULL) || observers)::text;
 
 CREATE OR REPLACE FUNCTION cindex_internal.read_audience(spelling text, OUT readers text[], OUT observers text[])
-LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
+LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET array_nulls = on AS $$
 DECLARE
   parties CONSTANT text[] := spelling;
   middle CONSTANT integer := array_position(parties, NULL);

@@ -34,7 +34,8 @@ BEGIN
   -- Version 1 kept only the words. They stand until the next refresh finds the reason again.
   ALTER TABLE cindex_internal.sources RENAME trouble TO reason;
   ALTER TABLE cindex_internal.sources
-    ALTER reason TYPE jsonb USING CASE WHEN reason IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', reason) END;
+    ALTER reason TYPE jsonb USING CASE WHEN reason IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', reason) END,
+    ADD own_oid oid, ADD reconcile_at timestamptz;
   ALTER TABLE cindex_internal.party_roles RENAME trouble TO reason;
   ALTER TABLE cindex_internal.party_roles ALTER reason TYPE jsonb USING NULL;
   ALTER TABLE cindex_internal.generations RENAME message TO reason;

@@ -10,6 +10,7 @@ SET enable_seqscan = on SET enable_bitmapscan = on SET enable_hashjoin = on SET 
 DECLARE
   keep_plan CONSTANT boolean := g.state = 'live' AND w.size <= 1000;
   began CONSTANT timestamptz := clock_timestamp();
+  redacted text[];
 BEGIN
   PERFORM set_config('cindex.known_names', known::text, true);
   IF keep_plan THEN
@@ -19,7 +20,10 @@ BEGIN
       set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true);
   END IF;
   EXECUTE format('SELECT * FROM %s($1, $2, $3, $4, $5, $6, $7, $8)', cindex_internal.object(d.objects, 'refresh'))
-  INTO stop_offset, added, matched USING g.id, w.from_offset, w.to_offset, ahead_of, w.ids, d.on_error = 'halt', known, g.parameters;
+  INTO stop_offset, added, matched, redacted USING g.id, w.from_offset, w.to_offset, ahead_of, w.ids, d.on_error = 'halt', known, g.parameters;
+  IF redacted IS NOT NULL THEN
+    INSERT INTO cindex_internal.pending_redactions SELECT g.id, unnest(redacted) ON CONFLICT DO NOTHING;
+  END IF;
   -- ANALYZE ends a plan that no longer fits. This does when ANALYZE is late.
   IF keep_plan AND clock_timestamp() > began + interval '500ms' THEN
     DISCARD PLANS;

@@ -12,6 +12,7 @@ DECLARE
 BEGIN
   PERFORM cindex_internal.check_catalog(built_for);
   FOR s IN SELECT * FROM cindex_internal.sources ORDER BY name LOOP
+    PERFORM cindex_internal.erase_pending(s.name);
     obstacle := cindex_internal.unreachable(s.name);
     IF obstacle IS NOT NULL AND s.name = 'scan' AND s.first_read IS NULL THEN
       PERFORM cindex_internal.move(g.id, 'waiting', obstacle) FROM cindex_internal.generations_of(s.name) AS g WHERE g.state = 'backfilling';
@@ -29,6 +30,7 @@ BEGIN
       UPDATE cindex_internal.sources SET reason = obstacle WHERE name = s.name AND reason IS DISTINCT FROM obstacle;
       CONTINUE;
     END IF;
+    PERFORM cindex_internal.reconcile(s, lost);
     UPDATE cindex_internal.sources SET reason = NULL, type_oid = cindex_internal.type_oid(), lost_through = lost
     WHERE name = s.name AND (reason, type_oid, lost_through) IS DISTINCT FROM (NULL, cindex_internal.type_oid(), lost);
     UPDATE cindex_internal.sources SET first_read = now() WHERE name = s.name AND first_read IS NULL;

@@ -126,6 +126,8 @@ END
 $$;
 
 CREATE OR REPLACE TRIGGER __on_watermark BEFORE UPDATE ON __watermark FOR EACH ROW EXECUTE FUNCTION __on_watermark();
+-- Otherwise session_replication_role decides whether archives are applied.
+ALTER TABLE __watermark ENABLE ALWAYS TRIGGER __on_watermark;
 
 CREATE FUNCTION __publish_watermark() RETURNS void
 LANGUAGE sql AS $$
