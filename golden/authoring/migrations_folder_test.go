@@ -146,13 +146,13 @@ func TestLostVersionTable(t *testing.T) {
 	p := project(t, "a", "b")
 	p.Migrate()
 	p.Refresh()
-	p.Exec("DROP TABLE public.cindex_schema_version")
+	p.Exec("DROP TABLE cindex_migrations.cindex_schema_version")
 	p.WriteFilters(namedFilter("c"))
 	p.Compile()
 	if applied := p.Migrate(); len(applied) != 1 {
 		t.Errorf("applied %v, want only the last", applied)
 	}
-	p.Exec("DROP TABLE public.cindex_schema_version")
+	p.Exec("DROP TABLE cindex_migrations.cindex_schema_version")
 	p.Tern("migrate")
 	p.Expect("SELECT name, documents FROM cindex._status ORDER BY 1", "a|1", "b|1", "c|0")
 }

@@ -24,7 +24,7 @@ var (
 
 const (
 	holdingView = "splice-api-token-holding-v1:Splice.Api.Token.HoldingV1:Holding"
-	uninstall   = "DROP SCHEMA IF EXISTS cindex, cindex_internal CASCADE; DROP TABLE IF EXISTS public.cindex_schema_version"
+	uninstall   = "DROP SCHEMA IF EXISTS cindex, cindex_internal, cindex_migrations CASCADE"
 	// smallLedger is the size for sections that measure something other than reading history.
 	smallLedger = 3000
 )

@@ -27,7 +27,7 @@ const (
 )
 
 const (
-	ternTable = "public.cindex_schema_version"
+	releasedTernTable = "public.cindex_schema_version"
 	// usersSchemas hold objects that other roles have built on cindex's.
 	usersSchemas = "reports|wallet"
 )
@@ -79,7 +79,10 @@ func (s *site) freeze(folder string) {
 
 	// Schema public itself differs between versions of PostgreSQL.
 	const asOwners = "--use-set-session-authorization"
-	dump := append(s.dump(asOwners, "--exclude-schema=public|"+usersSchemas), s.dump(asOwners, "--table="+ternTable)...)
+	dump := s.dump(asOwners, "--exclude-schema=public|"+usersSchemas)
+	if s.ternTable() == releasedTernTable {
+		dump = append(dump, s.dump(asOwners, "--table="+releasedTernTable)...)
+	}
 	// A user could not create these again: one reads a view that has moved to a schema which the user may not name.
 	if len(s.Rows("SELECT nspname FROM pg_namespace WHERE nspname SIMILAR TO $1", usersSchemas)) > 0 {
 		dump = slices.Concat(dump, []byte("RESET SESSION AUTHORIZATION;\n"), s.dump("--schema="+usersSchemas))

@@ -18,7 +18,7 @@ func TestUpgradeGivesTheReleasedAnswers(t *testing.T) {
 		s.replay(transcript[:1])
 		upgraded := s.folder()
 		for name, text := range released {
-			if name != "cindex.lock" && upgraded[name] != text {
+			if name != "cindex.lock" && name != "tern.conf" && upgraded[name] != text {
 				s.t.Errorf("compile changed %s", name)
 			}
 		}
@@ -78,7 +78,7 @@ func (s *site) expectClosed(everyCommand bool) {
 // killTern ends tern's session when it has done all the work of the next file, and waits to write its own table.
 func (s *site) killTern() {
 	holder := s.Admin.Another()
-	holder.Exec("BEGIN; LOCK " + ternTable + " IN SHARE MODE")
+	holder.Exec("BEGIN; LOCK " + s.ternTable() + " IN SHARE MODE")
 	ended := make(chan harness.Outcome, 1)
 	go func() { ended <- s.TryTern("migrate") }()
 	harness.Eventually(s.t, func() error {
@@ -98,8 +98,13 @@ func (s *site) killTern() {
 	holder.Exec("ROLLBACK")
 }
 
+// ternTable is the version table, wherever it is now.
+func (s *site) ternTable() string {
+	return s.Admin.Value("SELECT schemaname || '.' || tablename FROM pg_tables WHERE tablename = 'cindex_schema_version'")
+}
+
 func (s *site) applied() int {
-	number, err := strconv.Atoi(s.Value("SELECT version FROM " + ternTable))
+	number, err := strconv.Atoi(s.Value("SELECT version FROM " + s.ternTable()))
 	must(s.t, err)
 	return number
 }

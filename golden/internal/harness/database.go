@@ -34,7 +34,7 @@ var (
 	withoutStore = &pgtest.Template{Prepare: func(t testing.TB) string {
 		pgtest.Exec(t, createRoles)
 		name := pgtest.Empty.Copy(t)
-		// public holds tern's version table. Before PostgreSQL 15 it does not belong to the database's owner.
+		// tern creates its version table in public. Before PostgreSQL 15 it does not belong to the database's owner.
 		(&Session{t: t, URL: pgtest.URL(t, name)}).
 			Exec("REVOKE CREATE ON SCHEMA public FROM PUBLIC; GRANT CREATE ON SCHEMA public TO " + Role + ", " + OwnerRole)
 		return name

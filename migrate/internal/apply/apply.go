@@ -22,7 +22,11 @@ import (
 	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
-const defaultVersionTable = "public.cindex_schema_version"
+const (
+	// ownTable is how tern.conf names the version table, and defaultVersionTable is where that is kept.
+	ownTable            = "cindex_schema_version"
+	defaultVersionTable = "cindex_migrations." + ownTable
+)
 
 // Folder applies the migrations that the database lacks, and returns their names.
 func Folder(ctx context.Context, path string, connect func(context.Context) (*pgx.Conn, error), logger *slog.Logger) (applied []string, err error) {
@@ -93,7 +97,7 @@ func versionTable(name string) (string, error) {
 	} else if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	if table, set := config.Get("database", "version_table"); set {
+	if table, set := config.Get("database", "version_table"); set && table != ownTable {
 		return table, nil
 	}
 	return defaultVersionTable, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -35,7 +36,7 @@ func reconcile(ctx context.Context, tx pgx.Tx, table string, files []folder.File
 		}
 	}
 	switch {
-	case version > len(hashes) && table != defaultVersionTable:
+	case version > len(hashes) && !strings.HasSuffix(table, "."+ownTable):
 		return fmt.Errorf("%s is at version %d but cindex has applied %d migrations, so another application may own it: "+
 			"set version_table in %s to a table of cindex's own", table, version, len(hashes), folder.ConfigName)
 	case version != len(hashes):

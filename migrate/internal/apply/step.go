@@ -8,6 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	tern "github.com/jackc/tern/v2/migrate"
+
+	"github.com/cindex-project/cindex/migrate/internal/script"
 )
 
 // ternLock is the key of the advisory lock that the tern program holds while it migrates.
@@ -26,6 +28,11 @@ func locked(ctx context.Context, conn *pgx.Conn, work func(pgx.Tx) error) error 
 
 // ensureVersionTable creates the table unless it is there, and lets it be updated under a publication.
 func ensureVersionTable(ctx context.Context, tx pgx.Tx, table string) error {
+	if table == defaultVersionTable {
+		if _, err := tx.Exec(ctx, "SELECT set_config('search_path', '"+script.SearchPath+"', true);\n"+script.MoveVersionTable); err != nil {
+			return err
+		}
+	}
 	const lacksIdentity = "SELECT relreplident = 'd' AND pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = to_regclass($1)"
 	var lacks bool
 	err := tx.QueryRow(ctx, lacksIdentity, table).Scan(&lacks)

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cindex-project/cindex/migrate/internal/script"
 )
@@ -18,8 +19,13 @@ import (
 // ConfigName is tern's configuration file.
 const ConfigName = "tern.conf"
 
-//go:embed tern.conf
-var config []byte
+var (
+	//go:embed tern.conf
+	config []byte
+	// publicConfig is the tern.conf of folders whose version table is still in schema public.
+	//go:embed tern_public.conf
+	publicConfig string
+)
 
 // ternName is how tern recognises a migration.
 var ternName = regexp.MustCompile(`^([0-9]+)_.+\.sql$`)
@@ -100,9 +106,10 @@ func Add(path, name, text string) error {
 	return os.Rename(temporary, filepath.Join(path, name))
 }
 
-// Settle writes the lock file for files, and tern.conf if the folder has none.
+// Settle writes the lock file for files, and tern.conf if the folder has none, or an earlier one that nobody has edited.
 func Settle(path string, files []File) error {
-	if _, err := os.Stat(filepath.Join(path, ConfigName)); errors.Is(err, fs.ErrNotExist) {
+	found, err := os.ReadFile(filepath.Join(path, ConfigName))
+	if errors.Is(err, fs.ErrNotExist) || slices.Equal(strings.Fields(string(found)), strings.Fields(publicConfig)) {
 		if err := os.WriteFile(filepath.Join(path, ConfigName), config, 0o666); err != nil {
 			return err
 		}

@@ -15,6 +15,14 @@ import (
 //go:embed guard.sql
 var guardText string
 
+// MoveVersionTable takes tern's version table out of schema public, when the search path is SearchPath. Every migration runs it.
+//
+//go:embed version_table.sql
+var MoveVersionTable string
+
+// SearchPath finds the version table before and after its move.
+const SearchPath = "cindex_migrations,public"
+
 var guard = template.Must(template.New("guard").Parse(strings.ReplaceAll(guardText, "\r\n", "\n")))
 
 // Migration is one file of a folder.
@@ -55,6 +63,7 @@ func render(m *Migration, summary []string, parts []string) (string, error) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "-- cindex migration %d, written by `cindex compile`. Do not edit it.\n--\n", m.Number)
 	out.WriteString(sqlgen.Comment(strings.Join(summary, "\n")) + "\n\n")
+	out.WriteString(strings.ReplaceAll(MoveVersionTable, "\r\n", "\n") + "\n")
 	if err := guard.Execute(&out, m); err != nil {
 		return "", err
 	}

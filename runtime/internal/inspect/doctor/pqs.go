@@ -84,7 +84,7 @@ func (e *examination) migrating(ctx context.Context) {
 	case e.installed:
 		e.note(name, warning, "the next migration may need more rights", grants...)
 	default:
-		e.note(name, failure, "this role cannot apply migrations. Schema public is where tern keeps its version table by default", grants...)
+		e.note(name, failure, "this role cannot apply migrations. The tern program creates its version table in schema public, before a migration moves it", grants...)
 	}
 }
 

@@ -1,4 +1,4 @@
--- The grants that this role lacks to create cindex's schemas, and tern's version table in its default place.
+-- The grants that this role lacks to create cindex's schemas, and tern's version table where the tern program first puts it.
 SELECT format('GRANT CREATE ON DATABASE %I TO %I;', current_database(), current_user)
 WHERE NOT has_database_privilege(current_database(), 'CREATE')
 UNION ALL
