@@ -64,7 +64,8 @@ func setReadOnly(p *harness.Project, on bool) {
 
 func TestWorkGoesOnOnceTheDatabaseTakesWritesAgain(t *testing.T) {
 	p, receiver := withWebhook(t)
-	process := serveAndRefresh(p, p.URL)
+	// With room for only one, no new connection can hide that the old ones stay read-only.
+	process := serveAndRefresh(p, p.URL+"&pool_max_conns=1")
 	receiver.Await(1)
 	setReadOnly(p, true)
 	p.Admin.Exec("SELECT pg_terminate_backend(pid)" + ourSessions + " AND usename = '" + harness.Role + "'")
