@@ -45,7 +45,7 @@ func (h *history) culprit(x *index, s runtime.IndexStatus) record {
 
 // checkTable compares rows, rejects and counts with the ledger as it stood at the cursor.
 func (h *history) checkTable(x *index, s runtime.IndexStatus) {
-	h.checkRollups(x.version)
+	h.checkRollups(x.version, true)
 	if x.source == "active" {
 		h.checkActive(x, s)
 		return

@@ -32,7 +32,7 @@ func (h *history) refresh() map[string]runtime.IndexStatus {
 	err := h.p.Database().Refresh(ctx, options)
 	statuses, stopped := h.statuses(), false
 	for _, s := range statuses {
-		stopped = stopped || s.State != "live" || nextState(s) == "gap"
+		stopped = stopped || s.State != "live" || nextState(s) == "gap" || nextState(s) == "halted"
 	}
 	if stopped != (err != nil) || ctx.Err() != nil {
 		h.t.Fatalf("the refresh returned %v, with the status %+v", err, statuses)
@@ -109,6 +109,10 @@ func (h *history) resolve(statuses map[string]runtime.IndexStatus) bool {
 		case nextState(s) == "blocked":
 			h.unblock(x, s.Next.Message)
 		case s.State == "halted" && h.oneIn(2):
+			h.erase(h.culprit(x, s).key)
+		case s.State != "halted" && nextState(s) == "halted":
+			// A rebuild reads history that PQS has regained, and so can meet a bad record that the old version never saw.
+			s.Offset = s.Next.Offset
 			h.erase(h.culprit(x, s).key)
 		default:
 			continue

@@ -203,7 +203,7 @@ func (k *retained) check(v version) {
 	for _, u := range v.rollups {
 		k.same(u.name+" against the model", k.readRollup(v, u), u.addUp(v, counted))
 	}
-	k.checkRollups(v)
+	k.checkRollups(v, false)
 	if v.source == "active" {
 		k.checkAgainstPQS(v)
 	}

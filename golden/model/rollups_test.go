@@ -56,7 +56,8 @@ func (h *history) readRollup(v version, u rollup) []string {
 }
 
 // checkRollups compares each rollup with its base plus a GROUP BY over the index's view.
-func (h *history) checkRollups(v version) {
+// If every record has a label, a row with none was carried over without it, and its group's count of labels is not known.
+func (h *history) checkRollups(v version, allLabelled bool) {
 	for _, u := range v.rollups {
 		counted := "true"
 		if v.source == "lifecycle" {
@@ -64,14 +65,14 @@ func (h *history) checkRollups(v version) {
 		}
 		table := h.p.Value("SELECT plan ->> 'id' FROM cindex_internal.served WHERE name = $1", u.name)
 		want := h.p.Rows(fmt.Sprintf(`
-			SELECT label, hour, sum(n), sum(labelled), sum(total), min(low), max(high), round(sum(total) / sum(n), 6)
+			SELECT label, hour, sum(n), CASE WHEN sum(labelled) = sum(n) OR NOT %[7]t THEN sum(labelled) END, sum(total), min(low), max(high), round(sum(total) / sum(n), 6)
 			FROM (
 				SELECT %[1]s, count(*), count(%[2]s), sum(amount), min(amount), max(amount) FROM cindex.%[3]s WHERE %[4]s GROUP BY 1, 2
 				UNION ALL
 				SELECT %[5]s, _rows, _count_2, _value_3, _value_4, _value_5 FROM cindex_internal.%[6]s
 				WHERE _base AND _generation = (SELECT id FROM cindex_internal.generations WHERE index_name = '%[3]s' AND phase = 'serving')
 			) AS parts (label, hour, n, labelled, total, low, high) GROUP BY 1, 2`,
-			u.groups(v.labelColumn, "date_trunc('hour', at, 'UTC')"), v.labelColumn, v.name, counted, u.groups(v.labelColumn, "at"), table))
+			u.groups(v.labelColumn, "date_trunc('hour', at, 'UTC')"), v.labelColumn, v.name, counted, u.groups(v.labelColumn, "at"), table, allLabelled))
 		h.same(u.name+" against its base and rows", h.readRollup(v, u), want)
 	}
 }

@@ -103,8 +103,12 @@ func (s *Shape) recordColumns() []Reserved {
 		{Column: catalog.Column{Name: "_template_fqn", Type: "text", NotNull: true}, Nameable: true, Value: ofRecord("template_fqn"), packing: packedTemplate(s.Where)},
 		{Column: catalog.Column{Name: "_readers", Type: "text[]", NotNull: true}, OfAudience: "readers"},
 		{Column: catalog.Column{Name: "_observers", Type: "text[]", NotNull: true}, OfAudience: "observers"},
+		{Column: catalog.Column{Name: lacks, Type: "text[]", Hidden: true}, Value: func(read.Event) sql.Expr { return sql.Keyword("NULL::text[]") }},
 	}
 }
+
+// lacks names the columns of a row that are null only because it was carried over from a version without them.
+const lacks = "_lacks"
 
 // position names the reserved columns that say where a row's latest record stood.
 var position = []string{"_offset", "_node_id", "_effective_at", "_transaction_id"}

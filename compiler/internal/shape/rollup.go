@@ -12,7 +12,8 @@ import (
 //
 // Its table holds parts. A group has up to four: for the rows that are stored and
 // those that retention removed (_base), and among each for the rows that the party
-// in visible_to may and may not read (_visible). Its views add them up.
+// in visible_to may and may not read (_visible). Rows that lack an input have further
+// parts (_unknown). Its views add them up.
 type Rollup struct {
 	catalog.Rollup
 	Of *Shape
@@ -80,6 +81,18 @@ func (u Rollup) visible() sql.Expr {
 	}}, sql.Keyword("false"))
 }
 
+// unknown is the column of a part that says which values its rows leave unknown. A group with such a part has null there, not a part of its total.
+const unknown = "_unknown"
+
+// unknownValues gives that column for a row of the index's table.
+func (u Rollup) unknownValues() sql.Expr {
+	flags := make(sql.Array, len(u.Values))
+	for i, input := range u.Inputs {
+		flags[i] = sql.Op("=", sql.String(input.Held()), sql.Fn("ANY", Stored(lacks)))
+	}
+	return sql.If(sql.NotNull(Stored(lacks)), sql.Fn("array_to_string", flags, sql.String("")), nil)
+}
+
 // A total is a column of a part. Its merge is "+", "least" or "greatest".
 type total struct {
 	sql.Definition
@@ -120,7 +133,7 @@ func (u Rollup) totals() []total {
 func (u Rollup) table() sql.Table {
 	columns := []sql.Definition{
 		{Name: "_generation", Type: "integer NOT NULL"},
-		{Name: "_key", Type: "bytea NOT NULL", Comment: "A hash of the group and _visible."},
+		{Name: "_key", Type: "bytea NOT NULL", Comment: "A hash of the group, _visible and _unknown."},
 		{Name: "_base", Type: "boolean NOT NULL", Comment: "True for the rows that retention has removed."},
 		{Name: "_visible", Type: "boolean NOT NULL", Comment: "True for the rows that the party in visible_to may read."},
 	}
@@ -130,6 +143,7 @@ func (u Rollup) table() sql.Table {
 	for _, t := range u.totals() {
 		columns = append(columns, t.Definition)
 	}
+	columns = append(columns, sql.Definition{Name: unknown, Type: "text", Comment: "For rows that lack inputs: a t for each value that they leave unknown, and an f for each other."})
 	return sql.Table{
 		Comment: fmt.Sprintf("The totals of rollup %s, in parts that its views add up.", u.Name),
 		Name:    u.object(""), Columns: columns, Unique: []string{"_key", "_generation", "_base"},
@@ -142,7 +156,12 @@ func (u Rollup) view(suffix string, where sql.Expr, comment string) sql.View {
 		query.Columns, query.GroupBy = append(query.Columns, sql.Column{Value: ofPart(group.Held())}), append(query.GroupBy, ofPart(group.Held()))
 	}
 	for i := range u.Values {
-		query.Columns = append(query.Columns, sql.Column{Value: u.shown(i), As: u.Columns[len(u.Groups)+i].Held()})
+		shown := u.shown(i)
+		if u.Values[i].Column != "" {
+			flag := sql.Fn("substr", ofPart(unknown), sql.Keyword(strconv.Itoa(i+1)), one)
+			shown = sql.If(sql.Postfix{Operand: sql.Fn("bool_or", sql.Op("=", flag, sql.String("t"))), Op: "IS NOT TRUE"}, shown, nil)
+		}
+		query.Columns = append(query.Columns, sql.Column{Value: shown, As: u.Columns[len(u.Groups)+i].Held()})
 	}
 	query.Columns, query.GroupBy = append(query.Columns, sql.Column{Value: ofPart("_generation")}), append(query.GroupBy, ofPart("_generation"))
 	return sql.View{Comment: comment, Name: u.object(suffix), Query: query}
@@ -181,8 +200,8 @@ func (u Rollup) groups(of Row) []sql.Expr {
 
 // key hashes a row's group, so that one with nulls or long text can be looked up.
 // Equal values must give equal text here, whatever the session's settings.
-func (u Rollup) key(of Row, visible sql.Expr) sql.Expr {
-	texts := []sql.Expr{sql.Cast{Value: visible, Type: "text"}}
+func (u Rollup) key(of Row, kind sql.Expr) sql.Expr {
+	texts := []sql.Expr{sql.Cast{Value: kind, Type: "text"}}
 	for i, group := range u.groups(of) {
 		switch u.Groups[i].Type {
 		case "numeric":
@@ -202,14 +221,17 @@ func (u Rollup) parts(rows sql.Name, base, also sql.Expr, negated bool) sql.Inse
 		test := sql.Select{Columns: []sql.Column{{Value: visible, As: "visible"}}}
 		from, visible = append(from, sql.Source{Join: "CROSS JOIN LATERAL", Of: sql.Subquery{Query: test}, As: "viewer"}), sql.Name{"viewer", "visible"}
 	}
+	lacking := sql.Select{Columns: []sql.Column{{Value: u.unknownValues(), As: unknown}}}
+	from = append(from, sql.Source{Join: "CROSS JOIN LATERAL", Of: sql.Subquery{Query: lacking}, As: "lacking"})
+	kind := sql.Fn("concat", sql.Cast{Value: visible, Type: "text"}, Alias("lacking")(unknown))
 	query := sql.Select{
 		Columns: []sql.Column{
-			{Value: Stored("_generation"), As: "_generation"}, {Value: u.key(u.row, visible), As: "_key"},
-			{Value: base, As: "_base"}, {Value: visible, As: "_visible"},
+			{Value: Stored("_generation"), As: "_generation"}, {Value: u.key(u.row, kind), As: "_key"},
+			{Value: base, As: "_base"}, {Value: visible, As: "_visible"}, {Value: Alias("lacking")(unknown), As: unknown},
 		},
 		From:    from,
 		Where:   sql.Op("AND", u.Of.Counted.Of(Stored), also),
-		GroupBy: []sql.Expr{one, sql.Keyword("4")},
+		GroupBy: []sql.Expr{one, sql.Keyword("4"), sql.Keyword("5")},
 	}
 	for i, group := range u.groups(u.row) {
 		query.Columns = append(query.Columns, sql.Column{Value: group, As: u.Groups[i].Held()})
@@ -328,7 +350,8 @@ func (u Rollup) nextExtreme(t total, held, leaving sql.Expr) sql.Expr {
 		Columns: []sql.Column{{Value: t.of}},
 		From:    []sql.Source{{Of: u.Of.Table(), As: TableAlias}},
 		Where: sql.Op("AND", sql.Op("=", Stored("_generation"), ofPart("_generation")),
-			sql.Op("=", u.key(u.row, hidden), u.key(ofPart, hidden)), sql.Op("=", u.visible(), ofPart("_visible")), u.Of.Counted.Of(Stored)),
+			sql.Op("=", u.key(u.row, hidden), u.key(ofPart, hidden)), sql.Op("=", u.visible(), ofPart("_visible")),
+			sql.Op("IS NOT DISTINCT FROM", u.unknownValues(), ofPart(unknown)), u.Of.Counted.Of(Stored)),
 	}
 	return sql.If(sql.Op("=", leaving, held), sql.Subquery{Query: remaining}, held)
 }

@@ -16,6 +16,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.active_with_rollup_e9b01fbcd940 (
   _transaction bytea,
   _contract bytea NOT NULL,
   _template text COLLATE "C" NOT NULL,
+  _lacks text[],
   _created_transaction bytea,
   owner text COLLATE "C",
   amount numeric,
@@ -49,6 +50,7 @@ BEGIN
       transaction_ids ->> e.created_at_ix::text AS _transaction_id,
       e.contract_id COLLATE "C" AS _contract_id,
       e.template_fqn COLLATE "C" AS _template_fqn,
+      NULL::text[] AS _lacks,
       NULL::bigint AS _archived_at_offset,
       coalesce(e.divulged_only, false) AS _divulged_only,
       e.created_at_offset AS _created_at_offset,
@@ -74,7 +76,7 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT
-      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
       r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
       r._created_effective_at, r._created_transaction_id, r._parties, r._event_type,
       -- owner = party(.payload.owner)
@@ -157,7 +159,7 @@ BEGIN
   stored AS (
     INSERT INTO cindex_internal.active_with_rollup_e9b01fbcd940 (
       _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
-      _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
+      _lacks, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
       _created_transaction, _create_kept, owner, amount
     )
     SELECT
@@ -169,7 +171,7 @@ BEGIN
       cindex_internal.pack_id(d._transaction_id) AS _transaction,
       cindex_internal.pack_id(d._contract_id) AS _contract,
       CASE d._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || d._template_fqn END AS _template,
-      d._archived_at_offset, d._divulged_only, d._created_at_offset, d._created_node_id,
+      d._lacks, d._archived_at_offset, d._divulged_only, d._created_at_offset, d._created_node_id,
       d._created_effective_at,
       cindex_internal.pack_id(d._created_transaction_id) AS _created_transaction,
       true AS _create_kept,
@@ -316,7 +318,8 @@ SELECT
   CASE t._template WHEN '1' THEN 'app:Main:Iou' ELSE substr(t._template, 2) END AS _template_fqn,
   a.readers AS _readers,
   a.observers AS _observers,
-  t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
   t._create_kept, t.owner, t.amount, t._generation, t._audience, t._key, t._tie,
   t._archived_at_offset IS NULL AS _shown,
@@ -427,7 +430,7 @@ $body$;
 -- The totals of rollup balances, in parts that its views add up.
 CREATE TABLE IF NOT EXISTS cindex_internal.balances_c36074c69fbe (
   _generation integer NOT NULL,
-  -- A hash of the group and _visible.
+  -- A hash of the group, _visible and _unknown.
   _key bytea NOT NULL,
   -- True for the rows that retention has removed.
   _base boolean NOT NULL,
@@ -442,6 +445,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.balances_c36074c69fbe (
   _value_3 numeric,
   -- For largest = max(amount).
   _value_4 numeric,
+  -- For rows that lack inputs: a t for each value that they leave unknown, and an f for each other.
+  _unknown text,
   UNIQUE (_key, _generation, _base)
 );
 
@@ -458,14 +463,14 @@ AS $body$
 #variable_conflict use_variable
 BEGIN
   INSERT INTO cindex_internal.balances_c36074c69fbe AS p (
-    _generation, _key, _base, _visible, owner, _rows, _count_1, _value_1, _value_3, _value_4
+    _generation, _key, _base, _visible, _unknown, owner, _rows, _count_1, _value_1, _value_3, _value_4
   )
   SELECT
     t._generation,
-    cindex_internal.group_key(viewer.visible::text, t.owner::text) AS _key,
+    cindex_internal.group_key(concat(viewer.visible::text, lacking._unknown)::text, t.owner::text) AS _key,
     false AS _base,
     viewer.visible AS _visible,
-    t.owner,
+    lacking._unknown, t.owner,
     count(*) AS _rows,
     count(t.amount) AS _count_1,
     coalesce(sum(t.amount), 0) AS _value_1,
@@ -483,8 +488,22 @@ BEGIN
         false
       ) AS visible
   ) AS viewer
+  CROSS JOIN LATERAL (
+    SELECT
+      CASE
+        WHEN t._lacks IS NOT NULL THEN array_to_string(
+          ARRAY[
+            'amount' = ANY(t._lacks),
+            '' = ANY(t._lacks),
+            'amount' = ANY(t._lacks),
+            'amount' = ANY(t._lacks)
+          ],
+          ''
+        )
+      END AS _unknown
+  ) AS lacking
   WHERE t._archived_at_offset IS NULL AND NOT t._divulged_only
-  GROUP BY 1, 4, 5
+  GROUP BY 1, 4, 5, 6
   ON CONFLICT (_key, _generation, _base) DO UPDATE
   SET
     _rows = (p._rows + excluded._rows),
@@ -507,14 +526,14 @@ BEGIN
   WITH
   merged AS (
     INSERT INTO cindex_internal.balances_c36074c69fbe AS p (
-      _generation, _key, _base, _visible, owner, _rows, _count_1, _value_1, _value_3, _value_4
+      _generation, _key, _base, _visible, _unknown, owner, _rows, _count_1, _value_1, _value_3, _value_4
     )
     SELECT
       t._generation,
-      cindex_internal.group_key(viewer.visible::text, t.owner::text) AS _key,
+      cindex_internal.group_key(concat(viewer.visible::text, lacking._unknown)::text, t.owner::text) AS _key,
       false AS _base,
       viewer.visible AS _visible,
-      t.owner,
+      lacking._unknown, t.owner,
       - count(*) AS _rows,
       - count(t.amount) AS _count_1,
       - coalesce(sum(t.amount), 0) AS _value_1,
@@ -532,8 +551,22 @@ BEGIN
           false
         ) AS visible
     ) AS viewer
+    CROSS JOIN LATERAL (
+      SELECT
+        CASE
+          WHEN t._lacks IS NOT NULL THEN array_to_string(
+            ARRAY[
+              'amount' = ANY(t._lacks),
+              '' = ANY(t._lacks),
+              'amount' = ANY(t._lacks),
+              'amount' = ANY(t._lacks)
+            ],
+            ''
+          )
+        END AS _unknown
+    ) AS lacking
     WHERE t._archived_at_offset IS NULL AND NOT t._divulged_only
-    GROUP BY 1, 4, 5
+    GROUP BY 1, 4, 5, 6
     ON CONFLICT (_key, _generation, _base) DO UPDATE
     SET
       _rows = (p._rows + excluded._rows),
@@ -556,6 +589,17 @@ BEGIN
               ),
               false
             ) = p._visible
+            AND CASE
+              WHEN t._lacks IS NOT NULL THEN array_to_string(
+                ARRAY[
+                  'amount' = ANY(t._lacks),
+                  '' = ANY(t._lacks),
+                  'amount' = ANY(t._lacks),
+                  'amount' = ANY(t._lacks)
+                ],
+                ''
+              )
+            END IS NOT DISTINCT FROM p._unknown
             AND (t._archived_at_offset IS NULL AND NOT t._divulged_only)
         )
         ELSE p._value_3
@@ -577,6 +621,17 @@ BEGIN
               ),
               false
             ) = p._visible
+            AND CASE
+              WHEN t._lacks IS NOT NULL THEN array_to_string(
+                ARRAY[
+                  'amount' = ANY(t._lacks),
+                  '' = ANY(t._lacks),
+                  'amount' = ANY(t._lacks),
+                  'amount' = ANY(t._lacks)
+                ],
+                ''
+              )
+            END IS NOT DISTINCT FROM p._unknown
             AND (t._archived_at_offset IS NULL AND NOT t._divulged_only)
         )
         ELSE p._value_4
@@ -601,14 +656,14 @@ AS $body$
 #variable_conflict use_variable
 BEGIN
   INSERT INTO cindex_internal.balances_c36074c69fbe AS p (
-    _generation, _key, _base, _visible, owner, _rows, _count_1, _value_1, _value_3, _value_4
+    _generation, _key, _base, _visible, _unknown, owner, _rows, _count_1, _value_1, _value_3, _value_4
   )
   SELECT
     t._generation,
-    cindex_internal.group_key(viewer.visible::text, t.owner::text) AS _key,
+    cindex_internal.group_key(concat(viewer.visible::text, lacking._unknown)::text, t.owner::text) AS _key,
     into_base AS _base,
     viewer.visible AS _visible,
-    t.owner,
+    lacking._unknown, t.owner,
     count(*) AS _rows,
     count(t.amount) AS _count_1,
     coalesce(sum(t.amount), 0) AS _value_1,
@@ -626,9 +681,23 @@ BEGIN
         false
       ) AS visible
   ) AS viewer
+  CROSS JOIN LATERAL (
+    SELECT
+      CASE
+        WHEN t._lacks IS NOT NULL THEN array_to_string(
+          ARRAY[
+            'amount' = ANY(t._lacks),
+            '' = ANY(t._lacks),
+            'amount' = ANY(t._lacks),
+            'amount' = ANY(t._lacks)
+          ],
+          ''
+        )
+      END AS _unknown
+  ) AS lacking
   WHERE (t._archived_at_offset IS NULL AND NOT t._divulged_only)
     AND (t._generation = generation_id AND t._offset > after_offset AND t._offset <= through_offset)
-  GROUP BY 1, 4, 5
+  GROUP BY 1, 4, 5, 6
   ON CONFLICT (_key, _generation, _base) DO UPDATE
   SET
     _rows = (p._rows + excluded._rows),
@@ -662,10 +731,14 @@ ALTER TABLE ONLY cindex_internal.active_with_rollup_e9b01fbcd940 ENABLE ALWAYS T
 CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_rows AS
 SELECT
   p.owner,
-  CASE WHEN sum(p._count_1) > 0 THEN sum(p._value_1) END AS total,
+  CASE
+    WHEN bool_or(substr(p._unknown, 1, 1) = 't') IS NOT TRUE THEN CASE
+      WHEN sum(p._count_1) > 0 THEN sum(p._value_1)
+    END
+  END AS total,
   sum(p._rows)::bigint AS holdings,
-  min(p._value_3) AS smallest,
-  max(p._value_4) AS largest,
+  CASE WHEN bool_or(substr(p._unknown, 3, 1) = 't') IS NOT TRUE THEN min(p._value_3) END AS smallest,
+  CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
   p._generation
 FROM cindex_internal.balances_c36074c69fbe AS p
 GROUP BY p.owner, p._generation;
@@ -674,10 +747,14 @@ GROUP BY p.owner, p._generation;
 CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_visible AS
 SELECT
   p.owner,
-  CASE WHEN sum(p._count_1) > 0 THEN sum(p._value_1) END AS total,
+  CASE
+    WHEN bool_or(substr(p._unknown, 1, 1) = 't') IS NOT TRUE THEN CASE
+      WHEN sum(p._count_1) > 0 THEN sum(p._value_1)
+    END
+  END AS total,
   sum(p._rows)::bigint AS holdings,
-  min(p._value_3) AS smallest,
-  max(p._value_4) AS largest,
+  CASE WHEN bool_or(substr(p._unknown, 3, 1) = 't') IS NOT TRUE THEN min(p._value_3) END AS smallest,
+  CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
   p._generation
 FROM cindex_internal.balances_c36074c69fbe AS p
 WHERE p._visible

@@ -16,6 +16,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.alternatives_7b2eaa98dc14 (
   _transaction bytea,
   _contract bytea NOT NULL,
   _template text COLLATE "C" NOT NULL,
+  _lacks text[],
   _created_transaction bytea,
   alternative jsonb,
   first_value jsonb,
@@ -53,6 +54,7 @@ BEGIN
         transaction_ids ->> e.created_at_ix::text AS _transaction_id,
         e.contract_id COLLATE "C" AS _contract_id,
         e.template_fqn COLLATE "C" AS _template_fqn,
+        NULL::text[] AS _lacks,
         NULL::bigint AS _archived_at_offset,
         coalesce(e.divulged_only, false) AS _divulged_only,
         e.created_at_offset AS _created_at_offset,
@@ -85,6 +87,7 @@ BEGIN
         transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
         e.contract_id COLLATE "C" AS _contract_id,
         e.template_fqn COLLATE "C" AS _template_fqn,
+        NULL::text[] AS _lacks,
         e.archived_at_offset AS _archived_at_offset,
         coalesce(e.divulged_only, false) AS _divulged_only,
         e.created_at_offset AS _created_at_offset,
@@ -116,7 +119,7 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT
-      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
       r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
       r._created_effective_at, r._created_transaction_id, r._archive_offset, r._archive_node_id,
       r._archive_effective_at, r._archive_transaction_id, r._archive_archived_at_offset, r._parties,
@@ -249,7 +252,7 @@ BEGIN
   stored AS (
     INSERT INTO cindex_internal.alternatives_7b2eaa98dc14 AS t (
       _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
-      _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
+      _lacks, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
       _created_transaction, _create_kept, alternative, first_value, guarded, size
     )
     SELECT
@@ -261,8 +264,8 @@ BEGIN
       cindex_internal.pack_id(latest._transaction_id) AS _transaction,
       cindex_internal.pack_id(latest._contract_id) AS _contract,
       CASE latest._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || latest._template_fqn END AS _template,
-      latest._archived_at_offset, latest._divulged_only, latest._created_at_offset, latest._created_node_id,
-      latest._created_effective_at,
+      latest._lacks, latest._archived_at_offset, latest._divulged_only, latest._created_at_offset,
+      latest._created_node_id, latest._created_effective_at,
       cindex_internal.pack_id(latest._created_transaction_id) AS _created_transaction,
       latest._create_kept, latest.alternative, latest.first_value, latest.guarded, latest.size
     FROM (
@@ -272,7 +275,7 @@ BEGIN
         CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_node_id ELSE d._node_id END AS _node_id,
         CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_effective_at ELSE d._effective_at END AS _effective_at,
         CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_transaction_id ELSE d._transaction_id END AS _transaction_id,
-        d._contract_id, d._template_fqn,
+        d._contract_id, d._template_fqn, d._lacks,
         CASE
           WHEN d._archive_offset < (TABLE stop) THEN d._archive_archived_at_offset
           ELSE d._archived_at_offset
@@ -443,7 +446,8 @@ SELECT
   CASE t._template WHEN '1' THEN 'app:Main:Iou' ELSE substr(t._template, 2) END AS _template_fqn,
   a.readers AS _readers,
   a.observers AS _observers,
-  t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
   t._create_kept, t.alternative, t.first_value, t.guarded, t.size, t._generation, t._audience, t._key, t._tie,
   true AS _shown,

@@ -16,6 +16,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.archives_only_d6f874c11a71 (
   _transaction bytea,
   _contract bytea NOT NULL,
   _template text COLLATE "C" NOT NULL,
+  _lacks text[],
   _created_transaction bytea,
   owner text COLLATE "C",
   UNIQUE (_key, _generation)
@@ -50,6 +51,7 @@ BEGIN
         transaction_ids ->> e.created_at_ix::text AS _transaction_id,
         e.contract_id COLLATE "C" AS _contract_id,
         e.template_fqn COLLATE "C" AS _template_fqn,
+        NULL::text[] AS _lacks,
         NULL::bigint AS _archived_at_offset,
         coalesce(e.divulged_only, false) AS _divulged_only,
         e.created_at_offset AS _created_at_offset,
@@ -78,6 +80,7 @@ BEGIN
         transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
         e.contract_id COLLATE "C" AS _contract_id,
         e.template_fqn COLLATE "C" AS _template_fqn,
+        NULL::text[] AS _lacks,
         e.archived_at_offset AS _archived_at_offset,
         coalesce(e.divulged_only, false) AS _divulged_only,
         e.created_at_offset AS _created_at_offset,
@@ -104,7 +107,7 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT
-      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
       r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
       r._created_effective_at, r._created_transaction_id, r._parties, r._event_type,
       -- owner = party(.payload.owner)
@@ -160,7 +163,7 @@ BEGIN
   stored AS (
     INSERT INTO cindex_internal.archives_only_d6f874c11a71 AS t (
       _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
-      _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
+      _lacks, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
       _created_transaction, _create_kept, owner
     )
     SELECT
@@ -172,14 +175,14 @@ BEGIN
       cindex_internal.pack_id(latest._transaction_id) AS _transaction,
       cindex_internal.pack_id(latest._contract_id) AS _contract,
       CASE latest._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || latest._template_fqn END AS _template,
-      latest._archived_at_offset, latest._divulged_only, latest._created_at_offset, latest._created_node_id,
-      latest._created_effective_at,
+      latest._lacks, latest._archived_at_offset, latest._divulged_only, latest._created_at_offset,
+      latest._created_node_id, latest._created_effective_at,
       cindex_internal.pack_id(latest._created_transaction_id) AS _created_transaction,
       latest._create_kept, latest.owner
     FROM (
       SELECT DISTINCT ON (d._contract_id)
         d._parties, d._offset, d._node_id, d._effective_at, d._transaction_id, d._contract_id, d._template_fqn,
-        d._archived_at_offset, d._divulged_only, d._created_at_offset, d._created_node_id,
+        d._lacks, d._archived_at_offset, d._divulged_only, d._created_at_offset, d._created_node_id,
         d._created_effective_at, d._created_transaction_id,
         lead(d._archived_at_offset IS NULL, 1, d._archived_at_offset IS NULL) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _create_kept,
         d.owner
@@ -344,7 +347,8 @@ SELECT
   CASE t._template WHEN '1' THEN 'app:Main:Iou' ELSE substr(t._template, 2) END AS _template_fqn,
   a.readers AS _readers,
   a.observers AS _observers,
-  t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
   t._create_kept, t.owner, t._generation, t._audience, t._key, t._tie,
   true AS _shown,

@@ -8,6 +8,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.bucket_and_retention_daa39d278e18 (
   _transaction bytea,
   _contract bytea NOT NULL,
   _template text COLLATE "C" NOT NULL,
+  _lacks text[],
   at timestamptz,
   fee numeric,
   UNIQUE (_offset, _node_id, _generation)
@@ -40,6 +41,7 @@ BEGIN
       transaction_ids ->> e.exercised_at_ix::text AS _transaction_id,
       e.contract_id COLLATE "C" AS _contract_id,
       e.template_fqn COLLATE "C" AS _template_fqn,
+      NULL::text[] AS _lacks,
       cindex_internal.spell_audience(
         CASE
           WHEN (e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END) <@ (e.controllers [1:1]) THEN e.controllers [1:1]
@@ -65,8 +67,8 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT
-      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._parties,
-      r._event_type,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
+      r._parties, r._event_type,
       -- at = time(.argument.at)
       step_2.at,
       -- fee = decimal(.argument.fee)
@@ -135,7 +137,8 @@ BEGIN
   ),
   stored AS (
     INSERT INTO cindex_internal.bucket_and_retention_daa39d278e18 (
-      _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, at, fee
+      _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, _lacks, at,
+      fee
     )
     SELECT
       generation_id AS _generation,
@@ -144,7 +147,7 @@ BEGIN
       cindex_internal.pack_id(d._transaction_id) AS _transaction,
       cindex_internal.pack_id(d._contract_id) AS _contract,
       CASE d._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || d._template_fqn END AS _template,
-      d.at, d.fee
+      d._lacks, d.at, d.fee
     FROM documents AS d
     WHERE d._failure IS NULL AND d._offset < (TABLE stop)
     RETURNING true AS is_new, _effective_at, NULL::bytea AS incomplete
@@ -225,7 +228,7 @@ SELECT
   CASE t._template WHEN '1' THEN 'app:Main:Iou' ELSE substr(t._template, 2) END AS _template_fqn,
   a.readers AS _readers,
   a.observers AS _observers,
-  t.at, t.fee, t._generation, t._audience,
+  t._lacks, t.at, t.fee, t._generation, t._audience,
   true AS _shown,
   true AS _final
 FROM cindex_internal.bucket_and_retention_daa39d278e18 AS t
@@ -251,7 +254,7 @@ WHERE cindex_internal.sees_row(
 -- The totals of rollup fees_per_hour, in parts that its views add up.
 CREATE TABLE IF NOT EXISTS cindex_internal.fees_per_hour_58e4290704dc (
   _generation integer NOT NULL,
-  -- A hash of the group and _visible.
+  -- A hash of the group, _visible and _unknown.
   _key bytea NOT NULL,
   -- True for the rows that retention has removed.
   _base boolean NOT NULL,
@@ -267,6 +270,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.fees_per_hour_58e4290704dc (
   _value_3 numeric NOT NULL,
   -- For largest = max(fee).
   _value_4 numeric,
+  -- For rows that lack inputs: a t for each value that they leave unknown, and an f for each other.
+  _unknown text,
   UNIQUE (_key, _generation, _base)
 );
 
@@ -287,18 +292,19 @@ AS $body$
 #variable_conflict use_variable
 BEGIN
   INSERT INTO cindex_internal.fees_per_hour_58e4290704dc AS p (
-    _generation, _key, _base, _visible, at, _rows, _count_1, _value_1, _count_3, _value_3, _value_4
+    _generation, _key, _base, _visible, _unknown, at, _rows, _count_1, _value_1, _count_3, _value_3, _value_4
   )
   SELECT
     t._generation,
     cindex_internal.group_key(
-      false::boolean::text,
+      concat(false::boolean::text, lacking._unknown)::text,
       extract(
         epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
       )::text
     ) AS _key,
     false AS _base,
     false::boolean AS _visible,
+    lacking._unknown,
     date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') AS at,
     count(*) AS _rows,
     count(t.fee) AS _count_1,
@@ -307,7 +313,16 @@ BEGIN
     coalesce(sum(t.fee), 0) AS _value_3,
     max(t.fee) AS _value_4
   FROM changed AS t
-  GROUP BY 1, 4, 5
+  CROSS JOIN LATERAL (
+    SELECT
+      CASE
+        WHEN t._lacks IS NOT NULL THEN array_to_string(
+          ARRAY['fee' = ANY(t._lacks), '' = ANY(t._lacks), 'fee' = ANY(t._lacks), 'fee' = ANY(t._lacks)],
+          ''
+        )
+      END AS _unknown
+  ) AS lacking
+  GROUP BY 1, 4, 5, 6
   ON CONFLICT (_key, _generation, _base) DO UPDATE
   SET
     _rows = (p._rows + excluded._rows),
@@ -331,18 +346,19 @@ BEGIN
   WITH
   merged AS (
     INSERT INTO cindex_internal.fees_per_hour_58e4290704dc AS p (
-      _generation, _key, _base, _visible, at, _rows, _count_1, _value_1, _count_3, _value_3, _value_4
+      _generation, _key, _base, _visible, _unknown, at, _rows, _count_1, _value_1, _count_3, _value_3, _value_4
     )
     SELECT
       t._generation,
       cindex_internal.group_key(
-        false::boolean::text,
+        concat(false::boolean::text, lacking._unknown)::text,
         extract(
           epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
         )::text
       ) AS _key,
       false AS _base,
       false::boolean AS _visible,
+      lacking._unknown,
       date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') AS at,
       - count(*) AS _rows,
       - count(t.fee) AS _count_1,
@@ -351,7 +367,16 @@ BEGIN
       - coalesce(sum(t.fee), 0) AS _value_3,
       max(t.fee) AS _value_4
     FROM changed AS t
-    GROUP BY 1, 4, 5
+    CROSS JOIN LATERAL (
+      SELECT
+        CASE
+          WHEN t._lacks IS NOT NULL THEN array_to_string(
+            ARRAY['fee' = ANY(t._lacks), '' = ANY(t._lacks), 'fee' = ANY(t._lacks), 'fee' = ANY(t._lacks)],
+            ''
+          )
+        END AS _unknown
+    ) AS lacking
+    GROUP BY 1, 4, 5, 6
     ON CONFLICT (_key, _generation, _base) DO UPDATE
     SET
       _rows = (p._rows + excluded._rows),
@@ -376,6 +401,12 @@ BEGIN
               )::text
             )
             AND false::boolean = p._visible
+            AND CASE
+              WHEN t._lacks IS NOT NULL THEN array_to_string(
+                ARRAY['fee' = ANY(t._lacks), '' = ANY(t._lacks), 'fee' = ANY(t._lacks), 'fee' = ANY(t._lacks)],
+                ''
+              )
+            END IS NOT DISTINCT FROM p._unknown
         )
         ELSE p._value_4
       END
@@ -399,18 +430,19 @@ AS $body$
 #variable_conflict use_variable
 BEGIN
   INSERT INTO cindex_internal.fees_per_hour_58e4290704dc AS p (
-    _generation, _key, _base, _visible, at, _rows, _count_1, _value_1, _count_3, _value_3, _value_4
+    _generation, _key, _base, _visible, _unknown, at, _rows, _count_1, _value_1, _count_3, _value_3, _value_4
   )
   SELECT
     t._generation,
     cindex_internal.group_key(
-      false::boolean::text,
+      concat(false::boolean::text, lacking._unknown)::text,
       extract(
         epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
       )::text
     ) AS _key,
     into_base AS _base,
     false::boolean AS _visible,
+    lacking._unknown,
     date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') AS at,
     count(*) AS _rows,
     count(t.fee) AS _count_1,
@@ -419,8 +451,17 @@ BEGIN
     coalesce(sum(t.fee), 0) AS _value_3,
     max(t.fee) AS _value_4
   FROM cindex_internal.bucket_and_retention_daa39d278e18 AS t
+  CROSS JOIN LATERAL (
+    SELECT
+      CASE
+        WHEN t._lacks IS NOT NULL THEN array_to_string(
+          ARRAY['fee' = ANY(t._lacks), '' = ANY(t._lacks), 'fee' = ANY(t._lacks), 'fee' = ANY(t._lacks)],
+          ''
+        )
+      END AS _unknown
+  ) AS lacking
   WHERE t._generation = generation_id AND t._offset > after_offset AND t._offset <= through_offset
-  GROUP BY 1, 4, 5
+  GROUP BY 1, 4, 5, 6
   ON CONFLICT (_key, _generation, _base) DO UPDATE
   SET
     _rows = (p._rows + excluded._rows),
@@ -455,10 +496,16 @@ ALTER TABLE ONLY cindex_internal.bucket_and_retention_daa39d278e18 ENABLE ALWAYS
 CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_rows AS
 SELECT
   p.at,
-  CASE WHEN sum(p._count_1) > 0 THEN sum(p._value_1) END AS burned,
+  CASE
+    WHEN bool_or(substr(p._unknown, 1, 1) = 't') IS NOT TRUE THEN CASE
+      WHEN sum(p._count_1) > 0 THEN sum(p._value_1)
+    END
+  END AS burned,
   sum(p._rows)::bigint AS payments,
-  sum(p._value_3) / nullif(sum(p._count_3), 0) AS mean,
-  max(p._value_4) AS largest,
+  CASE
+    WHEN bool_or(substr(p._unknown, 3, 1) = 't') IS NOT TRUE THEN sum(p._value_3) / nullif(sum(p._count_3), 0)
+  END AS mean,
+  CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
   p._generation
 FROM cindex_internal.fees_per_hour_58e4290704dc AS p
 GROUP BY p.at, p._generation;
@@ -467,10 +514,16 @@ GROUP BY p.at, p._generation;
 CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_visible AS
 SELECT
   p.at,
-  CASE WHEN sum(p._count_1) > 0 THEN sum(p._value_1) END AS burned,
+  CASE
+    WHEN bool_or(substr(p._unknown, 1, 1) = 't') IS NOT TRUE THEN CASE
+      WHEN sum(p._count_1) > 0 THEN sum(p._value_1)
+    END
+  END AS burned,
   sum(p._rows)::bigint AS payments,
-  sum(p._value_3) / nullif(sum(p._count_3), 0) AS mean,
-  max(p._value_4) AS largest,
+  CASE
+    WHEN bool_or(substr(p._unknown, 3, 1) = 't') IS NOT TRUE THEN sum(p._value_3) / nullif(sum(p._count_3), 0)
+  END AS mean,
+  CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
   p._generation
 FROM cindex_internal.fees_per_hour_58e4290704dc AS p
 WHERE p._visible

@@ -8,6 +8,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.every_choice_9a269d945fbd (
   _transaction bytea,
   _contract bytea NOT NULL,
   _template_fqn text COLLATE "C" NOT NULL,
+  _lacks text[],
   choice text COLLATE "C",
   UNIQUE (_offset, _node_id, _generation)
 ) PARTITION BY LIST (_generation);
@@ -39,6 +40,7 @@ BEGIN
       transaction_ids ->> e.exercised_at_ix::text AS _transaction_id,
       e.contract_id COLLATE "C" AS _contract_id,
       e.template_fqn COLLATE "C" AS _template_fqn,
+      NULL::text[] AS _lacks,
       cindex_internal.spell_audience(
         CASE
           WHEN (e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END) <@ (e.controllers [1:1]) THEN e.controllers [1:1]
@@ -62,8 +64,8 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT
-      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._parties,
-      r._event_type,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
+      r._parties, r._event_type,
       -- choice = .choice_fqn
       r.choice_fqn AS choice,
       -- The first thing that failed, if anything did.
@@ -104,7 +106,8 @@ BEGIN
   ),
   stored AS (
     INSERT INTO cindex_internal.every_choice_9a269d945fbd (
-      _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template_fqn, choice
+      _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template_fqn, _lacks,
+      choice
     )
     SELECT
       generation_id AS _generation,
@@ -112,7 +115,7 @@ BEGIN
       d._offset, d._node_id, d._effective_at,
       cindex_internal.pack_id(d._transaction_id) AS _transaction,
       cindex_internal.pack_id(d._contract_id) AS _contract,
-      d._template_fqn, d.choice
+      d._template_fqn, d._lacks, d.choice
     FROM documents AS d
     WHERE d._failure IS NULL AND d._offset < (TABLE stop)
     RETURNING true AS is_new, _effective_at, NULL::bytea AS incomplete
@@ -191,7 +194,7 @@ SELECT
   t._template_fqn,
   a.readers AS _readers,
   a.observers AS _observers,
-  t.choice, t._generation, t._audience,
+  t._lacks, t.choice, t._generation, t._audience,
   true AS _shown,
   true AS _final
 FROM cindex_internal.every_choice_9a269d945fbd AS t

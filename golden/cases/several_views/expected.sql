@@ -16,6 +16,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.several_views_4a0647501b01 (
   _transaction bytea,
   _contract bytea NOT NULL,
   _template text COLLATE "C" NOT NULL,
+  _lacks text[],
   _created_transaction bytea,
   owner text COLLATE "C",
   via text COLLATE "C",
@@ -51,6 +52,7 @@ BEGIN
         transaction_ids ->> e.created_at_ix::text AS _transaction_id,
         e.contract_id COLLATE "C" AS _contract_id,
         e.template_fqn COLLATE "C" AS _template_fqn,
+        NULL::text[] AS _lacks,
         NULL::bigint AS _archived_at_offset,
         coalesce(e.divulged_only, false) AS _divulged_only,
         e.created_at_offset AS _created_at_offset,
@@ -101,6 +103,7 @@ BEGIN
         transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
         e.contract_id COLLATE "C" AS _contract_id,
         e.template_fqn COLLATE "C" AS _template_fqn,
+        NULL::text[] AS _lacks,
         e.archived_at_offset AS _archived_at_offset,
         coalesce(e.divulged_only, false) AS _divulged_only,
         e.created_at_offset AS _created_at_offset,
@@ -150,7 +153,7 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT DISTINCT ON (r._contract_id, r._event_type)
-      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
       r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
       r._created_effective_at, r._created_transaction_id, r._archive_offset, r._archive_node_id,
       r._archive_effective_at, r._archive_transaction_id, r._archive_archived_at_offset, r._parties,
@@ -245,7 +248,7 @@ BEGIN
   stored AS (
     INSERT INTO cindex_internal.several_views_4a0647501b01 AS t (
       _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
-      _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
+      _lacks, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
       _created_transaction, _create_kept, owner, via
     )
     SELECT
@@ -261,8 +264,8 @@ BEGIN
         WHEN 'api-v1:V1:Asset' THEN '2'
         ELSE '=' || latest._template_fqn
       END AS _template,
-      latest._archived_at_offset, latest._divulged_only, latest._created_at_offset, latest._created_node_id,
-      latest._created_effective_at,
+      latest._lacks, latest._archived_at_offset, latest._divulged_only, latest._created_at_offset,
+      latest._created_node_id, latest._created_effective_at,
       cindex_internal.pack_id(latest._created_transaction_id) AS _created_transaction,
       latest._create_kept, latest.owner, latest.via
     FROM (
@@ -272,7 +275,7 @@ BEGIN
         CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_node_id ELSE d._node_id END AS _node_id,
         CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_effective_at ELSE d._effective_at END AS _effective_at,
         CASE WHEN d._archive_offset < (TABLE stop) THEN d._archive_transaction_id ELSE d._transaction_id END AS _transaction_id,
-        d._contract_id, d._template_fqn,
+        d._contract_id, d._template_fqn, d._lacks,
         CASE
           WHEN d._archive_offset < (TABLE stop) THEN d._archive_archived_at_offset
           ELSE d._archived_at_offset
@@ -464,7 +467,8 @@ SELECT
   END AS _template_fqn,
   a.readers AS _readers,
   a.observers AS _observers,
-  t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
+  t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
   t._create_kept, t.owner, t.via, t._generation, t._audience, t._key, t._tie,
   true AS _shown,

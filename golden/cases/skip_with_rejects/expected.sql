@@ -8,6 +8,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.skip_with_rejects_59d0c54ce483 (
   _transaction bytea,
   _contract bytea NOT NULL,
   _template text COLLATE "C" NOT NULL,
+  _lacks text[],
   amount numeric,
   receiver jsonb,
   UNIQUE (_offset, _node_id, _generation)
@@ -40,6 +41,7 @@ BEGIN
       transaction_ids ->> e.exercised_at_ix::text AS _transaction_id,
       e.contract_id COLLATE "C" AS _contract_id,
       e.template_fqn COLLATE "C" AS _template_fqn,
+      NULL::text[] AS _lacks,
       cindex_internal.spell_audience(
         CASE
           WHEN (e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END) <@ (e.controllers [1:1]) THEN e.controllers [1:1]
@@ -65,8 +67,8 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT
-      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._parties,
-      r._event_type,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
+      r._parties, r._event_type,
       -- amount = decimal(.argument.amount)
       step_2.amount,
       -- receiver = .argument.receivers[]
@@ -147,8 +149,8 @@ BEGIN
   ),
   stored AS (
     INSERT INTO cindex_internal.skip_with_rejects_59d0c54ce483 (
-      _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, amount,
-      receiver
+      _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, _lacks,
+      amount, receiver
     )
     SELECT
       generation_id AS _generation,
@@ -157,7 +159,7 @@ BEGIN
       cindex_internal.pack_id(d._transaction_id) AS _transaction,
       cindex_internal.pack_id(d._contract_id) AS _contract,
       CASE d._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || d._template_fqn END AS _template,
-      d.amount, d.receiver
+      d._lacks, d.amount, d.receiver
     FROM documents AS d
     WHERE d._failure IS NULL AND d._offset < (TABLE stop)
     RETURNING true AS is_new, _effective_at, NULL::bytea AS incomplete
@@ -238,7 +240,7 @@ SELECT
   CASE t._template WHEN '1' THEN 'app:Main:Iou' ELSE substr(t._template, 2) END AS _template_fqn,
   a.readers AS _readers,
   a.observers AS _observers,
-  t.amount, t.receiver, t._generation, t._audience,
+  t._lacks, t.amount, t.receiver, t._generation, t._audience,
   true AS _shown,
   true AS _final
 FROM cindex_internal.skip_with_rejects_59d0c54ce483 AS t

@@ -8,6 +8,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.streams_65b0761b2927 (
   _transaction bytea,
   _contract bytea NOT NULL,
   _template text COLLATE "C" NOT NULL,
+  _lacks text[],
   inputs jsonb,
   legs jsonb,
   fees jsonb,
@@ -42,6 +43,7 @@ BEGIN
       transaction_ids ->> e.exercised_at_ix::text AS _transaction_id,
       e.contract_id COLLATE "C" AS _contract_id,
       e.template_fqn COLLATE "C" AS _template_fqn,
+      NULL::text[] AS _lacks,
       cindex_internal.spell_audience(
         CASE
           WHEN (e.witnesses || e.controllers || e.signatories || CASE WHEN e.consuming THEN e.observers END) <@ (e.controllers [1:1]) THEN e.controllers [1:1]
@@ -67,8 +69,8 @@ BEGIN
   ),
   documents AS MATERIALIZED (
     SELECT
-      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._parties,
-      r._event_type,
+      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
+      r._parties, r._event_type,
       -- inputs = [.argument.inputs[]? | .value // .]
       nullif(step_4.list, 'null') AS inputs,
       -- legs = [.argument.legs[] | {to: .to, amount: decimal(.amount)}]
@@ -270,8 +272,8 @@ BEGIN
   ),
   stored AS (
     INSERT INTO cindex_internal.streams_65b0761b2927 (
-      _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, inputs,
-      legs, fees, ends
+      _generation, _audience, _offset, _node_id, _effective_at, _transaction, _contract, _template, _lacks,
+      inputs, legs, fees, ends
     )
     SELECT
       generation_id AS _generation,
@@ -280,7 +282,7 @@ BEGIN
       cindex_internal.pack_id(d._transaction_id) AS _transaction,
       cindex_internal.pack_id(d._contract_id) AS _contract,
       CASE d._template_fqn WHEN 'app:Main:Iou' THEN '1' ELSE '=' || d._template_fqn END AS _template,
-      d.inputs, d.legs, d.fees, d.ends
+      d._lacks, d.inputs, d.legs, d.fees, d.ends
     FROM documents AS d
     WHERE d._failure IS NULL AND d._offset < (TABLE stop)
     RETURNING true AS is_new, _effective_at, NULL::bytea AS incomplete
@@ -359,7 +361,7 @@ SELECT
   CASE t._template WHEN '1' THEN 'app:Main:Iou' ELSE substr(t._template, 2) END AS _template_fqn,
   a.readers AS _readers,
   a.observers AS _observers,
-  t.inputs, t.legs, t.fees, t.ends, t._generation, t._audience,
+  t._lacks, t.inputs, t.legs, t.fees, t.ends, t._generation, t._audience,
   true AS _shown,
   true AS _final
 FROM cindex_internal.streams_65b0761b2927 AS t

@@ -65,6 +65,14 @@ BEGIN
   USING new.id, cindex_internal.inexact_through(new.id);
 END $$;
 
+-- The expression for the columns of new that a row o of old has no values for.
+CREATE OR REPLACE FUNCTION cindex_internal.lacking_columns(old cindex_internal.generations, new cindex_internal.generations) RETURNS text
+LANGUAGE sql STABLE AS $$
+  SELECT format('nullif(ARRAY(SELECT c.held FROM unnest(%L::text[], %L::text[]) AS c (held, origin) '
+    'WHERE c.origin = %L OR c.origin = ANY (o._lacks)), ARRAY[]::text[])', array_agg(own.held), array_agg(coalesce(s.origin, '')), '')
+  FROM cindex_internal.columns_of(cindex_internal.definition_of(new)) AS own LEFT JOIN cindex_internal.shared_columns(old, new) AS s ON s.target = own.held
+$$;
+
 -- Copies the pruned rows and rejects of old into new. A column keeps its values
 -- if its expression is one of old's, and is NULL otherwise.
 CREATE OR REPLACE FUNCTION cindex_internal.carry_rows(old cindex_internal.generations, new cindex_internal.generations) RETURNS void
@@ -75,7 +83,8 @@ DECLARE
   targets text[];
   origins text;
 BEGIN
-  SELECT array_agg(target), string_agg('o.' || quote_ident(origin), ', ') INTO targets, origins FROM (
+  SELECT array_agg(target), string_agg(CASE target WHEN '_lacks' THEN cindex_internal.lacking_columns(old, new) ELSE 'o.' || quote_ident(origin) END, ', ')
+  INTO targets, origins FROM (
     SELECT c ->> 'name', c ->> 'name' FROM jsonb_array_elements(n.shape -> 'columns') AS c
     UNION ALL SELECT c.target, c.origin FROM cindex_internal.shared_columns(old, new) AS c
   ) AS pairs (target, origin);

@@ -100,6 +100,9 @@ BEGIN
     SELECT format('ALTER INDEX %s RENAME TO %I', i.indexrelid::regclass, '_layout_1_' || i.indexrelid::text) FROM old JOIN pg_index AS i ON i.indrelid = old.oid
     UNION ALL
     SELECT format('ALTER TABLE %s RENAME TO %I', oid::regclass, new_name) FROM old
+    UNION ALL
+    SELECT format('ALTER TABLE %s ADD _unknown text', c.oid::regclass) FROM pg_class AS c JOIN pg_attribute AS a ON a.attrelid = c.oid
+    WHERE c.relnamespace = 'cindex_internal'::regnamespace AND c.relkind = 'r' AND a.attname = '_base'
   LOOP
     EXECUTE statement;
   END LOOP;
