@@ -2,7 +2,6 @@ package serve_test
 
 import (
 	"regexp"
-	"strings"
 	"testing"
 	"time"
 
@@ -22,16 +21,23 @@ func TestReplica(t *testing.T) {
 	process.AwaitOutput("http://")
 	alone := p.ServerAt(regexp.MustCompile(`http://([0-9.:]+)`).FindStringSubmatch(process.Stderr())[1])
 
+	harness.Eventually(t, func() error { return replica.TryExec("SELECT FROM cindex.notes") })
+	expectSeen(t, alone.As("alice"), "a b")
+	expectSeen(t, split.As("alice"), "a b")
+	expectSeen(t, split.AsAuditor("alice"), "b")
+
 	admin.Exec("SELECT pg_wal_replay_pause()")
 	admin.Await("SELECT pg_get_wal_replay_pause_state()", "paused")
 	p.Ingest(harness.Tx(20, sharedNote("d", "4", "alice")))
 	p.Refresh()
-	expectSeen(t, alone.As("alice"), "a b")
-	expectSeen(t, split.As("alice"), "a b")
-	expectSeen(t, split.AsAuditor("alice"), "b")
+	expectNotFollowing(t, replica, "paused", alone.As("alice"), split.As("alice"))
+	if got := ids(split.As("alice").Query("notes", `{"allow_stale": true}`)); got != "a b" {
+		t.Errorf("the paused replica holds %s", got)
+	}
+	expect(t, split.WithToken(operator).Get("/v1/metrics"), 200, `cindex_index_state{index="notes",state="failed"} 1`)
 	answers := make(chan harness.Response, 2)
 	for _, server := range []*harness.Server{alone, split} {
-		go func() { answers <- patiently(server.As("alice"), `{"min_offset": 20}`) }()
+		go func() { answers <- patiently(server.As("alice"), "notes", `{"min_offset": 20}`) }()
 	}
 	admin.Exec("SELECT pg_sleep(0.1), pg_wal_replay_resume()")
 	expect(t, <-answers, 200, `"offset":20`)
@@ -46,12 +52,26 @@ func TestReplica(t *testing.T) {
 
 	conflict(p, admin, func() { answers <- split.As("alice").Get("/query/notes") })
 	expect(t, <-answers, 200, `"offset":20`)
+
+	admin.Exec("ALTER SYSTEM SET primary_conninfo = ''")
+	admin.Exec("SELECT pg_reload_conf()")
+	admin.Await("SELECT count(*) FROM pg_stat_wal_receiver", "0")
+	expectNotFollowing(t, replica, "not streaming", alone.As("alice"), split.As("alice"))
+}
+
+func expectNotFollowing(t *testing.T, replica *harness.Session, cause string, servers ...*harness.Server) {
+	t.Helper()
+	replica.Expect("SELECT state, lag, lag_seconds, message ~ '"+cause+"' FROM cindex._status WHERE name = 'notes'", "failed|NULL|NULL|t")
+	expectRaises(t, replica, "SELECT FROM cindex.notes", "failed")
+	for _, server := range servers {
+		expectProblem(t, server.Get("/query/notes"), 503, "index_not_current", "failed")
+	}
 }
 
 // patiently asks again for a minute, since replay can take longer than the server waits.
-func patiently(server *harness.Server, request string) harness.Response {
+func patiently(server *harness.Server, index, request string) harness.Response {
 	for start := time.Now(); ; {
-		if got := server.Post("/query/notes", request); !strings.Contains(got.Body, "offset_not_reached") || time.Since(start) > time.Minute {
+		if got := server.Post("/query/"+index, request); got.Status != 503 || time.Since(start) > time.Minute {
 			return got
 		}
 	}

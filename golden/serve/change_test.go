@@ -50,7 +50,8 @@ func TestFollowsMigrations(t *testing.T) {
 	}()
 
 	p.Install(notesFilter+"again = 'party(.payload.owner)'\n", cellsFilter)
-	if page := server.Query("cells", `{}`); page.Offset != nil || len(page.Documents) != 0 {
+	expectProblem(t, server.Post("/query/cells", `{}`), 503, "index_not_current", "backfilling")
+	if page := server.Query("cells", `{"allow_stale": true}`); page.Offset != nil || len(page.Documents) != 0 {
 		t.Errorf("before its first refresh an index gave %+v", page)
 	}
 	p.Refresh()

@@ -3,6 +3,7 @@
 //
 //	access    tokens, roles, caching and replicas
 //	console   its routes, and under the build tag "browser" its pages in Chromium
+//	current   that no route serves an index which is not current
 //	deploy    the files in deploy/, whose command lines and settings go to the real binary
 //	events    the feed of events, and the subscriptions that choose from it
 //	graphql   /graphql

@@ -97,7 +97,13 @@ func (s *site) query(caller string, args []string) []json.RawMessage {
 		if after != "" {
 			request["after"] = s.encode(after)
 		}
-		return s.client(caller).Post("/query/"+args[0], string(s.encode(request)))
+		post := func() harness.Response { return s.client(caller).Post("/query/"+args[0], string(s.encode(request))) }
+		if response := post(); s.parse(response).Code != "index_not_current" {
+			return response
+		}
+		// The first release served an index in any state, and does not know this key.
+		request["allow_stale"] = s.encode(true)
+		return post()
 	})
 }
 

@@ -131,7 +131,8 @@ func (s *site) failure(args []string, outcome harness.Outcome) []json.RawMessage
 func (s *site) session(role string) *harness.Session {
 	if s.sessions[role] == nil {
 		s.sessions[role] = s.Login(role, role)
-		s.sessions[role].Exec("SET TimeZone = 'UTC'; SET jit = off")
+		// The first release showed the rows of an index in any state.
+		s.sessions[role].Exec("SET TimeZone = 'UTC'; SET jit = off; SET cindex.allow_stale = on")
 	}
 	return s.sessions[role]
 }
@@ -184,8 +185,9 @@ func (s *site) replay(steps []step) {
 	const enough = 8
 	differences := 0
 	for i, next := range steps {
-		diff := compare(s.t, next.Answer, s.take(next), actions[next.Do].unordered)
-		if diff == "" {
+		answer := s.take(next)
+		diff := compare(s.t, next.Answer, answer, actions[next.Do].unordered)
+		if diff == "" || s.withholdsRedacted(next, answer) {
 			continue
 		}
 		s.t.Errorf("step %d, %s\nafter %s\n(- the release, + this build):\n%s", i, next, lastChange(steps[:i]), diff)
@@ -193,6 +195,16 @@ func (s *site) replay(steps []step) {
 			s.t.Fatalf("stopping after %d differences", enough)
 		}
 	}
+}
+
+// withholdsRedacted reports whether an answer refuses a rollup that may count a redacted record. The first release served those.
+func (s *site) withholdsRedacted(asked step, answer []json.RawMessage) bool {
+	if len(answer) != 1 || !slices.Contains([]string{`"SQLSTATE CX006"`, `"503 index_not_current"`}, string(answer[0])) {
+		return false
+	}
+	doubted := s.Rows(`SELECT r.name FROM cindex_internal.served AS r JOIN cindex_internal.expiries AS e USING (generation)
+		WHERE r.plan ? 'index' AND 'redacted' = ANY (e.doubts)`)
+	return slices.ContainsFunc(doubted, func(name string) bool { return strings.HasSuffix(asked.Args[0], name) })
 }
 
 // lastChange names the latest steps that are not questions.

@@ -17,6 +17,8 @@ const (
 	OutOfOrder = "CX004"
 	// WrongVersion says that the catalog is of another version than the caller, or in the middle of an upgrade.
 	WrongVersion = "CX005"
+	// NotCurrent says that an index is not served, because its rows may not be the ledger's.
+	NotCurrent = "CX006"
 )
 
 // State is how a generation of an index stands.

@@ -44,7 +44,8 @@ func Dialect34(kind *storeKind) { kind.dialect34 = true }
 // cindex's role then has no right to read it before GrantReading.
 func NoStore(kind *storeKind) { kind.absent = true }
 
-// Project is one test's files and database. Its Session is cindex's role.
+// Project is one test's files and database. Its Session is cindex's role, with
+// cindex.allow_stale on, so that a test can look at the rows of an index that has stopped.
 type Project struct {
 	*Session
 	// Owner is the role that owns PQS. It has PQS's schema on its search path.
@@ -79,7 +80,7 @@ func New(t testing.TB, options ...Option) *Project {
 	must(t, os.Mkdir(p.Filters, 0o750))
 
 	p.name = p.kind.database(t)
-	p.Session = &Session{t: t, URL: roleURL(t, Role, p.name)}
+	p.Session = &Session{t: t, URL: roleURL(t, Role, p.name), stale: true}
 	p.Owner = &Session{t: t, URL: roleURL(t, OwnerRole, p.name)}
 	p.Admin = &Session{t: t, URL: pgtest.URL(t, p.name)}
 	p.store = sync.OnceValues(p.openStore)

@@ -20,13 +20,18 @@ type Session struct {
 	// URL is the role's connection string.
 	URL string
 
-	t    testing.TB
-	mu   sync.Mutex
-	conn *pgx.Conn
+	t testing.TB
+	// stale has the views of an index that is not current show its rows.
+	stale bool
+	mu    sync.Mutex
+	conn  *pgx.Conn
 }
 
 // Another returns a second connection as the same role.
-func (s *Session) Another() *Session { return &Session{t: s.t, URL: s.URL} }
+func (s *Session) Another() *Session { return &Session{t: s.t, URL: s.URL, stale: s.stale} }
+
+// Strict returns another connection on which views raise when an index is not current, as they do by default.
+func (s *Session) Strict() *Session { return &Session{t: s.t, URL: s.URL} }
 
 // Exec runs one statement, or several separated by semicolons.
 func (s *Session) Exec(sql string, args ...any) {
@@ -117,6 +122,11 @@ func (s *Session) use(sql string, run func(*pgx.Conn) error) error {
 		}
 		s.conn = conn
 		s.t.Cleanup(func() { _ = conn.Close(context.Background()) })
+		if s.stale {
+			if _, err := conn.Exec(s.t.Context(), "SET cindex.allow_stale = on"); err != nil {
+				return err
+			}
+		}
 	}
 	if err := run(s.conn); err != nil {
 		return fmt.Errorf("%s\n%w", sql, err)

@@ -18,6 +18,10 @@ func (r *run) upkeep(ctx context.Context) error {
 			err = r.asOnlyBuilder(ctx, r.buildIndexes)
 		}
 	}
+	if err == nil {
+		// No window waits for this, so it can wait longer for parties' readers than a swap does.
+		_, err = r.pool.Exec(ctx, "SELECT cindex_internal.update_party_views('3s')")
+	}
 	for more := true; more && err == nil; {
 		err = r.pool.QueryRow(ctx, "SELECT cindex_internal.retain($1)", r.Names).Scan(&more)
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -101,6 +102,9 @@ func verifyWithRollups(ctx context.Context, tx pgx.Tx, d definition, limit int) 
 	var obstacle *string
 	if err := tx.QueryRow(ctx, "SELECT cindex_internal.describe(cindex_internal.unreachable($1), '')", d.Source).Scan(&obstacle); err != nil {
 		return nil, err
+	}
+	if obstacle != nil && d.Cursor != nil {
+		return nil, errors.New(*obstacle)
 	}
 	if obstacle != nil {
 		return []Index{{Name: d.Name, Offset: d.Cursor, Differences: []Difference{}, Note: "not verified: " + *obstacle}}, nil

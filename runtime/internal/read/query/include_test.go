@@ -29,7 +29,8 @@ func TestIncludeFollowsItsTarget(t *testing.T) {
 	// A generation with no cursor gives way to the next at once.
 	execute(t, reader, `UPDATE cindex_internal.generations SET "offset" = NULL WHERE index_name = 'tags'; SELECT cindex_internal.rebuild('tags');
 		INSERT INTO `+internalName(indexOf(t, reader, "tags").Objects.All)+` (_generation, _offset, _node_id, _contract_id, _template_fqn, _readers, _observers, even, weight)
-		SELECT generation, 1, 0, 'c', 'app:Main:Note', '{}', '{}', false, -1 FROM cindex_internal.served WHERE name = 'tags'`)
+		SELECT generation, 1, 0, 'c', 'app:Main:Note', '{}', '{}', false, -1 FROM cindex_internal.served WHERE name = 'tags';
+		SELECT cindex_internal.move(generation, 'live') FROM cindex_internal.served WHERE name = 'tags'`)
 	page, err := reader.Read(t.Context(), Everything(), "notes", request)
 	check(t, err)
 	if got := string(page.Documents[0]); !strings.Contains(got, `"tally":[{"n":"-1"}]`) {

@@ -59,10 +59,12 @@ func (r *Request) set(key string, value any) (err error) {
 	case "as_of":
 		r.AsOf = new(int64)
 		*r.AsOf, err = parseWhole(key, value)
+	case "allow_stale":
+		r.AllowStale, err = parseAs[bool](key, "true or false", value)
 	case "include":
 		r.Include, err = parseIncludes(value)
 	default:
-		err = refuse(InvalidRequest, "unknown key %s: a request takes filter, sort, limit, after, fields, count, live, min_offset, as_of and include", shown(key))
+		err = refuse(InvalidRequest, "unknown key %s: a request takes filter, sort, limit, after, fields, count, live, min_offset, as_of, include and allow_stale", shown(key))
 	}
 	return err
 }

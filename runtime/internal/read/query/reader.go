@@ -61,8 +61,12 @@ func (r *Reader) Read(ctx context.Context, scope Scope, name string, request Req
 		if err == nil && reached(page.Offset, request.MinOffset) {
 			return page, nil
 		}
-		if err == nil {
+		switch {
+		case err == nil:
 			err = r.await(ctx, name, *request.MinOffset, patience)
+		case pg.Code(err) == contract.NotCurrent && request.MinOffset != nil && time.Now().Before(patience) && pace.Wait(ctx, slowestPoll):
+			// A caller who waits for an offset waits for the index to catch up too.
+			err = nil
 		}
 		if err != nil {
 			return nil, explain(err, name, request)
@@ -174,8 +178,13 @@ func timedOut(err error) bool {
 
 // explain turns the failures that are the caller's concern into refusals.
 func explain(err error, name string, request Request) error {
-	if raised, ok := errors.AsType[*pgconn.PgError](err); ok && raised.Code == contract.Unanswerable {
-		return refuse(UnanswerableOffset, "%s", raised.Message)
+	if raised, ok := errors.AsType[*pgconn.PgError](err); ok {
+		switch raised.Code {
+		case contract.Unanswerable:
+			return refuse(UnanswerableOffset, "%s", raised.Message)
+		case contract.NotCurrent:
+			return refuse(IndexNotCurrent, "%s", raised.Message)
+		}
 	}
 	switch {
 	case errors.Is(err, catalog.ErrUnknown):

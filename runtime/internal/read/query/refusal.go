@@ -19,6 +19,7 @@ const (
 	OffsetNotReached   Reason = "offset_not_reached"
 	UnknownRelation    Reason = "unknown_relation"
 	UnanswerableOffset Reason = "unanswerable_offset"
+	IndexNotCurrent    Reason = "index_not_current"
 	TimedOut           Reason = "timed_out"
 )
 

@@ -44,6 +44,8 @@ type Request struct {
 	// AsOf is the offset at which to read the index, or nil for its cursor.
 	AsOf    *int64
 	Include []Include
+	// AllowStale reads the index, and those that it includes, although they are not current.
+	AllowStale bool
 }
 
 // Include asks for each document's related documents. Its other fields mean what a Request's do.

@@ -46,6 +46,14 @@ func (b *builder) source(scope Scope, asOf *int64) (string, error) {
 	return fmt.Sprintf("%s(%d, %s)", internalName(function), b.index.Generation, offset), nil
 }
 
+// requireCurrent returns a condition that raises unless the index may be served. An earlier offset has a check of its own.
+func requireCurrent(index *catalog.Index, request Request) string {
+	if request.AsOf != nil {
+		return "true"
+	}
+	return fmt.Sprintf("(SELECT cindex_internal.require_current(%d, %t, %t))", index.Generation, index.RollupOf != "", request.AllowStale)
+}
+
 func internalName(name string) string { return pgx.Identifier{contract.Schema, name}.Sanitize() }
 
 func kindOf(index *catalog.Index) string {

@@ -104,9 +104,9 @@ func (s *statement) print(b *builder, rows string) string {
 		}
 	}
 	with, enough := b.withAudiences()
-	current := []string{enough}
+	current := []string{requireCurrent(s.index, s.request), enough}
 	for _, j := range s.included {
-		cells, current = append(cells, j.print(expose)), append(current, j.current)
+		cells, current = append(cells, j.print(expose)), append(current, j.current, requireCurrent(j.target.index, s.request))
 	}
 	count := "NULL::bigint"
 	if s.request.Count {

@@ -1,6 +1,7 @@
 -- One page, with the offset and count that go with it. Being one statement, it reads one snapshot.
 -- It gives no row when the index, or one that it includes, is no longer at the revision that the page was written for,
 -- or when the scope has more audiences than it merges. It gives one row with a null "found" when the page is empty.
+-- It raises when one of those indexes is not current.
 {with}
 SELECT head."offset", head.resets, {count}, page.found, {cells}
 FROM (

@@ -33,10 +33,13 @@ func (s *selection) offset(name string) (*int64, error) {
 	return &offset, nil
 }
 
+func (s *selection) allowsStale() bool { return s.args["allowStale"] == true }
+
 // request reads the arguments that indexes and ledger-wide fields share.
 func (s *selection) request() (request query.Request, err error) {
 	request.Limit, _ = s.size()
 	request.Live, _ = s.args["live"].(bool)
+	request.AllowStale = s.allowsStale()
 	if request.AsOf, err = s.offset("asOf"); err == nil {
 		request.MinOffset, err = s.offset("minOffset")
 	}

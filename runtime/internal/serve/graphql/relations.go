@@ -107,7 +107,7 @@ func included(holder document, relation string) (relatives, error) {
 // revisit reads a level's rows again with one relation included: a statement for each thousand.
 func (e *execution) revisit(ctx context.Context, at level, field *selection, root query.Request) (map[string]document, error) {
 	t := at.table
-	request := query.Request{Limit: query.MaxLimit, Fields: t.identity(), AsOf: root.AsOf, MinOffset: root.MinOffset}
+	request := query.Request{Limit: query.MaxLimit, Fields: t.identity(), AsOf: root.AsOf, MinOffset: root.MinOffset, AllowStale: root.AllowStale}
 	if _, err := t.join(&request, []*selection{field}); err != nil {
 		return nil, err
 	}

@@ -18,11 +18,12 @@ func (e *execution) templateStats(ctx context.Context, field *selection) ([]obje
 		query.Test{Field: "_archived_at_offset", Operator: query.Exists, Operand: false},
 		query.Test{Field: "_divulged_only", Operator: query.Equal, Operand: false},
 	}
-	contracts, err := e.reader.CountByTemplate(ctx, e.scope, contractsIndex, narrowing(field), active, archived)
+	request := query.Request{Filter: narrowing(field), AllowStale: field.allowsStale()}
+	contracts, err := e.reader.CountByTemplate(ctx, e.scope, contractsIndex, request, active, archived)
 	if err != nil {
 		return nil, err
 	}
-	exercises, err := e.reader.CountByTemplate(ctx, e.scope, exercisesIndex, narrowing(field), query.All{})
+	exercises, err := e.reader.CountByTemplate(ctx, e.scope, exercisesIndex, request, query.All{})
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func (e *execution) health(ctx context.Context, field *selection) (object, error
 		}
 	}
 	if field.selects("activeCount") {
-		page, _, err := e.read(ctx, contractsIndex, query.Request{Limit: 1, Fields: []string{"_offset"}, Live: true, Count: true})
+		page, _, err := e.read(ctx, contractsIndex, query.Request{Limit: 1, Fields: []string{"_offset"}, Live: true, Count: true, AllowStale: field.allowsStale()})
 		if err != nil {
 			return nil, err
 		}

@@ -86,7 +86,7 @@ func (s *Service) answerEvent(ctx context.Context, current *schema, root *select
 				return Response{}, err
 			}
 			rows := rowsOf([]document{d})
-			if err := e.relate(ctx, level{table: t, rows: rows, fields: root.under("document")}, query.Request{}); err != nil {
+			if err := e.relate(ctx, level{table: t, rows: rows, fields: root.under("document")}, query.Request{AllowStale: root.allowsStale()}); err != nil {
 				return Response{}, err
 			}
 			values["document"] = t.nodes(rows)[0]

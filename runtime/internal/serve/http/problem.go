@@ -42,7 +42,7 @@ func statusOf(reason query.Reason) int {
 		return http.StatusGone
 	case query.UnanswerableOffset:
 		return http.StatusUnprocessableEntity
-	case query.OffsetNotReached:
+	case query.OffsetNotReached, query.IndexNotCurrent:
 		return http.StatusServiceUnavailable
 	case query.TimedOut:
 		return http.StatusGatewayTimeout

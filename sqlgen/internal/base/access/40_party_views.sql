@@ -1,5 +1,5 @@
 -- The schema of views that a party's role reads. They stand on cindex_internal, not on the
--- stable views, so that a swap neither waits for their readers nor counts them as dependents.
+-- stable views, so that their readers cannot hold up a swap, and their objects do not count as dependents.
 
 -- The views that are missing, point at what no longer serves, or should go (behind is NULL).
 CREATE OR REPLACE VIEW cindex_internal.party_changes AS
@@ -81,11 +81,13 @@ BEGIN
   ON CONFLICT (role_name, name) DO UPDATE SET behind = excluded.behind, generation = excluded.generation;
 END $$;
 
--- Brings the parties' views in line with what is served. By default it hardly waits for a reader. It never
--- fails: a view that cannot be changed now is noted, and left to the next refresh.
-CREATE OR REPLACE FUNCTION cindex_internal.update_party_views(patience text DEFAULT '10ms') RETURNS void
+-- Brings the parties' views in line with what is served. It waits for all their readers together no longer than patience, and new
+-- readers queue behind it. It never fails: a view that cannot be changed now is noted, and left to the next refresh.
+-- One that points at a retired generation raises until then, which ends its readers' transactions and so frees it.
+CREATE OR REPLACE FUNCTION cindex_internal.update_party_views(patience interval DEFAULT '10ms') RETURNS void
 LANGUAGE plpgsql SET lock_timeout = '10ms' AS $$
 DECLARE
+  deadline CONSTANT timestamptz := clock_timestamp() + patience;
   p cindex_internal.party_roles;
   change cindex_internal.party_changes;
   failure jsonb;
@@ -93,12 +95,12 @@ BEGIN
   IF NOT EXISTS (SELECT FROM cindex_internal.party_roles) THEN
     RETURN;
   END IF;
-  PERFORM set_config('lock_timeout', patience, true);
   FOR p IN SELECT * FROM cindex_internal.party_roles
     WHERE role_name IN (SELECT role_name FROM cindex_internal.party_changes) FOR NO KEY UPDATE SKIP LOCKED
   LOOP
     failure := NULL;
     FOR change IN SELECT * FROM cindex_internal.party_changes WHERE role_name = p.role_name LOOP
+      PERFORM set_config('lock_timeout', greatest(extract(epoch FROM deadline - clock_timestamp()) * 1000, 10)::integer::text, true);
       BEGIN
         PERFORM cindex_internal.change_party_view(p, change);
       EXCEPTION

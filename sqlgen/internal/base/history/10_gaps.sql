@@ -72,6 +72,6 @@ BEGIN
     RETURN NULL;
   END IF;
   RETURN (SELECT t."offset" FROM transactions AS t WHERE t."offset" <= lowest ORDER BY t."offset" DESC OFFSET 1 LIMIT 1);
-EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR lock_not_available OR undefined_table THEN
+EXCEPTION WHEN SQLSTATE 'CX001' OR syntax_error_or_access_rule_violation OR lock_not_available THEN
   RETURN NULL;
 END $$;

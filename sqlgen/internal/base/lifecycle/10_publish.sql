@@ -43,7 +43,8 @@ BEGIN
   PERFORM cindex_internal.move_phase(id, 'retired') FROM cindex_internal.generations WHERE index_name = g.index_name AND phase = 'serving';
   PERFORM cindex_internal.move_phase(g.id, 'serving');
   PERFORM cindex_internal.clear_retired_bases();
-  PERFORM cindex_internal.update_party_views();
+  -- Under the default deadlock_timeout, so that we give way to a reader and not it to us.
+  PERFORM cindex_internal.update_party_views('500ms');
 END $$;
 
 -- Gives a generation the rollups that its definition declares.

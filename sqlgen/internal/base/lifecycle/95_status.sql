@@ -3,13 +3,8 @@
 -- Each generation that serves or is building, as an operator should see it.
 CREATE OR REPLACE VIEW cindex_internal.generation_status AS
 SELECT g.id, g.index_name, g.phase, d.source, d.plan ->> 'source' AS shape, s.resets,
-  CASE
-    WHEN s.reason IS NOT NULL AND g.state <> 'removed' THEN 'diverged'
-    WHEN g.state = 'live' AND g.blocked IS NOT NULL THEN 'blocked'
-    ELSE g.state
-  END AS state,
-  cindex_internal.describe(
-    coalesce(CASE WHEN g.state <> 'removed' THEN s.reason END, CASE g.state WHEN 'live' THEN g.blocked END, g.reason), g.index_name) AS message,
+  CASE WHEN e.state = 'live' AND g.blocked IS NOT NULL THEN 'blocked' ELSE e.state END AS state,
+  cindex_internal.describe(coalesce(e.obstacle, CASE g.state WHEN 'live' THEN g.blocked END, g.reason), g.index_name) AS message,
   CASE
     WHEN g.state <> 'live' OR d.start_offset > g."offset" THEN NULL
     WHEN cardinality(g.unindexed) > 0 THEN 'a value is too long for one of its database indexes, so some queries scan the table'
@@ -20,6 +15,7 @@ SELECT g.id, g.index_name, g.phase, d.source, d.plan ->> 'source' AS shape, s.re
 FROM cindex_internal.generations AS g
 JOIN cindex_internal.definitions AS d ON d.id = g.definition
 JOIN cindex_internal.sources AS s ON s.name = d.source
+JOIN cindex_internal.effective_states AS e ON e.id = g.id
 WHERE g.phase <> 'retired';
 
 -- What there is to say about the indexes.
@@ -34,13 +30,18 @@ $$;
 
 CREATE OR REPLACE VIEW cindex._status AS
 WITH positions AS MATERIALIZED (
-  SELECT s.name AS source, p.* FROM cindex_internal.sources AS s, cindex_internal.source_position(s.name) AS p
+  -- A replica's copy of the source is as far behind as its indexes, so it shows their lag only while it keeps up.
+  SELECT s.name AS source, p.*, cindex_internal.replica_obstacle() IS NULL AS following,
+    CASE WHEN pg_is_in_recovery() AND pg_last_wal_receive_lsn() > pg_last_wal_replay_lsn()
+      THEN extract(epoch FROM now() - pg_last_xact_replay_timestamp())::float8 END AS replay_delay
+  FROM cindex_internal.sources AS s, cindex_internal.source_position(s.name) AS p
 ), progress AS (
   SELECT s.*, g."offset", g.documents, g.rejected, g.fallback_records, g.set_aside,
     (SELECT coalesce(jsonb_agg(jsonb_build_object('after', after, 'through', through) ORDER BY through), jsonb_build_array())
      FROM cindex_internal.gaps WHERE generation = g.id) AS missing,
-    CASE WHEN p."offset" IS NOT NULL THEN greatest(p."offset" - coalesce(g."offset", 0), 0) END AS lag,
-    CASE WHEN p.effective_at >= g.effective_at THEN extract(epoch FROM p.effective_at - g.effective_at)::float8 END AS lag_seconds,
+    CASE WHEN p."offset" IS NOT NULL AND p.following AND coalesce(p.replay_delay, 0) < 1 THEN greatest(p."offset" - coalesce(g."offset", 0), 0) END AS lag,
+    CASE WHEN p.effective_at >= g.effective_at AND p.following
+      THEN extract(epoch FROM p.effective_at - g.effective_at)::float8 + greatest(p.replay_delay, 0) END AS lag_seconds,
     greatest(0, least(1, coalesce((g.ix - p.oldest_ix + 1)::float8 / nullif(p.ix - p.oldest_ix + 1, 0), 0))) AS progress
   FROM cindex_internal.generation_status AS s
   JOIN cindex_internal.generations AS g USING (id)

@@ -51,21 +51,22 @@ BEGIN
   ) AS settings;
 END $$;
 
+-- The reason that an error gives for not reading a source.
+CREATE OR REPLACE FUNCTION cindex_internal.unreadable(message text, hint text) RETURNS jsonb
+LANGUAGE sql STABLE AS $$ SELECT cindex_internal.reason('unreadable', jsonb_build_object('message', concat_ws('. ', message, nullif(hint, '')))) $$;
+
 -- Why a source cannot be read, or NULL. With one source out of reach, the other's indexes go on.
 CREATE OR REPLACE FUNCTION cindex_internal.unreachable(source text) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog AS $$
 DECLARE
   hint text;
 BEGIN
-  IF NOT EXISTS (SELECT FROM cindex_internal.sources AS s WHERE s.name = 'scan') THEN
-    RETURN NULL;
-  END IF;
   PERFORM cindex_internal.open_source(source);
-  PERFORM FROM transactions LIMIT 0;
+  PERFORM latest_offset() FROM transactions LIMIT 0;
   RETURN NULL;
-EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR undefined_table THEN
+EXCEPTION WHEN SQLSTATE 'CX001' OR syntax_error_or_access_rule_violation THEN
   GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
-  RETURN cindex_internal.reason('error', jsonb_build_object('message', concat_ws('. ', SQLERRM, nullif(hint, ''))));
+  RETURN cindex_internal.unreadable(SQLERRM, hint);
 END $$;
 
 -- Where a source stands, for status. All NULL when it is empty or out of reach.
@@ -77,7 +78,7 @@ BEGIN
   SELECT c."offset", c.ix INTO "offset", ix FROM latest_checkpoint() AS c;
   effective_at := (SELECT t.effective_at FROM transactions AS t WHERE t.ix = source_position.ix);
   oldest_ix := (SELECT c.ix FROM oldest_checkpoint() AS c);
-EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR lock_not_available OR undefined_table THEN
+EXCEPTION WHEN SQLSTATE 'CX001' OR syntax_error_or_access_rule_violation OR lock_not_available THEN
   RETURN;
 END $$;
 

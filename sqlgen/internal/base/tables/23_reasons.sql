@@ -39,6 +39,9 @@ BEGIN
     'or do without that history: start_offset = %s', scanned, r ->> 'through', (r ->> 'through')::bigint + 1);
 
   -- Why a source cannot be followed.
+  WHEN 'unreadable' THEN RETURN 'its source cannot be read: ' || (r ->> 'message');
+  WHEN 'replica_paused' THEN RETURN 'this replica has paused its replay. Resume it with pg_wal_replay_resume(), or read from the primary';
+  WHEN 'replica_disconnected' THEN RETURN 'this replica is not streaming from its primary. See its log, or read from the primary';
   WHEN 'scan_rereading' THEN RETURN format(
     'Scan is being read again. The tables are kept as they are, and refreshing goes on when `cindex ingest scan` reaches offset %s.', r ->> 'offset');
   WHEN 'emptied' THEN RETURN format('PQS is empty, and had reached offset %s. Refreshing goes on if it delivers that history again.', r ->> 'offset') || follow;

@@ -1,11 +1,43 @@
 -- Deciding what to do next. `cindex refresh` and CALL cindex.refresh() both loop over check_sources, due_windows and advance.
 
--- Looks at each source and brings the catalog in line with it. Returns the latest offset of each, by name.
+-- Brings the catalog in line with one source, and leaves it open. Gives its latest offset, or the reason why it cannot be followed.
+CREATE OR REPLACE FUNCTION cindex_internal.check_source(s cindex_internal.sources, OUT latest bigint, OUT obstacle jsonb)
+LANGUAGE plpgsql AS $$
+DECLARE
+  lost bigint;
+  hint text;
+BEGIN
+  PERFORM cindex_internal.open_source(s.name);
+  PERFORM FROM transactions LIMIT 0;
+  -- Read first, so that it was so at a moment when the history still held.
+  lost := cindex_internal.lost_through();
+  obstacle := cindex_internal.follow_history(s.name);
+  latest := latest_offset();
+  IF obstacle IS NOT NULL THEN
+    RETURN;
+  END IF;
+  PERFORM cindex_internal.reconcile(s, lost);
+  UPDATE cindex_internal.sources SET reason = NULL, type_oid = cindex_internal.type_oid(), lost_through = lost
+  WHERE name = s.name AND (reason, type_oid, lost_through) IS DISTINCT FROM (NULL, cindex_internal.type_oid(), lost);
+  UPDATE cindex_internal.sources SET first_read = now() WHERE name = s.name AND first_read IS NULL;
+  -- An index that was stopped with its source is not live again until it has caught up.
+  IF s.reason IS NOT NULL THEN
+    PERFORM cindex_internal.move(g.id, 'backfilling') FROM cindex_internal.generations_of(s.name) AS g
+    WHERE g.phase <> 'retired' AND g.state = 'live' AND g."offset" < latest;
+  END IF;
+EXCEPTION
+  WHEN transaction_rollback OR lock_not_available OR SQLSTATE 'CX005' THEN
+    RAISE;
+  WHEN OTHERS THEN
+    GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+    obstacle := cindex_internal.unreadable(SQLERRM, hint);
+END $$;
+
+-- Does that for each source. Returns the latest offset of those that can be followed, by name.
 CREATE OR REPLACE FUNCTION cindex_internal.check_sources(built_for integer) RETURNS jsonb
 LANGUAGE plpgsql AS $$
 DECLARE
   s cindex_internal.sources;
-  lost bigint;
   obstacle jsonb;
   latest bigint;
   targets jsonb := jsonb_build_object();
@@ -13,7 +45,7 @@ BEGIN
   PERFORM cindex_internal.check_catalog(built_for);
   FOR s IN SELECT * FROM cindex_internal.sources ORDER BY name LOOP
     PERFORM cindex_internal.erase_pending(s.name);
-    obstacle := cindex_internal.unreachable(s.name);
+    SELECT * INTO latest, obstacle FROM cindex_internal.check_source(s);
     IF obstacle IS NOT NULL AND s.name = 'scan' AND s.first_read IS NULL THEN
       PERFORM cindex_internal.move(g.id, 'waiting', obstacle) FROM cindex_internal.generations_of(s.name) AS g WHERE g.state = 'backfilling';
       CONTINUE;
@@ -21,19 +53,6 @@ BEGIN
       UPDATE cindex_internal.sources SET reason = obstacle WHERE name = s.name AND reason IS DISTINCT FROM obstacle;
       CONTINUE;
     END IF;
-    PERFORM cindex_internal.open_source(s.name);
-    -- Read first, so that it was so at a moment when the history still held.
-    lost := cindex_internal.lost_through();
-    obstacle := cindex_internal.follow_history(s.name);
-    latest := latest_offset();
-    IF obstacle IS NOT NULL THEN
-      UPDATE cindex_internal.sources SET reason = obstacle WHERE name = s.name AND reason IS DISTINCT FROM obstacle;
-      CONTINUE;
-    END IF;
-    PERFORM cindex_internal.reconcile(s, lost);
-    UPDATE cindex_internal.sources SET reason = NULL, type_oid = cindex_internal.type_oid(), lost_through = lost
-    WHERE name = s.name AND (reason, type_oid, lost_through) IS DISTINCT FROM (NULL, cindex_internal.type_oid(), lost);
-    UPDATE cindex_internal.sources SET first_read = now() WHERE name = s.name AND first_read IS NULL;
     IF latest IS NULL THEN
       PERFORM cindex_internal.move(g.id, 'waiting', cindex_internal.reason('source_empty', jsonb_build_object('source', s.name)))
       FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition

@@ -55,6 +55,9 @@ BEGIN
     END;
   END LOOP;
   COMMIT;
+  -- The next refresh may be far off, and no lock is held now, so this can wait for parties' readers.
+  PERFORM cindex_internal.update_party_views('3s');
+  COMMIT;
 
   FOR note IN SELECT * FROM cindex_internal.notes(names) LOOP
     RAISE WARNING 'index % (%): %', note.name, note.state, note.message;

@@ -1,5 +1,6 @@
 // The form that builds the body of a query.
 import { h } from './dom.js';
+import { stateOf } from './status.js';
 import { button, field, select } from './widgets.js';
 
 const operators = [
@@ -44,7 +45,8 @@ export function builder(index, changed) {
   const sort = select({ name: 'sort' }, [['', 'default order'], ...names]);
   const order = select({ name: 'order' }, [['desc', 'descending'], ['asc', 'ascending']]);
   const limit = h('input', { name: 'limit', type: 'number', min: 1, max: 1000, value: 25 });
-  const [live, count] = ['live', 'count'].map((name) => h('input', { name, type: 'checkbox' }));
+  const [live, count, stale] = ['live', 'count', 'allow_stale'].map((name) => h('input', { name, type: 'checkbox' }));
+  stale.checked = stateOf(index.name) !== 'live';
   const adder = button('Add condition', add);
 
   function update() {
@@ -57,6 +59,7 @@ export function builder(index, changed) {
       limit: limit.valueAsNumber || undefined,
       live: live.checked || undefined,
       count: count.checked || undefined,
+      allow_stale: stale.checked || undefined,
     });
   }
 
@@ -76,5 +79,5 @@ export function builder(index, changed) {
   update();
   return h('div', { class: 'stack', oninput: update }, list,
     h('div', { class: 'row' }, adder, field('Sort by', sort), field('Direction', order), field('Limit', limit),
-      names.includes('_archived_at_offset') && field(live, 'Live contracts only'), field(count, 'Count matches')));
+      names.includes('_archived_at_offset') && field(live, 'Live contracts only'), field(count, 'Count matches'), field(stale, 'Allow stale rows')));
 }

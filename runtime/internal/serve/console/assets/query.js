@@ -5,12 +5,16 @@ import { builder, ownFirst } from './builder.js';
 import { code, copyButton } from './code.js';
 import { fill, h } from './dom.js';
 import { isNumeric, pretty, whole } from './format.js';
-import { queryable } from './status.js';
-import { card, datum, empty, field, heading, outlet, paged, select, table } from './widgets.js';
+import { queryable, stateOf } from './status.js';
+import { card, datum, empty, field, heading, notice, outlet, paged, select, table } from './widgets.js';
 
 // A list that leads to #/page/choice.
 export const chooser = (label, page, choices, chosen) =>
   field(label, select({ id: 'chooser', onchange: ({ target }) => (location.hash = `#/${page}/${target.value}`) }, choices, chosen));
+
+// Says so when the rows that follow may not be current.
+export const staleNotice = (name) =>
+  stateOf(name) !== 'live' && notice(`${name} is not live: its state is ${stateOf(name)}. Its rows may differ from the ledger.`);
 
 export function documentTable(index, documents) {
   if (documents.length === 0) return empty(`No row matches.${whyNoRows()}`);
@@ -44,6 +48,7 @@ export function queryPage(name) {
   run();
   return [
     heading('Query', 'Build a request, or edit its JSON.', chooser('Index or rollup', 'query', queryable().map((one) => one.name), index.name)),
+    staleNotice(index.name),
     h('form', { class: 'stack', onsubmit: run },
       card(null, h('div', { class: 'padded' }, controls)),
       h('div', { class: 'split' },

@@ -3,14 +3,15 @@ import { call } from './api.js';
 import { maxSeries, timeChart } from './charts.js';
 import { h } from './dom.js';
 import { approximate, isNumeric, text } from './format.js';
-import { chooser, documentTable } from './query.js';
-import { status } from './status.js';
+import { chooser, documentTable, staleNotice } from './query.js';
+import { stateOf, status } from './status.js';
 import { card, datum, empty, field, heading, outlet, select, table } from './widgets.js';
 
 // The bucket is the last column of the key.
 const bucketOf = (rollup) => rollup.columns.find((column) => column.name === rollup.key.at(-1) && column.type === 'timestamptz')?.name;
 
-const read = (rollup, by, limit) => call(`query/${rollup.name}`, JSON.stringify({ sort: { [by]: -1 }, limit }));
+const read = (rollup, by, limit) =>
+  call(`query/${rollup.name}`, JSON.stringify({ sort: by && { [by]: -1 }, limit, allow_stale: stateOf(rollup.name) !== 'live' }));
 
 function toSeries(rollup, documents, bucket, value) {
   const groups = rollup.key.slice(0, -1);
@@ -47,7 +48,7 @@ async function largest(rollup, value) {
 }
 
 async function chart(rollup, value) {
-  if (!value) return card('Rows', documentTable(rollup, (await call(`query/${rollup.name}`, '{}')).documents));
+  if (!value) return card('Rows', documentTable(rollup, (await read(rollup)).documents));
   return bucketOf(rollup) ? overTime(rollup, bucketOf(rollup), value) : largest(rollup, value);
 }
 
@@ -63,6 +64,7 @@ export function rollupsPage(name) {
   return [
     heading('Rollups', 'Totals that are kept current with their index.',
       chooser('Rollup', 'rollups', rollups.map((one) => one.name), rollup.name), values.length > 0 && field('Value', value)),
+    staleNotice(rollup.name),
     place.element,
   ];
 }

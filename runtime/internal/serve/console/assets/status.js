@@ -43,3 +43,6 @@ export async function followStatus() {
 
 // Every index and rollup that can be queried.
 export const queryable = () => status.indexes.flatMap((index) => [index, ...index.rollups]).filter((one) => one.columns.length > 0);
+
+// The state of an index, or of the index that a rollup belongs to.
+export const stateOf = (name) => status.indexes.find((index) => [index, ...index.rollups].some((one) => one.name === name))?.state;

@@ -1,0 +1,66 @@
+-- Whether an index is served as current. Status, the server and the public views all decide it here.
+
+-- Why this database does not follow its primary. NULL: it does, or it is the primary.
+-- It runs as its owner so that a role can read cindex._status with no rights in this schema.
+CREATE OR REPLACE FUNCTION cindex_internal.replica_obstacle() RETURNS jsonb
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF NOT pg_is_in_recovery() THEN
+    RETURN NULL;
+  ELSIF pg_is_wal_replay_paused() THEN
+    RETURN cindex_internal.reason('replica_paused');
+  ELSIF NOT EXISTS (SELECT FROM pg_stat_wal_receiver) THEN
+    RETURN cindex_internal.reason('replica_disconnected');
+  END IF;
+  RETURN NULL;
+END $$;
+
+-- The state of each generation as users see it. An obstacle, which stops every index of a source, hides its own.
+CREATE OR REPLACE VIEW cindex_internal.effective_states AS
+SELECT g.id, g.index_name, g.phase, o.obstacle,
+  CASE
+    WHEN o.obstacle IS NULL THEN g.state
+    WHEN o.obstacle ->> 'code' IN ('unreadable', 'replica_paused', 'replica_disconnected') THEN 'failed'
+    ELSE 'diverged'
+  END AS state,
+  -- A source has no record of a name that it does not know, so an index that has only such names is right to be empty.
+  o.obstacle IS NULL AND (g.state = 'live' OR g.state = 'waiting' AND g.reason ->> 'code' = 'names_unknown' AND g."offset" IS NULL) AS current
+FROM cindex_internal.generations AS g
+JOIN cindex_internal.definitions AS d ON d.id = g.definition
+JOIN cindex_internal.sources AS s ON s.name = d.source,
+LATERAL (SELECT CASE WHEN g.state <> 'removed' THEN coalesce(cindex_internal.replica_obstacle(), s.reason) END) AS o (obstacle);
+
+-- Raises unless a generation's rows, or the totals of its rollups, may be served. The message is for any caller, so it gives
+-- no reason: one can quote a record. The views of the version before call this during an upgrade, so its signature never changes.
+CREATE OR REPLACE FUNCTION cindex_internal.require_current(generation_id integer, totals boolean, allow_stale boolean) RETURNS boolean
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  g cindex_internal.effective_states;
+BEGIN
+  SELECT * INTO g FROM cindex_internal.effective_states WHERE id = generation_id;
+  IF totals THEN
+    IF EXISTS (SELECT FROM cindex_internal.expiries WHERE generation = generation_id AND 'redacted' = ANY (doubts)) THEN
+      RAISE 'the rollups of index % may count a redacted record, and are not served until it is rebuilt', g.index_name USING ERRCODE = 'CX006';
+    END IF;
+  END IF;
+  IF allow_stale OR g.current AND g.phase = 'serving' THEN
+    RETURN true;
+  -- A snapshot from just before a swap meets the new view. It has all the rows unless the swap carried some over.
+  ELSIF g.current AND g.phase = 'building' AND cindex_internal.inexact_through(generation_id) IS NULL THEN
+    RETURN true;
+  END IF;
+  RAISE '% is not current: %', coalesce('index ' || g.index_name, 'the index'),
+    CASE g.phase
+      WHEN 'serving' THEN 'its state is ' || g.state
+      WHEN 'retired' THEN 'a new version has taken over, and the next refresh points this view at it'
+      ELSE 'a new version has taken over since this transaction began'
+    END
+    USING ERRCODE = 'CX006', HINT = 'To read it as it stands, SET cindex.allow_stale = on.';
+END $$;
+
+-- The same for a public view, whose reader needs no rights in this schema.
+CREATE OR REPLACE FUNCTION cindex_internal.guard_view(generation_id integer, totals boolean) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN cindex_internal.require_current(generation_id, totals, nullif(current_setting('cindex.allow_stale', true), '')::boolean);
+
+GRANT EXECUTE ON FUNCTION cindex_internal.guard_view TO PUBLIC;
