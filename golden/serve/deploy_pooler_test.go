@@ -103,6 +103,12 @@ func TestDeployBehindPgBouncerRefusesAnotherIsolationLevel(t *testing.T) {
 	}
 }
 
+func TestDeployBehindPgBouncerWaitsForALongStatement(t *testing.T) {
+	needTools(t)
+	p := project(t, harness.Tx(1, textNote("a")))
+	expectPatience(t, p, startPooler(t, p)(p.URL))
+}
+
 const pooledNotes = `name = "notes"
 source = "creates"
 version = 2

@@ -47,10 +47,15 @@ func TestSilentConnectionsAreReplaced(t *testing.T) {
 func TestALongStatementIsNotTakenForSilence(t *testing.T) {
 	t.Parallel()
 	p := project(t, harness.Tx(1, textNote("a")))
+	expectPatience(t, p, p.URL)
+}
+
+// expectPatience holds up a command until it has twice asked whether the server is at work.
+func expectPatience(t *testing.T, p *harness.Project, url string) {
 	holder := p.Admin.Another()
 	holder.Exec("BEGIN; LOCK cindex_internal.catalog")
-	process := p.Start("status")
-	p.Admin.Await("SELECT count(*)"+ourSessions+" AND wait_event_type = 'Lock' AND query_start < now() - interval '9 seconds'", "1")
+	process := p.Start("status", "--pqs-url", url)
+	p.Admin.Await("SELECT count(*)"+ourSessions+" AND wait_event_type = 'Lock' AND query_start < now() - interval '11 seconds'", "1")
 	holder.Exec("ROLLBACK")
 	if out := process.Wait(); out.Code != 0 {
 		t.Error(out)
@@ -110,6 +115,21 @@ func TestServeAndFollowWaitForADatabaseThatIsDown(t *testing.T) {
 	receiver.Await(2)
 	serving.AwaitOutput("http://" + address)
 	if page := server.Query("notes", "{}"); len(page.Documents) != 2 {
+		t.Errorf("got %v", page)
+	}
+}
+
+func TestServeStartsWhileItsReplicaIsDown(t *testing.T) {
+	p, _ := withWebhook(t)
+	network := p.Network()
+	network.SetDown(true)
+	p.Env = append(p.Env, "CINDEX_REPLICA_URL="+network.URL)
+	_, server := serve(t, p)
+	if answer := server.Post("/query/notes", "{}"); answer.Status != http.StatusServiceUnavailable {
+		t.Errorf("got %v", answer)
+	}
+	network.SetDown(false)
+	if page := server.Query("notes", "{}"); len(page.Documents) != 1 {
 		t.Errorf("got %v", page)
 	}
 }

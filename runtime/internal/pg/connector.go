@@ -27,7 +27,7 @@ type connector struct {
 
 func newPool(ctx context.Context, config *pgxpool.Config) (*pgxpool.Pool, error) {
 	c := &connector{resets: rate.Sometimes{Interval: time.Second}}
-	config.ConnConfig.DialFunc = dialSockets(config.ConnConfig.DialFunc)
+	config.ConnConfig.DialFunc, config.ConnConfig.BuildFrontend = dialSockets(config.ConnConfig.DialFunc), watchedFrontend
 	keep := config.ConnConfig.OnPgError
 	config.ConnConfig.OnPgError = func(conn *pgconn.PgConn, failure *pgconn.PgError) bool {
 		if failure.Code != readOnly {
@@ -75,7 +75,7 @@ func (c *connector) after(ctx context.Context, conn *pgx.Conn) error {
 	if err != nil {
 		return err
 	}
-	go c.watch(context.WithoutCancel(ctx), socketOf(conn), s)
+	go c.watch(context.WithoutCancel(ctx), socketOf(conn.PgConn().Conn()), s)
 	data := conn.PgConn().CustomData()
 	if data[sessionKey] = s; s.pooled {
 		c.pooled.Store(true)

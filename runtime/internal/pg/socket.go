@@ -4,12 +4,13 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"io"
 	"net"
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
@@ -46,33 +47,43 @@ func dialSockets(dial pgconn.DialFunc) pgconn.DialFunc {
 	}
 }
 
-// socketOf is given a connection that dialSockets made.
-func socketOf(conn *pgx.Conn) *socket {
-	raw := conn.PgConn().Conn()
-	if encrypted, ok := raw.(*tls.Conn); ok {
-		raw = encrypted.NetConn()
+// socketOf is given a connection that dialSockets made, with or without TLS around it.
+func socketOf(conn io.Writer) *socket {
+	if encrypted, ok := conn.(*tls.Conn); ok {
+		conn = encrypted.NetConn()
 	}
-	return raw.(*socket)
+	return conn.(*socket)
 }
 
-func (s *socket) Read(data []byte) (int, error)  { return s.wait("read", s.Conn.Read, data) }
-func (s *socket) Write(data []byte) (int, error) { return s.wait("write", s.Conn.Write, data) }
+// A transfer is a Read or a Write.
+type transfer func([]byte) (int, error)
+
+func (t transfer) Read(data []byte) (int, error)  { return t(data) }
+func (t transfer) Write(data []byte) (int, error) { return t(data) }
+
+// watchedFrontend counts the waits of the protocol, not those of the socket, on which pgx can leave a read open while it is idle.
+func watchedFrontend(r io.Reader, w io.Writer) *pgproto3.Frontend {
+	s := socketOf(w)
+	return pgproto3.NewFrontend(s.counted("read", r.Read), s.counted("write", w.Write))
+}
 
 func (s *socket) Close() error {
 	s.end()
 	return s.Conn.Close()
 }
 
-func (s *socket) wait(name string, transfer func([]byte) (int, error), data []byte) (int, error) {
-	s.steps.Add(1)
-	s.waiting.Add(1)
-	n, err := transfer(data)
-	s.waiting.Add(-1)
-	s.steps.Add(1)
-	if err != nil && s.silent.Load() {
-		err = &net.OpError{Op: name, Net: s.RemoteAddr().Network(), Addr: s.RemoteAddr(), Err: errSilent}
+func (s *socket) counted(name string, move transfer) transfer {
+	return func(data []byte) (int, error) {
+		s.steps.Add(1)
+		s.waiting.Add(1)
+		n, err := move(data)
+		s.waiting.Add(-1)
+		s.steps.Add(1)
+		if err != nil && s.silent.Load() {
+			err = &net.OpError{Op: name, Net: s.RemoteAddr().Network(), Addr: s.RemoteAddr(), Err: errSilent}
+		}
+		return n, err
 	}
-	return n, err
 }
 
 // awaitSilence returns true once the socket waits for a server that is not at work for it, and false once it is closed.
