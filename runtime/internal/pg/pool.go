@@ -30,6 +30,8 @@ func LazyPool(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	if _, named := config.ConnConfig.RuntimeParams["application_name"]; !named {
 		config.ConnConfig.RuntimeParams["application_name"] = "cindex"
 	}
+	// The driver needs these two, whatever the database or the role has set. Poolers pass them on.
+	config.ConnConfig.RuntimeParams["DateStyle"], config.ConnConfig.RuntimeParams["standard_conforming_strings"] = "ISO", "on"
 	return newPool(ctx, config)
 }
 
