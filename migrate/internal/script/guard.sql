@@ -18,8 +18,7 @@ BEGIN
   END IF;
 
   -- Wait for the window that a running refresh is in, then never for long.
-  PERFORM set_config('lock_timeout', '60s', true), pg_advisory_xact_lock(1667853924, 1);
-  PERFORM set_config('lock_timeout', '5s', true), set_config('client_min_messages', 'warning', true);
+  PERFORM set_config('lock_timeout', '60s', true), set_config('client_min_messages', 'warning', true);
 
   -- What an administrator makes must belong to the role that cindex runs as, like the rest.
   owner := (
@@ -29,9 +28,13 @@ BEGIN
     RAISE 'cindex belongs to role %; migrate as that role, or as a member of it', owner::regrole;
   ELSIF owner IS NOT NULL THEN
     PERFORM set_config('role', pg_get_userbyid(owner), true);
+    LOCK TABLE cindex_internal.catalog IN EXCLUSIVE MODE;
     applied := ARRAY(SELECT m.hash FROM cindex_internal.migrations AS m ORDER BY m.number);
     installed_base := (SELECT to_jsonb(c) ->> 'digest' FROM cindex_internal.catalog AS c);
+    -- The windows of catalog version 1, which has no digest, hold this lock instead.
+    PERFORM pg_advisory_xact_lock(1667853924, 1) WHERE installed_base IS NULL;
   END IF;
+  PERFORM set_config('lock_timeout', '5s', true);
   IF this_number > cardinality(applied) + 1 THEN
     RAISE 'cindex migration % was skipped; run tern in the migrations folder, so that it reads tern.conf, or run `cindex migrate`',
       cardinality(applied) + 1;

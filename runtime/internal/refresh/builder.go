@@ -53,7 +53,7 @@ func lockBuilding(ctx context.Context, conn *pgx.Conn) error {
 			return err
 		}
 		var locked bool
-		err := conn.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock(1667853924, 2)", pgx.QueryExecModeSimpleProtocol).Scan(&locked)
+		err := conn.QueryRow(ctx, "SELECT cindex_internal.try_lock_builder()", pgx.QueryExecModeSimpleProtocol).Scan(&locked)
 		if err != nil || locked {
 			return err
 		}

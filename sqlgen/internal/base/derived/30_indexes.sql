@@ -115,7 +115,7 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.build_index(names text[]) RETURNS boolean
 LANGUAGE plpgsql SET lock_timeout = '500ms' AS $$
 BEGIN
-  IF NOT pg_try_advisory_xact_lock(1667853924, 2) THEN
+  IF NOT cindex_internal.try_lock_builder() THEN
     RETURN false;
   END IF;
   PERFORM cindex_internal.take_index_step(s.generation, s.name, s.statement) FROM (SELECT * FROM cindex_internal.next_indexes(names, false) LIMIT 1) AS s;

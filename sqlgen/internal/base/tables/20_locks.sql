@@ -17,9 +17,27 @@ END $$;
 
 -- The lock that every writer of cindex holds. Windows share it; whatever changes definitions or
 -- history takes it alone. A migration takes it by itself, since it must work on a closed catalog.
+-- It is a lock on a table because any role can take an advisory one, and so could stop us. Neither mode holds up a reader.
 CREATE OR REPLACE FUNCTION cindex_internal.lock_catalog(alone boolean, built_for integer DEFAULT NULL) RETURNS void
 LANGUAGE plpgsql SET lock_timeout = '60s' AS $$
 BEGIN
-  PERFORM CASE WHEN alone THEN pg_advisory_xact_lock(1667853924, 1) ELSE pg_advisory_xact_lock_shared(1667853924, 1) END;
+  IF alone THEN
+    LOCK TABLE cindex_internal.catalog IN EXCLUSIVE MODE;
+  ELSE
+    LOCK TABLE cindex_internal.catalog IN ROW SHARE MODE;
+  END IF;
   PERFORM cindex_internal.check_catalog(built_for);
+END $$;
+
+-- Whoever builds database indexes holds a lock on this.
+CREATE OR REPLACE VIEW cindex_internal.builder AS SELECT;
+
+-- Takes that lock if it is free.
+CREATE OR REPLACE FUNCTION cindex_internal.try_lock_builder() RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+  LOCK TABLE cindex_internal.builder IN EXCLUSIVE MODE NOWAIT;
+  RETURN true;
+EXCEPTION WHEN lock_not_available THEN
+  RETURN false;
 END $$;
