@@ -40,6 +40,8 @@ func (r *run) plan(ctx context.Context) ([]*window, error) {
 	var targets map[string]int64
 	var now time.Time
 	sources := &pgx.Batch{}
+	// A rewind, a swap or a comparison with the source cannot be made smaller, as a window can.
+	sources.Queue("SELECT set_config('statement_timeout', '0', true)")
 	sources.Queue("SELECT cindex_internal.check_sources($1), now()", catalog.Version).QueryRow(func(row pgx.Row) error { return row.Scan(&targets, &now) })
 	sources.Queue("SELECT name, resets, rewound_to FROM cindex_internal.sources WHERE resets > 0 ORDER BY name").Query(r.notes.resets)
 	if err := r.pool.SendBatch(ctx, sources).Close(); err != nil {

@@ -15,14 +15,30 @@ BEGIN
   PERFORM cindex_internal.log_checkpoints(last.source, last.ix);
 END $$;
 
--- Sizes the next window so that its transaction takes about half a second.
+-- The session's statement_timeout in seconds, or NULL.
+CREATE OR REPLACE FUNCTION cindex_internal.time_limit() RETURNS numeric
+LANGUAGE sql STABLE AS $$ SELECT nullif(extract(epoch FROM current_setting('statement_timeout')::interval), 0) $$;
+
+-- Sizes the next window so that its transaction takes about half a second, or a third of the time limit.
 CREATE OR REPLACE FUNCTION cindex_internal.resize_window(batch integer[], size bigint) RETURNS void
 LANGUAGE sql AS $$
   UPDATE cindex_internal.generations SET window_size = next.size
-  FROM (SELECT greatest(extract(epoch FROM clock_timestamp() - now()), 0.001) AS seconds) AS took,
-    LATERAL (SELECT greatest(50, least(resize_window.size * 0.5 / took.seconds, resize_window.size * 4, 50000))::integer AS size) AS next
+  FROM (SELECT greatest(extract(epoch FROM clock_timestamp() - now()), 0.001) AS seconds, cindex_internal.time_limit() AS most) AS took,
+    LATERAL (SELECT greatest(CASE WHEN took.most IS NULL THEN 50 ELSE 1 END,
+      least(resize_window.size * least(0.5, took.most / 3) / took.seconds, resize_window.size * 4, 50000))::integer AS size) AS next
   WHERE id = ANY (batch) AND (next.size > window_size OR took.seconds > 1)
 $$;
+
+-- Gives a smaller window to a generation whose last one ran into the time limit. It fails, and so leaves its batch, when none is small enough.
+CREATE OR REPLACE FUNCTION cindex_internal.shrink_window(g cindex_internal.generations, size bigint, message text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF least(g.window_size, size) > 1 THEN
+    UPDATE cindex_internal.generations SET window_size = greatest(1, least(g.window_size, size) / 4) WHERE id = g.id;
+  ELSE
+    PERFORM cindex_internal.move(g.id, 'failed', cindex_internal.reason('error', jsonb_build_object('message', message)));
+  END IF;
+END $$;
 
 -- Takes a batch of generations of one source to the same offset, in the caller's
 -- transaction. It returns those that wait for gojq: the caller answers their
@@ -43,6 +59,7 @@ DECLARE
   lost bigint;
   asks boolean;
   wrote boolean := false;
+  timed_out boolean := false;
   asking integer[] := ARRAY[]::integer[];
 BEGIN
   PERFORM cindex_internal.lock_catalog(false, built_for);
@@ -80,6 +97,17 @@ BEGIN
         RAISE;
       WHEN transaction_rollback OR lock_not_available THEN
         RAISE;
+      WHEN query_canceled THEN
+        -- For CALL cindex.refresh() the limit is on the whole call, not on a window.
+        IF attended AND ahead_of IS NULL AND extract(epoch FROM clock_timestamp() - statement_timestamp()) >= cindex_internal.time_limit() THEN
+          DELETE FROM cindex_internal.problems WHERE generation = g.id;
+          DELETE FROM cindex_internal.answers WHERE generation = g.id;
+          PERFORM cindex_internal.shrink_window(g, w.size, SQLERRM);
+          timed_out := true;
+          EXIT;
+        END IF;
+        EXIT WHEN ahead_of IS NOT NULL;
+        RAISE;
       WHEN OTHERS THEN
         EXIT WHEN ahead_of IS NOT NULL;
         -- One index's trouble must not hold the others back.
@@ -100,7 +128,7 @@ BEGIN
     PERFORM cindex_internal.out_of_order();
   END IF;
   PERFORM cindex_internal.confirm_window(last, widest, lost);
-  IF cardinality(asking) = 0 THEN
+  IF cardinality(asking) = 0 AND NOT timed_out THEN
     PERFORM cindex_internal.resize_window(batch, widest.size);
   END IF;
   RETURN asking;
