@@ -52,6 +52,7 @@ func (r routes) expectRefused(state, rows string) {
 	mention := "index coins is not current: its state is " + state
 	for _, name := range []string{"coins", "balances"} {
 		expectRaises(r.t, r.sql, "SELECT FROM cindex."+name+" WHERE owner = 'nobody'", mention)
+		expectRaises(r.t, r.sql, "SELECT v.* FROM (VALUES ('alice'), ('bob')) AS o (owner) LEFT JOIN cindex."+name+" AS v USING (owner)", mention)
 		expectRaises(r.t, r.alice, "SELECT count(*) FROM "+name, mention)
 		expectProblem(r.t, r.server.Get("/query/"+name), 503, "index_not_current", mention)
 		expectProblem(r.t, r.server.Post("/query/"+name, `{"allow_stale": false, "filter": {"owner": "nobody"}}`), 503, "index_not_current", mention)
@@ -228,12 +229,13 @@ func TestRollupThatMayCountARedactedRecordIsNeverServed(t *testing.T) {
 	r.expectBalance("4")
 }
 
-func TestGuardKeepsAPlanParallel(t *testing.T) {
+func TestGuardKeepsAPlanParallelAndFreeOfJoins(t *testing.T) {
 	r := hundredCoins(t)
 	r.Refresh()
-	r.sql.Exec("SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0; SET enable_indexscan = off; SET enable_bitmapscan = off")
+	r.sql.Exec("SET cpu_tuple_cost = 100; SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0; SET enable_indexscan = off; SET enable_bitmapscan = off")
 	const sum = "SELECT sum(amount) FROM cindex.coins"
-	if plan := strings.Join(r.sql.Rows("EXPLAIN "+sum), "\n"); !strings.Contains(plan, "Parallel Seq Scan") || !strings.Contains(plan, "One-Time Filter") {
+	plan := strings.Join(r.sql.Rows("EXPLAIN "+sum), "\n")
+	if !strings.Contains(plan, "Parallel Seq Scan") || !strings.Contains(plan, "One-Time Filter") || strings.Contains(plan, "audiences") {
 		t.Errorf("the plan is\n%s", plan)
 	}
 	r.sql.Expect(sum, "100")

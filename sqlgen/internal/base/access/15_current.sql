@@ -58,9 +58,10 @@ BEGIN
     USING ERRCODE = 'CX006', HINT = 'To read it as it stands, SET cindex.allow_stale = on.';
 END $$;
 
--- The same for a public view, whose reader needs no rights in this schema.
-CREATE OR REPLACE FUNCTION cindex_internal.guard_view(generation_id integer, totals boolean) RETURNS boolean
+-- The same for a public view, whose reader needs no rights in this schema. It gives the generation back.
+CREATE OR REPLACE FUNCTION cindex_internal.guard_view(generation_id integer, totals boolean) RETURNS integer
 LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-RETURN cindex_internal.require_current(generation_id, totals, nullif(current_setting('cindex.allow_stale', true), '')::boolean);
+RETURN CASE WHEN cindex_internal.require_current(generation_id, totals, nullif(current_setting('cindex.allow_stale', true), '')::boolean)
+  THEN generation_id END;
 
 GRANT EXECUTE ON FUNCTION cindex_internal.guard_view TO PUBLIC;

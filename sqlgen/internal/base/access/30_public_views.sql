@@ -21,11 +21,12 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.column_names(columns jsonb) RETURNS text[]
 LANGUAGE sql IMMUTABLE AS $$ SELECT ARRAY(SELECT c ->> 'sql_name' FROM jsonb_array_elements(columns) AS c) $$;
 
--- The view in schema cindex of one generation of a definition or a rollup. Its guard is a subquery, so that it runs once in a query, before any row is read.
+-- The view in schema cindex of one generation of a definition or a rollup. From the two equalities PostgreSQL derives a test that
+-- it makes once, before it reads any row. A guard that named no column would keep it from dropping the join to audiences.
 CREATE OR REPLACE FUNCTION cindex_internal.stable_view(name text, objects jsonb, columns jsonb, generation integer) RETURNS cindex_internal.public_view
 LANGUAGE sql STABLE AS $$
   SELECT 'cindex', name, cindex_internal.object(objects, 'rows')::regclass, cindex_internal.column_names(columns),
-    format('FROM %s WHERE (SELECT cindex_internal.guard_view(%2$s, %3$s)) AND _generation = %2$s',
+    format('FROM %s WHERE _generation = %2$s AND _generation = (SELECT cindex_internal.guard_view(%2$s, %3$s))',
       cindex_internal.object(objects, 'rows'), generation, (objects ? 'gather')::text),
     'FROM ' || cindex_internal.object(objects, 'as_of') || format('(%s, $1)', generation)
 $$;
