@@ -62,7 +62,8 @@ func Run(ctx context.Context, pool *pgxpool.Pool, bindParameters func(context.Co
 	var err error
 	if r.Follow {
 		tasks.Go(func() { r.repeat(windows, "the scan for redactions", redactionInterval, r.eraseRedacted) })
-		tasks.Go(func() { r.repeat(windows, "the upkeep of database indexes and retention", upkeepInterval, r.upkeep) })
+		tasks.Go(func() { r.repeat(windows, "the upkeep of database indexes", upkeepInterval, r.upkeep) })
+		tasks.Go(func() { r.repeat(windows, "retention", upkeepInterval, r.retain) })
 		err = r.loop(windows)
 	} else if err = r.loop(windows); err == nil {
 		err = r.finish(windows)

@@ -11,7 +11,7 @@ import (
 // finish ends a run that does not follow. Erasing a record makes halted indexes due again,
 // and upkeep can swap an index, so each is followed by another look at what is due.
 func (r *run) finish(ctx context.Context) error {
-	for _, task := range []func(context.Context) error{r.eraseRedacted, r.upkeep} {
+	for _, task := range []func(context.Context) error{r.eraseRedacted, r.upkeep, r.retain} {
 		for err := task(ctx); err != nil; err = task(ctx) {
 			if err := r.recover(ctx, err); err != nil {
 				return err

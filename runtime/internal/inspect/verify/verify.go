@@ -45,11 +45,13 @@ func Run(ctx context.Context, pool *pgxpool.Pool, names []string, limit int) (re
 	snapshot := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 	pauses := pace.NewBackoff(300*time.Millisecond, time.Second)
 	err = pauses.Retry(ctx, func() (bool, error) {
-		err := pgx.BeginTxFunc(ctx, pool, snapshot, func(tx pgx.Tx) (err error) {
-			report, err = verifyAll(ctx, tx, names, cmp.Or(max(limit, 0), defaultLimit))
-			return err
+		err := pgx.BeginTxFunc(ctx, pool, snapshot, func(tx pgx.Tx) error {
+			return givingWay(ctx, pool, tx, func(ctx context.Context) (err error) {
+				report, err = verifyAll(ctx, tx, names, cmp.Or(max(limit, 0), defaultLimit))
+				return err
+			})
 		})
-		return pauses.Failures()+1 < attempts && pg.Passing(err), err
+		return pauses.Failures()+1 < attempts && (pg.Passing(err) || errors.Is(err, errGaveWay)), err
 	}, nil)
 	return report, pg.Explain(err)
 }

@@ -61,13 +61,18 @@ LANGUAGE sql STABLE AS $$
     AND coalesce(g.index_name = ANY ($1), true)
 $$;
 
+-- Whether a generation is a new version that has caught up, and has yet to get its first database indexes. It takes no window
+-- meanwhile, so they need not be built CONCURRENTLY, which would wait for every older snapshot in the database.
+CREATE OR REPLACE FUNCTION cindex_internal.paused(g cindex_internal.generations) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$ SELECT g.phase = 'building' AND g.state = 'live' AND g.indexed IS NULL $$;
+
 -- The next statements that bring a generation's database indexes in line with its filter, in any order. With
 -- CONCURRENTLY they do not hold up windows, but must run one at a time. Neither form of CREATE INDEX holds up readers.
 -- A DROP that waited for one would, so the kinds come apart: drops of failed builds, then builds, then the other drops.
 CREATE OR REPLACE FUNCTION cindex_internal.index_steps(g cindex_internal.generations, concurrent boolean) RETURNS TABLE (name text, statement text)
 LANGUAGE plpgsql SET default_statistics_target = 10 AS $$
 DECLARE
-  mode CONSTANT text := CASE WHEN concurrent THEN 'CONCURRENTLY' END;
+  mode CONSTANT text := CASE WHEN concurrent AND NOT cindex_internal.paused(g) THEN 'CONCURRENTLY' END;
 BEGIN
   IF cindex_internal.outgrew_sample(g) THEN
     g := cindex_internal.sample_columns(g);
@@ -82,6 +87,9 @@ BEGIN
     -- A small sample serves until autovacuum takes a full one.
     EXECUTE format('ANALYZE (SKIP_LOCKED) cindex_internal.audiences; ANALYZE cindex_internal.%I', cindex_internal.partition_name(g));
     UPDATE cindex_internal.generations SET indexed = (cindex_internal.definition_of(g)).revision WHERE id = g.id;
+    -- It catches up by itself, so as not to hold back the indexes that are live.
+    PERFORM cindex_internal.move(g.id, 'backfilling') FROM cindex_internal.generations AS old
+    WHERE cindex_internal.paused(g) AND (old.index_name, old.phase) = (g.index_name, 'serving') AND old."offset" > g."offset";
   END IF;
 END $$;
 

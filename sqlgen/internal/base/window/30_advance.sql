@@ -40,6 +40,21 @@ BEGIN
   END IF;
 END $$;
 
+-- Stops a generation whose window raised, unless dropping some database indexes lets it go on.
+CREATE OR REPLACE FUNCTION cindex_internal.fail_window(g cindex_internal.generations, code text, message text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  BEGIN
+    IF (CASE WHEN code = '54000' THEN cindex_internal.drop_bounded_indexes(g) END) THEN
+      PERFORM cindex_internal.move(g.id, 'backfilling');
+      RETURN;
+    END IF;
+  EXCEPTION WHEN lock_not_available THEN
+    message := message || '; an open transaction keeps that database index from being dropped';
+  END;
+  PERFORM cindex_internal.move(g.id, 'failed', cindex_internal.reason('error', jsonb_build_object('message', message)));
+END $$;
+
 -- Takes a batch of generations of one source to the same offset, in the caller's
 -- transaction. It returns those that wait for gojq: the caller answers their
 -- problems and calls again for them. Without a caller that can (attended), they stop.
@@ -116,11 +131,7 @@ BEGIN
         UPDATE cindex_internal.generations SET known_names = DEFAULT WHERE id = g.id;
         -- A PQS that was made again has to learn its names again. The next window finds out which it has.
         CONTINUE WHEN cardinality(g.known_names) > 0 AND cindex_internal.says_unknown_name(SQLERRM);
-        IF (CASE WHEN SQLSTATE = '54000' THEN cindex_internal.drop_bounded_indexes(g) END) THEN
-          PERFORM cindex_internal.move(g.id, 'backfilling');
-        ELSE
-          PERFORM cindex_internal.move(g.id, 'failed', cindex_internal.reason('error', jsonb_build_object('message', SQLERRM)));
-        END IF;
+        PERFORM cindex_internal.fail_window(g, SQLSTATE, SQLERRM);
     END;
   END LOOP;
   -- Whatever a window met before it could write, it meets again when it is run in order.
