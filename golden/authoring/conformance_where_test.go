@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +29,13 @@ func TestWhereFollowsItsTwoStages(t *testing.T) {
 			for i := range *conditions {
 				name, c := fmt.Sprint("where_", i), g.condition(i%4)
 				generated[name] = c
-				p.WriteFilters(filterFile{name, string(source), "skip", new(c.String()), []string{".contract_id"}}.text(t))
+				// An archive ends a row even if it is dropped, so only a column can tell that. A filter that treats
+				// both events alike is compiled differently, and such a column would leave that form untested.
+				column := `"archived"`
+				if tellsEventsApart.MatchString(c.String()) {
+					column = ".event_type"
+				}
+				p.WriteFilters(filterFile{name, string(source), "skip", new(c.String()), []string{".contract_id", column}}.text(t))
 			}
 			p.Install()
 			p.Refresh()
@@ -50,6 +57,8 @@ func TestWhereFollowsItsTwoStages(t *testing.T) {
 		})
 	}
 }
+
+var tellsEventsApart = regexp.MustCompile(`event_type|offset|node_id|witnesses|archive|life_ix`)
 
 // recordsOf reads every record straight from PQS's functions.
 func recordsOf(t *testing.T, p *harness.Project, source grammar.Source) (records []map[string]any) {
@@ -88,7 +97,7 @@ func modelFates(c condition, records []map[string]any) map[string]fate {
 func fatesIn(p *harness.Project, source grammar.Source, name, table string) map[string]fate {
 	query := `SELECT _offset || ':' || _node_id, 'kept' FROM cindex.` + name
 	if source == grammar.SourceLifecycle {
-		query += ` UNION SELECT _created_at_offset || ':' || _created_node_id, 'kept' FROM cindex_internal.` + table + `_all WHERE _create_kept`
+		query += ` WHERE _archived_at_offset IS NULL OR c1 = 'archived' UNION SELECT _created_at_offset || ':' || _created_node_id, 'kept' FROM cindex_internal.` + table + `_all WHERE _create_kept`
 	}
 	fates := map[string]fate{}
 	for _, row := range p.Rows(query+` UNION SELECT "offset" || ':' || node_id, 'rejected' FROM cindex._rejects WHERE index_name = $1`, name) {

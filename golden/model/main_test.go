@@ -27,10 +27,12 @@ func TestMain(m *testing.M) { harness.Main(m) }
 
 // A history is one run: a database, and the model of it.
 type history struct {
-	t    *testing.T
-	p    *harness.Project
-	rand *rand.Rand
-	log  []string
+	t *testing.T
+	p *harness.Project
+	// strict reads only what is served as current.
+	strict *harness.Session
+	rand   *rand.Rand
+	log    []string
 	// number is the seed.
 	number int
 

@@ -32,7 +32,9 @@ func (h *history) refresh() map[string]runtime.IndexStatus {
 	err := h.p.Database().Refresh(ctx, options)
 	statuses, stopped := h.statuses(), false
 	for _, s := range statuses {
-		stopped = stopped || s.State != "live" || nextState(s) == "gap" || nextState(s) == "halted"
+		// One whose PQS has read the ledger again is backfilling until its new version may take over.
+		waits := s.State == "backfilling" && nextState(s) == "blocked"
+		stopped = stopped || s.State != "live" && !waits || nextState(s) == "gap" || nextState(s) == "halted"
 	}
 	if stopped != (err != nil) || ctx.Err() != nil {
 		h.t.Fatalf("the refresh returned %v, with the status %+v", err, statuses)
@@ -71,12 +73,18 @@ func (h *history) settle() {
 		}
 		statuses = h.refresh()
 	}
+	if h.strict == nil {
+		h.strict = h.p.Strict()
+	}
 	for _, x := range h.indexes {
 		s := statuses[x.name]
 		if x.building {
 			h.swapped(x)
 		}
 		h.checkState(x, s)
+		if err := h.strict.TryExec("SELECT FROM cindex." + x.name); (err == nil) != (s.State == "live") {
+			h.fail(x, s, "reading it gave %v", err)
+		}
 		h.checkTable(x, s)
 		if x.source == "active" {
 			h.checkAgainstPQS(x.version)

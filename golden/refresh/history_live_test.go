@@ -117,8 +117,10 @@ func TestPQSReadAgainWithMorePartiesIsIndexedAgain(t *testing.T) {
 	p := balanced(t, contracts("ious", "active", "", heldTotals))
 	dropPQS(t, p)
 	p.Ingest(harness.Tx(10, createFor("spent", "alice", "100"), createFor("new", "bob", "20")), harness.Tx(20, createFor("kept", "alice", "1")))
+	p.Exec("SELECT cindex_internal.check_sources(NULL)")
+	mentions(t, p.Strict().TryExec(balance), "not current")
 	p.Refresh()
-	p.Expect(balance, "121")
+	p.Strict().Expect(balance, "121")
 	p.Run("verify")
 	p.Expect(generations, "2")
 }

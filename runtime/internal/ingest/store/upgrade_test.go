@@ -14,7 +14,7 @@ import (
 var versions = []struct{ step, routines string }{
 	{"9bb745652bd5afdc", "db161b371604c676"},
 	{"27722742da17d43b", "e8e89d572062266f"},
-	{"3ef1f3b400ec5af2", "f167fd62c57bbf38"},
+	{"3ef1f3b400ec5af2", "f510a95f175eeed6"},
 }
 
 func TestChangedSQLHasANewVersion(t *testing.T) {

@@ -34,7 +34,7 @@ var (
 )
 
 // fixture installs the filters of a folder of testdata, and fills their indexes with its rows.sql.
-// There, an index's name in braces stands for the view that takes its rows.
+// There, an index's name in braces stands for its view of all rows, which a rule makes take them.
 func fixture(folder string, rows int) func(testing.TB) *Reader {
 	template := &pgtest.Template{Prepare: func(t testing.TB) string {
 		name, migrations := pgtest.Empty.Copy(t), t.TempDir()
@@ -47,13 +47,15 @@ func fixture(folder string, rows int) func(testing.TB) *Reader {
 		connect := func(ctx context.Context) (*pgx.Conn, error) { return pg.Connect(ctx, pgtest.URL(t, name)) }
 		_, err = migrate.Apply(t.Context(), migrations, migrate.ApplyOptions{Connect: connect})
 		check(t, err)
-		words := []string{"{rows}", strconv.Itoa(rows)}
+		words, rules := []string{"{rows}", strconv.Itoa(rows)}, ""
 		for _, index := range plan.Indexes {
-			words = append(words, "{"+index.Entry.Name+"}", internalName(index.Entry.Objects.All))
+			all := internalName(index.Entry.Objects.All)
+			words = append(words, "{"+index.Entry.Name+"}", all)
+			rules += "CREATE RULE store AS ON INSERT TO " + all + " DO INSTEAD " + strings.ReplaceAll(index.Entry.Packing, "given.", "new.") + ";\n"
 		}
 		fill, err := os.ReadFile(filepath.Join("testdata", folder, "rows.sql"))
 		check(t, err)
-		_, err = pgtest.Connect(t, pgtest.URL(t, name)).Exec(t.Context(), strings.NewReplacer(words...).Replace(string(fill)+catchUpSQL))
+		_, err = pgtest.Connect(t, pgtest.URL(t, name)).Exec(t.Context(), strings.NewReplacer(words...).Replace(rules+string(fill)+catchUpSQL))
 		check(t, err)
 		return name
 	}}

@@ -21,6 +21,7 @@ SELECT g.id, g.index_name, g.phase, o.obstacle,
   CASE
     WHEN o.obstacle IS NULL THEN g.state
     WHEN o.obstacle ->> 'code' IN ('unreadable', 'replica_paused', 'replica_disconnected') THEN 'failed'
+    WHEN o.obstacle ->> 'code' = 'doubted' THEN 'backfilling'
     ELSE 'diverged'
   END AS state,
   -- A source has no record of a name that it does not know, so an index that has only such names is right to be empty.
@@ -28,7 +29,8 @@ SELECT g.id, g.index_name, g.phase, o.obstacle,
 FROM cindex_internal.generations AS g
 JOIN cindex_internal.definitions AS d ON d.id = g.definition
 JOIN cindex_internal.sources AS s ON s.name = d.source,
-LATERAL (SELECT CASE WHEN g.state <> 'removed' THEN coalesce(cindex_internal.replica_obstacle(), s.reason) END) AS o (obstacle);
+LATERAL (SELECT CASE WHEN g.state <> 'removed' THEN coalesce(
+  cindex_internal.replica_obstacle(), s.reason, CASE WHEN g.doubted AND g.state = 'live' THEN cindex_internal.reason('doubted') END) END) AS o (obstacle);
 
 -- Raises unless a generation's rows, or the totals of its rollups, may be served. The message is for any caller, so it gives
 -- no reason: one can quote a record. The views of the version before call this during an upgrade, so its signature never changes.

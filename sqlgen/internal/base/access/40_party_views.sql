@@ -85,7 +85,7 @@ END $$;
 -- readers queue behind it. It never fails: a view that cannot be changed now is noted, and left to the next refresh.
 -- One that points at a retired generation raises until then, which ends its readers' transactions and so frees it.
 CREATE OR REPLACE FUNCTION cindex_internal.update_party_views(patience interval DEFAULT '10ms') RETURNS void
-LANGUAGE plpgsql SET lock_timeout = '10ms' AS $$
+LANGUAGE plpgsql SET lock_timeout = '500ms' AS $$
 DECLARE
   deadline CONSTANT timestamptz := clock_timestamp() + patience;
   p cindex_internal.party_roles;

@@ -49,6 +49,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   carried_through  bigint,
   -- The transactions that held its index's view when it last tried to take over.
   blocked_by       text[],
+  -- Set when the source has read its history again, and may have more in it. It is then not served as current.
+  doubted          boolean NOT NULL DEFAULT false,
   -- For one whose filter is removed: where resets will take it back to if the filter returns.
   rewind_to        bigint,
   -- The values that it is built with. NULL: one is still missing.

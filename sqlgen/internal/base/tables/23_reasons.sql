@@ -33,6 +33,7 @@ BEGIN
   WHEN 'contracts_vanished' THEN RETURN format(
     'PQS no longer has some contracts that are live here, and will never archive them, as when it was reset into history that it had pruned. '
     'To end them, run `cindex resume %s --accept-gap`', index_name);
+  WHEN 'doubted' THEN RETURN 'PQS has read the ledger again, and may hold more than it did; the index is served again when its new version takes over';
   WHEN 'scan_interface' THEN RETURN format('%s is an interface, and Scan serves no interface views. Name the templates that implement it', scanned);
   WHEN 'scan_not_kept' THEN RETURN format('the Scan store does not keep %s yet. Run `cindex ingest scan`', scanned);
   WHEN 'scan_kept_late' THEN RETURN format('the Scan store did not keep %s up to offset %s. Run `cindex ingest scan --reread`, '

@@ -35,23 +35,15 @@ LANGUAGE sql STABLE AS $$
   SELECT s.first_read IS NOT NULL AND (s.type_oid IS NULL OR s.type_oid <> cindex_internal.type_oid() AND s.own_oid = 'cindex_internal.sources'::regclass::oid)
 $$;
 
--- Starts a new generation of each index whose rows or totals only a new reading can mend.
-CREATE OR REPLACE FUNCTION cindex_internal.rebuild_doubtful(s cindex_internal.sources, lost bigint) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-  -- The same transactions can hold more for other parties, and history that was pruned can be back.
-  recreated CONSTANT boolean := NOT cindex_internal.is_public(s.name) AND cindex_internal.was_recreated(s);
-  doubtful CONSTANT text[] := ARRAY(
-    SELECT DISTINCT g.index_name FROM cindex_internal.generations_of(s.name) AS g
-    WHERE g.phase <> 'retired' AND g.state <> 'removed' AND g."offset" IS NOT NULL AND (recreated
-      OR g.id IN (SELECT e.generation FROM cindex_internal.expiries AS e WHERE 'redacted' = ANY (e.doubts) AND coalesce(e.oldest_row > lost, true))
-        AND cindex_internal.keeps_bases(g) AND NOT EXISTS (SELECT FROM cindex_internal.generations AS n WHERE (n.index_name, n.phase) = (g.index_name, 'building'))));
-BEGIN
-  IF cardinality(doubtful) > 0 THEN
-    PERFORM cindex_internal.lock_catalog(true);
-    PERFORM cindex_internal.begin_generation(d) FROM cindex_internal.declared() AS d WHERE d.index_name = ANY (doubtful) AND d.source = s.name;
-  END IF;
-END $$;
+-- The indexes whose rows or totals only a new reading can mend, and that have none under way.
+-- A base that counts a redacted record is left to an operator if the source has pruned its other rows.
+CREATE OR REPLACE FUNCTION cindex_internal.doubtful_indexes(source_name text, lost bigint) RETURNS SETOF text
+LANGUAGE sql STABLE AS $$
+  SELECT g.index_name FROM cindex_internal.generations_of(source_name) AS g LEFT JOIN cindex_internal.expiries AS e ON e.generation = g.id
+  WHERE g.phase <> 'retired' AND g.state <> 'removed'
+    AND (g.doubted OR 'redacted' = ANY (e.doubts) AND coalesce(e.oldest_row > lost, true) AND cindex_internal.keeps_bases(g))
+    AND NOT EXISTS (SELECT FROM cindex_internal.generations AS n WHERE (n.index_name, n.phase) = (g.index_name, 'building') AND NOT n.doubted)
+$$;
 
 -- s is the source as it was last seen, and lost is how far it has pruned now. Live contracts are compared
 -- whenever that has changed, and otherwise so seldom that it takes at most a fortieth of the time.
@@ -60,8 +52,20 @@ LANGUAGE plpgsql AS $$
 DECLARE
   began CONSTANT timestamptz := clock_timestamp();
 BEGIN
-  IF s.type_oid IS DISTINCT FROM cindex_internal.type_oid() OR EXISTS (SELECT FROM cindex_internal.coverage WHERE 'redacted' = ANY (doubts)) THEN
-    PERFORM cindex_internal.rebuild_doubtful(s, lost);
+  -- The same transactions can hold more for other parties, and history that was pruned can be back.
+  IF NOT cindex_internal.is_public(s.name) AND cindex_internal.was_recreated(s) THEN
+    PERFORM cindex_internal.lock_catalog(true);
+    -- Another process may have seen to it while we waited.
+    UPDATE cindex_internal.generations SET doubted = true
+    WHERE id IN (SELECT id FROM cindex_internal.generations_of(s.name)) AND "offset" IS NOT NULL
+      AND (SELECT cindex_internal.was_recreated(x) FROM cindex_internal.sources AS x WHERE x.name = s.name);
+  END IF;
+  IF EXISTS (SELECT FROM cindex_internal.generations WHERE doubted AND phase <> 'retired')
+    OR EXISTS (SELECT FROM cindex_internal.coverage WHERE 'redacted' = ANY (doubts))
+  THEN
+    PERFORM cindex_internal.lock_catalog(true) WHERE EXISTS (SELECT FROM cindex_internal.doubtful_indexes(s.name, lost));
+    PERFORM cindex_internal.begin_generation(d) FROM cindex_internal.declared() AS d
+    WHERE d.index_name = ANY (ARRAY(SELECT cindex_internal.doubtful_indexes(s.name, lost)));
   END IF;
   IF s.own_oid IS DISTINCT FROM 'cindex_internal.sources'::regclass::oid THEN
     UPDATE cindex_internal.sources SET own_oid = 'cindex_internal.sources'::regclass::oid WHERE name = s.name;
