@@ -48,3 +48,10 @@ func TestVerifyGivesWayToPQSsWriter(t *testing.T) {
 		t.Error(outcome)
 	}
 }
+
+func TestARebuildGetsItsDatabaseIndexesWithoutLockingTheTableThatServes(t *testing.T) {
+	p := refreshed(t, contracts("ious", "active", "", ""))
+	must(t, p.Database().Rebuild(t.Context(), "ious"))
+	p.Exec("SELECT cindex_internal.advance(NULL, 'pqs', ARRAY[2], 50, true, false)")
+	p.Expect("SELECT DISTINCT statement LIKE 'CREATE INDEX CONCURRENTLY %' FROM cindex_internal.next_indexes(NULL, true)", "t")
+}

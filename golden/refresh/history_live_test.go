@@ -153,3 +153,18 @@ func TestRowsReturnWhenRetentionKeepsMore(t *testing.T) {
 	p.Expect(storedPays, "20", "30", "40", "50")
 	p.Expect(allPaid, wholePaid...)
 }
+
+func TestAcceptingAPartialReadingStillRebuilds(t *testing.T) {
+	p := balanced(t, contracts("ious", "active", "", heldTotals))
+	p.Ingest(harness.Tx(30))
+	p.Refresh()
+	dropPQS(t, p)
+	p.Ingest(harness.Tx(10, createFor("spent", "alice", "100"), createFor("new", "bob", "20")), harness.Tx(20, createFor("kept", "alice", "1")))
+	refreshFails(t, p, "reading the ledger again")
+	must(t, p.Database().Resume(t.Context(), nil, runtime.AcceptGap))
+	mentions(t, p.TryExec("SELECT FROM cindex.ious_as_of(20)"), "being rebuilt")
+	p.Ingest(harness.Tx(30))
+	p.Refresh()
+	p.Strict().Expect(balance, "121")
+	p.Strict().Expect("SELECT sum(amount) FROM cindex.ious_as_of(20)", "121")
+}

@@ -95,3 +95,28 @@ func TestScanForRedactionsReadsOnlyWhatCanBeHeld(t *testing.T) {
 	p.Expect("SELECT count(*) FROM cindex.others", "0")
 	p.Expect(`SELECT contract_id, "offset" FROM cindex_internal.redactions ORDER BY 1`, "c|40", "o|NULL")
 }
+
+func TestAResetForgetsNoRedactionThatStillHolds(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(paidLedger...)
+	p.Ingest(harness.Tx(51))
+	p.Owner.Exec("SELECT redact_exercise((30, 0)::event_id, 'request')")
+	apply(p, pays(keepLast, paid))
+	p.Owner.Exec("SELECT prune_archived_to_offset(20)")
+	p.Refresh()
+	p.Owner.Exec("SELECT reset_to_offset(50)")
+	p.Refresh()
+	p.Strict().Expect(allPaid, "alice|5|1", "bob|8|8")
+}
+
+func TestAFollowerKnowsOldRedactionsBeforeANewIndexHasABase(t *testing.T) {
+	p := refreshed(t, contracts("ious", "active", "", ""))
+	p.Owner.Exec("SELECT redact_exercise((30, 0)::event_id, 'request'), redact_contract('a', 'request')")
+	p.Follow(runtime.RefreshOptions{})
+	p.Await("SELECT contract_id FROM cindex_internal.redactions", "a")
+	p.Install(pays(keepLast, paid))
+	p.Await(storedPays, "40", "50")
+	p.Expect("SELECT contract_id FROM cindex_internal.redactions ORDER BY 1", "a", "b")
+	p.Strict().Expect(allPaid, "alice|5|1", "bob|8|8")
+}

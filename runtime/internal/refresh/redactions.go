@@ -35,3 +35,19 @@ func (r *run) warnOfBases(ctx context.Context) error {
 	})
 	return err
 }
+
+// scanBeforeBases scans once for each new generation whose rollups will have bases. A redaction that
+// is first found afterwards is taken for one that they count, although the record was never stored.
+func (r *run) scanBeforeBases(ctx context.Context) error {
+	var newest int32
+	err := r.pool.QueryRow(ctx, `
+		SELECT coalesce(max(id), 0) FROM cindex_internal.generations AS g
+		WHERE id > $1 AND phase <> 'retired' AND cindex_internal.keeps_bases(g)`, r.scannedFor).Scan(&newest)
+	if err != nil || newest == 0 {
+		return err
+	}
+	if err = r.eraseRedacted(ctx); err == nil {
+		r.scannedFor = newest
+	}
+	return err
+}

@@ -44,6 +44,8 @@ type run struct {
 	done    chan *window
 	// committed is called after windows have committed.
 	committed func()
+	// scannedFor is the newest generation that scanBeforeBases has seen to. Only the task of retention touches it.
+	scannedFor int32
 }
 
 // Run brings the indexes to the latest offset of their sources, or keeps them

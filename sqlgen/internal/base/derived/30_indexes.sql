@@ -63,8 +63,12 @@ $$;
 
 -- Whether a generation is a new version that has caught up, and has yet to get its first database indexes. It takes no window
 -- meanwhile, so they need not be built CONCURRENTLY, which would wait for every older snapshot in the database.
+-- One that shares its table with the version that serves cannot do so: the build would hold up that one's windows.
 CREATE OR REPLACE FUNCTION cindex_internal.paused(g cindex_internal.generations) RETURNS boolean
-LANGUAGE sql IMMUTABLE AS $$ SELECT g.phase = 'building' AND g.state = 'live' AND g.indexed IS NULL $$;
+LANGUAGE sql STABLE AS $$
+  SELECT g.phase = 'building' AND g.state = 'live' AND g.indexed IS NULL
+    AND NOT EXISTS (SELECT FROM cindex_internal.generations AS old WHERE (old.definition, old.phase) = (g.definition, 'serving'))
+$$;
 
 -- The next statements that bring a generation's database indexes in line with its filter, in any order. With
 -- CONCURRENTLY they do not hold up windows, but must run one at a time. Neither form of CREATE INDEX holds up readers.

@@ -76,8 +76,6 @@ DECLARE
   g cindex_internal.generations;
 BEGIN
   DELETE FROM cindex_internal.checkpoints WHERE source = source_name AND "offset" > point;
-  -- What PQS delivers again comes unredacted. The next search finds the rest again.
-  DELETE FROM cindex_internal.redactions WHERE source = source_name AND NOT by_hand;
   UPDATE cindex_internal.sources SET resets = resets + 1, rewound_to = point WHERE name = source_name;
   INSERT INTO cindex_internal.rewinds SELECT name, resets, point FROM cindex_internal.sources WHERE name = source_name;
   UPDATE cindex_internal.holds SET through = point
@@ -90,6 +88,12 @@ BEGIN
     PERFORM cindex_internal.rewind_generation(g, point);
   END LOOP;
   -- These scans come last, because they keep PQS's tables locked until we commit.
+  -- What PQS delivers again comes unredacted. The others must stay known, or a later scan would take them for ones that a base counts.
+  DELETE FROM cindex_internal.redactions AS r WHERE r.source = source_name AND NOT r.by_hand AND NOT CASE WHEN r."offset" IS NULL
+    THEN EXISTS (SELECT FROM lookup_contract(r.contract_id) AS c WHERE c.redaction_id IS NOT NULL)
+    ELSE EXISTS (
+      SELECT FROM lookup_exercises(r.contract_id) AS e
+      WHERE e.redaction_id IS NOT NULL AND (e.exercised_at_offset, (e.exercise_event_id).node_id) = (r."offset", r.node_id)) END;
   FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) WHERE pruned AND phase <> 'retired' AND state = 'backfilling' LOOP
     IF cardinality(cindex_internal.vanished(g)) > 0 THEN
       PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('contracts_vanished'));

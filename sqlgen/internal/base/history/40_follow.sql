@@ -52,6 +52,9 @@ BEGIN
   -- A new reading numbers its transactions afresh, so there a difference says nothing about our rows.
   PERFORM cindex_internal.rewind(s.name, greatest(fork.common, least(lost, CASE WHEN NOT reread THEN fork.parted - 1 END)));
   DELETE FROM cindex_internal.checkpoints WHERE source = s.name AND "offset" > fork.common;
+  -- The rows that are kept are from the earlier reading, where the source has a new one.
+  UPDATE cindex_internal.generations SET doubted = true
+  WHERE id IN (SELECT id FROM cindex_internal.generations_of(s.name)) AND "offset" > lost AND reread AND NOT cindex_internal.is_public(s.name);
   UPDATE cindex_internal.sources SET reason = NULL, type_oid = cindex_internal.type_oid(), lost_through = NULL WHERE name = s.name;
   PERFORM cindex_internal.log_checkpoints(s.name, (SELECT l.ix FROM latest_checkpoint() AS l));
   FOR g IN

@@ -105,7 +105,7 @@ BEGIN
       WHERE d.source = source_name AND target.ix IS NOT NULL AND g.phase <> 'retired'
         AND coalesce(coalesce(ahead."offset", g."offset") < target."offset", true) AND coalesce(g.index_name = ANY (only_names), true)
         AND CASE
-          WHEN g.state IN ('backfilling', 'live') THEN NOT (attended AND cindex_internal.paused(g))
+          WHEN g.state IN ('backfilling', 'live') THEN NOT (attended AND g.phase = 'building' AND cindex_internal.paused(g))
           WHEN g.state = 'needs_runtime' THEN attended
           WHEN g.state IN ('waiting', 'halted', 'failed') THEN coalesce(g.attempted_at < retry_before, true)
         END
