@@ -9,7 +9,7 @@ FROM (
   SELECT CASE WHEN collname LIKE 'en%' THEN 1 WHEN collname LIKE 'C.%' THEN 3 ELSE 2 END,
          'LOCALE ' || quote_literal(collcollate)
   FROM pg_collation
-  WHERE collprovider = 'c' AND pg_encoding_to_char(collencoding) = 'UTF8'
+  WHERE collprovider = 'c' AND pg_encoding_to_char(collencoding) = 'UTF8' AND collcollate <> 'C'
 ) AS candidate (rank, clause)
 ORDER BY rank, clause
 LIMIT 1
