@@ -26,8 +26,10 @@ CREATE FUNCTION __add_partition(parent text, key bigint) RETURNS void
 LANGUAGE plpgsql STRICT AS $$
 BEGIN
     LOCK TABLE ONLY __contracts, ONLY __exercises IN ACCESS EXCLUSIVE MODE;
-    EXECUTE format('CREATE TABLE %I PARTITION OF %I FOR VALUES IN (%s); ALTER TABLE %1$I REPLICA IDENTITY FULL',
-                   parent || '_' || key, parent, key);
+    EXECUTE format('CREATE TABLE %I PARTITION OF %I FOR VALUES IN (%s)', parent || '_' || key, parent, key);
+    IF parent = '__exercises' THEN
+        EXECUTE format('ALTER TABLE %I REPLICA IDENTITY FULL', parent || '_' || key);
+    END IF;
 END
 $$;
 
