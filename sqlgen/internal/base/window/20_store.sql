@@ -74,6 +74,13 @@ BEGIN
   WHERE g.id = generation_id AND coalesce(g."offset", -1) < last."offset";
 END $$;
 
+-- Empties a generation's scratch space, when its window goes no further.
+CREATE OR REPLACE FUNCTION cindex_internal.clear_problems(generation_id integer) RETURNS void
+LANGUAGE sql AS $$
+  DELETE FROM cindex_internal.problems WHERE generation = generation_id;
+  DELETE FROM cindex_internal.answers WHERE generation = generation_id
+$$;
+
 -- Deals with the record that a window stopped at. True: it waits for gojq's answers.
 CREATE OR REPLACE FUNCTION cindex_internal.stop_at_problem(generation_id integer, halt boolean, attended boolean) RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -94,8 +101,7 @@ BEGIN
   ELSE
     RETURN true;
   END IF;
-  DELETE FROM cindex_internal.problems WHERE generation = generation_id;
-  DELETE FROM cindex_internal.answers WHERE generation = generation_id;
+  PERFORM cindex_internal.clear_problems(generation_id);
   RETURN false;
 END $$;
 

@@ -115,8 +115,7 @@ BEGIN
       WHEN query_canceled THEN
         -- For CALL cindex.refresh() the limit is on the whole call, not on a window.
         IF attended AND ahead_of IS NULL AND extract(epoch FROM clock_timestamp() - statement_timestamp()) >= cindex_internal.time_limit() THEN
-          DELETE FROM cindex_internal.problems WHERE generation = g.id;
-          DELETE FROM cindex_internal.answers WHERE generation = g.id;
+          PERFORM cindex_internal.clear_problems(g.id);
           PERFORM cindex_internal.shrink_window(g, w.size, SQLERRM);
           timed_out := true;
           EXIT;
@@ -126,8 +125,7 @@ BEGIN
       WHEN OTHERS THEN
         EXIT WHEN ahead_of IS NOT NULL;
         -- One index's trouble must not hold the others back.
-        DELETE FROM cindex_internal.problems WHERE generation = g.id;
-        DELETE FROM cindex_internal.answers WHERE generation = g.id;
+        PERFORM cindex_internal.clear_problems(g.id);
         UPDATE cindex_internal.generations SET known_names = DEFAULT WHERE id = g.id;
         -- A PQS that was made again has to learn its names again. The next window finds out which it has.
         CONTINUE WHEN cardinality(g.known_names) > 0 AND cindex_internal.says_unknown_name(SQLERRM);
