@@ -11,10 +11,13 @@ import (
 
 const redactFirstPay = "SELECT redact_exercise((20, 0)::event_id, 'request')"
 
+// scanForRedactions is that part of a refresh alone, with no rebuild after it.
+const scanForRedactions = "SELECT cindex_internal.find_redactions('pqs', 0, now())"
+
 // told checks whether status says that a base of an index may count a redacted record.
 func told(t *testing.T, p *harness.Project, name string, want bool) {
 	t.Helper()
-	if message := p.Status(name).Message; strings.Contains(message, "may still count a record that was redacted") != want {
+	if message := p.Status(name).Message; strings.Contains(message, "`cindex rebuild "+name+"`") != want {
 		t.Errorf("the message of %s is %q", name, message)
 	}
 }
@@ -35,6 +38,10 @@ func TestARedactedRecordLeavesTheBase(t *testing.T) {
 	expectBases(p, "alice|1", "alice|1", "bob|2", "bob|2")
 
 	p.Owner.Exec(redactFirstPay)
+	p.Exec(scanForRedactions)
+	told(t, p, "pays", true)
+	expectBases(p, "alice|1", "bob|2")
+
 	p.Refresh()
 	p.Expect(allPaid, "alice|4|4", "bob|2|2")
 	p.Refresh()

@@ -85,6 +85,8 @@ func TestBaseThatPQSHasPruned(t *testing.T) {
 func TestBaseWithoutARedactedRow(t *testing.T) {
 	p := rolledUp(t)
 	p.Owner.Exec("SELECT redact_contract('b', 'request')")
+	p.Exec(scanForRedactions)
+	expectVerified(t, p, "ended 1 0 0 0 0, held 3 0 0 0 0, balances 2 0 0 0 0, made 2 0 0 0 0, minted 1 0 0 0 1")
 	p.Refresh()
 	p.Expect("SELECT n FROM cindex.minted", "5")
 	expectVerified(t, p, "ended 1 0 0 0 0, held 3 0 0 0 0, balances 2 0 0 0 0, made 2 0 0 0 0, minted 2 0 0 0 0")

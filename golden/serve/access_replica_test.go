@@ -2,6 +2,7 @@ package serve_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,7 +72,9 @@ func expectNotFollowing(t *testing.T, replica *harness.Session, cause string, se
 // patiently asks again for a minute, since replay can take longer than the server waits.
 func patiently(server *harness.Server, index, request string) harness.Response {
 	for start := time.Now(); ; {
-		if got := server.Post("/query/"+index, request); got.Status != 503 || time.Since(start) > time.Minute {
+		got := server.Post("/query/"+index, request)
+		behind := strings.Contains(got.Body, "offset_not_reached") || strings.Contains(got.Body, "index_not_current")
+		if !behind || time.Since(start) > time.Minute {
 			return got
 		}
 	}
