@@ -75,13 +75,13 @@ func TestSpelling(t *testing.T) {
 	whole := server.Post("/query/notes", `{"filter": {"_contract_id": "a"}}`).Body
 	columns := `,"owner":"alice","amount":"9.5000000000","units":9007199254740993,"at":"2026-03-01T10:00:00.500000Z","mine":true,` +
 		`"body":{"n":"9.50","t":"2026-03-01T10:00:00.5Z","a.b":[1,"<é>"],"shadowed":"inner"},"body.shadowed":"9007199254740993",` +
-		`"x\"; --":"alice","xmin":9007199254740993}],"next":null,"offset":30}` + "\n"
+		`"x\"; --":"alice","xmin":9007199254740993}],"next":null,"offset":30,"history_from":null}` + "\n"
 	if !strings.HasPrefix(whole, `{"documents":[{"_`) || !strings.HasSuffix(whole, columns) {
 		t.Errorf("got %s\nwant reserved columns, then %s", whole, columns)
 	}
 	got := server.Post("/query/notes", `{"filter": {"_contract_id": "c"}, "fields": ["at", "amount", "body.n", "_archived_at_offset", "_readers", "_observers"]}`).Body
 	want := `{"documents":[{"at":"0000-02-29T00:00:00.000000Z","amount":"1234567890123456789012345678.0000000001","body.n":"many",` +
-		`"_archived_at_offset":null,"_readers":["alice"],"_observers":[]}],"next":null,"offset":30}` + "\n"
+		`"_archived_at_offset":null,"_readers":["alice"],"_observers":[]}],"next":null,"offset":30,"history_from":null}` + "\n"
 	if got != want {
 		t.Errorf("got  %swant %s", got, want)
 	}

@@ -3,7 +3,9 @@ package report
 import (
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,6 +49,14 @@ func remarks(index runtime.IndexStatus) (lines []string) {
 			after = fmt.Sprintf("after offset %d, ", *missing.After)
 		}
 		lines = append(lines, fmt.Sprintf("may lack records %sup to offset %d: PQS no longer had that history", after, missing.Through))
+	}
+	if index.HistoryFrom != nil {
+		lines = append(lines, fmt.Sprintf("covers history from offset %d", *index.HistoryFrom))
+	}
+	for _, name := range slices.Sorted(maps.Keys(index.RollupHistoryFrom)) {
+		if from := index.RollupHistoryFrom[name]; from != nil {
+			lines = append(lines, fmt.Sprintf("rollup %s covers history from offset %d", name, *from))
+		}
 	}
 	if index.Resets > 0 || index.SetAside > 0 {
 		lines = append(lines, fmt.Sprintf("resets of PQS: %d; rows set aside: %d", index.Resets, index.SetAside))

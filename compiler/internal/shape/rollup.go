@@ -82,6 +82,7 @@ func (u Rollup) visible() sql.Expr {
 }
 
 // unknown is the column of a part that says which values its rows leave unknown. A group with such a part has null there, not a part of its total.
+// Its last flag says that their group is unknown. They are then in no group, not in that of null.
 const unknown = "_unknown"
 
 // unknownValues gives that column for a row of the index's table.
@@ -90,7 +91,19 @@ func (u Rollup) unknownValues() sql.Expr {
 	for i, input := range u.Inputs {
 		flags[i] = sql.Op("=", sql.String(input.Held()), sql.Fn("ANY", Stored(lacks)))
 	}
+	if len(u.Groups) > 0 {
+		var names sql.Array
+		for _, group := range u.Groups {
+			names = append(names, sql.String(group.Held()))
+		}
+		flags = append(flags, sql.Op("&&", names, Stored(lacks)))
+	}
 	return sql.If(sql.NotNull(Stored(lacks)), sql.Fn("array_to_string", flags, sql.String("")), nil)
+}
+
+// flagged tests one flag of a part's unknown column. It is null where the part has none.
+func flagged(i int) sql.Expr {
+	return sql.Op("=", sql.Fn("substr", ofPart(unknown), sql.Keyword(strconv.Itoa(i+1)), one), sql.String("t"))
 }
 
 // A total is a column of a part. Its merge is "+", "least" or "greatest".
@@ -143,7 +156,7 @@ func (u Rollup) table() sql.Table {
 	for _, t := range u.totals() {
 		columns = append(columns, t.Definition)
 	}
-	columns = append(columns, sql.Definition{Name: unknown, Type: "text", Comment: "For rows that lack inputs: a t for each value that they leave unknown, and an f for each other."})
+	columns = append(columns, sql.Definition{Name: unknown, Type: "text", Comment: "For rows that lack inputs: t or f for each value and then for the group, where t is unknown."})
 	return sql.Table{
 		Comment: fmt.Sprintf("The totals of rollup %s, in parts that its views add up.", u.Name),
 		Name:    u.object(""), Columns: columns, Unique: []string{"_key", "_generation", "_base"},
@@ -151,6 +164,9 @@ func (u Rollup) table() sql.Table {
 }
 
 func (u Rollup) view(suffix string, where sql.Expr, comment string) sql.View {
+	if len(u.Groups) > 0 {
+		where = sql.Op("AND", where, sql.Postfix{Operand: flagged(len(u.Values)), Op: "IS NOT TRUE"})
+	}
 	query := sql.Select{From: []sql.Source{{Of: u.object(""), As: part}}, Where: where}
 	for _, group := range u.Groups {
 		query.Columns, query.GroupBy = append(query.Columns, sql.Column{Value: ofPart(group.Held())}), append(query.GroupBy, ofPart(group.Held()))
@@ -158,8 +174,7 @@ func (u Rollup) view(suffix string, where sql.Expr, comment string) sql.View {
 	for i := range u.Values {
 		shown := u.shown(i)
 		if u.Values[i].Column != "" {
-			flag := sql.Fn("substr", ofPart(unknown), sql.Keyword(strconv.Itoa(i+1)), one)
-			shown = sql.If(sql.Postfix{Operand: sql.Fn("bool_or", sql.Op("=", flag, sql.String("t"))), Op: "IS NOT TRUE"}, shown, nil)
+			shown = sql.If(sql.Postfix{Operand: sql.Fn("bool_or", flagged(i)), Op: "IS NOT TRUE"}, shown, nil)
 		}
 		query.Columns = append(query.Columns, sql.Column{Value: shown, As: u.Columns[len(u.Groups)+i].Held()})
 	}

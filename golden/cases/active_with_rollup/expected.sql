@@ -445,7 +445,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.balances_c36074c69fbe (
   _value_3 numeric,
   -- For largest = max(amount).
   _value_4 numeric,
-  -- For rows that lack inputs: a t for each value that they leave unknown, and an f for each other.
+  -- For rows that lack inputs: t or f for each value and then for the group, where t is unknown.
   _unknown text,
   UNIQUE (_key, _generation, _base)
 );
@@ -496,7 +496,8 @@ BEGIN
             'amount' = ANY(t._lacks),
             '' = ANY(t._lacks),
             'amount' = ANY(t._lacks),
-            'amount' = ANY(t._lacks)
+            'amount' = ANY(t._lacks),
+            ARRAY['owner'] && t._lacks
           ],
           ''
         )
@@ -559,7 +560,8 @@ BEGIN
               'amount' = ANY(t._lacks),
               '' = ANY(t._lacks),
               'amount' = ANY(t._lacks),
-              'amount' = ANY(t._lacks)
+              'amount' = ANY(t._lacks),
+              ARRAY['owner'] && t._lacks
             ],
             ''
           )
@@ -595,7 +597,8 @@ BEGIN
                   'amount' = ANY(t._lacks),
                   '' = ANY(t._lacks),
                   'amount' = ANY(t._lacks),
-                  'amount' = ANY(t._lacks)
+                  'amount' = ANY(t._lacks),
+                  ARRAY['owner'] && t._lacks
                 ],
                 ''
               )
@@ -627,7 +630,8 @@ BEGIN
                   'amount' = ANY(t._lacks),
                   '' = ANY(t._lacks),
                   'amount' = ANY(t._lacks),
-                  'amount' = ANY(t._lacks)
+                  'amount' = ANY(t._lacks),
+                  ARRAY['owner'] && t._lacks
                 ],
                 ''
               )
@@ -689,7 +693,8 @@ BEGIN
             'amount' = ANY(t._lacks),
             '' = ANY(t._lacks),
             'amount' = ANY(t._lacks),
-            'amount' = ANY(t._lacks)
+            'amount' = ANY(t._lacks),
+            ARRAY['owner'] && t._lacks
           ],
           ''
         )
@@ -741,6 +746,7 @@ SELECT
   CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
   p._generation
 FROM cindex_internal.balances_c36074c69fbe AS p
+WHERE (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
 GROUP BY p.owner, p._generation;
 
 -- The same, of the rows that the party in visible_to may read.
@@ -757,7 +763,7 @@ SELECT
   CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
   p._generation
 FROM cindex_internal.balances_c36074c69fbe AS p
-WHERE p._visible
+WHERE p._visible AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
 GROUP BY p.owner, p._generation;
 
 CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_scoped AS

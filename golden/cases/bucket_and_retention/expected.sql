@@ -270,7 +270,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.fees_per_hour_58e4290704dc (
   _value_3 numeric NOT NULL,
   -- For largest = max(fee).
   _value_4 numeric,
-  -- For rows that lack inputs: a t for each value that they leave unknown, and an f for each other.
+  -- For rows that lack inputs: t or f for each value and then for the group, where t is unknown.
   _unknown text,
   UNIQUE (_key, _generation, _base)
 );
@@ -317,7 +317,13 @@ BEGIN
     SELECT
       CASE
         WHEN t._lacks IS NOT NULL THEN array_to_string(
-          ARRAY['fee' = ANY(t._lacks), '' = ANY(t._lacks), 'fee' = ANY(t._lacks), 'fee' = ANY(t._lacks)],
+          ARRAY[
+            'fee' = ANY(t._lacks),
+            '' = ANY(t._lacks),
+            'fee' = ANY(t._lacks),
+            'fee' = ANY(t._lacks),
+            ARRAY['at'] && t._lacks
+          ],
           ''
         )
       END AS _unknown
@@ -371,7 +377,13 @@ BEGIN
       SELECT
         CASE
           WHEN t._lacks IS NOT NULL THEN array_to_string(
-            ARRAY['fee' = ANY(t._lacks), '' = ANY(t._lacks), 'fee' = ANY(t._lacks), 'fee' = ANY(t._lacks)],
+            ARRAY[
+              'fee' = ANY(t._lacks),
+              '' = ANY(t._lacks),
+              'fee' = ANY(t._lacks),
+              'fee' = ANY(t._lacks),
+              ARRAY['at'] && t._lacks
+            ],
             ''
           )
         END AS _unknown
@@ -403,7 +415,13 @@ BEGIN
             AND false::boolean = p._visible
             AND CASE
               WHEN t._lacks IS NOT NULL THEN array_to_string(
-                ARRAY['fee' = ANY(t._lacks), '' = ANY(t._lacks), 'fee' = ANY(t._lacks), 'fee' = ANY(t._lacks)],
+                ARRAY[
+                  'fee' = ANY(t._lacks),
+                  '' = ANY(t._lacks),
+                  'fee' = ANY(t._lacks),
+                  'fee' = ANY(t._lacks),
+                  ARRAY['at'] && t._lacks
+                ],
                 ''
               )
             END IS NOT DISTINCT FROM p._unknown
@@ -455,7 +473,13 @@ BEGIN
     SELECT
       CASE
         WHEN t._lacks IS NOT NULL THEN array_to_string(
-          ARRAY['fee' = ANY(t._lacks), '' = ANY(t._lacks), 'fee' = ANY(t._lacks), 'fee' = ANY(t._lacks)],
+          ARRAY[
+            'fee' = ANY(t._lacks),
+            '' = ANY(t._lacks),
+            'fee' = ANY(t._lacks),
+            'fee' = ANY(t._lacks),
+            ARRAY['at'] && t._lacks
+          ],
           ''
         )
       END AS _unknown
@@ -508,6 +532,7 @@ SELECT
   CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
   p._generation
 FROM cindex_internal.fees_per_hour_58e4290704dc AS p
+WHERE (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
 GROUP BY p.at, p._generation;
 
 -- The same, of the rows that the party in visible_to may read.
@@ -526,7 +551,7 @@ SELECT
   CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
   p._generation
 FROM cindex_internal.fees_per_hour_58e4290704dc AS p
-WHERE p._visible
+WHERE p._visible AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
 GROUP BY p.at, p._generation;
 
 CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_scoped AS

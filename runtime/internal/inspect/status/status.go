@@ -23,6 +23,7 @@ type Index struct {
 	State  catalog.State `json:"state"`
 	// Offset is the cursor. It is nil until the first window.
 	Offset *int64 `json:"offset"`
+	History
 	// Lag is how many offsets PQS is ahead, and LagSeconds how much ledger time.
 	// They are nil when that cannot be known.
 	Lag        *int64   `json:"lag"`
@@ -44,6 +45,12 @@ type Index struct {
 	Message string `json:"message,omitempty"`
 	// Next is the version that is being built to replace this one.
 	Next *Successor `json:"next,omitempty"`
+}
+
+// History gives the first offset from which an index lacks nothing, and that of each of its rollups. Nil means that all history is covered.
+type History struct {
+	HistoryFrom       *int64            `json:"history_from"`
+	RollupHistoryFrom map[string]*int64 `json:"rollup_history_from"`
 }
 
 // Range is the offsets above After, or from the beginning if that is nil, up to and including Through.

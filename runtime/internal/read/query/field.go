@@ -17,6 +17,8 @@ type builder struct {
 	index      *catalog.Index
 	args       []any
 	conditions int
+	// tested names the columns that the filter reads.
+	tested []string
 	approach
 }
 

@@ -51,6 +51,7 @@ func (b *builder) test(test Test) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	b.tested = append(b.tested, target.column.Name)
 	sql, err := b.compare(target, test.Operator, test.Operand)
 	if _, worded := errors.AsType[*Refusal](err); err != nil && !worded {
 		err = refuse(InvalidOperand, "the operand of %s on %s %v", test.Operator, shown(test.Field), err)

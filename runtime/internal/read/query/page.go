@@ -17,6 +17,8 @@ type Page struct {
 	Next string
 	// Offset is the index's cursor: nil before its first refresh.
 	Offset *int64
+	// HistoryFrom is the first offset from which the answer lacks nothing: nil if it lacks nothing at all.
+	HistoryFrom *int64
 	// Count is the number of matching documents on all pages, if it was asked for.
 	Count *int64
 }
@@ -31,18 +33,22 @@ func (p *Page) JSON() []byte {
 	for i, document := range p.Documents {
 		out = append(appendComma(out, i), document...)
 	}
-	next, offset := "null", "null"
+	next := "null"
 	if p.Next != "" {
 		next = `"` + p.Next + `"`
 	}
-	if p.Offset != nil {
-		offset = strconv.FormatInt(*p.Offset, 10)
-	}
-	out = append(out, `],"next":`+next+`,"offset":`+offset...)
+	out = append(out, `],"next":`+next+`,"offset":`+offsetJSON(p.Offset)+`,"history_from":`+offsetJSON(p.HistoryFrom)...)
 	if p.Count != nil {
 		out = strconv.AppendInt(append(out, `,"count":`...), *p.Count, 10)
 	}
 	return append(out, "}\n"...)
+}
+
+func offsetJSON(offset *int64) string {
+	if offset == nil {
+		return "null"
+	}
+	return strconv.FormatInt(*offset, 10)
 }
 
 // errOutdated means that the statement was written for a revision of the index that is no longer served, or for too few audiences.
@@ -50,9 +56,9 @@ var errOutdated = errors.New("the index keeps changing")
 
 // scanner turns the rows of a statement into a page.
 type scanner struct {
-	offset, count pgtype.Int8
-	resets        int
-	found         pgtype.Bool
+	offset, historyFrom, count pgtype.Int8
+	resets                     int
+	found                      pgtype.Bool
 	// targets points at the fields above and at the cells, in the order of statement.sql.
 	targets        []any
 	outputs, terms []*cell
@@ -63,7 +69,7 @@ type scanner struct {
 
 func newScanner(s *statement) *scanner {
 	r := &scanner{}
-	r.targets = []any{&r.offset, &r.resets, &r.count, &r.found}
+	r.targets = []any{&r.offset, &r.historyFrom, &r.resets, &r.count, &r.found}
 	for i, o := range s.outputs {
 		r.outputs = append(r.outputs, &cell{kind: o.kind})
 		r.keys = append(r.keys, append(appendString(appendComma(nil, i), o.name), ':'))
@@ -130,7 +136,7 @@ func (s *statement) collect(rows pgx.Rows) (*Page, error) {
 	case s.after != nil && s.after.Resets != r.resets:
 		return nil, staleCursor("the source of index " + s.index.Name + " was reset")
 	}
-	page.Offset, page.Count = optional(r.offset), optional(r.count)
+	page.Offset, page.HistoryFrom, page.Count = optional(r.offset), optional(r.historyFrom), optional(r.count)
 	return page, nil
 }
 

@@ -54,6 +54,21 @@ func requireCurrent(index *catalog.Index, request Request) string {
 	return fmt.Sprintf("(SELECT cindex_internal.require_current(%d, %t, %t))", index.Generation, index.RollupOf != "", request.AllowStale)
 }
 
+// asked returns the arguments of history_from that describe a request: the columns that decide which rows a page has, live and as_of.
+func (b *builder) asked(request Request) string {
+	columns := b.tested
+	for _, order := range request.Sort {
+		if target, err := b.resolve(order.Field); err == nil {
+			columns = append(columns, target.column.Name)
+		}
+	}
+	asOf := "NULL"
+	if request.AsOf != nil {
+		asOf = b.bind(literal{strconv.FormatInt(*request.AsOf, 10), catalog.Bigint})
+	}
+	return fmt.Sprintf("%s, %t, %s", b.bind(arrayLiteral(columns, catalog.Text)), request.Live, asOf)
+}
+
 func internalName(name string) string { return pgx.Identifier{contract.Schema, name}.Sanitize() }
 
 func kindOf(index *catalog.Index) string {

@@ -114,7 +114,7 @@ func (s *statement) print(b *builder, rows string) string {
 	}
 	page := s.page(b, strings.Join(inner, ", "), rows)
 	return strings.NewReplacer("{with}", with, "{served}", servedView(s.index), "{limit}", strconv.Itoa(s.request.Limit+1), "{targets}", allOf(current...), "{count}", count,
-		"{cells}", strings.Join(cells, ", "), "{page}", page, "{order}", orderBy(outer)).Replace(statementSQL)
+		"{asked}", b.asked(s.request), "{cells}", strings.Join(cells, ", "), "{page}", page, "{order}", orderBy(outer)).Replace(statementSQL)
 }
 
 // servedView names the catalog's view that lists an index. The one without rollups is quicker to plan and to start.

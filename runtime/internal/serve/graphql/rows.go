@@ -121,5 +121,7 @@ func (e *execution) page(ctx context.Context, t *table, field *selection) (objec
 	if page.Next != "" {
 		info["endCursor"] = page.Next
 	}
-	return fixed(map[string]any{"nodes": t.nodes(rows), "pageInfo": fixed(info), "totalCount": page.Count, "offset": page.Offset}), nil
+	return fixed(map[string]any{
+		"nodes": t.nodes(rows), "pageInfo": fixed(info), "totalCount": page.Count, "offset": page.Offset, "historyFrom": page.HistoryFrom,
+	}), nil
 }

@@ -49,12 +49,16 @@ func (e *execution) health(ctx context.Context, field *selection) (object, error
 	}
 	values := map[string]any{"status": "ok", "version": version()}
 	var slowest *status.Index
+	var latestStart int64
 	for _, index := range report.Indexes {
 		if index.Name != contractsIndex && index.Name != exercisesIndex {
 			continue
 		}
 		if index.State != contract.Live {
 			values["status"] = string(index.State)
+		}
+		if from := index.HistoryFrom; from != nil && *from > latestStart {
+			latestStart, values["historyFrom"] = *from, from
 		}
 		if slowest == nil || index.Offset == nil || slowest.Offset != nil && *index.Offset < *slowest.Offset {
 			slowest = &index

@@ -23,6 +23,7 @@ type outlinedIndex struct {
 	Source string `json:"source"`
 	State  string `json:"state"`
 	Offset *int64 `json:"offset"`
+	status.History
 	shape
 }
 
@@ -84,7 +85,7 @@ func (a *api) indexSQL(ctx context.Context, r *http.Request) ([]byte, error) {
 func outlines(described []describedIndex) []outlinedIndex {
 	outlined := make([]outlinedIndex, len(described))
 	for i, index := range described {
-		outlined[i] = outlinedIndex{index.Name, index.Source, string(index.State), index.Offset, index.shape}
+		outlined[i] = outlinedIndex{index.Name, index.Source, string(index.State), index.Offset, index.History, index.shape}
 	}
 	return outlined
 }

@@ -68,12 +68,13 @@ func jsonContent(schema object) object { return object{"application/json": objec
 func queryOperation(index *catalog.Index) object {
 	page := object{
 		"type":     "object",
-		"required": []string{"documents", "next", "offset"},
+		"required": []string{"documents", "next", "offset", "history_from"},
 		"properties": object{
-			"documents": object{"type": "array", "items": schemaNamed(index.Name)},
-			"next":      object{"type": "string", "nullable": true},
-			"offset":    object{"type": "integer", "format": "int64", "nullable": true},
-			"count":     object{"type": "integer", "format": "int64"},
+			"documents":    object{"type": "array", "items": schemaNamed(index.Name)},
+			"next":         object{"type": "string", "nullable": true},
+			"offset":       object{"type": "integer", "format": "int64", "nullable": true},
+			"history_from": schemaNamed("HistoryFrom"),
+			"count":        object{"type": "integer", "format": "int64"},
 		},
 	}
 	summary := "Query the " + index.Kind() + " index " + index.Name

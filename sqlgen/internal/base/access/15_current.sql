@@ -43,6 +43,9 @@ BEGIN
   IF totals THEN
     IF EXISTS (SELECT FROM cindex_internal.expiries WHERE generation = generation_id AND 'redacted' = ANY (doubts)) THEN
       RAISE 'the rollups of index % may count a redacted record, and are not served until it is rebuilt', g.index_name USING ERRCODE = 'CX006';
+    ELSIF allow_stale IS NOT TRUE AND EXISTS (SELECT FROM cindex_internal.undone_bases WHERE generation = generation_id) THEN
+      RAISE 'the rollups of index % are not current: they may count rows that a reset of PQS undid', g.index_name
+        USING ERRCODE = 'CX006', HINT = 'To read them as they stand, SET cindex.allow_stale = on.';
     END IF;
   END IF;
   IF allow_stale OR g.current AND g.phase = 'serving' THEN

@@ -18,6 +18,10 @@ FROM cindex_internal.rollups AS r
 JOIN cindex_internal.generation_rollups AS t ON t.rollup = r.id AND t.shown
 JOIN cindex_internal.serving AS s USING (generation);
 
+-- What every caller may know of each of them.
+CREATE OR REPLACE VIEW cindex_internal.served_status AS
+SELECT name, "offset", cindex_internal.view_history_from(generation, id) AS history_from FROM cindex_internal.served;
+
 CREATE OR REPLACE VIEW cindex_internal.served_rejects AS
 SELECT g.index_name COLLATE "C" AS index_name, r."offset", r.node_id, r.contract_id, r.template_fqn, r.event_type, r.column_name, r.error,
   r.readers, cindex_internal.is_public(d.source) AS public

@@ -6,13 +6,14 @@ CREATE OR REPLACE VIEW cindex_internal.party_changes AS
 SELECT role_name, name, wanted.behind, wanted.generation
 FROM (
   SELECT p.role_name, s.* FROM cindex_internal.party_roles AS p, (
-    SELECT name, id, generation, outdated FROM cindex_internal.served UNION ALL SELECT '_rejects', 'served_rejects', 0, false
+    SELECT name, id, generation, outdated FROM cindex_internal.served
+    UNION ALL VALUES ('_rejects', 'served_rejects', 0, false), ('_status', 'served_status', 0, false)
   ) AS s (name, behind, generation, outdated)
 ) AS wanted
 FULL JOIN cindex_internal.party_views AS made USING (role_name, name)
 WHERE (wanted.behind, wanted.generation) IS DISTINCT FROM (made.behind, made.generation) AND wanted.outdated IS NOT TRUE;
 
--- A party's view of an index, a rollup or the rejects.
+-- A party's view of an index, a rollup, the rejects or the status.
 CREATE OR REPLACE FUNCTION cindex_internal.party_view(p cindex_internal.party_roles, public_name text, OUT wanted cindex_internal.public_view)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -24,6 +25,10 @@ BEGIN
     wanted := (p.schema_name, public_name, 'cindex_internal.served_rejects'::regclass,
       ARRAY['index_name', 'offset', 'node_id', 'contract_id', 'template_fqn', 'event_type', 'column_name', 'error'],
       format('FROM cindex_internal.served_rejects WHERE public OR cindex_internal.sees_row(readers, NULL, %L, NULL)', reading), NULL::text);
+    RETURN;
+  ELSIF public_name = '_status' THEN
+    wanted := (p.schema_name, public_name, 'cindex_internal.served_status'::regclass,
+      ARRAY['name', 'offset', 'history_from'], 'FROM cindex_internal.served_status'::text, NULL::text);
     RETURN;
   END IF;
   SELECT * INTO STRICT s FROM cindex_internal.served WHERE name = public_name;

@@ -24,7 +24,7 @@ BEGIN
   IF matters AND (e.oldest_row IS NOT NULL OR cindex_internal.holds_contracts(d)) THEN
     e.doubts := array_append(array_remove(e.doubts, 'reset'), 'reset');
   END IF;
-  e.through := point;
+  e.through := least(e.through, point);
   PERFORM cindex_internal.set_expiry(e);
   RETURN point;
 END $$;
@@ -45,7 +45,7 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.rewind_generation(g cindex_internal.generations, point bigint) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-  into_expired CONSTANT boolean := point < (cindex_internal.expiry(g.id)).through;
+  into_expired CONSTANT boolean := point < (SELECT greatest(through, extremes_through) FROM cindex_internal.expiry(g.id));
 BEGIN
   IF into_expired THEN
     point := cindex_internal.rewind_retention(g, point);

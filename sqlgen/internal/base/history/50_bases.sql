@@ -8,24 +8,25 @@ DECLARE
   d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
   expired CONSTANT cindex_internal.expiries := cindex_internal.expiry(g.id);
   pruned CONSTANT boolean := NOT cindex_internal.marks_pruning() OR cindex_internal.lost_through() >= expired.oldest_row;
+  through CONSTANT bigint := greatest(expired.through, expired.extremes_through);
   counted boolean;
 BEGIN
   IF cindex_internal.records_of(d) = 'exercises' THEN
     RETURN EXISTS (
       SELECT FROM jsonb_to_recordset(records) AS r (contract_id text, "offset" bigint, node_id integer)
       LEFT JOIN LATERAL lookup_exercises(r.contract_id) AS e ON (e.exercised_at_offset, (e.exercise_event_id).node_id) = (r."offset", r.node_id)
-      WHERE r."offset" BETWEEN expired.oldest_row AND expired.through AND coalesce(e.choice_fqn = ANY (d.names), true));
+      WHERE r."offset" BETWEEN expired.oldest_row AND through AND coalesce(e.choice_fqn = ANY (d.names), true));
   END IF;
   EXECUTE format($q$
     SELECT EXISTS (
       SELECT FROM jsonb_to_recordset($1) AS r (contract_id text, "offset" bigint) LEFT JOIN LATERAL lookup_contract(r.contract_id) AS c ON true
-      WHERE r."offset" IS NULL AND NOT EXISTS (SELECT FROM %s AS t WHERE t._contract_id = r.contract_id COLLATE "C")
+      WHERE r."offset" IS NULL AND NOT EXISTS (SELECT FROM %s AS t WHERE t._contract_id = r.contract_id COLLATE "C" AND t._offset > $5)
         AND CASE WHEN c.contract_id IS NULL THEN $2 ELSE coalesce(c.template_fqn = ANY ($3), true) AND %s END)
   $q$, cindex_internal.rows_of(g), CASE
     -- Squashing and seeding move a create forward, and keep its event id.
     WHEN cindex_internal.stores_creates(d) THEN 'c.created_at_offset >= $4 AND (c.create_event_id)."offset" <= $5'
     ELSE 'c.archived_at_offset BETWEEN $4 AND $5' END)
-  INTO counted USING records, pruned, d.names, expired.oldest_row, expired.through;
+  INTO counted USING records, pruned, d.names, expired.oldest_row, through;
   RETURN counted;
 END $$;
 

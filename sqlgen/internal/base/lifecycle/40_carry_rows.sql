@@ -111,6 +111,14 @@ BEGIN
   PERFORM cindex_internal.recount(new);
 END $$;
 
+-- The columns that some rows of a generation lack, within a range of offsets.
+CREATE OR REPLACE FUNCTION cindex_internal.lacked_in(g cindex_internal.generations, span int8range) RETURNS SETOF text
+LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN QUERY EXECUTE format('SELECT DISTINCT unnest(_lacks) FROM cindex_internal.%I WHERE _offset >= $1 AND _offset < $2', cindex_internal.partition_name(g))
+  USING lower(span), upper(span);
+END $$;
+
 -- Says of new that it has every pruned row that old had, with the columns that those came without, and old's gaps.
 CREATE OR REPLACE FUNCTION cindex_internal.carry_coverage(old cindex_internal.generations, new cindex_internal.generations) RETURNS void
 LANGUAGE plpgsql AS $$
@@ -121,9 +129,10 @@ BEGIN
   PERFORM cindex_internal.uncover(new.id, -1);
   FOR c IN SELECT * FROM cindex_internal.coverage WHERE generation = old.id AND origin <> 'expired' LOOP
     PERFORM cindex_internal.cover(new.id, c.offsets * pruned, CASE c.origin WHEN 'exact' THEN 'carried' ELSE c.origin END,
-      CASE WHEN c.origin = 'exact' OR c.lacks IS NOT NULL THEN ARRAY(
-        SELECT own.held FROM cindex_internal.columns_of(cindex_internal.definition_of(new)) AS own
-        EXCEPT SELECT s.target FROM cindex_internal.shared_columns(old, new) AS s WHERE s.origin <> ALL (coalesce(c.lacks, ARRAY[]::text[]))) END);
+      -- The rows that retention has removed are still in the bases, without what they lacked.
+      CASE WHEN c.origin IN ('exact', 'carried') THEN ARRAY(
+        SELECT cindex_internal.lacked_in(new, c.offsets * pruned)
+        UNION SELECT s.target FROM cindex_internal.shared_columns(old, new) AS s WHERE s.origin = ANY (c.lacks) AND NOT s.of_create) END);
   END LOOP;
   PERFORM cindex_internal.cover(new.id, cindex_internal.offsets(old."offset", upper(pruned) - 1), 'missing');
 END $$;

@@ -97,6 +97,7 @@ BEGIN
   d := cindex_internal.record_definition(entry);
   IF layout = 1 THEN
     PERFORM cindex_internal.convert_layout_1(d);
+    PERFORM cindex_internal.infer_lacks(g) FROM cindex_internal.generations AS g WHERE g.definition = d.id AND g.carried_through >= 0;
   END IF;
   PERFORM cindex_internal.extend_grants(cindex_internal.object(d.objects, 'table')::regclass, cindex_internal.object_names(d.objects));
   PERFORM cindex_internal.restore_indexes(id) FROM cindex_internal.generations WHERE definition = d.id AND phase <> 'retired' AND indexed IS NOT NULL;

@@ -4,7 +4,8 @@
 CREATE OR REPLACE VIEW cindex_internal.generation_status AS
 SELECT g.id, g.index_name, g.phase, d.source, d.plan ->> 'source' AS shape, s.resets,
   CASE WHEN e.state = 'live' AND g.blocked IS NOT NULL THEN 'blocked' ELSE e.state END AS state,
-  cindex_internal.describe(coalesce(e.obstacle, CASE g.state WHEN 'live' THEN g.blocked END, g.reason), g.index_name) AS message,
+  cindex_internal.describe(coalesce(e.obstacle, CASE g.state WHEN 'live' THEN g.blocked END, g.reason,
+    (SELECT jsonb_build_object('code', 'undone_bases') FROM cindex_internal.undone_bases WHERE generation = g.id)), g.index_name) AS message,
   CASE
     WHEN g.state <> 'live' OR d.start_offset > g."offset" THEN NULL
     WHEN cardinality(g.unindexed) > 0 THEN 'a value is too long for one of its database indexes, so some queries scan the table'
@@ -36,7 +37,7 @@ WITH positions AS MATERIALIZED (
       THEN extract(epoch FROM now() - pg_last_xact_replay_timestamp())::float8 END AS replay_delay
   FROM cindex_internal.sources AS s, cindex_internal.source_position(s.name) AS p
 ), progress AS (
-  SELECT s.*, g."offset", g.documents, g.rejected, g.fallback_records, g.set_aside,
+  SELECT s.*, g.definition AS served_id, g."offset", g.documents, g.rejected, g.fallback_records, g.set_aside,
     (SELECT coalesce(jsonb_agg(jsonb_build_object('after', after, 'through', through) ORDER BY through), jsonb_build_array())
      FROM cindex_internal.gaps WHERE generation = g.id) AS missing,
     CASE WHEN p."offset" IS NOT NULL AND p.following AND coalesce(p.replay_delay, 0) < 1 THEN greatest(p."offset" - coalesce(g."offset", 0), 0) END AS lag,
@@ -50,7 +51,11 @@ WITH positions AS MATERIALIZED (
 SELECT g.index_name AS name, g.shape AS source, g.state, g."offset", g.lag, g.lag_seconds, g.progress,
   g.documents, g.rejected, g.fallback_records, g.set_aside, g.missing, g.resets, g.message, g.warning,
   CASE WHEN n.id IS NOT NULL THEN jsonb_build_object(
-    'state', n.state, 'offset', n."offset", 'progress', n.progress, 'documents', n.documents, 'message', n.message) END AS next
+    'state', n.state, 'offset', n."offset", 'progress', n.progress, 'documents', n.documents, 'message', n.message) END AS next,
+  cindex_internal.view_history_from(g.id, g.served_id) AS history_from,
+  (SELECT coalesce(jsonb_object_agg(r.name, cindex_internal.view_history_from(g.id, r.id)), jsonb_build_object())
+   FROM cindex_internal.generation_rollups AS t JOIN cindex_internal.rollups AS r ON r.id = t.rollup
+   WHERE t.generation = g.id AND t.shown) AS rollup_history_from
 FROM progress AS g
 LEFT JOIN progress AS n ON n.index_name = g.index_name AND n.phase = 'building'
 WHERE g.phase = 'serving';

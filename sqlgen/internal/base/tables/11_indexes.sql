@@ -88,12 +88,14 @@ CREATE TABLE IF NOT EXISTS cindex_internal.coverage (
   generation integer NOT NULL REFERENCES cindex_internal.generations ON DELETE CASCADE,
   offsets    int8range NOT NULL CHECK (NOT isempty(offsets)),
   origin     text NOT NULL CHECK (origin IN ('exact', 'seeded', 'carried', 'missing', 'expired')),
-  -- Carried: the columns that are null because the rows came without them. NULL: that is not known.
+  -- Carried: the columns that are null in some rows because those came without them.
   lacks      text[],
   -- Expired: the offset of the oldest row that went, or NULL if none has.
   oldest_row bigint,
   -- Expired: why totals of those rows may be wrong. A reset undid some of them, or one was redacted later.
-  doubts     text[] NOT NULL DEFAULT ARRAY[]::text[] CHECK (doubts <@ ARRAY['reset', 'redacted'])
+  doubts     text[] NOT NULL DEFAULT ARRAY[]::text[] CHECK (doubts <@ ARRAY['reset', 'redacted']),
+  -- Expired: a min or max in a base may be that of a row up to this offset, which has come back since.
+  extremes_through bigint
 );
 CREATE INDEX IF NOT EXISTS coverage_generation ON cindex_internal.coverage (generation);
 
@@ -106,10 +108,12 @@ CREATE TABLE IF NOT EXISTS cindex_internal.rollups (
   objects    jsonb GENERATED ALWAYS AS (plan -> 'objects') STORED
 );
 
--- The rollups that count everything that a generation has stored. One that is no longer declared is not shown.
+-- The rollups that a generation keeps. One that is no longer declared is not shown.
 CREATE TABLE IF NOT EXISTS cindex_internal.generation_rollups (
   generation integer NOT NULL REFERENCES cindex_internal.generations ON DELETE CASCADE,
   rollup     text NOT NULL REFERENCES cindex_internal.rollups ON DELETE CASCADE,
   shown      boolean NOT NULL DEFAULT true,
+  -- Its base lacks rows below this offset, which retention and pruning had removed before it was declared.
+  counts_from bigint,
   PRIMARY KEY (generation, rollup)
 );

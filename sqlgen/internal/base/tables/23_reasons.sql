@@ -30,6 +30,8 @@ BEGIN
   WHEN 'reset_into_expired' THEN RETURN format(
     'PQS was reset into history that retention has removed here, and has pruned some of its own, so totals and live contracts '
     'may be wrong. Run `cindex rebuild %s`, or go on as it is with `cindex resume %1$s --accept-gap`', index_name);
+  WHEN 'undone_bases' THEN RETURN format('its rollups are not served as current, because they may count rows that a reset of PQS undid. '
+    'To count the rows that are left, run `cindex rebuild %s` and then `cindex resume %1$s --carry-rows`', index_name);
   WHEN 'contracts_vanished' THEN RETURN format(
     'PQS no longer has some contracts that are live here, and will never archive them, as when it was reset into history that it had pruned. '
     'To end them, run `cindex resume %s --accept-gap`', index_name);

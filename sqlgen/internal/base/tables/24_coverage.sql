@@ -43,12 +43,12 @@ FROM cindex_internal.coverage WHERE origin IN ('seeded', 'missing');
 
 -- What retention has removed from each generation on which it has run.
 CREATE OR REPLACE VIEW cindex_internal.expiries AS
-SELECT generation, upper(offsets) - 1 AS through, oldest_row, doubts FROM cindex_internal.coverage WHERE origin = 'expired';
+SELECT generation, upper(offsets) - 1 AS through, oldest_row, doubts, extremes_through FROM cindex_internal.coverage WHERE origin = 'expired';
 
 -- The same for one generation. Where retention has not run, the offsets are NULL and there are no doubts.
 CREATE OR REPLACE FUNCTION cindex_internal.expiry(generation_id integer) RETURNS cindex_internal.expiries
 LANGUAGE sql STABLE AS $$
-  SELECT generation_id, e.through, e.oldest_row, coalesce(e.doubts, ARRAY[]::text[])
+  SELECT generation_id, e.through, e.oldest_row, coalesce(e.doubts, ARRAY[]::text[]), e.extremes_through
   FROM (SELECT) AS one LEFT JOIN cindex_internal.expiries AS e ON e.generation = generation_id
 $$;
 
@@ -62,10 +62,11 @@ BEGIN
     DELETE FROM cindex_internal.coverage WHERE generation = e.generation AND origin = 'expired';
     RETURN;
   END IF;
-  UPDATE cindex_internal.coverage SET offsets = span, oldest_row = e.oldest_row, doubts = e.doubts
+  UPDATE cindex_internal.coverage SET offsets = span, oldest_row = e.oldest_row, doubts = e.doubts, extremes_through = e.extremes_through
   WHERE generation = e.generation AND origin = 'expired';
   IF NOT FOUND THEN
-    INSERT INTO cindex_internal.coverage (generation, offsets, origin, oldest_row, doubts) VALUES (e.generation, span, 'expired', e.oldest_row, e.doubts);
+    INSERT INTO cindex_internal.coverage (generation, offsets, origin, oldest_row, doubts, extremes_through)
+    VALUES (e.generation, span, 'expired', e.oldest_row, e.doubts, e.extremes_through);
   END IF;
 END $$;
 

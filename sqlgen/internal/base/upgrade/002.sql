@@ -60,7 +60,8 @@ BEGIN
     origin     text NOT NULL CHECK (origin IN ('exact', 'seeded', 'carried', 'missing', 'expired')),
     lacks      text[],
     oldest_row bigint,
-    doubts     text[] NOT NULL DEFAULT ARRAY[]::text[] CHECK (doubts <@ ARRAY['reset', 'redacted'])
+    doubts     text[] NOT NULL DEFAULT ARRAY[]::text[] CHECK (doubts <@ ARRAY['reset', 'redacted']),
+    extremes_through bigint
   );
   -- Ranges that overlap become one, and those that only touch stay apart. Doubling the bounds and opening them tells the two apart.
   INSERT INTO cindex_internal.coverage (generation, offsets, origin)
@@ -88,6 +89,7 @@ BEGIN
     ADD outdated boolean NOT NULL DEFAULT false;
   ALTER TABLE cindex_internal.rollups ADD objects jsonb GENERATED ALWAYS AS (plan -> 'objects') STORED;
   ALTER TABLE cindex_internal.totals RENAME TO generation_rollups;
+  ALTER TABLE cindex_internal.generation_rollups ADD counts_from bigint;
   ALTER TABLE cindex_internal.former_views ADD schema_name text NOT NULL DEFAULT 'cindex';
   ALTER TABLE cindex_internal.former_views ALTER schema_name DROP DEFAULT;
 
