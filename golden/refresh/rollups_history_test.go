@@ -121,6 +121,8 @@ func TestAMaximumIsRefusedWhenARowThatCameBackGoes(t *testing.T) {
 		"reset": func(p *harness.Project) {
 			p.Owner.Exec("SELECT reset_to_offset(30)")
 			p.TryRun("refresh")
+			resume(t, p, runtime.AcceptGap)
+			p.Refresh()
 		},
 	} {
 		t.Run(cause, func(t *testing.T) {
@@ -149,4 +151,19 @@ func TestTotalsThatCountUndoneRowsAreNotCurrent(t *testing.T) {
 	resume(t, p, runtime.CarryRows)
 	strict.Expect(allPaid, "alice|16|16", "bob|2|2")
 	p.Expect("SELECT rollup_history_from, message FROM cindex._status", `{"paid": 21}|NULL`)
+}
+
+func TestAnIndexThatLacksRevivedContractsIsNotCurrent(t *testing.T) {
+	p := refreshed(t, contracts("ious", "active", keepOne, paid))
+	p.Owner.Exec("SELECT prune_archived_to_offset(20); SELECT reset_to_offset(30)")
+	mentions(t, p.TryRefresh(runtime.RefreshOptions{}), "gap")
+	resume(t, p, runtime.AcceptGap)
+	p.Refresh()
+	strict := p.Strict()
+	for _, query := range []string{allPaid, "TABLE cindex.ious"} {
+		mentions(t, strict.TryExec(query), "CX006", "a reset of PQS undid")
+	}
+	mentions(t, p.Status("ious").Message, "cindex rebuild ious")
+	p.Run("rebuild", "ious")
+	strict.Expect(allPaid, "alice|20|4", "bob|8|8")
 }

@@ -43,10 +43,13 @@ BEGIN
   IF totals THEN
     IF EXISTS (SELECT FROM cindex_internal.expiries WHERE generation = generation_id AND 'redacted' = ANY (doubts)) THEN
       RAISE 'the rollups of index % may count a redacted record, and are not served until it is rebuilt', g.index_name USING ERRCODE = 'CX006';
-    ELSIF allow_stale IS NOT TRUE AND EXISTS (SELECT FROM cindex_internal.undone_bases WHERE generation = generation_id) THEN
-      RAISE 'the rollups of index % are not current: they may count rows that a reset of PQS undid', g.index_name
-        USING ERRCODE = 'CX006', HINT = 'To read them as they stand, SET cindex.allow_stale = on.';
     END IF;
+  END IF;
+  IF g.current AND allow_stale IS NOT TRUE
+    AND EXISTS (SELECT FROM cindex_internal.undone_expiries WHERE generation = generation_id AND (totals OR lacks_contracts))
+  THEN
+    RAISE '% % is not current: a reset of PQS undid history that retention had removed', CASE WHEN totals THEN 'a rollup of index' ELSE 'index' END, g.index_name
+      USING ERRCODE = 'CX006', HINT = 'To read it as it stands, SET cindex.allow_stale = on.';
   END IF;
   IF allow_stale OR g.current AND g.phase = 'serving' THEN
     RETURN true;

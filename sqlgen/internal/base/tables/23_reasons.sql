@@ -30,6 +30,8 @@ BEGIN
   WHEN 'reset_into_expired' THEN RETURN format(
     'PQS was reset into history that retention has removed here, and has pruned some of its own, so totals and live contracts '
     'may be wrong. Run `cindex rebuild %s`, or go on as it is with `cindex resume %1$s --accept-gap`', index_name);
+  WHEN 'undone_archives' THEN RETURN format(
+    'it is not served as current, because it may lack contracts whose archives a reset of PQS undid. Run `cindex rebuild %s`', index_name);
   WHEN 'undone_bases' THEN RETURN format('its rollups are not served as current, because they may count rows that a reset of PQS undid. '
     'To count the rows that are left, run `cindex rebuild %s` and then `cindex resume %1$s --carry-rows`', index_name);
   WHEN 'contracts_vanished' THEN RETURN format(
