@@ -37,7 +37,7 @@ type Options struct {
 	// Params are the configured values of the filters' parameters. Refresh stores
 	// those that have no value yet, and fails if one differs from the stored one.
 	Params map[string]string
-	// Lazy makes Open succeed while the database is down. Serve and a Refresh that follows then wait for it.
+	// Lazy makes Open succeed while the database is down. Serve, and a Refresh or an IngestScan that follows, then wait for it.
 	Lazy bool
 	// Logger receives structured logs. Nil discards them.
 	Logger *slog.Logger

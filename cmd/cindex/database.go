@@ -12,7 +12,7 @@ import (
 func (in *invocation) databaseOptions() (runtime.Options, error) {
 	url, err := in.config.DatabaseURL()
 	name := in.line.Command.Name
-	lazy := name == "serve" || name == "refresh" && in.line.Bool("follow")
+	lazy := name == "serve" || (name == "refresh" || name == "scan") && in.line.Bool("follow")
 	return runtime.Options{URL: url, Lazy: lazy, PQSSchema: in.config.PQSSchema, Params: in.config.Params, Logger: in.log}, err
 }
 

@@ -25,7 +25,7 @@ func (in *invocation) openStore(ctx context.Context) (*runtime.Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return runtime.OpenStore(ctx, url, runtime.StoreOptions{Schema: in.config.PQSSchema})
+	return runtime.OpenStore(ctx, url, runtime.StoreOptions{Schema: in.config.PQSSchema, Wait: in.line.Bool("follow"), Logger: in.log})
 }
 
 // printIngested says what was stored, also when an error then ended the run. It returns that error.

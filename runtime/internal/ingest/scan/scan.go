@@ -45,11 +45,16 @@ func Ingest(ctx context.Context, pool *pgxpool.Pool, url string, options Options
 		return store.Result{}, err
 	}
 	defer c.http.CloseIdleConnections()
-	if err := requireIndexes(ctx, pool); err != nil {
+	if options.Follow {
+		err = pg.Outlast(ctx, options.Logger, func(ctx context.Context) error { return requireIndexes(ctx, pool) })
+	} else {
+		err = requireIndexes(ctx, pool)
+	}
+	if err != nil {
 		return store.Result{}, err
 	}
 	r := &run{Options: options, pool: pool, pages: &pager{c, options.PageSize, options.PageSize}, logged: map[string]string{}}
-	if r.store, err = store.Open(ctx, url, store.Options{Schema: pg.ScanSchema}); err != nil {
+	if r.store, err = store.Open(ctx, url, store.Options{Schema: pg.ScanSchema, Wait: options.Follow, Logger: options.Logger}); err != nil {
 		return store.Result{}, err
 	}
 	defer r.store.Close()

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -20,6 +21,7 @@ const (
 	maxSchemaBytes   = 63
 	deadlockDetected = "40P01"
 	deadlockAttempts = 10
+	lockStore        = "LOCK TABLE __cindex_store IN EXCLUSIVE MODE"
 )
 
 // Options says which store to open.
@@ -28,6 +30,9 @@ type Options struct {
 	Schema string
 	// Dialect is "3.5" or "3.4"; by default the existing store's, else "3.5".
 	Dialect string
+	// Wait makes Open wait for a database that is down, and say so to Logger.
+	Wait   bool
+	Logger *slog.Logger
 }
 
 // Store is an open local store.
@@ -45,16 +50,39 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	if len(options.Schema) > maxSchemaBytes {
 		return nil, fmt.Errorf("schema name %q is longer than PostgreSQL's limit of %d bytes", options.Schema, maxSchemaBytes)
 	}
-	pool, err := pg.Pool(ctx, url)
+	var s *Store
+	attempt := func(ctx context.Context) (err error) {
+		s, err = open(ctx, url, options)
+		return err
+	}
+	var err error
+	if options.Wait {
+		err = pg.Outlast(ctx, options.Logger, attempt)
+	} else {
+		err = attempt(ctx)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("open the local store: %w", err)
 	}
-	s := &Store{pool: pool, schema: options.Schema, dialect: options.Dialect}
-	if err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error { return s.prepare(ctx, tx) }); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("open the local store: %w", err)
-	}
 	return s, nil
+}
+
+// open takes no advisory lock, which any role could hold. Of two first runs, one fails on a name that the other has taken, and then finds its store.
+func open(ctx context.Context, url string, options Options) (*Store, error) {
+	pool, err := pg.Pool(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	for range 2 {
+		s := &Store{pool: pool, schema: options.Schema, dialect: options.Dialect}
+		if err = pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error { return s.prepare(ctx, tx) }); err == nil {
+			return s, nil
+		} else if pg.Code(err) == "" {
+			break
+		}
+	}
+	pool.Close()
+	return nil, err
 }
 
 // Close releases the store's connections.
@@ -70,10 +98,6 @@ func (s *Store) PublishWatermark(ctx context.Context) error {
 
 // prepare settles the schema and dialect, and brings the store to this build's version.
 func (s *Store) prepare(ctx context.Context, tx pgx.Tx) error {
-	// Two first runs must not both install.
-	if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock(hashtext('cindex local store'))"); err != nil {
-		return err
-	}
 	exists, err := s.locate(ctx, tx)
 	if err != nil {
 		return err
@@ -91,6 +115,15 @@ func (s *Store) prepare(ctx context.Context, tx pgx.Tx) error {
 	d, err := define(s.dialect)
 	if err != nil {
 		return err
+	}
+	if exists && stored < d.version() {
+		// Another run may be upgrading it.
+		if _, err := tx.Exec(ctx, lockStore); err != nil {
+			return err
+		}
+		if stored, err = s.readMarker(ctx, tx); err != nil {
+			return err
+		}
 	}
 	return s.bringTo(ctx, tx, d, stored)
 }
@@ -201,7 +234,7 @@ func (s *Store) attempt(ctx context.Context, db beginner, work func(pgx.Tx) erro
 	if err := s.enterSchema(ctx, tx); err != nil {
 		return err
 	}
-	if _, err := tx.Exec(ctx, "LOCK TABLE __cindex_store IN EXCLUSIVE MODE"); err != nil {
+	if _, err := tx.Exec(ctx, lockStore); err != nil {
 		return err
 	}
 	if err := work(tx); err != nil {
