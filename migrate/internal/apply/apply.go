@@ -57,11 +57,11 @@ func Folder(ctx context.Context, path string, connect func(context.Context) (*pg
 	if err != nil {
 		return nil, err
 	}
-	if err := locked(ctx, conn, func(tx pgx.Tx) error { return reconcile(ctx, tx, table, files, logger) }); err != nil {
+	if err := locked(ctx, conn, logger, func(tx pgx.Tx) error { return reconcile(ctx, tx, table, files, logger) }); err != nil {
 		return nil, err
 	}
 	for {
-		name, err := applyNext(ctx, conn, table, reader.Migrations)
+		name, err := applyNext(ctx, conn, table, reader.Migrations, logger)
 		if err != nil {
 			return applied, err
 		}

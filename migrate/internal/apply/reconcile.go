@@ -20,7 +20,7 @@ func reconcile(ctx context.Context, tx pgx.Tx, table string, files []folder.File
 		return fmt.Errorf("preparing tern's version table %s: %w", table, err)
 	}
 	var version int
-	if err := tx.QueryRow(ctx, "SELECT version FROM "+table).Scan(&version); err != nil {
+	if err := tx.QueryRow(ctx, "SELECT version FROM "+table+" FOR UPDATE").Scan(&version); err != nil {
 		return err
 	}
 	hashes, err := appliedHashes(ctx, tx)

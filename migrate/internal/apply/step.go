@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -11,20 +12,6 @@ import (
 
 	"github.com/cindex-project/cindex/migrate/internal/script"
 )
-
-// ternLock is the key of the advisory lock that the tern program holds while it migrates.
-const ternLock = 9628173550095224
-
-// locked runs work in a transaction that neither tern nor another cindex overlaps.
-// tern's library would lock the session, which behind a pooler is not ours to unlock.
-func locked(ctx context.Context, conn *pgx.Conn, work func(pgx.Tx) error) error {
-	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1)", ternLock); err != nil {
-			return err
-		}
-		return work(tx)
-	})
-}
 
 // ensureVersionTable creates the table unless it is there, and lets it be updated under a publication.
 func ensureVersionTable(ctx context.Context, tx pgx.Tx, table string) error {
@@ -47,10 +34,10 @@ func ensureVersionTable(ctx context.Context, tx pgx.Tx, table string) error {
 }
 
 // applyNext applies the first migration that the database lacks, and returns its name, or "" if there is none.
-func applyNext(ctx context.Context, conn *pgx.Conn, table string, migrations []*tern.Migration) (name string, err error) {
-	err = locked(ctx, conn, func(tx pgx.Tx) error {
+func applyNext(ctx context.Context, conn *pgx.Conn, table string, migrations []*tern.Migration, logger *slog.Logger) (name string, err error) {
+	err = locked(ctx, conn, logger, func(tx pgx.Tx) error {
 		var version int
-		if err := tx.QueryRow(ctx, "SELECT version FROM "+table).Scan(&version); err != nil || version >= len(migrations) {
+		if err := tx.QueryRow(ctx, "SELECT version FROM "+table+" FOR UPDATE").Scan(&version); err != nil || version >= len(migrations) {
 			return err
 		}
 		next := migrations[version]
