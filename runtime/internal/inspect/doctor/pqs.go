@@ -79,12 +79,14 @@ func (e *examination) migrating(ctx context.Context) {
 	grants, err := e.grants(ctx, migratingSQL)
 	switch {
 	case e.failed(name, err):
-	case len(grants) == 0:
+	case len(grants) == 0 && e.installed:
 		e.note(name, ok, "this role can apply migrations")
+	case len(grants) == 0:
+		e.note(name, ok, "this role can run `cindex migrate`; the tern program also needs CREATE on schema public for its first run")
 	case e.installed:
 		e.note(name, warning, "the next migration may need more rights", grants...)
 	default:
-		e.note(name, failure, "this role cannot apply migrations. The tern program creates its version table in schema public, before a migration moves it", grants...)
+		e.note(name, failure, "this role cannot apply migrations", grants...)
 	}
 }
 
