@@ -53,5 +53,6 @@ func TestARebuildGetsItsDatabaseIndexesWithoutLockingTheTableThatServes(t *testi
 	p := refreshed(t, contracts("ious", "active", "", ""))
 	must(t, p.Database().Rebuild(t.Context(), "ious"))
 	p.Exec("SELECT cindex_internal.advance(NULL, 'pqs', ARRAY[2], 50, true, false)")
-	p.Expect("SELECT DISTINCT statement LIKE 'CREATE INDEX CONCURRENTLY %' FROM cindex_internal.next_indexes(NULL, true)", "t")
+	p.Expect("SELECT statement FROM cindex_internal.next_indexes(NULL, true)")
+	p.Expect("SELECT count(DISTINCT n), min(n) > 0 FROM cindex_internal.generations AS g, LATERAL (SELECT count(*) FROM cindex_internal.built_indexes(g)) AS b (n)", "1|t")
 }

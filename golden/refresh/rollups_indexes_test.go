@@ -20,7 +20,7 @@ const (
 	byParty    = "owner, _offset, _node_id"
 )
 
-// incompressible returns text that no database index can hold.
+// incompressible returns text that no B-tree can hold.
 func incompressible(alphabet string, length int) string {
 	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // Seeded test data.
 	text := make([]byte, length)
@@ -51,7 +51,7 @@ func TestDatabaseIndexesFollowTheBackfillAndTheFilter(t *testing.T) {
 	})
 }
 
-func TestLongValueCostsOnlyItsDatabaseIndex(t *testing.T) {
+func TestLongValueCostsOnlyItsBTrees(t *testing.T) {
 	eachRefresh(t, func(t *testing.T, p *harness.Project, refresh func()) {
 		t.Helper()
 		p.Ingest(paidLedger...)

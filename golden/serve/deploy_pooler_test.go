@@ -67,7 +67,6 @@ func TestDeployBehindPgBouncer(t *testing.T) {
 	follower := p.Start("refresh", "--follow")
 	ingest(2, "b")
 	receiver.Await(2)
-	// The follower builds the database indexes of a new version CONCURRENTLY.
 	p.WriteFilters(pooledNotes + "again = '.contract_id'\n")
 	p.Compile()
 	p.Run("migrate")

@@ -82,6 +82,8 @@ type DatabaseIndex struct {
 	// Unordered stands in for Keys when nearly every row has one value in Column.
 	Column    string `json:"column,omitempty"`
 	Unordered string `json:"unordered,omitempty"`
+	// Substitutes stand in for either when a value is too long for a B-tree.
+	Substitutes []string `json:"substitutes,omitempty"`
 	// ForEvents is set when only a subscribed index needs it.
 	ForEvents bool `json:"for_events,omitempty"`
 }

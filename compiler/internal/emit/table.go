@@ -45,13 +45,33 @@ func databaseIndexes(x *plan.Index) (indexes []catalog.DatabaseIndex) {
 		add(keys(x, catalog.AudienceColumn))
 	}
 	for _, columns := range x.Entry.Indexes {
-		index := catalog.DatabaseIndex{Keys: ordered(x, columns...) + shown}
+		index := catalog.DatabaseIndex{Keys: ordered(x, columns...) + shown, Substitutes: substitutes(x, columns, shown)}
 		if own, found := x.Column(columns[0]); found && len(columns) == 1 && own.Type == "text" {
 			index.Column, index.Unordered = own.Name, keys(x, own.Name)+shown
 		}
 		indexes = append(indexes, index)
 	}
 	return append(indexes, s.EventIndexes...)
+}
+
+// substitutes indexes each column by itself, in a way that takes any value. It is nil if none of them can be too long.
+func substitutes(x *plan.Index, columns []string, shown string) (indexes []string) {
+	needed := false
+	for _, name := range columns {
+		own, _ := x.Column(name)
+		switch {
+		case own.Type == "text":
+			// A hash index would be slow to take many rows of one value.
+			indexes, needed = append(indexes, "USING spgist "+keys(x, name)+shown), true
+		default:
+			// The longest number fits a B-tree of its own.
+			indexes, needed = append(indexes, ordered(x, name)+shown), needed || len(columns) > 1
+		}
+	}
+	if !needed {
+		return nil
+	}
+	return indexes
 }
 
 // ordered returns the keys of a database index on some columns that ends in ledger order, so that a page is one scan.

@@ -2,6 +2,7 @@ package refresh
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -15,6 +16,8 @@ const (
 	renewInterval = 5 * time.Second
 	beginBuilding = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '15s'"
 )
+
+var errHeldUp = errors.New("the process that builds database indexes is waiting for an open transaction")
 
 // asOnlyBuilder runs build while no other process builds database indexes, because one that is being built
 // looks like one that failed. A transaction holds the lock, since a pooler does not keep a session. It uses
@@ -52,10 +55,14 @@ func lockBuilding(ctx context.Context, conn *pgx.Conn) error {
 		if _, err := conn.Exec(ctx, beginBuilding); err != nil {
 			return err
 		}
-		var locked bool
-		err := conn.QueryRow(ctx, "SELECT cindex_internal.try_lock_builder()", pgx.QueryExecModeSimpleProtocol).Scan(&locked)
+		var locked, heldUp bool
+		err := conn.QueryRow(ctx, "SELECT cindex_internal.try_lock_builder(), EXISTS (SELECT FROM cindex_internal.build_blockers)", pgx.QueryExecModeSimpleProtocol).
+			Scan(&locked, &heldUp)
 		if err != nil || locked {
 			return err
+		}
+		if heldUp {
+			return errHeldUp
 		}
 		if _, err := conn.Exec(ctx, "ROLLBACK"); err != nil {
 			return err

@@ -24,17 +24,22 @@ type indexStep struct {
 	Name, Statement string
 }
 
-// buildIndexes takes steps until none is left. The caller is the only builder.
-func (r *run) buildIndexes(ctx context.Context) error {
+// buildIndexes takes steps until none is left, for the generations that are paused or for the others.
+func (r *run) buildIndexes(ctx context.Context, paused bool) error {
 	for {
-		rows, _ := r.pool.Query(ctx, "SELECT * FROM cindex_internal.next_indexes($1, $2)", r.Names, r.Follow)
-		steps, err := pgx.CollectRows(rows, pgx.RowToStructByPos[indexStep])
+		var steps []indexStep
+		batch := &pgx.Batch{}
+		batch.Queue("SELECT set_config('statement_timeout', '0', true)")
+		batch.Queue("SELECT * FROM cindex_internal.next_indexes($1, $2, $3)", r.Names, r.Follow, paused).Query(func(rows pgx.Rows) (err error) {
+			steps, err = pgx.CollectRows(rows, pgx.RowToStructByPos[indexStep])
+			return err
+		})
+		err := r.pool.SendBatch(ctx, batch).Close()
 		switch {
 		case err != nil:
 			return err
 		case len(steps) == 0:
-			_, err = r.pool.Exec(ctx, "SELECT cindex_internal.swap_ready()")
-			return err
+			return pg.ExecUnlimited(ctx, r.pool, "SELECT cindex_internal.swap_ready()")
 		case r.Follow:
 			err = r.takeStep(ctx, steps[0])
 		default:
@@ -69,13 +74,13 @@ func (r *run) shareSteps(ctx context.Context, steps []indexStep) error {
 
 func (r *run) takeStep(ctx context.Context, step indexStep) error {
 	began := time.Now()
-	_, err := r.pool.Exec(ctx, step.Statement)
+	err := pg.ExecUnlimited(ctx, r.pool, step.Statement)
 	r.rest(ctx, began)
 	switch pg.Code(err) {
 	case tooLong:
 		_, err = r.pool.Exec(ctx, "SELECT cindex_internal.skip_index($1, $2)", step.Generation, step.Name)
 	case nameTaken, nameConflict:
-		// The statement of a killed process's worker outlived its lock, and has built it.
+		// Another process has built it.
 		return nil
 	case tableGone:
 		// The generation or the rollup was dropped after the steps were listed.

@@ -64,7 +64,8 @@ func Run(ctx context.Context, pool *pgxpool.Pool, bindParameters func(context.Co
 	var err error
 	if r.Follow {
 		tasks.Go(func() { r.repeat(windows, "the scan for redactions", redactionInterval, r.eraseRedacted) })
-		tasks.Go(func() { r.repeat(windows, "the upkeep of database indexes", upkeepInterval, r.upkeep) })
+		tasks.Go(func() { r.repeat(windows, "the upkeep of database indexes", upkeepInterval, r.indexServing) })
+		tasks.Go(func() { r.repeat(windows, "the finishing of new versions", upkeepInterval, r.finishVersions) })
 		tasks.Go(func() { r.repeat(windows, "retention", upkeepInterval, r.retain) })
 		err = r.loop(windows)
 	} else if err = r.loop(windows); err == nil {

@@ -2,25 +2,50 @@ package refresh
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
 // upkeepInterval is the pause between a follower's looks at database indexes and retention.
 const upkeepInterval = time.Second
 
-// upkeep builds the database indexes of generations that have caught up, and lets them take over.
+// upkeep builds all database indexes that are due, for a run that does not follow.
 func (r *run) upkeep(ctx context.Context) error {
-	var err error
-	// Taking over pruned rows can cost a generation some of its database indexes again.
-	for wanted := true; wanted && err == nil; {
-		err = r.pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM cindex_internal.awaiting_indexes($1))", r.Names).Scan(&wanted)
-		if wanted && err == nil {
-			err = r.asOnlyBuilder(ctx, r.buildIndexes)
-		}
+	if err := r.finishVersions(ctx); err != nil {
+		return err
 	}
-	if err == nil {
-		// No window waits for this, so it can wait longer for parties' readers than a swap does.
-		_, err = r.pool.Exec(ctx, "SELECT cindex_internal.update_party_views('3s')")
+	return r.indexServing(ctx)
+}
+
+// finishVersions builds the database indexes that new versions wait for, and lets them take over.
+// It takes no lock and builds nothing concurrently, so no other session's snapshot holds it up.
+func (r *run) finishVersions(ctx context.Context) error {
+	if err := r.whileAwaited(ctx, true, func(ctx context.Context) error { return r.buildIndexes(ctx, true) }); err != nil {
+		return err
+	}
+	// No window waits for this, so it can wait longer for parties' readers than a swap does.
+	_, err := r.pool.Exec(ctx, "SELECT cindex_internal.update_party_views('3s')")
+	return err
+}
+
+// indexServing builds the database indexes of tables that take windows. It does not queue behind a builder that another session holds up.
+func (r *run) indexServing(ctx context.Context) error {
+	err := r.whileAwaited(ctx, false, func(ctx context.Context) error {
+		return r.asOnlyBuilder(ctx, func(ctx context.Context) error { return r.buildIndexes(ctx, false) })
+	})
+	if errors.Is(err, errHeldUp) {
+		return nil
+	}
+	return err
+}
+
+// whileAwaited repeats build, since taking over pruned rows can cost a generation some of its database indexes again.
+func (r *run) whileAwaited(ctx context.Context, paused bool, build func(context.Context) error) (err error) {
+	for wanted := true; wanted && err == nil; {
+		err = r.pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM cindex_internal.awaiting_indexes($1, $2))", r.Names, paused).Scan(&wanted)
+		if wanted && err == nil {
+			err = build(ctx)
+		}
 	}
 	return err
 }

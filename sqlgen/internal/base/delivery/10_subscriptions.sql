@@ -23,8 +23,6 @@ BEGIN
   ON CONFLICT DO NOTHING;
   UPDATE cindex_internal.generations SET indexed = -1 WHERE id IN (
     SELECT g.id FROM cindex_internal.generations AS g
-    WHERE g.phase <> 'retired' AND g.indexed >= 0 AND EXISTS (
-      SELECT FROM cindex_internal.wanted_indexes(g) AS w FULL JOIN cindex_internal.built_indexes(g) AS b ON b.name = w.name
-      WHERE (w.name IS NULL AND b.own) OR (b.name IS NULL AND w.name <> ALL (g.unindexed)))
+    WHERE g.phase <> 'retired' AND g.indexed >= 0 AND cindex_internal.indexes_differ(g)
     ORDER BY g.id FOR NO KEY UPDATE);
 END $$;

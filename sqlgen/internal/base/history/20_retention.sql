@@ -68,7 +68,9 @@ BEGIN
   SELECT * INTO g FROM cindex_internal.generations AS x WHERE x.index_name = expire.index_name AND x.phase = 'serving' FOR NO KEY UPDATE;
   removed := 0;
   more := false;
-  IF g.indexed IS NOT NULL AND g.state NOT IN ('removed', 'gap') AND (cindex_internal.definition_of(g)).plan ? 'retention' THEN
+  -- It is cheaper with database indexes, but does not wait for those that another session holds up.
+  IF (g.indexed IS NOT NULL OR EXISTS (SELECT FROM cindex_internal.build_blockers))
+    AND g.state NOT IN ('removed', 'gap') AND (cindex_internal.definition_of(g)).plan ? 'retention' THEN
     SELECT * INTO through, more FROM cindex_internal.retention_edge(g, CASE WHEN NOT dry_run THEN 10000 END);
   END IF;
   IF through IS NULL THEN

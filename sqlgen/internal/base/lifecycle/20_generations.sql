@@ -43,6 +43,8 @@ BEGIN
     SELECT FROM cindex_internal.generations WHERE index_name = d.index_name AND phase = 'serving' AND "offset" IS NOT NULL
   ) AND cindex_internal.view_obstacle(g) IS NULL THEN
     PERFORM cindex_internal.publish(g);
+  ELSE
+    PERFORM cindex_internal.index_while_empty(g, serving) FROM cindex_internal.generations AS serving WHERE (serving.definition, serving.phase) = (d.id, 'serving');
   END IF;
 END $$;
 

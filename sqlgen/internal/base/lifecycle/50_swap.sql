@@ -46,7 +46,7 @@ LANGUAGE sql STABLE AS $$
   JOIN cindex_internal.generations AS o ON o.index_name = n.index_name AND o.phase = 'serving'
   JOIN cindex_internal.definitions AS d ON d.id = n.definition
   JOIN cindex_internal.sources AS s ON s.name = d.source AND s.reason IS NULL
-  WHERE n.phase = 'building' AND n.state = 'live' AND n.indexed = d.revision
+  WHERE n.phase = 'building' AND n.state = 'live' AND NOT cindex_internal.paused(n)
     AND (coalesce(n."offset" >= o."offset", true) OR (cindex_internal.definition_of(o)).source <> d.source)
 $$;
 
@@ -92,6 +92,7 @@ BEGIN
       obstacle := cindex_internal.carry_over(pair.old, pair.new);
     END;
     UPDATE cindex_internal.generations SET blocked = obstacle WHERE id = (pair.new).id;
+    PERFORM cindex_internal.finish_indexes(pair.new) WHERE (pair.new).indexed = -1;
   END LOOP;
   PERFORM set_config('lock_timeout', '500ms', true);
   FOR pair IN SELECT * FROM cindex_internal.ready_swaps() AS s WHERE NOT cindex_internal.awaits_carry(s.new) LOOP

@@ -9,7 +9,9 @@ SELECT g.id, g.index_name, g.phase, d.source, d.plan ->> 'source' AS shape, s.re
      FROM cindex_internal.undone_expiries WHERE generation = g.id)), g.index_name) AS message,
   CASE
     WHEN g.state <> 'live' OR d.start_offset > g."offset" THEN NULL
-    WHEN cardinality(g.unindexed) > 0 THEN 'a value is too long for one of its database indexes, so some queries scan the table'
+    WHEN g.indexed IS DISTINCT FROM d.revision AND EXISTS (SELECT FROM cindex_internal.build_blockers) THEN (
+      SELECT format('its database indexes wait for the open transaction of process %s, so some queries may scan the table', min(pid)) FROM cindex_internal.build_blockers)
+    WHEN cardinality(g.unindexed) > 0 THEN 'a value is too long for a B-tree, so its column has a database index that finds rows but does not sort them'
     WHEN g.matched_at IS NULL AND g.documents = 0 THEN 'the filter has not matched any record; check its `where` with `cindex preview`'
     WHEN g.matched_at < g.effective_at - interval '24 hours' THEN
       'the filter has matched nothing in the last 24 hours of ledger time; a package upgrade may have renamed what it reads'

@@ -29,7 +29,7 @@ BEGIN
   PERFORM cindex_internal.check_catalog(built_for);
 END $$;
 
--- Whoever builds database indexes holds a lock on this.
+-- Whoever builds database indexes on a table that takes windows holds a lock on this.
 CREATE OR REPLACE VIEW cindex_internal.builder AS SELECT;
 
 -- Takes that lock if it is free.

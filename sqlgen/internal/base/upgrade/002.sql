@@ -47,6 +47,7 @@ BEGIN
     ALTER reason TYPE jsonb USING CASE WHEN reason IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', reason) END,
     ALTER blocked TYPE jsonb USING CASE WHEN blocked IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', blocked) END,
     ADD doubted boolean NOT NULL DEFAULT false,
+    ADD lock_seed uuid NOT NULL DEFAULT gen_random_uuid(),
     ADD uniform text[] NOT NULL DEFAULT ARRAY[]::text[],
     ADD sampled_rows bigint NOT NULL DEFAULT 0;
   ALTER TABLE cindex_internal.generations

@@ -2,9 +2,11 @@
 -- and evaluates at once, but writes only when the one before it has committed. So rows
 -- are written in ledger order, and the cursor never passes a row that is not there.
 
--- The advisory lock that a window holds until it commits.
+-- The advisory lock that a window holds until it commits. Any role can take such a lock, so none must be able to work out the next key.
 CREATE OR REPLACE FUNCTION cindex_internal.window_key(generation integer, to_offset bigint) RETURNS bigint
-LANGUAGE sql IMMUTABLE AS $$ SELECT hashtextextended(format('cindex window %s %s', generation, to_offset), 0) $$;
+LANGUAGE sql STABLE AS $$
+  SELECT ('x' || encode(substr(sha256(uuid_send(g.lock_seed) || int8send($2)), 1, 8), 'hex'))::bit(64)::bigint FROM cindex_internal.generations AS g WHERE g.id = $1
+$$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.out_of_order() RETURNS void
 LANGUAGE plpgsql AS $$
