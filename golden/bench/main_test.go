@@ -41,6 +41,7 @@ var sections = []section{
 	{"idle", idleRefresh},
 	{"follow-500", followAt(500)},
 	{"follow-200", followAt(200)},
+	{"reconcile", reconciling},
 	{"pages", pages},
 	{"scoped", scoped},
 	{"graphql", graphQL},

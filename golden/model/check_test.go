@@ -3,6 +3,7 @@ package model_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -46,22 +47,28 @@ func (h *history) culprit(x *index, s runtime.IndexStatus) record {
 // checkTable compares rows, rejects and counts with the ledger as it stood at the cursor.
 func (h *history) checkTable(x *index, s runtime.IndexStatus) {
 	h.checkRollups(x.version, true)
-	if x.source == "active" {
-		h.checkActive(x, s)
-		return
-	}
 	rows, rejects := h.readRows(x, s), h.readRejects(x, s)
+	if revived := h.revived(x); s.State == "live" && cursor(s) == h.ledger.head() && len(revived) > 0 {
+		h.fail(x, s, "it is served without the live contracts %v", revived)
+	}
 	for _, r := range h.ledger.at(cursor(s)) {
-		if !x.matches(r) || h.pqs.redacted[r.key] || h.pqs.erased[r.key] {
-			continue
-		}
-		if r.bad() {
+		switch {
+		case !x.matches(r) || h.pqs.redacted[r.key] || h.pqs.erased[r.key]:
+		case r.bad():
 			h.checkRejects(x, s, r, rejects[r.key])
 			delete(rejects, r.key)
-		} else {
+		case x.source != "active" || r.live() && !h.pqs.gone[r.key]:
 			h.checkRow(x, s, r, rows[r.key])
+			h.checkHistoryFrom(x, s, r, rows[r.key])
 			delete(rows, r.key)
 		}
+	}
+	// An operator who accepts a gap keeps the rows before it, of which PQS can no longer say that a reset undid them.
+	if len(s.Missing) > 0 {
+		maps.DeleteFunc(rows, func(key string, got row) bool {
+			return h.pqs.unprovable[key] && (!x.holdsContracts() || got.archived != "NULL" || got.divulged == "t")
+		})
+		maps.DeleteFunc(rejects, func(key string, _ []string) bool { return h.pqs.unprovable[key] })
 	}
 	if len(rows) > 0 || len(rejects) > 0 {
 		h.fail(x, s, "it should not hold the rows %+v or the rejects %v", rows, rejects)
@@ -97,11 +104,11 @@ func (h *history) readRejects(x *index, s runtime.IndexStatus) map[string][]stri
 	return rejects
 }
 
-// excused reports whether PQS lost a record before the index read it, and the status owns up to that.
-func excused(x *index, s runtime.IndexStatus, r record) bool {
+// lost reports whether PQS had lost some of a record before the index read it, and the status owns up to that.
+func (h *history) lost(x *index, s runtime.IndexStatus, r record) bool {
 	for _, missing := range s.Missing {
 		covers := func(at position) bool {
-			return (missing.After == nil || *missing.After < at.offset) && at.offset <= missing.Through
+			return (missing.After == nil || *missing.After < at.offset || h.pqs.hidReset) && at.offset <= missing.Through
 		}
 		if covers(r.began) || covers(r.last()) {
 			return x.unread[r.key]
@@ -110,51 +117,51 @@ func excused(x *index, s runtime.IndexStatus, r record) bool {
 	return false
 }
 
-// checkRow takes the zero row for an absent one.
+// checkRow takes the zero row for an absent one. Its values are always the ledger's, and so is whether it is
+// live. Only what PQS lost before anyone could read it is unknown: a position, or a whole record that has ended.
 func (h *history) checkRow(x *index, s runtime.IndexStatus, r record, got row) {
-	want, absent := x.row(r), got == row{}
+	want, gone := x.row(r), h.pqs.gone[r.key]
 	if x.unlabelled[r.key] && got.label == "NULL" {
 		want.label = "NULL"
 	}
-	same := got.amount == want.amount && got.label == want.label
-	var right bool
-	switch {
-	case absent && h.pqs.restored[r.key]:
-		right = true
-	case h.pqs.stranded[r.key]:
-		// PQS will never archive it, so it must not stay live unless PQS has it again.
-		right = absent && x.unread[r.key] || same && (got.node == "-1" || !h.pqs.gone[r.key])
-	case got == want:
-		right = true
-	case excused(x, s, r):
-		// Positions may be lost, but no value may be wrong, nor the live set.
-		right = absent && (!r.live() || !h.pqs.moved[r.key]) || same && (got.archived == "NULL") == (want.archived == "NULL")
-	case h.pqs.restored[r.key] && h.pqs.moved[r.key]:
-		right = same && got.archived == want.archived
+	// PQS will never archive a contract that it had pruned when a reset undid its archive, so that one has ended too.
+	stranded := r.live() && gone
+	if stranded || h.pqs.placeless[r.key] || h.lost(x, s, r) {
+		if got == (row{}) && gone && x.unread[r.key] {
+			return
+		}
+		if ended := stranded || r.ended.offset != 0; ended == (got.archived != "NULL") {
+			want.event, want.offset, want.node, want.created, want.archived = got.event, got.offset, got.node, got.created, got.archived
+		}
 	}
-	if !right {
-		h.fail(x, s, "%s is\n%+v, want\n%+v (unread %t, gone %t, moved %t, stranded %t)",
-			r.key, got, want, x.unread[r.key], h.pqs.gone[r.key], h.pqs.moved[r.key], h.pqs.stranded[r.key])
+	if got != want {
+		h.fail(x, s, "%s is\n%+v, want\n%+v (unread %t, gone %t, moved %t)", r.key, got, want, x.unread[r.key], gone, h.pqs.moved[r.key])
+	}
+}
+
+// checkHistoryFrom fails if an index or its rollup claims to cover a record that it does not count.
+func (h *history) checkHistoryFrom(x *index, s runtime.IndexStatus, r record, got row) {
+	claims := func(from *int64) bool { return from == nil || *from <= r.began.offset }
+	if got == (row{}) && claims(s.HistoryFrom) {
+		h.fail(x, s, "it claims to cover %s", r.key)
+	}
+	for _, u := range x.rollups {
+		if !x.holdsContracts() && (got == row{} || got.label == "NULL") && claims(s.RollupHistoryFrom[u.name]) {
+			h.fail(x, s, "%s claims to count %s", u.name, r.key)
+		}
 	}
 }
 
 func (h *history) checkRejects(x *index, s runtime.IndexStatus, r record, got []string) {
-	if excused(x, s, r) || h.pqs.restored[r.key] || h.pqs.stranded[r.key] {
+	if h.lost(x, s, r) || h.pqs.placeless[r.key] || r.live() && h.pqs.gone[r.key] && x.unread[r.key] {
+		return
+	}
+	if x.source == "active" && r.divulged() && len(got) == 0 {
 		return
 	}
 	want := []string{fmt.Sprintf("%d:%d", r.began.offset, r.began.node)}
-	if r.ended.offset != 0 {
+	if r.ended.offset != 0 && x.source == "lifecycle" && !x.createsOnly {
 		want = append(want, fmt.Sprintf("%d:%d", r.ended.offset, r.ended.node))
-	}
-	// A generation that read a moved create rejects it at the offset that it has now.
-	if x.carried[r.key] && r.choice == "" && len(got) > 0 {
-		if len(got) == 2 && len(want) == 2 && got[0] == want[1] {
-			// It was moved into its archive's transaction, and has the later node.
-			slices.Reverse(got)
-		}
-		want[0] = got[0]
-		// At its archive's very node, one reject stands for both.
-		want = slices.Compact(want)
 	}
 	if x.onError == "halt" {
 		h.fail(x, s, "it did not halt on %s", r.key)

@@ -20,6 +20,8 @@ type version struct {
 	// labelColumn is "label" unless a change has replaced that column by a new one.
 	labelColumn string
 	matches     func(record) bool
+	// readsViews is set when it names the interface, and createsOnly when its where keeps no archive.
+	readsViews, createsOnly bool
 	// resolutions are the operator's choices if this version cannot take over pruned rows by itself.
 	resolutions []runtime.Resolution
 	// at is the field that a time column of that name reads, if there is one.
@@ -44,9 +46,8 @@ type index struct {
 	version
 	// read is an offset that it has surely reached.
 	read int64
-	// unread records were pruned or moved before it read them. Carried ones come
-	// from an earlier generation, and unlabelled ones from one without their label.
-	unread, carried, unlabelled set
+	// unread records were pruned or moved before it read them. Unlabelled ones come from a generation without their label.
+	unread, unlabelled set
 	// endangered: since the last refresh, PQS lost something that it may have needed. Incomplete: ever.
 	endangered, incomplete bool
 	// building: a new generation is filling. Changed: its filter differs. Interrupted: it may have begun.
@@ -75,7 +76,8 @@ func firstVersions() []version {
 		exercises("signatures", "Sign", "halt"),
 		contracts("holdings", iou, func(r record) bool { return r.choice == "" && r.owner != "carol" }),
 	}
-	holdings := &versions[4]
+	assets, holdings := &versions[2], &versions[4]
+	assets.readsViews, assets.createsOnly, assets.where = true, true, assets.where+` and .event_type == "created"`
 	holdings.source, holdings.where = "active", holdings.where+` and .payload.owner != "carol"`
 	for _, v := range []*version{&versions[0], &versions[1], holdings} {
 		v.rollups = []rollup{{name: v.name + "_totals", byLabel: true}}
@@ -101,7 +103,7 @@ var changes = []func(*version){
 
 func newIndexes() (indexes []*index) {
 	for _, v := range firstVersions() {
-		indexes = append(indexes, &index{version: v, unread: set{}, carried: set{}, unlabelled: set{}})
+		indexes = append(indexes, &index{version: v, unread: set{}, unlabelled: set{}})
 	}
 	return indexes
 }
@@ -150,7 +152,10 @@ func (v version) row(r record) row {
 	if r.choice != "" {
 		want.event = r.choice
 	} else if r.ended.offset != 0 {
-		want.event, want.archived = "archived", want.offset
+		want.archived = want.offset
+		if !v.createsOnly {
+			want.event = "archived"
+		}
 	}
 	return want
 }

@@ -59,6 +59,10 @@ func (r record) create() harness.Event {
 	return event
 }
 
+func (r record) exercise() harness.Event {
+	return harness.Exercise(iou, r.choice, r.contract, fmt.Sprintf(`{"owner": %q, "amount": %q}`, r.owner, r.amount), "{}")
+}
+
 type transaction struct {
 	harness.Transaction
 	// begins holds the records that start here, and ends the nodes that archive contracts.
@@ -109,7 +113,7 @@ func effectiveAt(offset int64) time.Time {
 func (h *history) invent() transaction {
 	offset := h.ledger.head() + pick(h, []int64{1, 1, 2, 7})
 	tx := transaction{ends: map[string]int{}}
-	live := slices.DeleteFunc(h.ledger.records(), func(r record) bool { return !r.live() || h.pqs.stranded[r.key] })
+	live := slices.DeleteFunc(h.ledger.records(), func(r record) bool { return !r.live() || h.pqs.gone[r.key] })
 	var events []harness.Event
 	for range 1 + h.rand.IntN(4) {
 		h.serial++
@@ -130,7 +134,7 @@ func (h *history) invent() transaction {
 		target := h.rand.IntN(len(live))
 		r.contract, r.choice = live[target].key, kind
 		r.key = fmt.Sprintf("%s@%d:%d", r.contract, offset, r.began.node)
-		event := harness.Exercise(iou, kind, r.contract, fmt.Sprintf(`{"owner": %q, "amount": %q}`, r.owner, r.amount), "{}")
+		event := r.exercise()
 		switch kind {
 		case "archive":
 			event = harness.Archive(iou, r.contract)
@@ -149,6 +153,28 @@ func (h *history) invent() transaction {
 	tx.Transaction = harness.Tx(offset, events...)
 	tx.ID, tx.EffectiveAt = fmt.Sprint("tx-", h.serial), effectiveAt(offset)
 	return tx
+}
+
+// widen gives some transactions more records, as when the participant hosts more parties.
+func (h *history) widen(transactions ledger) {
+	for range 1 + h.rand.IntN(2) {
+		tx := &transactions[h.rand.IntN(len(transactions))]
+		tx.Events, tx.begins = slices.Clone(tx.Events), slices.Clone(tx.begins)
+		add := func(r record, event harness.Event) {
+			event.NodeID = r.began.node
+			tx.Events, tx.begins = append(tx.Events, event), append(tx.begins, r)
+			h.note("  %d also has %s", tx.Offset, r.key)
+		}
+		h.serial += 2
+		id := fmt.Sprint("c", h.serial)
+		contract := record{key: id, contract: id, owner: "dave", amount: strconv.Itoa(h.serial), hasView: true, began: position{tx.Offset, len(tx.Events)}}
+		add(contract, contract.create())
+		if h.oneIn(2) {
+			pay := record{contract: id, choice: "Pay", owner: "dave", amount: strconv.Itoa(h.serial - 1), began: position{tx.Offset, len(tx.Events)}}
+			pay.key = fmt.Sprintf("%s@%d:%d", id, tx.Offset, pay.began.node)
+			add(pay, pay.exercise())
+		}
+	}
 }
 
 // extend adds transactions to the ledger, and not yet to PQS.

@@ -1,5 +1,5 @@
 // Package model_test plays seeded, synthetic histories against cindex and against
-// a model in plain Go, and compares the two after every refresh.
+// a model in plain Go. There is one rule: what is served as current equals the model.
 //
 // The model has three layers: the ledger as it truly happened, what PQS still holds
 // of it, and for each index what PQS lost before the index could read it. A new kind
@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
@@ -30,7 +32,7 @@ type history struct {
 	t *testing.T
 	p *harness.Project
 	// strict reads only what is served as current.
-	strict *harness.Session
+	strict func() *harness.Session
 	rand   *rand.Rand
 	log    []string
 	// number is the seed.
@@ -43,18 +45,33 @@ type history struct {
 	changes int
 	// serial makes ids unique, also across resets.
 	serial int
+	// asked is set once an operator had to decide something, and stopped while an index is not live.
+	asked, stopped bool
 }
 
 func TestHistories(t *testing.T) {
+	var played, asked, halted atomic.Int64
+	t.Cleanup(func() {
+		t.Logf("of %d histories, %d needed an operator because PQS had lost something, and %d ended with an index halted on a bad record",
+			played.Load(), asked.Load(), halted.Load())
+	})
 	eachSeed(t, func(h *history) {
 		h.pqs, h.indexes = newPQS(h.number%3 == 0), newIndexes()
 		h.p = harness.New(h.t, installed[h.pqs.dialect34])
 		h.note("PQS 3.4: %t", h.pqs.dialect34)
+		if h.number%5 == 0 {
+			h.p.Admin.Exec(fmt.Sprintf("ALTER ROLE %s IN DATABASE %s SET session_replication_role = replica", harness.Role, h.p.Admin.Value("SELECT current_database()")))
+		}
 		h.begin()
 		for range stepsInHistory {
 			h.step()
 		}
 		h.settle()
+		for count, counted := range map[*atomic.Int64]bool{&played: true, &asked: h.asked, &halted: h.stopped} {
+			if counted {
+				count.Add(1)
+			}
+		}
 	})
 }
 
@@ -65,6 +82,7 @@ func eachSeed(t *testing.T, play func(*history)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			h := &history{t: t, number: seed, rand: rand.New(rand.NewPCG(uint64(seed), 0))}
+			h.strict = sync.OnceValue(func() *harness.Session { return h.p.Strict() })
 			defer func() {
 				if t.Failed() {
 					t.Logf("to repeat: go test ./golden/model -run '^%s$' -seed %d -histories 1\n%s", test, seed, strings.Join(h.log, "\n"))
@@ -96,6 +114,7 @@ var steps = []struct {
 	{8, (*history).redact},
 	{6, (*history).changeFilter},
 	{4, (*history).rebuild},
+	{1, (*history).revoke},
 }
 
 func (h *history) step() {

@@ -14,30 +14,34 @@ type set map[string]bool
 // pqs is what PQS holds of the ledger.
 type pqs struct {
 	dialect34 bool
+	// seeded is set when it begins with a seed, and unmarked when it has pruned without saying how far.
+	seeded, unmarked bool
 	// offsets are those of the transactions that it holds.
 	offsets []int64
 	// lost is the offset up to which it may lack history, and everLost the highest that this has been.
 	lost, everLost int64
-	// patched is what everLost was when it was last seeded again, and zero once it has read everything again.
-	patched int64
-	// gone records were deleted, and moved ones have their create at a later offset. Regained ones were delivered again since.
-	gone, moved, regained set
-	// stranded contracts were pruned, and then lost their archive to a reset.
-	stranded set
-	// redacted records are so now, and unswept ones since the last refresh. Restored
-	// ones were delivered again in clear. Erased ones were redacted through cindex.
-	redacted, unswept, restored, erased set
+	// gone records were deleted, and moved ones have their create at a later offset.
+	// Placeless ones were redacted until then, so that only PQS knew where.
+	gone, moved, placeless set
+	// redacted records are so now, and unswept ones since the last refresh. Erased ones were redacted through cindex.
+	// Unredacted ones have been delivered again in clear since that refresh.
+	redacted, unswept, erased, unredacted set
+	// unprovable records were undone by a reset, whose every trace was pruned before a refresh could see it.
+	unprovable set
+	// hidReset is set once that has happened. The gap that is reported then begins later than the loss.
+	hidReset bool
 
-	// Since the last whole refresh: the lowest point of a reset (0 for none), whether
-	// it pruned, and whether it can no longer deliver all that a rewind might take.
-	fork             int64
-	pruned, doubtful bool
+	// seen and seenLost are the ledger and lost at the last whole refresh. Since then: the lowest point of a reset (0 for none), the records
+	// that resets undid, those that were deleted or moved, and whether PQS can no longer deliver all that a rewind takes.
+	seen             ledger
+	seenLost, fork   int64
+	undone, justLost set
+	doubtful         bool
 }
 
 func newPQS(dialect34 bool) pqs {
 	return pqs{
-		dialect34: dialect34, gone: set{}, moved: set{}, regained: set{}, stranded: set{},
-		redacted: set{}, unswept: set{}, restored: set{}, erased: set{},
+		dialect34: dialect34, gone: set{}, moved: set{}, placeless: set{}, redacted: set{}, unswept: set{}, erased: set{}, unredacted: set{}, unprovable: set{}, undone: set{}, justLost: set{},
 	}
 }
 
@@ -86,7 +90,7 @@ func (h *history) seed(offset int64) {
 	seed := harness.Tx(offset)
 	seed.Events = events
 	h.p.Seed(seed)
-	h.pqs.offsets = []int64{offset}
+	h.pqs.offsets, h.pqs.seeded = []int64{offset}, true
 	h.lose(offset, offset, true)
 	_, after := h.ledger.split(offset)
 	h.deliver(after)
@@ -94,17 +98,22 @@ func (h *history) seed(offset int64) {
 
 // lose notes that PQS lacks what had finished by an offset, and says so of everything up to mark.
 func (h *history) lose(offset, mark int64, moves bool) {
-	h.pqs.lost, h.pqs.pruned = max(h.pqs.lost, mark), true
-	h.pqs.everLost = max(h.pqs.everLost, mark)
+	h.pqs.lost, h.pqs.everLost = max(h.pqs.lost, mark), max(h.pqs.everLost, mark)
 	for _, r := range h.ledger.at(offset) {
 		switch {
+		case h.pqs.gone[r.key]:
+			continue
 		case !r.live():
 			h.pqs.gone[r.key] = true
+			if h.pqs.unredacted[r.key] {
+				h.pqs.redacted[r.key] = true
+			}
 		case moves:
-			h.pqs.moved[r.key] = true
+			h.pqs.moved[r.key], h.pqs.placeless[r.key] = true, h.pqs.placeless[r.key] || h.pqs.unredacted[r.key]
 		default:
 			continue
 		}
+		h.pqs.justLost[r.key] = true
 		for _, x := range h.indexes {
 			if r.last().offset > x.read {
 				x.unread[r.key] = true
@@ -127,14 +136,9 @@ func (h *history) survives(transaction, pruned int64) bool {
 }
 
 func (h *history) prune() {
-	squash, limit := h.oneIn(2), h.ledger.head()-1
-	// Pruning across a reset that cindex has not seen would destroy the only evidence of it.
-	if h.pqs.fork != 0 {
-		limit = h.pqs.fork - 1
-	}
+	squash := h.oneIn(2)
 	choices := slices.DeleteFunc(slices.Clone(h.pqs.offsets), func(offset int64) bool {
-		// PQS 3.4 shows how far it has pruned only by the transactions that it deleted.
-		return offset <= h.pqs.lost || offset > limit || h.pqs.dialect34 && !squash && h.survives(offset, offset)
+		return offset <= h.pqs.lost || offset == h.ledger.head() || h.traceless(offset, squash)
 	})
 	if len(choices) == 0 {
 		return
@@ -142,6 +146,11 @@ func (h *history) prune() {
 	// Pruning also destroys the evidence of a redaction.
 	for _, key := range slices.Sorted(maps.Keys(h.pqs.unswept)) {
 		h.erase(key)
+	}
+	for _, r := range h.ledger.records() {
+		if h.pqs.unredacted[r.key] && !h.pqs.erased[r.key] {
+			h.erase(r.key)
+		}
 	}
 	offset := pick(h, choices)
 	next := h.pqs.offsets[slices.Index(h.pqs.offsets, offset)+1]
@@ -156,14 +165,77 @@ func (h *history) prune() {
 	})
 	h.lose(offset, mark, squash)
 	h.pqs.everLost = max(h.pqs.everLost, next-1)
-	h.pqs.doubtful = h.pqs.doubtful || h.pqs.fork != 0
+	h.pqs.unmarked = h.pqs.unmarked || h.pqs.dialect34
+	if h.pqs.fork != 0 && mark >= h.pqs.fork {
+		h.pqs.doubtful, h.pqs.hidReset = true, true
+		maps.Copy(h.pqs.unprovable, h.pqs.undone)
+	}
+}
+
+// blurMark notes that PQS 3.4 looks the same whether it was pruned this far, or up to its first archive or exercise.
+func (h *history) blurMark() {
+	if !h.pqs.unmarked {
+		return
+	}
+	furthest := h.ledger.head()
+	for _, r := range h.ledger.records() {
+		if (r.choice != "" || r.ended.offset != 0) && !h.pqs.gone[r.key] {
+			furthest = min(furthest, r.last().offset)
+		}
+	}
+	h.pqs.everLost = max(h.pqs.everLost, furthest-1)
+	for _, x := range h.indexes {
+		x.endangered = x.endangered || furthest-1 > x.read && len(h.pqs.justLost) > 0
+	}
+}
+
+// showsInPayment reports whether a prune takes the last payment that was read.
+func (h *history) showsInPayment(offset int64) bool {
+	var paid record
+	for _, r := range h.pqs.seen.records() {
+		if r.choice == "Pay" {
+			paid = r
+		}
+	}
+	fresh := !h.pqs.gone[paid.key] || h.pqs.justLost[paid.key]
+	return paid.key != "" && paid.began.offset <= offset && fresh && !h.pqs.undone[paid.key] && h.indexes[1].read == h.pqs.seen.head()
+}
+
+// traceless reports whether a prune would take unread records, and leave PQS exactly as a harmless one does. No reader can tell those apart.
+func (h *history) traceless(offset int64, squash bool) bool {
+	if squash {
+		return false
+	}
+	// Without its seed, PQS 3.4 looks as if it had read the ledger from the beginning.
+	if h.pqs.dialect34 && h.pqs.seeded && !h.survives(h.pqs.offsets[0], offset) && len(h.pqs.seen) == 0 {
+		return true
+	}
+	if h.pqs.dialect34 && h.survives(offset, offset) {
+		if h.showsInPayment(offset) {
+			return false
+		}
+		return slices.ContainsFunc(h.indexes, func(x *index) bool {
+			hole := slices.ContainsFunc(h.pqs.offsets, func(held int64) bool { return held > x.read && held < offset && !h.survives(held, offset) })
+			return x.read < offset && !hole
+		})
+	}
+	through, _ := h.ledger.split(offset)
+	live := func(l ledger) (keys []string) {
+		for _, r := range l.records() {
+			if r.live() {
+				keys = append(keys, r.key)
+			}
+		}
+		return keys
+	}
+	return h.pqs.fork != 0 && len(through) == len(h.pqs.seen) && slices.Equal(live(through), live(h.pqs.seen))
 }
 
 func (h *history) reset() {
 	choices := slices.DeleteFunc(slices.Clone(h.pqs.offsets), func(offset int64) bool {
-		// A reset into pruned history erases every trace of the pruning in PQS 3.4.
-		// Positions that stand in for lost ones cannot be rewound, and a new seed does not bring the true ones back.
-		return offset == h.ledger.head() || h.pqs.dialect34 && offset < h.pqs.lost || offset < h.pqs.patched
+		// In PQS 3.4, a reset can take the only holes that a prune has left. If nothing that was read is gone, no reader can tell.
+		unread := slices.ContainsFunc(h.indexes, func(x *index) bool { return x.read < offset })
+		return offset == h.ledger.head() || h.pqs.dialect34 && offset < h.pqs.lost && unread && !h.showsInPayment(offset)
 	})
 	if len(choices) == 0 {
 		return
@@ -171,13 +243,16 @@ func (h *history) reset() {
 	offset := max(pick(h, choices), pick(h, choices))
 	h.note("reset_to_offset(%d)", offset)
 	h.p.Owner.Exec(fmt.Sprintf("SELECT reset_to_offset(%d)", offset))
-	intoPruned := offset < h.pqs.lost
-	h.pqs.doubtful = h.pqs.doubtful || intoPruned || h.pqs.pruned && h.pqs.lost > 0
+	// A mark that has just moved to the reset's own offset is also what a reset into pruned history leaves.
+	h.pqs.doubtful = h.pqs.doubtful || offset < h.pqs.lost || offset == h.pqs.lost && offset != h.pqs.seenLost
 	undone := h.undo(offset)
 	switch refill := h.rand.IntN(3); {
-	case refill == 0 && !intoPruned:
+	case refill == 0:
 		undone = undone[:max(1+h.rand.IntN(len(undone)), 1+h.rand.IntN(len(undone)))]
 		h.note("the same again, up to %d", undone.head())
+		if h.oneIn(2) {
+			h.widen(undone)
+		}
 		h.ledger = append(h.ledger, undone...)
 		h.deliver(undone)
 	case refill == 1:
@@ -196,11 +271,7 @@ func (h *history) undo(offset int64) (undone ledger) {
 	for _, tx := range undone {
 		for _, r := range tx.begins {
 			h.pqs.restore(r.key)
-		}
-	}
-	for _, r := range h.ledger.records() {
-		if r.live() && h.pqs.gone[r.key] {
-			h.pqs.stranded[r.key] = true
+			h.pqs.undone[r.key] = true
 		}
 	}
 	for _, x := range h.indexes {
@@ -212,12 +283,9 @@ func (h *history) undo(offset int64) (undone ledger) {
 // restore notes that a record will be whole if PQS delivers it again.
 func (s *pqs) restore(key string) {
 	if s.redacted[key] {
-		s.restored[key] = true
+		s.unredacted[key] = true
 	}
-	if s.gone[key] || s.moved[key] {
-		s.regained[key] = true
-	}
-	for _, marks := range []set{s.redacted, s.unswept, s.gone, s.moved} {
+	for _, marks := range []set{s.redacted, s.unswept, s.gone, s.moved, s.placeless} {
 		delete(marks, key)
 	}
 }
@@ -227,7 +295,7 @@ func (h *history) reread() {
 	h.settle()
 	h.note("drop PQS")
 	recreate(h.p, h.pqs.dialect34)
-	h.pqs.offsets, h.pqs.lost, h.pqs.patched = nil, 0, h.pqs.everLost
+	h.pqs.offsets, h.pqs.lost, h.pqs.seeded, h.pqs.unmarked = nil, 0, false, false
 	for _, r := range h.ledger.records() {
 		h.pqs.restore(r.key)
 	}
@@ -238,12 +306,13 @@ func (h *history) reread() {
 		h.settle()
 		return
 	}
+	if h.oneIn(2) {
+		h.widen(h.ledger)
+	}
 	first, rest := h.ledger.split(pick(h, h.ledger).Offset - 1)
 	h.deliver(first)
 	h.expectDiverged()
 	h.deliver(rest)
-	// A reading that begins with a seed numbers its transactions differently.
-	h.pqs.doubtful, h.pqs.patched = h.pqs.everLost > 0, 0
 	for _, x := range h.indexes {
 		x.building = true
 	}

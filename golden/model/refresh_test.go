@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cindex-project/cindex/golden/internal/harness"
 	"github.com/cindex-project/cindex/runtime"
 )
 
@@ -32,9 +33,7 @@ func (h *history) refresh() map[string]runtime.IndexStatus {
 	err := h.p.Database().Refresh(ctx, options)
 	statuses, stopped := h.statuses(), false
 	for _, s := range statuses {
-		// One whose PQS has read the ledger again is backfilling until its new version may take over.
-		waits := s.State == "backfilling" && nextState(s) == "blocked"
-		stopped = stopped || s.State != "live" && !waits || nextState(s) == "gap" || nextState(s) == "halted"
+		stopped = stopped || s.State != "live" || s.Next != nil && s.Next.State != "live"
 	}
 	if stopped != (err != nil) || ctx.Err() != nil {
 		h.t.Fatalf("the refresh returned %v, with the status %+v", err, statuses)
@@ -66,6 +65,7 @@ func cursor(s runtime.IndexStatus) int64 {
 
 // settle refreshes, answers whatever the model agrees that an operator must, and compares every table.
 func (h *history) settle() {
+	h.blurMark()
 	statuses := h.refresh()
 	for round := 0; h.resolve(statuses); round++ {
 		if round == 12 {
@@ -73,93 +73,64 @@ func (h *history) settle() {
 		}
 		statuses = h.refresh()
 	}
-	if h.strict == nil {
-		h.strict = h.p.Strict()
-	}
+	h.stopped = false
 	for _, x := range h.indexes {
 		s := statuses[x.name]
 		if x.building {
 			h.swapped(x)
 		}
 		h.checkState(x, s)
-		if err := h.strict.TryExec("SELECT FROM cindex." + x.name); (err == nil) != (s.State == "live") {
+		h.stopped = h.stopped || s.State != "live"
+		if s.State == "live" {
+			x.regain(&h.pqs)
+		}
+		if err := h.strict().TryExec("SELECT FROM cindex." + x.name); (err == nil) != (s.State == "live") {
 			h.fail(x, s, "reading it gave %v", err)
 		}
-		h.checkTable(x, s)
+		// One that has halted is right as far as it goes, unless it is waiting to be read again.
+		if s.Next == nil {
+			h.checkTable(x, s)
+		}
 		if x.source == "active" {
 			h.checkAgainstPQS(x.version)
 		}
 		x.read, x.endangered = cursor(s), false
 	}
-	h.verify()
+	h.verify(statuses)
 	h.checkErased()
-	h.pqs.fork, h.pqs.pruned, h.pqs.doubtful, h.pqs.unswept = 0, false, false, set{}
+	h.pqs.fork, h.pqs.doubtful, h.pqs.unswept, h.pqs.justLost, h.pqs.undone = 0, false, set{}, set{}, set{}
+	h.pqs.seen, h.pqs.seenLost, h.pqs.unredacted = slices.Clone(h.ledger), h.pqs.lost, set{}
 }
 
-// resolve answers the first thing that holds up an index, and reports whether there was one.
-func (h *history) resolve(statuses map[string]runtime.IndexStatus) bool {
-	for _, x := range h.indexes {
-		s := statuses[x.name]
-		switch {
-		case s.State == "diverged":
-			if !h.pqs.doubtful {
-				h.t.Fatalf("PQS can deliver everything again, yet: %s", s.Message)
-			}
-			for _, other := range h.indexes {
-				other.incomplete = true
-			}
-			h.resume(x, runtime.AcceptGap, s.Message)
-		case s.State == "gap" || nextState(s) == "gap":
-			if !x.endangered && !h.pqs.doubtful {
-				h.t.Fatalf("%s can have lost nothing, yet: %+v, next %+v", x.name, s, s.Next)
-			}
-			h.resume(x, runtime.AcceptGap, s.Message)
-		case nextState(s) == "blocked":
-			h.unblock(x, s.Next.Message)
-		case s.State == "halted" && h.oneIn(2):
-			h.erase(h.culprit(x, s).key)
-		case s.State != "halted" && nextState(s) == "halted":
-			// A rebuild reads history that PQS has regained, and so can meet a bad record that the old version never saw.
-			s.Offset = s.Next.Offset
-			h.erase(h.culprit(x, s).key)
-		default:
-			continue
+// regain notes that an index which is current must have all that PQS has.
+func (x *index) regain(s *pqs) {
+	for _, marks := range []set{x.unread, x.unlabelled} {
+		maps.DeleteFunc(marks, func(key string, _ bool) bool { return !s.gone[key] && !s.moved[key] })
+	}
+}
+
+// revoke takes away the grant that each upgrade of PQS drops. Nothing may be served as current until it is back.
+func (h *history) revoke() {
+	h.note("revoke SELECT on transactions")
+	h.p.Owner.Exec("REVOKE SELECT ON transactions FROM " + harness.Role)
+	h.grow()
+	for name, s := range h.refresh() {
+		if s.State != "failed" || h.strict().TryExec("SELECT FROM cindex."+name) == nil {
+			h.t.Fatalf("%s is %s, or is served as current", name, s.State)
 		}
-		return true
 	}
-	return false
-}
-
-func (h *history) resume(x *index, resolution runtime.Resolution, message string) {
-	h.note("resume %s --%s (%.70s)", x.name, resolution, message)
-	h.must(h.p.Database().Resume(h.t.Context(), []string{x.name}, resolution))
-	x.incomplete = true
-}
-
-func (h *history) unblock(x *index, message string) {
-	if !x.changed || len(x.resolutions) == 0 || len(h.pqs.gone) == 0 {
-		h.t.Fatalf("nothing should block the swap of %s, yet: %s", x.name, message)
-	}
-	resolution := pick(h, x.resolutions)
-	h.resume(x, resolution, message)
-	if resolution == runtime.CarryRows {
-		maps.Copy(x.unlabelled, h.pqs.gone)
-	} else {
-		maps.Copy(x.unread, h.pqs.gone)
-		maps.Copy(x.unread, h.pqs.moved)
-	}
+	h.p.GrantReading()
 }
 
 // swapped notes that a new generation serves.
 func (h *history) swapped(x *index) {
-	maps.Copy(x.carried, h.pqs.gone)
-	maps.Copy(x.carried, h.pqs.moved)
 	if x.changed && len(x.resolutions) == 0 {
 		maps.Copy(x.unlabelled, h.pqs.gone)
 	}
 	// A different filter that was overtaken by pruning has only what it read itself.
 	if x.changed && len(x.resolutions) > 0 && x.interrupted && x.endangered {
-		maps.Copy(x.unread, x.carried)
+		maps.Copy(x.unread, h.pqs.gone)
+		maps.Copy(x.unread, h.pqs.moved)
 	}
 	// Rejects alone block no swap, and a different filter does not inherit them unasked.
 	for _, r := range h.ledger.records() {
@@ -172,19 +143,11 @@ func (h *history) swapped(x *index) {
 	x.building, x.changed, x.interrupted = false, false, false
 }
 
-// erase redacts a record through cindex.
-func (h *history) erase(key string) {
-	h.note("cindex redact %s", key)
-	_, err := h.p.Database().Redact(h.t.Context(), key[strings.Index(key, "@")+1:])
-	h.must(err)
-	h.pqs.erased[key] = true
-	delete(h.pqs.unswept, key)
-}
-
 // interrupt kills a refresh at some moment. What it committed must be right as far as it goes.
 func (h *history) interrupt() {
 	const backends = "FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'doomed'"
 	terminate, delay := h.oneIn(2), time.Duration(h.rand.IntN(150))*time.Millisecond
+	h.blurMark()
 	h.note("refresh, killed after %s (terminate: %t)", delay, terminate)
 	separator := "?"
 	if strings.Contains(h.p.URL, "?") {
@@ -209,7 +172,7 @@ func (h *history) interrupt() {
 	statuses := h.statuses()
 	for _, x := range h.indexes {
 		x.interrupted = x.building
-		if quiet && !x.building && !x.endangered {
+		if quiet && !x.building && !x.endangered && statuses[x.name].Next == nil {
 			h.checkTable(x, statuses[x.name])
 			x.read = cursor(statuses[x.name])
 		}

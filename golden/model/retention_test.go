@@ -85,7 +85,7 @@ func TestHistoriesWithRetention(t *testing.T) {
 		h.p, h.pqs = harness.New(h.t, retainedInstalled), newPQS(false)
 		k := &retained{history: h, versions: retainedVersions(0)}
 		k.deliver(k.extend(8))
-		moves := []func(){k.grow, k.grow, k.grow, k.settle, k.settle, k.reset, k.reset, k.changeRollups, k.changeRollups, k.rebuild, k.erase, k.prune}
+		moves := []func(){k.grow, k.grow, k.grow, k.settle, k.settle, k.reset, k.reset, k.changeRollups, k.changeRollups, k.rebuild, k.erase, k.redact, k.prune}
 		for range stepsInRetainedLedger {
 			pick(h, moves)()
 		}
@@ -138,6 +138,13 @@ func (k *retained) erase() {
 	}
 }
 
+// redact has PQS redact any record, while it can still deliver the others that a base counts.
+func (k *retained) redact() {
+	if k.pqs.lost == 0 {
+		k.history.redact()
+	}
+}
+
 // prune takes from PQS what every index has read, and then rebuilds one, which must carry its rows and its base.
 func (k *retained) prune() {
 	choices := slices.DeleteFunc(slices.Clone(k.pqs.offsets), func(offset int64) bool { return offset <= k.pqs.lost || offset == k.ledger.head() })
@@ -152,6 +159,9 @@ func (k *retained) prune() {
 }
 
 func (k *retained) settle() {
+	for _, key := range k.revived(&index{version: k.versions[0]}) {
+		k.history.erase(key)
+	}
 	statuses := k.refresh()
 	k.highest = max(k.highest, k.ledger.head())
 	rollups := []string{}
@@ -165,8 +175,8 @@ func (k *retained) settle() {
 		}
 	}
 	k.same("the rollups", k.p.Rows("SELECT viewname FROM pg_views WHERE schemaname = 'cindex' AND viewname ~ '_[ab]$'"), rollups)
-	for _, result := range k.verify().Indexes {
-		if result.NotCheckable > 0 && k.pqs.lost == 0 && len(k.pqs.erased) == 0 {
+	for _, result := range k.verify(statuses).Indexes {
+		if result.NotCheckable > 0 && k.pqs.lost == 0 && len(k.pqs.erased)+len(k.pqs.redacted) == 0 {
 			k.t.Fatalf("PQS has everything, yet verify says %+v", result)
 		}
 	}
@@ -174,7 +184,7 @@ func (k *retained) settle() {
 
 // held returns the records that an index had stored by an offset, whatever retention has removed.
 func (k *retained) held(v version, offset int64) []record {
-	return slices.DeleteFunc(k.ledger.at(offset), func(r record) bool { return !v.matches(r) || r.bad() || k.pqs.erased[r.key] })
+	return slices.DeleteFunc(k.ledger.at(offset), func(r record) bool { return !v.matches(r) || r.bad() || k.pqs.erased[r.key] || k.pqs.redacted[r.key] })
 }
 
 func (k *retained) check(v version) {

@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"slices"
@@ -56,23 +57,26 @@ func (h *history) readRollup(v version, u rollup) []string {
 }
 
 // checkRollups compares each rollup with its base plus a GROUP BY over the index's view.
-// If every record has a label, a row with none was carried over without it, and its group's count of labels is not known.
+// If every record has a label, a row with none was carried over without it, and is in no group.
 func (h *history) checkRollups(v version, allLabelled bool) {
 	for _, u := range v.rollups {
 		counted := "true"
 		if v.source == "lifecycle" {
 			counted = "_archived_at_offset IS NULL AND NOT _divulged_only"
 		}
+		if allLabelled {
+			counted += " AND " + v.labelColumn + " IS NOT NULL"
+		}
 		table := h.p.Value("SELECT plan ->> 'id' FROM cindex_internal.served WHERE name = $1", u.name)
 		want := h.p.Rows(fmt.Sprintf(`
-			SELECT label, hour, sum(n), CASE WHEN sum(labelled) = sum(n) OR NOT %[7]t THEN sum(labelled) END, sum(total), min(low), max(high), round(sum(total) / sum(n), 6)
+			SELECT label, hour, sum(n), sum(labelled), sum(total), min(low), max(high), round(sum(total) / sum(n), 6)
 			FROM (
 				SELECT %[1]s, count(*), count(%[2]s), sum(amount), min(amount), max(amount) FROM cindex.%[3]s WHERE %[4]s GROUP BY 1, 2
 				UNION ALL
 				SELECT %[5]s, _rows, _count_2, _value_3, _value_4, _value_5 FROM cindex_internal.%[6]s
 				WHERE _base AND _generation = (SELECT id FROM cindex_internal.generations WHERE index_name = '%[3]s' AND phase = 'serving')
 			) AS parts (label, hour, n, labelled, total, low, high) GROUP BY 1, 2`,
-			u.groups(v.labelColumn, "date_trunc('hour', at, 'UTC')"), v.labelColumn, v.name, counted, u.groups(v.labelColumn, "at"), table, allLabelled))
+			u.groups(v.labelColumn, "date_trunc('hour', at, 'UTC')"), v.labelColumn, v.name, counted, u.groups(v.labelColumn, "at"), table))
 		h.same(u.name+" against its base and rows", h.readRollup(v, u), want)
 	}
 }
@@ -106,27 +110,13 @@ func (u rollup) addUp(v version, records []record) (lines []string) {
 	return lines
 }
 
-// verify runs cindex's own check. It may find nothing but what a PQS that has read the ledger again can deliver after
-// all: rows that an index says it lacks, those that it has only in part, and those that were once redacted.
-func (h *history) verify() runtime.Verification {
+// verify runs cindex's own check, which may find nothing wrong with an index that is served as current.
+func (h *history) verify(statuses map[string]runtime.IndexStatus) runtime.Verification {
 	result, err := h.p.Database().Verify(h.t.Context(), nil, 1000)
 	h.must(err)
 	for _, checked := range result.Indexes {
-		for _, d := range checked.Differences {
-			among := func(keys set) bool {
-				return keys[d.ContractID] || keys[fmt.Sprintf("%s@%d:%d", d.ContractID, d.Offset, d.NodeID)]
-			}
-			partial := func(x *index) bool {
-				return x.name == checked.Name && (among(x.unread) || among(x.unlabelled) || among(h.pqs.stranded) || d.Reject && among(x.carried))
-			}
-			if among(h.pqs.restored) || d.Kind == "changed" && among(h.pqs.regained) && slices.ContainsFunc(h.indexes, partial) {
-				continue
-			}
-			if d.Kind != "missing" || checked.RollupOf != "" || h.p.Value(`SELECT count(*) FROM cindex._status,
-				jsonb_to_recordset(missing) AS m (after bigint, through bigint)
-				WHERE name = $1 AND $2 BETWEEN coalesce(m.after + 1, 0) AND m.through`, checked.Name, d.Offset) == "0" {
-				h.t.Fatalf("verify finds differences:\n%s", h.p.TryRun("verify"))
-			}
+		if len(checked.Differences) > 0 && statuses[cmp.Or(checked.RollupOf, checked.Name)].State == "live" {
+			h.t.Fatalf("verify finds differences:\n%s", h.p.TryRun("verify"))
 		}
 	}
 	return result

@@ -17,10 +17,8 @@ func TestSwapKeepsGrantsAndUsersViews(t *testing.T) {
 
 	p.Install(iousWith("", noteLine+amountLine))
 	p.Ingest(fiveTransactions[3:]...)
-	p.Refresh()
+	blocked(t, p, "ious", "view public.events reads column event")
 	p.Expect(allIous, wholeIous...)
-	next := p.Status("ious").Next
-	mentions(t, string(next.State)+" "+next.Message, "blocked", "view public.events reads column event")
 
 	p.Owner.Exec("DROP VIEW public.events")
 	p.Refresh()
@@ -55,9 +53,8 @@ func TestSwapThatWouldLoseRowsIsRefused(t *testing.T) {
 			p := refreshedTo(t, 5)
 			p.Owner.Exec("SELECT prune_archived_to_offset(40)")
 			p.Install(iousWith(` and .payload.amount != "4"`, amountLine+eventLine))
-			p.Refresh()
+			blocked(t, p, "ious", "pruned 2 of the rows", "--carry-rows", "--discard-rows")
 			p.Expect(allIous, wholeIous...)
-			mentions(t, p.Status("ious").Next.Message, "pruned 2 of the rows", "--carry-rows", "--discard-rows")
 			resume(t, p, resolution)
 			p.Expect("SELECT _contract_id FROM cindex.ious ORDER BY 1", want...)
 		})
@@ -115,8 +112,7 @@ func TestSwapWaitsForALongReader(t *testing.T) {
 	reader := p.Another()
 	reader.Exec("BEGIN; TABLE cindex.ious")
 	p.Install(iousWith("", noteLine))
-	p.Refresh()
-	mentions(t, p.Status("ious").Next.Message, "is using the view")
+	blocked(t, p, "ious", "is using the view")
 	reader.Exec("COMMIT")
 	p.Refresh()
 	p.Expect("SELECT count(note) FROM cindex.ious", "5")

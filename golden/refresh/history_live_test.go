@@ -10,8 +10,10 @@ import (
 
 const (
 	balance = "SELECT sum(total) FROM cindex.held"
-	// comparisonDue stands for the minute between two comparisons of live contracts.
-	comparisonDue = "UPDATE cindex_internal.sources SET reconcile_at = now()"
+	// comparisonDue stands for the time between two comparisons.
+	comparisonDue = "UPDATE cindex_internal.comparisons SET due_at = now()"
+	// asUpgraded leaves the live contracts as an upgrade does: not yet compared with PQS's.
+	asUpgraded = "UPDATE cindex_internal.generations SET live_print = NULL"
 )
 
 var heldTotals = byOwner("held", "total = 'sum(amount)'")
@@ -45,7 +47,7 @@ func TestAnArchiveEndsItsContractWhateverTheFilterMakesOfIt(t *testing.T) {
 			// The release before left such rows live.
 			p.Exec("SELECT cindex_internal.rewind_rows(g, 20) FROM cindex_internal.generations AS g")
 			mentions(t, p.TryRun("verify"), "spent", "_archived_at_offset")
-			p.Exec(comparisonDue)
+			p.Exec(asUpgraded)
 			p.Refresh()
 			p.Expect(ends, "kept|1|NULL|tx-20", "spent|100|30|tx-30")
 
@@ -102,7 +104,6 @@ func TestLiveContractsAreComparedWithNoSignOfChange(t *testing.T) {
 	p.Owner.Exec("SELECT prune_archived_to_offset(20)")
 	p.Refresh()
 	p.Ingest(harness.Tx(30, harness.Archive(iou, "kept")))
-	p.Exec(comparisonDue)
 	p.Refresh()
 	p.Expect(balance, "102")
 

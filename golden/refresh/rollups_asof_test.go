@@ -19,7 +19,7 @@ func TestAsOfFollowsSwaps(t *testing.T) {
 	p.Expect("TABLE public.earlier", "28")
 	p.Expect("SELECT _contract_id, note FROM cindex.ious_as_of(30) ORDER BY 1", "c|10", "d|10", "e|10")
 
-	apply(p, contracts("ious", "active", "", ""))
+	p.Install(contracts("ious", "active", "", ""))
 	blocked(t, p, "ious", "view public.earlier reads function cindex.ious_as_of")
 	p.Exec("DROP VIEW public.earlier")
 	p.Refresh()

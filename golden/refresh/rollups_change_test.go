@@ -83,7 +83,7 @@ func TestUsersViewBlocksASwapThatRemovesItsRollup(t *testing.T) {
 	p := refreshed(t, pays("", paid))
 	p.Exec("CREATE VIEW public.report AS SELECT owner, total FROM cindex.paid")
 	p.Ingest(harness.Tx(60, payFor("e", "alice", "16")))
-	apply(p, pays("", offsetLine))
+	p.Install(pays("", offsetLine))
 	blocked(t, p, "pays", "view public.report reads")
 	p.Expect("TABLE public.report ORDER BY 1", "alice|21", "bob|10")
 

@@ -53,7 +53,8 @@ func TestARollupThatCameAfterRetentionAndPruningSaysWhatItCounts(t *testing.T) {
 	p := refreshed(t, pays(keepOne, paid))
 	p.Owner.Exec(prunePQS)
 	both := paid + byOwner("counted", "n = 'count()'")
-	apply(p, pays(keepOne, both))
+	p.Install(pays(keepOne, both))
+	blocked(t, p, "pays")
 	resume(t, p, runtime.CarryRows)
 	for _, rest := range []string{both, offsetLine + both} {
 		apply(p, pays(keepOne, rest))
@@ -147,23 +148,20 @@ func TestTotalsThatCountUndoneRowsAreNotCurrent(t *testing.T) {
 	mentions(t, server.Post("/query/paid", `{"allow_stale": true}`).Body, `"total":"21"`)
 
 	must(t, p.Database().Rebuild(t.Context(), "pays"))
-	p.Refresh()
+	blocked(t, p, "pays")
 	resume(t, p, runtime.CarryRows)
 	strict.Expect(allPaid, "alice|16|16", "bob|2|2")
 	p.Expect("SELECT rollup_history_from, message FROM cindex._status", `{"paid": 21}|NULL`)
 }
 
-func TestAnIndexThatLacksRevivedContractsIsNotCurrent(t *testing.T) {
+func TestContractsThatAResetRevivesComeBackAfterRetention(t *testing.T) {
 	p := refreshed(t, contracts("ious", "active", keepOne, paid))
 	p.Owner.Exec("SELECT prune_archived_to_offset(20); SELECT reset_to_offset(30)")
-	mentions(t, p.TryRefresh(runtime.RefreshOptions{}), "gap")
-	resume(t, p, runtime.AcceptGap)
-	p.Refresh()
+	p.Exec("SELECT cindex_internal.check_sources(NULL)")
 	strict := p.Strict()
 	for _, query := range []string{allPaid, "TABLE cindex.ious"} {
-		mentions(t, strict.TryExec(query), "CX006", "a reset of PQS undid")
+		mentions(t, strict.TryExec(query), "CX006")
 	}
-	mentions(t, p.Status("ious").Message, "cindex rebuild ious")
-	p.Run("rebuild", "ious")
+	p.Refresh()
 	strict.Expect(allPaid, "alice|20|4", "bob|8|8")
 }

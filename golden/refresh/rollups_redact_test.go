@@ -12,7 +12,7 @@ import (
 const redactFirstPay = "SELECT redact_exercise((20, 0)::event_id, 'request')"
 
 // scanForRedactions is that part of a refresh alone, with no rebuild after it.
-const scanForRedactions = "SELECT cindex_internal.find_redactions('pqs', 0, now())"
+const scanForRedactions = "SELECT cindex_internal.find_redactions('pqs', 0)"
 
 // told checks whether status says that a base of an index may count a redacted record.
 func told(t *testing.T, p *harness.Project, name string, want bool) {
@@ -64,7 +64,6 @@ func TestRedactedRecordInABaseThatPQSHasPrunedAwaitsADecision(t *testing.T) {
 			_, err := p.Database().Redact(t.Context(), "a")
 			must(t, err)
 			told(t, p, "made", true)
-			p.Refresh()
 			blocked(t, p, "made", "redacted", "--carry-rows", "--discard-rows")
 			resume(t, p, resolution)
 			told(t, p, "made", false)

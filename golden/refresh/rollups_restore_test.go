@@ -5,7 +5,7 @@ import "testing"
 func TestRestoringTheFilterEndsTheBlock(t *testing.T) {
 	p := refreshed(t, pays(keepLast, paid))
 	p.Owner.Exec(prunePQS)
-	apply(p, pays(keepLast, byOwner("paid", "n = 'count()'")))
+	p.Install(pays(keepLast, byOwner("paid", "n = 'count()'")))
 	blocked(t, p, "pays", "restore the filter")
 	p.Expect(allPaid, wholePaid...)
 	apply(p, pays(keepLast, paid))

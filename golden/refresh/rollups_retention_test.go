@@ -82,7 +82,7 @@ func TestChangeThatInvalidatesABaseIsBlocked(t *testing.T) {
 			t.Run(name+" "+string(resolution), func(t *testing.T) {
 				p := refreshed(t, pays(keepLast, paid))
 				p.Owner.Exec(prunePQS)
-				apply(p, change.filter)
+				p.Install(change.filter)
 				blocked(t, p, "pays", change.reason, "--carry-rows", "--discard-rows")
 				p.Expect(allPaid, wholePaid...)
 				resume(t, p, resolution)
@@ -134,15 +134,6 @@ func TestResetAfterPruningCanBeRebuilt(t *testing.T) {
 	blocked(t, p, "pays", "PQS was reset into those rows")
 	resume(t, p, runtime.DiscardRows)
 	p.Expect(allPaid, "bob|2|2")
-}
-
-func TestResetAfterPruningRevivesContractsByRebuilding(t *testing.T) {
-	p := refreshed(t, contracts("ious", "active", "retention = { max_offsets = 5 }\n", paid))
-	p.Owner.Exec("SELECT prune_archived_to_offset(20); SELECT reset_to_offset(30)")
-	mentions(t, p.TryRefresh(runtime.RefreshOptions{}), "gap", "cindex rebuild ious")
-	must(t, p.Database().Rebuild(t.Context(), "ious"))
-	p.Refresh()
-	p.Expect(allPaid, "alice|20|4", "bob|8|8")
 }
 
 func TestSquashedCreatesAreNotCountedTwice(t *testing.T) {

@@ -68,9 +68,10 @@ func apply(p *harness.Project, filters ...string) {
 	p.Refresh()
 }
 
-// blocked checks why the next version of an index does not serve yet.
+// blocked refreshes, and checks why the next version of an index does not serve yet.
 func blocked(t *testing.T, p *harness.Project, name string, parts ...string) {
 	t.Helper()
+	refreshFails(t, p, "index "+name+" (blocked)")
 	next := p.Status(name).Next
 	if next == nil {
 		t.Fatalf("no version of %s is waiting", name)

@@ -108,8 +108,9 @@ func TestReplayWithMoreParties(t *testing.T) {
 	p := verifiable(t)
 	p.Owner.Exec("SELECT reset_to_offset(30)")
 	p.Ingest(harness.Tx(40, create("d", "4").ObservedBy("carol"), create("new", "1")), verifiedLedger()[4])
-	p.Refresh()
 	expectVerified(t, p, "calls 2 0 0 0 0, ious 4 1 0 1 0")
+	p.Refresh()
+	expectVerified(t, p, "calls 2 0 0 0 0, ious 6 0 0 0 0")
 }
 
 func TestRedaction(t *testing.T) {

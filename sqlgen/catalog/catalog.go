@@ -50,5 +50,5 @@ const (
 
 // Stopped reports whether an index in this state cannot go on by itself.
 func (s State) Stopped() bool {
-	return slices.Contains([]State{Halted, Failed, NeedsRuntime, NeedsParameters, Gap, Diverged}, s)
+	return slices.Contains([]State{Halted, Failed, NeedsRuntime, NeedsParameters, Gap, Diverged, Blocked}, s)
 }

@@ -55,6 +55,8 @@ type Objects struct {
 	Erase   string `json:"erase,omitempty"`
 	Expire  string `json:"expire,omitempty"`
 	End     string `json:"end,omitempty"`
+	// Fingerprint hashes the source's records between two offsets.
+	Fingerprint string `json:"fingerprint,omitempty"`
 
 	// Visible is a rollup of only those rows that the party in visible_to may read.
 	Visible string `json:"visible,omitempty"`

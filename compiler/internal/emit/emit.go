@@ -16,7 +16,7 @@ func Index(x *plan.Index) catalog.Compiled {
 	entry := x.Entry
 	entry.Layout, entry.Shape, entry.Objects, entry.DatabaseIndexes = catalog.Layout, x.Shape.Traits, names(x), databaseIndexes(x)
 	entry.Packing = packing(x.Shape)
-	statements := slices.Concat([]sql.Statement{table(x), refreshFunction(x, entry.Objects)}, changeFunctions(x, entry.Objects), views(x, entry.Objects))
+	statements := slices.Concat([]sql.Statement{table(x), refreshFunction(x, entry.Objects), fingerprintFunction(x, entry.Objects)}, changeFunctions(x, entry.Objects), views(x, entry.Objects))
 	for _, rollup := range x.Rollups {
 		rollup.Objects = rollup.Named()
 		entry.Rollups, statements = append(entry.Rollups, rollup.Rollup), append(statements, rollup.Statements()...)
@@ -28,7 +28,7 @@ func names(x *plan.Index) catalog.Objects {
 	id := x.Entry.Definition
 	objects := catalog.Objects{
 		Table: id, All: id + "_all", Views: catalog.Views{Rows: id + "_rows", Scoped: id + "_scoped"}, Events: map[catalog.Event]catalog.Views{},
-		Refresh: id + "_refresh", Undo: id + "_undo", Erase: id + "_erase", Expire: id + "_expire",
+		Refresh: id + "_refresh", Undo: id + "_undo", Erase: id + "_erase", Expire: id + "_expire", Fingerprint: id + "_fingerprint",
 	}
 	if x.Shape.End != nil {
 		objects.End = id + "_end"

@@ -38,7 +38,6 @@ func refreshFunction(x *plan.Index, objects catalog.Objects) sql.Function {
 			{Name: shape.StopOffset[0], Type: "OUT bigint"},
 			{Name: shape.Added[0], Type: "OUT bigint"},
 			{Name: "matched_at", Type: "OUT timestamptz"},
-			{Name: shape.RedactedContracts[0], Type: "OUT text[]"},
 		},
 		Settings:  append(read.Settings(), "enable_memoize = off", "work_mem = '64MB'"),
 		Variables: []sql.Definition{{Name: shape.Incomplete[0], Type: "bytea[]"}},

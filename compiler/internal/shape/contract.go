@@ -163,12 +163,11 @@ func active(s *Shape) {
 // markArchives ends the live rows whose contracts the window archives, among the archives for which only holds.
 // An archive is matched by its contract, so neither the where, nor a column, nor a redaction can leave a row live.
 func (s *Shape) markArchives(only sql.Expr) sql.Step {
-	archive, redacted := Alias("r"), Bare("redacted")
+	archive := Alias("r")
 	columns := append(s.archiveValues(func(name string) string { return name }),
-		sql.Column{Value: Fixed("contract_key", read.Column("contract_id")), As: catalog.KeyColumn},
-		sql.Column{Value: sql.If(read.Redacted, read.Column("contract_id"), nil), As: "redacted"})
+		sql.Column{Value: Fixed("contract_key", read.Column("contract_id")), As: catalog.KeyColumn})
 	update := sql.Update{
-		Table: s.Table(), As: TableAlias, From: []sql.Source{{Of: sql.Name{"archived"}, As: "r"}}, Returning: []sql.Column{{Value: archive("redacted")}},
+		Table: s.Table(), As: TableAlias, From: []sql.Source{{Of: sql.Name{"archived"}, As: "r"}}, Returning: []sql.Column{{Value: one}},
 		Where: sql.Op("AND", InGeneration(), sql.Op("=", Stored(catalog.KeyColumn), archive(catalog.KeyColumn)), sql.Op("<", archive("_offset"), StopOffset),
 			// As a test of the table alone, this would make the planner take a table with no
 			// statistics for empty, and go through the window once for each of its rows.
@@ -179,12 +178,11 @@ func (s *Shape) markArchives(only sql.Expr) sql.Step {
 	}
 	var added sql.Expr = Added
 	if s.Traits.HidesEnded {
-		added = sql.Op("-", Added, sql.Fn("count", sql.Keyword("*")))
+		added = sql.Op("-", Added, sql.Subquery{Query: sql.Command("SELECT count(*) FROM ended")})
 	}
-	return sql.Step{Into: []string{Added[0], RedactedContracts[0]}, Comment: "An archive ends its contract's row, which stays for rewinds and as_of.", Statement: sql.Select{
+	return sql.Step{Into: Added, Comment: "An archive ends its contract's row, which stays for rewinds and as_of.", Statement: sql.Select{
 		With:    []sql.CTE{{Name: "archived", Query: s.Read(read.Archived).Every(columns, only), Materialized: true}, {Name: "ended", Query: update}},
-		Columns: []sql.Column{{Value: added}, {Value: sql.Call{Func: "array_agg", Args: []sql.Expr{redacted}, Filter: sql.NotNull(redacted)}}},
-		From:    []sql.Source{{Of: sql.Name{"ended"}}},
+		Columns: []sql.Column{{Value: added}},
 	}}
 }
 

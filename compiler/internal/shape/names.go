@@ -18,8 +18,6 @@ var (
 	Incomplete     = sql.Name{"incomplete_keys"}
 	Point          = sql.Name{"point"}
 	Endings        = sql.Name{"endings"}
-	// RedactedContracts are those that a window has ended and found redacted.
-	RedactedContracts = sql.Name{"redacted_contracts"}
 )
 
 // The aliases of a row of the table, and of a document of the window.

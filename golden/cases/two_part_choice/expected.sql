@@ -21,7 +21,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.two_part_choice_4d8f16618a33 (
 CREATE OR REPLACE FUNCTION cindex_internal.two_part_choice_4d8f16618a33_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
   halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
-  matched_at OUT timestamptz, redacted_contracts OUT text[]
+  matched_at OUT timestamptz
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
 SET bytea_output = 'hex'
@@ -167,6 +167,40 @@ BEGIN
     array_agg(incomplete) FILTER (WHERE incomplete IS NOT NULL)
   FROM stored
   INTO stop_offset, added, matched_at, incomplete_keys;
+END $body$;
+
+-- A hash of each record that two_part_choice reads, and what the record adds to the hash of the live contracts.
+CREATE OR REPLACE FUNCTION cindex_internal.two_part_choice_4d8f16618a33_fingerprint(
+  from_offset bigint, to_offset bigint, known_names text[]
+) RETURNS TABLE (at_offset bigint, print integer, live integer, redacted boolean) LANGUAGE plpgsql
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  RETURN QUERY
+  SELECT
+    e.exercised_at_offset,
+    cindex_internal.record_print(e.contract_id, cardinality(e.witnesses)),
+    0,
+    e.redaction_id IS NOT NULL
+  FROM (
+    SELECT *
+    FROM exercises(
+      cindex_internal.known_or_other('app:Main:Iou:Close', cindex_internal.planned_names()),
+      from_offset,
+      to_offset
+    )
+    WHERE cindex_internal.known_or_other('app:Main:Iou:Close', cindex_internal.planned_names()) = 'app:Main:Iou:Close'
+    UNION ALL
+    SELECT *
+    FROM exercises(
+      cindex_internal.known_or_other('app:Main:Iou:Pay', cindex_internal.planned_names()),
+      from_offset,
+      to_offset
+    )
+    WHERE cindex_internal.known_or_other('app:Main:Iou:Pay', cindex_internal.planned_names()) = 'app:Main:Iou:Pay'
+  ) AS e
+  WHERE (from_offset IS NULL OR (e.exercised_at_offset >= from_offset AND e.exercised_at_offset <= to_offset))
+    AND cindex_internal.plan_covers(cindex_internal.planned_names(), known_names);
 END $body$;
 
 -- Takes the rows back to how they stood at an offset.

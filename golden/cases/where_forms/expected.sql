@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.where_forms_a33b674cd2f7 (
 CREATE OR REPLACE FUNCTION cindex_internal.where_forms_a33b674cd2f7_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
   halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
-  matched_at OUT timestamptz, redacted_contracts OUT text[]
+  matched_at OUT timestamptz
 ) LANGUAGE plpgsql
 SET TimeZone = 'UTC'
 SET bytea_output = 'hex'
@@ -332,8 +332,7 @@ BEGIN
       e.archived_effective_at AS _effective_at,
       transaction_ids ->> e.archived_at_ix::text AS _transaction_id,
       e.archived_at_offset AS _archived_at_offset,
-      cindex_internal.contract_key(e.contract_id) AS _key,
-      CASE WHEN e.redaction_id IS NOT NULL THEN e.contract_id END AS redacted
+      cindex_internal.contract_key(e.contract_id) AS _key
     FROM archives('app:Main:Iou', from_offset, to_offset) AS e
     WHERE (from_offset IS NULL OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
       AND e.redaction_id IS NOT NULL
@@ -351,11 +350,35 @@ BEGIN
       AND t._key = r._key
       AND r._offset < stop_offset
       AND (t._archived_at_offset IS NULL OR r._offset IS NULL)
-    RETURNING r.redacted
+    RETURNING 1
   )
-  SELECT added, array_agg(redacted) FILTER (WHERE redacted IS NOT NULL)
-  FROM ended
-  INTO added, redacted_contracts;
+  SELECT added
+  INTO added;
+END $body$;
+
+-- A hash of each record that where_forms reads, and what the record adds to the hash of the live contracts.
+CREATE OR REPLACE FUNCTION cindex_internal.where_forms_a33b674cd2f7_fingerprint(
+  from_offset bigint, to_offset bigint, known_names text[]
+) RETURNS TABLE (at_offset bigint, print integer, live integer, redacted boolean) LANGUAGE plpgsql
+AS $body$
+#variable_conflict use_variable
+BEGIN
+  RETURN QUERY
+  SELECT
+    e.created_at_offset,
+    cindex_internal.record_print(e.contract_id, cardinality(e.witnesses)),
+    cindex_internal.live_print(e.contract_id, e.divulged_only, e.created_at_ix),
+    e.redaction_id IS NOT NULL
+  FROM creates('app:Main:Iou', from_offset, to_offset) AS e
+  WHERE from_offset IS NULL OR (e.created_at_offset >= from_offset AND e.created_at_offset <= to_offset)
+  UNION ALL
+  SELECT
+    e.archived_at_offset,
+    cindex_internal.record_print(e.contract_id, cardinality(e.witnesses)),
+    - cindex_internal.live_print(e.contract_id, e.divulged_only, e.created_at_ix),
+    e.redaction_id IS NOT NULL
+  FROM archives('app:Main:Iou', from_offset, to_offset) AS e
+  WHERE from_offset IS NULL OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset);
 END $body$;
 
 -- Takes the rows back to how they stood at an offset.

@@ -35,13 +35,18 @@ func (r *run) prepare(ctx context.Context) error {
 		r.Names, r.PQSSchema).Scan(nil, nil, &r.notes.seenResets)
 }
 
+// withoutTimeLimit starts a transaction for work that cannot be made smaller, as a window can: a rewind, a swap or a scan.
+func withoutTimeLimit() *pgx.Batch {
+	batch := &pgx.Batch{}
+	batch.Queue("SELECT set_config('statement_timeout', '0', true)")
+	return batch
+}
+
 // plan checks the sources, and returns the windows that are due.
 func (r *run) plan(ctx context.Context) ([]*window, error) {
 	var targets map[string]int64
 	var now time.Time
-	sources := &pgx.Batch{}
-	// A rewind, a swap or a comparison with the source cannot be made smaller, as a window can.
-	sources.Queue("SELECT set_config('statement_timeout', '0', true)")
+	sources := withoutTimeLimit()
 	sources.Queue("SELECT cindex_internal.check_sources($1), now()", catalog.Version).QueryRow(func(row pgx.Row) error { return row.Scan(&targets, &now) })
 	sources.Queue("SELECT name, resets, rewound_to FROM cindex_internal.sources WHERE resets > 0 ORDER BY name").Query(r.notes.resets)
 	if err := r.pool.SendBatch(ctx, sources).Close(); err != nil {

@@ -44,8 +44,6 @@ type run struct {
 	done    chan *window
 	// committed is called after windows have committed.
 	committed func()
-	// scannedFor is the newest generation that scanBeforeBases has seen to. Only the task of retention touches it.
-	scannedFor int32
 }
 
 // Run brings the indexes to the latest offset of their sources, or keeps them
@@ -64,12 +62,13 @@ func Run(ctx context.Context, pool *pgxpool.Pool, bindParameters func(context.Co
 	var err error
 	if r.Follow {
 		tasks.Go(func() { r.repeat(windows, "the scan for redactions", redactionInterval, r.eraseRedacted) })
+		tasks.Go(func() { r.repeat(windows, "the comparison with the source", upkeepInterval, r.compare) })
 		tasks.Go(func() { r.repeat(windows, "the upkeep of database indexes", upkeepInterval, r.indexServing) })
 		tasks.Go(func() { r.repeat(windows, "the finishing of new versions", upkeepInterval, r.finishVersions) })
 		tasks.Go(func() { r.repeat(windows, "retention", upkeepInterval, r.retain) })
 		err = r.loop(windows)
-	} else if err = r.loop(windows); err == nil {
-		err = r.finish(windows)
+	} else {
+		err = r.once(windows)
 	}
 	cancel()
 	tasks.Wait()

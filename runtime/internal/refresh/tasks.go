@@ -8,13 +8,19 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
-// finish ends a run that does not follow. Erasing a record makes halted indexes due again,
-// and upkeep can swap an index, so each is followed by another look at what is due.
-func (r *run) finish(ctx context.Context) error {
-	for _, task := range []func(context.Context) error{r.eraseRedacted, r.upkeep, r.retain} {
-		for err := task(ctx); err != nil; err = task(ctx) {
-			if err := r.recover(ctx, err); err != nil {
-				return err
+// once is a run that does not follow. The scans come before any window, since what they find can call for a new version.
+// Upkeep can swap an index, so it is followed by another look at what is due.
+func (r *run) once(ctx context.Context) error {
+	look := func(ctx context.Context) error {
+		_, err := r.plan(ctx)
+		return err
+	}
+	for _, stage := range [][]func(context.Context) error{{look, r.eraseRedacted, r.compare}, {r.compare, r.upkeep}, {r.retain}} {
+		for _, step := range stage {
+			for err := step(ctx); err != nil; err = step(ctx) {
+				if err := r.recover(ctx, err); err != nil {
+					return err
+				}
 			}
 		}
 		if err := r.loop(ctx); err != nil {

@@ -52,9 +52,6 @@ func (r *run) whileAwaited(ctx context.Context, paused bool, build func(context.
 
 // retain applies retention. It is a task of its own, since a build can wait for other sessions.
 func (r *run) retain(ctx context.Context) (err error) {
-	if r.Follow {
-		err = r.scanBeforeBases(ctx)
-	}
 	for more := true; more && err == nil; {
 		err = r.pool.QueryRow(ctx, "SELECT cindex_internal.retain($1)", r.Names).Scan(&more)
 	}

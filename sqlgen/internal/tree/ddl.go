@@ -41,6 +41,8 @@ type Function struct {
 
 // Step is a statement of a Function. Into receives its one row. With If, it runs only when that holds.
 type Step struct {
+	// Return makes the rows of the statement those of the function.
+	Return    bool
 	If        Expr
 	Statement Statement
 	Into      []string
@@ -150,6 +152,10 @@ func (s Step) print(p *printer) {
 		p.newline()
 		p.text("END IF;")
 		return
+	}
+	if s.Return {
+		p.text("RETURN QUERY")
+		p.newline()
 	}
 	s.Statement.statement(p)
 	if len(s.Into) > 0 {

@@ -39,6 +39,10 @@ func expectContract(c *checker, records []object, stored object) (outcomes [][]o
 	if !moved {
 		return outcomes
 	}
+	// A moved create can land on the node of its own archive, and one reject then stands for both.
+	if create != nil && archive != nil && !create.good() && !archive.good() && samePlace(create.reject(), archive.reject()) {
+		outcomes = append(outcomes, c.contractRows(records, nil, archive, nil))
+	}
 	before := unmoved(origin, stored)
 	creates = append(creates, c.choose(records, "created", before.with(before.child("create_event_id"))))
 	for _, archive := range []*document{archive, c.choose(records, "archived", before)} {
@@ -47,6 +51,10 @@ func expectContract(c *checker, records []object, stored object) (outcomes [][]o
 		}
 	}
 	return outcomes
+}
+
+func samePlace(a, b object) bool {
+	return a.number("_offset") == b.number("_offset") && a.number("_node_id") == b.number("_node_id")
 }
 
 func (c *checker) tellsEventsApart() bool {

@@ -21,7 +21,8 @@ SELECT g.id, g.index_name, g.phase, o.obstacle,
   CASE
     WHEN o.obstacle IS NULL THEN g.state
     WHEN o.obstacle ->> 'code' IN ('unreadable', 'replica_paused', 'replica_disconnected') THEN 'failed'
-    WHEN o.obstacle ->> 'code' = 'doubted' THEN 'backfilling'
+    WHEN o.obstacle ->> 'code' IN ('doubted', 'rewritten') THEN 'backfilling'
+    WHEN o.obstacle ->> 'code' = 'revived' THEN 'gap'
     ELSE 'diverged'
   END AS state,
   -- A source has no record of a name that it does not know, so an index that has only such names is right to be empty.
@@ -30,7 +31,11 @@ FROM cindex_internal.generations AS g
 JOIN cindex_internal.definitions AS d ON d.id = g.definition
 JOIN cindex_internal.sources AS s ON s.name = d.source,
 LATERAL (SELECT CASE WHEN g.state <> 'removed' THEN coalesce(
-  cindex_internal.replica_obstacle(), s.reason, CASE WHEN g.doubted AND g.state = 'live' THEN cindex_internal.reason('doubted') END) END) AS o (obstacle);
+  cindex_internal.replica_obstacle(), s.reason, CASE
+    WHEN g.state <> 'live' THEN NULL
+    WHEN g.doubted THEN cindex_internal.reason('doubted')
+    WHEN s.rewritten THEN cindex_internal.reason('rewritten')
+    WHEN cardinality(g.revived) > 0 THEN cindex_internal.reason('revived', jsonb_build_object('names', g.revived)) END) END) AS o (obstacle);
 
 -- Raises unless a generation's rows, or the totals of its rollups, may be served. The message is for any caller, so it gives
 -- no reason: one can quote a record. The views of the version before call this during an upgrade, so its signature never changes.
@@ -43,13 +48,10 @@ BEGIN
   IF totals THEN
     IF EXISTS (SELECT FROM cindex_internal.expiries WHERE generation = generation_id AND 'redacted' = ANY (doubts)) THEN
       RAISE 'the rollups of index % may count a redacted record, and are not served until it is rebuilt', g.index_name USING ERRCODE = 'CX006';
+    ELSIF allow_stale IS NOT TRUE AND EXISTS (SELECT FROM cindex_internal.undone_bases WHERE generation = generation_id) THEN
+      RAISE 'the rollups of index % are not current: they may count rows that a reset of PQS undid', g.index_name
+        USING ERRCODE = 'CX006', HINT = 'To read them as they stand, SET cindex.allow_stale = on.';
     END IF;
-  END IF;
-  IF g.current AND allow_stale IS NOT TRUE
-    AND EXISTS (SELECT FROM cindex_internal.undone_expiries WHERE generation = generation_id AND (totals OR lacks_contracts))
-  THEN
-    RAISE '% % is not current: a reset of PQS undid history that retention had removed', CASE WHEN totals THEN 'a rollup of index' ELSE 'index' END, g.index_name
-      USING ERRCODE = 'CX006', HINT = 'To read it as it stands, SET cindex.allow_stale = on.';
   END IF;
   IF allow_stale OR g.current AND g.phase = 'serving' THEN
     RETURN true;

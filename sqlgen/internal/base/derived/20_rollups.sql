@@ -14,13 +14,12 @@ LANGUAGE sql STABLE AS $$
   SELECT (cindex_internal.expiry(g.id)).oldest_row IS NOT NULL AND NOT cindex_internal.holds_contracts(cindex_internal.definition_of(g))
 $$;
 
--- The generations that a reset has reached after retention had removed the rows. Either the bases of their rollups count
--- rows that it undid, or they lack the contracts whose archives it undid, and then their rows are wrong too.
-CREATE OR REPLACE VIEW cindex_internal.undone_expiries AS
-SELECT e.generation, d.shape ? 'ended_by' AS lacks_contracts FROM cindex_internal.expiries AS e
+-- The generations that show rollups whose bases count rows that a reset has undone.
+CREATE OR REPLACE VIEW cindex_internal.undone_bases AS
+SELECT e.generation FROM cindex_internal.expiries AS e
 JOIN cindex_internal.generations AS g ON g.id = e.generation JOIN cindex_internal.definitions AS d ON d.id = g.definition
-WHERE 'reset' = ANY (e.doubts) AND (d.shape ? 'ended_by'
-  OR e.oldest_row IS NOT NULL AND EXISTS (SELECT FROM cindex_internal.generation_rollups AS t WHERE t.generation = g.id AND t.shown));
+WHERE 'reset' = ANY (e.doubts) AND e.oldest_row IS NOT NULL AND NOT d.shape ? 'ended_by'
+  AND EXISTS (SELECT FROM cindex_internal.generation_rollups AS t WHERE t.generation = g.id AND t.shown);
 
 -- Whether a generation's rollups have bases, or are going to.
 CREATE OR REPLACE FUNCTION cindex_internal.keeps_bases(g cindex_internal.generations) RETURNS boolean

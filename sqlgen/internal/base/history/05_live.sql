@@ -15,7 +15,7 @@ DECLARE
   unread CONSTANT bigint := (SELECT min(t."offset") FROM transactions AS t WHERE t."offset" > g."offset" AND t."offset" <= latest);
   live_there CONSTANT text := (
     SELECT string_agg(format('EXCEPT SELECT c.contract_id COLLATE "C" FROM %s AS c', call), ' ')
-    FROM unnest(CASE WHEN d.names IS NULL THEN ARRAY[NULL::text] ELSE cindex_internal.known_names('creates', d.names) END) AS name,
+    FROM unnest(coalesce(cindex_internal.names_there(d.source, 'creates', d.names), ARRAY[NULL::text])) AS name,
       unnest(ARRAY[format('active(%L, %s)', name, latest), CASE WHEN unread IS NOT NULL THEN format('archives(%L, %s, %s)', name, unread, latest) END]) AS call
     WHERE call IS NOT NULL);
   ids text[];

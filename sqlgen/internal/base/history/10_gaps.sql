@@ -10,7 +10,7 @@ DECLARE
   previous_ix CONSTANT bigint := CASE WHEN g."offset" = reached THEN g.ix END;
 BEGIN
   IF g."offset" IS NULL AND (start_offset IS NULL OR (w.first_ix = 0 AND w.from_offset = start_offset)) THEN
-    lost := cindex_internal.all_lost_through();
+    lost := cindex_internal.surely_whole_after();
     PERFORM cindex_internal.uncover(g.id, -1);
     PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(NULL, lost), CASE WHEN w.first_ix = 0 AND w.from_offset = lost THEN 'seeded' ELSE 'missing' END);
     RETURN false;
@@ -40,19 +40,23 @@ BEGIN
   RETURN false;
 END $$;
 
--- Lets a generation read on through what is left of history up to lost.
+-- Lets a generation read on through what is left of history up to lost. The gap can hide a reset,
+-- which leaves live contracts that we never read. So one that should hold those is also read again.
 CREATE OR REPLACE FUNCTION cindex_internal.accept_gap(g cindex_internal.generations, lost bigint) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-  reached CONSTANT bigint := greatest(g."offset", cindex_internal.inexact_through(g.id), (cindex_internal.definition_of(g)).start_offset - 1);
+  d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
+  reached CONSTANT bigint := greatest(g."offset", cindex_internal.inexact_through(g.id), d.start_offset - 1);
 BEGIN
   PERFORM cindex_internal.end_vanished(g, lost);
   PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(reached, lost), 'missing');
   -- If it had read that far, it lacks nothing, and holds rows that the source no longer has.
   PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(cindex_internal.inexact_through(g.id), lost), 'carried', ARRAY[]::text[]);
-  PERFORM cindex_internal.move(g.id, 'backfilling');
+  PERFORM cindex_internal.move(g.id, 'backfilling'), cindex_internal.compare_soon(d.source);
   -- Forgetting the number makes the next window recount.
-  UPDATE cindex_internal.generations SET blocked = NULL, ix = NULL WHERE id = g.id;
+  UPDATE cindex_internal.generations SET blocked = NULL, ix = NULL, live_print = NULL WHERE id = g.id;
+  PERFORM cindex_internal.doubt(g.id)
+  WHERE cindex_internal.holds_contracts(d) OR cindex_internal.stores_creates(d) AND cardinality((cindex_internal.expiry(g.id)).doubts) = 0;
   PERFORM cindex_internal.recount(g);
 END $$;
 

@@ -70,7 +70,10 @@ BEGIN
   more := false;
   -- It is cheaper with database indexes, but does not wait for those that another session holds up.
   IF (g.indexed IS NOT NULL OR EXISTS (SELECT FROM cindex_internal.build_blockers))
-    AND g.state NOT IN ('removed', 'gap') AND (cindex_internal.definition_of(g)).plan ? 'retention' THEN
+    AND g.state NOT IN ('removed', 'gap') AND (cindex_internal.definition_of(g)).plan ? 'retention'
+    -- A redaction that is noted only afterwards would be taken for one that a base counts.
+    AND NOT EXISTS (SELECT FROM cindex_internal.pending_redactions WHERE generation = g.id)
+  THEN
     SELECT * INTO through, more FROM cindex_internal.retention_edge(g, CASE WHEN NOT dry_run THEN 10000 END);
   END IF;
   IF through IS NULL THEN

@@ -21,7 +21,10 @@ BEGIN
     e.oldest_row := NULL;
     e.doubts := array_remove(e.doubts, 'redacted');
   END IF;
-  IF matters AND (e.oldest_row IS NOT NULL OR cindex_internal.holds_contracts(d)) THEN
+  -- The source still has the contracts that are live again.
+  IF matters AND cindex_internal.holds_contracts(d) THEN
+    PERFORM cindex_internal.doubt(g.id) WHERE point > -1;
+  ELSIF matters AND e.oldest_row IS NOT NULL THEN
     e.doubts := array_append(array_remove(e.doubts, 'reset'), 'reset');
   END IF;
   e.through := least(e.through, point);
@@ -57,11 +60,18 @@ BEGIN
     PERFORM cindex_internal.rewind_rows(g, point);
   END;
   PERFORM cindex_internal.uncover(g.id, point);
-  UPDATE cindex_internal.generations SET blocked = NULL, rewind_to = NULL WHERE id = g.id;
+  PERFORM cindex_internal.forget_prints(g.id, point + 1, NULL);
+  UPDATE cindex_internal.generations
+  SET blocked = NULL, rewind_to = NULL, live_print = NULL, revived = DEFAULT, unprinted_through = CASE WHEN unprinted_through > point THEN point ELSE unprinted_through END
+  WHERE id = g.id;
   UPDATE cindex_internal.generations
   SET "offset" = nullif(point, -1), effective_at = NULL, ix = (
     SELECT c.ix FROM cindex_internal.checkpoints AS c WHERE c.source = (cindex_internal.definition_of(g)).source AND c."offset" = point)
   WHERE id = g.id AND "offset" > point;
+  -- The other causes of a gap are found again if they still hold.
+  IF g.reason ->> 'code' IN ('reset_into_pruned', 'maybe_pruned') AND point >= g."offset" THEN
+    RETURN;
+  END IF;
   PERFORM cindex_internal.move(g.id, 'backfilling') WHERE g.state <> 'needs_parameters';
   IF 'reset' = ANY ((cindex_internal.expiry(g.id)).doubts) AND (into_expired OR g.state = 'gap') THEN
     PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('reset_into_expired'));
@@ -72,11 +82,15 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.rewind(source_name text, point bigint) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-  pruned CONSTANT boolean := cindex_internal.all_lost_through() IS NOT NULL OR NOT cindex_internal.marks_pruning();
+  s CONSTANT cindex_internal.sources := (SELECT x FROM cindex_internal.sources AS x WHERE x.name = source_name);
+  lost CONSTANT bigint := cindex_internal.lost_through();
+  -- A reset lowers the mark to its own offset.
+  into_pruned CONSTANT boolean := s.lost_through > point OR lost >= point AND lost IS DISTINCT FROM s.lost_through;
   g cindex_internal.generations;
+  unknowable boolean;
 BEGIN
   DELETE FROM cindex_internal.checkpoints WHERE source = source_name AND "offset" > point;
-  UPDATE cindex_internal.sources SET resets = resets + 1, rewound_to = point WHERE name = source_name;
+  UPDATE cindex_internal.sources SET resets = resets + 1, rewound_to = point, parted_at = NULL WHERE name = source_name;
   INSERT INTO cindex_internal.rewinds SELECT name, resets, point FROM cindex_internal.sources WHERE name = source_name;
   UPDATE cindex_internal.holds SET through = point
   WHERE through > point AND index_name IN (SELECT x.index_name FROM cindex_internal.generations_of(source_name) AS x);
@@ -85,18 +99,17 @@ BEGIN
       UPDATE cindex_internal.generations SET rewind_to = least(rewind_to, point) WHERE id = g.id;
       CONTINUE;
     END IF;
+    -- A contract that the source has pruned can be live again. We would miss it only if we still held its row.
+    unknowable := cindex_internal.holds_contracts(cindex_internal.definition_of(g)) AND NOT cindex_internal.was_reread(s) AND point > -1 AND (
+      EXISTS (SELECT FROM cindex_internal.gaps WHERE generation = g.id AND through > point)
+      OR into_pruned AND ((cindex_internal.expiry(g.id)).through > point
+        OR s.has_redacted));
     PERFORM cindex_internal.rewind_generation(g, point);
+    PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('reset_into_pruned')) WHERE unknowable AND g.state <> 'needs_parameters';
+    -- The reset may have gone further back than it shows, into history that has been pruned since and cannot be compared.
+    PERFORM cindex_internal.doubt(g.id)
+    WHERE cindex_internal.stores_creates(cindex_internal.definition_of(g)) AND lost > coalesce(s.lost_through, -1);
   END LOOP;
-  -- These scans come last, because they keep PQS's tables locked until we commit.
-  -- What PQS delivers again comes unredacted. The others must stay known, or a later scan would take them for ones that a base counts.
-  DELETE FROM cindex_internal.redactions AS r WHERE r.source = source_name AND NOT r.by_hand AND NOT CASE WHEN r."offset" IS NULL
-    THEN EXISTS (SELECT FROM lookup_contract(r.contract_id) AS c WHERE c.redaction_id IS NOT NULL)
-    ELSE EXISTS (
-      SELECT FROM lookup_exercises(r.contract_id) AS e
-      WHERE e.redaction_id IS NOT NULL AND (e.exercised_at_offset, (e.exercise_event_id).node_id) = (r."offset", r.node_id)) END;
-  FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) WHERE pruned AND phase <> 'retired' AND state = 'backfilling' LOOP
-    IF cardinality(cindex_internal.vanished(g)) > 0 THEN
-      PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('contracts_vanished'));
-    END IF;
-  END LOOP;
+  -- This comes last, because it keeps PQS's tables locked until we commit.
+  PERFORM cindex_internal.review_redactions(source_name);
 END $$;

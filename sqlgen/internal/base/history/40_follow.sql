@@ -34,7 +34,14 @@ BEGIN
   RETURN NULL;
 END $$;
 
--- Follows a source that cannot deliver our history again. Rows from before its own history begins are kept.
+-- Forgets what held only for the reading that the source has replaced.
+CREATE OR REPLACE FUNCTION cindex_internal.forget_reading(source_name text) RETURNS void
+LANGUAGE sql AS $$
+  UPDATE cindex_internal.generations SET known_names = DEFAULT WHERE id IN (SELECT id FROM cindex_internal.generations_of(source_name));
+  SELECT cindex_internal.review_redactions(source_name)
+$$;
+
+-- Follows a source that cannot deliver our history again. Rows from before a new reading begins are kept.
 CREATE OR REPLACE FUNCTION cindex_internal.adopt_history(s cindex_internal.sources) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -50,21 +57,19 @@ BEGIN
   END IF;
   SELECT * INTO fork FROM cindex_internal.find_fork(s, reread);
   -- A new reading numbers its transactions afresh, so there a difference says nothing about our rows.
-  PERFORM cindex_internal.rewind(s.name, greatest(fork.common, least(lost, CASE WHEN NOT reread THEN fork.parted - 1 END)));
+  -- After a reset, any row since the last common point may have been undone, and is set aside.
+  PERFORM cindex_internal.rewind(s.name, greatest(fork.common, CASE WHEN reread THEN lost END));
   DELETE FROM cindex_internal.checkpoints WHERE source = s.name AND "offset" > fork.common;
   -- The rows that are kept are from the earlier reading, where the source has a new one.
-  UPDATE cindex_internal.generations SET doubted = true
-  WHERE id IN (SELECT id FROM cindex_internal.generations_of(s.name)) AND "offset" > lost AND reread AND NOT cindex_internal.is_public(s.name);
+  PERFORM cindex_internal.doubt(x.id) FROM cindex_internal.generations_of(s.name) AS x WHERE x."offset" > lost AND reread AND NOT cindex_internal.is_public(s.name);
+  PERFORM cindex_internal.forget_reading(s.name) WHERE reread;
   UPDATE cindex_internal.sources SET reason = NULL, type_oid = cindex_internal.type_oid(), lost_through = NULL WHERE name = s.name;
   PERFORM cindex_internal.log_checkpoints(s.name, (SELECT l.ix FROM latest_checkpoint() AS l));
   FOR g IN
     SELECT * FROM cindex_internal.generations_of(s.name)
     WHERE lost > fork.common AND phase <> 'retired' AND state <> 'removed' AND "offset" IS NOT NULL
   LOOP
-    IF NOT reread THEN
-      PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(fork.common, g."offset"), 'missing');
-    END IF;
-    PERFORM cindex_internal.accept_gap(g, lost);
+    PERFORM cindex_internal.accept_gap(g, greatest(lost, cindex_internal.surely_whole_after()));
     -- The seed may hold contracts that we lack.
     UPDATE cindex_internal.generations SET "offset" = seed - 1 WHERE id = g.id AND "offset" >= seed;
     -- So may a squashed transaction, if the rewind took them from a later offset.

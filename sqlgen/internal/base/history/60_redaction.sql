@@ -15,6 +15,8 @@ BEGIN
   INSERT INTO cindex_internal.redactions
   SELECT DISTINCT source_name, r.*, erase.by_hand FROM jsonb_to_recordset(records) AS r (contract_id text, "offset" bigint, node_id integer)
   ON CONFLICT DO NOTHING;
+  UPDATE cindex_internal.sources SET has_redacted = true
+  WHERE name = source_name AND NOT has_redacted AND NOT by_hand AND EXISTS (SELECT FROM jsonb_array_elements(records) AS r WHERE r ->> 'offset' IS NULL);
   FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) LOOP
     exercises := cindex_internal.records_of(cindex_internal.definition_of(g)) = 'exercises';
     EXECUTE format('SELECT * FROM %s($1, $2)', cindex_internal.object_of(g, 'erase')) INTO gone USING g.id, records;
@@ -31,7 +33,8 @@ BEGIN
     UPDATE cindex_internal.generations SET
       documents = documents - gone.shown,
       rejected = rejected - (SELECT count(*) FROM skipped),
-      set_aside = set_aside - (SELECT count(*) FROM rewound)
+      set_aside = set_aside - (SELECT count(*) FROM rewound),
+      revived = cindex_internal.not_erased(source_name, revived)
     WHERE id = g.id
     RETURNING total + gone.removed + (SELECT count(*) FROM skipped) + (SELECT count(*) FROM rewound) INTO total;
     PERFORM cindex_internal.forget_audiences(g, gone.audiences) WHERE gone.removed > 0;
@@ -41,7 +44,7 @@ BEGIN
   RETURN total;
 END $$;
 
--- Erases the contracts that windows have found redacted. PQS may prune them before the next scan.
+-- Erases the records that windows have found redacted.
 CREATE OR REPLACE FUNCTION cindex_internal.erase_pending(source_name text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -52,7 +55,8 @@ BEGIN
   END IF;
   PERFORM cindex_internal.lock_catalog(true);
   WITH taken AS (
-    DELETE FROM cindex_internal.pending_redactions WHERE generation IN (SELECT id FROM cindex_internal.generations_of(source_name)) RETURNING contract_id
+    DELETE FROM cindex_internal.pending_redactions WHERE generation IN (SELECT id FROM cindex_internal.generations_of(source_name))
+    RETURNING contract_id, "offset", node_id
   )
   SELECT jsonb_agg(taken) INTO records FROM taken;
   PERFORM cindex_internal.erase(source_name, records, false) WHERE records IS NOT NULL;
@@ -77,58 +81,35 @@ LANGUAGE sql STABLE AS $$
   WHERE h.name IS NULL OR NOT EXISTS (SELECT FROM held AS a WHERE a.records = h.records AND a.name IS NULL AND a.lowest <= h.lowest)
 $$;
 
--- Looks for new redactions in one stretch of a source's history, and erases them.
--- Returns the offset to go on from, or NULL at the end. PQS keeps no log of redactions, so this is a scan.
--- A refresh that began before the source was first read has stored nothing that was redacted by then. It
--- scans only if there will be bases, so that a later scan does not take those records for ones that they count.
-CREATE OR REPLACE FUNCTION cindex_internal.find_redactions(source_name text, lowest bigint, began timestamptz) RETURNS bigint
+-- Looks for new redactions in one stretch of a source's history, and erases them. PQS keeps no log of them, so
+-- this is a scan. Returns the offset to go on from, or NULL at the end.
+CREATE OR REPLACE FUNCTION cindex_internal.find_redactions(source_name text, lowest bigint) RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
-  stretch CONSTANT integer := 200000;
-  first record;
-  highest bigint;
-  call record;
-  part jsonb;
-  redacted jsonb := jsonb_build_array();
+  stretch record;
+  redacted jsonb;
 BEGIN
-  IF cindex_internal.unreachable(source_name) IS NOT NULL THEN
+  IF NOT EXISTS (SELECT FROM cindex_internal.generations_of(source_name) WHERE "offset" IS NOT NULL OR set_aside > 0)
+    OR cindex_internal.unreachable(source_name) IS NOT NULL
+  THEN
     RETURN NULL;
   END IF;
   -- Rolling this block back lets go of PQS's tables before we wait for our own lock.
   BEGIN
     PERFORM cindex_internal.open_source(source_name);
-    lowest := greatest(lowest, (SELECT min(c.lowest) FROM cindex_internal.redaction_calls(source_name) AS c));
-    SELECT t."offset", t.ix INTO first FROM transactions AS t WHERE t."offset" >= lowest ORDER BY t."offset" LIMIT 1;
-    IF NOT FOUND OR EXISTS (SELECT FROM cindex_internal.sources AS s WHERE s.name = source_name AND s.first_read >= began)
-      AND NOT EXISTS (SELECT FROM cindex_internal.generations_of(source_name) AS g WHERE cindex_internal.keeps_bases(g))
-    THEN
-      RETURN NULL;
-    END IF;
-    highest := coalesce((SELECT t."offset" FROM transactions AS t WHERE t.ix >= first.ix + stretch ORDER BY t.ix LIMIT 1), latest_offset());
-    FOR call IN SELECT * FROM cindex_internal.redaction_calls(source_name) AS c WHERE c.lowest <= highest LOOP
-      CONTINUE WHEN call.name IS NOT NULL AND cardinality(cindex_internal.known_names(call.records, ARRAY[call.name])) = 0;
-      EXECUTE format($q$
-        SELECT jsonb_agg(r) FROM (SELECT e.contract_id, %s FROM %I(%L, %s, %s) AS e WHERE e.redaction_id IS NOT NULL OFFSET 0)
-          AS r (contract_id, "offset", node_id)
-        WHERE NOT EXISTS (
-          SELECT FROM cindex_internal.redactions AS known WHERE known.source = $1 AND known.contract_id = r.contract_id
-            AND (known."offset", known.node_id) IS NOT DISTINCT FROM (r."offset", r.node_id))
-      $q$, CASE call.records WHEN 'exercises' THEN 'e.exercised_at_offset, (e.exercise_event_id).node_id' ELSE 'NULL::bigint, NULL::integer' END,
-        call.records, call.name, greatest(first."offset", call.lowest), highest)
-      INTO part USING source_name;
-      redacted := redacted || coalesce(part, jsonb_build_array());
-    END LOOP;
-    highest := CASE WHEN highest < latest_offset() AND EXISTS (SELECT FROM transactions AS t WHERE t.ix >= first.ix + stretch) THEN highest END;
+    SELECT * INTO stretch FROM cindex_internal.stretch_from(greatest(lowest, (SELECT min(c.lowest) FROM cindex_internal.redaction_calls(source_name) AS c)), 200000);
+    SELECT jsonb_agg(jsonb_build_object('contract_id', r.contract_id, 'offset', r."offset", 'node_id', r.node_id)) INTO redacted
+    FROM (SELECT * FROM cindex_internal.redaction_calls(source_name) AS c WHERE c.lowest <= stretch.highest ORDER BY c.records DESC) AS c,
+      cindex_internal.redactions_in(source_name, c.records, c.name, greatest(stretch.lowest, c.lowest), stretch.highest) AS r
+    WHERE NOT r.known;
     RAISE SQLSTATE 'CX002';
   EXCEPTION
     WHEN SQLSTATE 'CX002' THEN NULL;
     WHEN raise_exception THEN
       RAISE 'PQS changed under the scan for redactions: %', SQLERRM USING ERRCODE = 'serialization_failure';
   END;
-  IF jsonb_array_length(redacted) > 0 THEN
-    PERFORM cindex_internal.erase(source_name, redacted, false);
-  END IF;
-  RETURN highest + 1;
+  PERFORM cindex_internal.erase(source_name, redacted, false) WHERE redacted IS NOT NULL;
+  RETURN stretch.next;
 END $$;
 
 -- The contracts on which we hold, or the source has, an exercise at a position.

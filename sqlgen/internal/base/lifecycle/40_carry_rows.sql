@@ -1,9 +1,9 @@
 -- Handing the rows that PQS has pruned on to the next generation.
 
--- The FROM and WHERE that find, as o, the rows of old that new could not read from PQS.
+-- The FROM and WHERE that find, as o, the rows of old that new could not read from PQS. A contract whose archive is lost can stand anywhere.
 CREATE OR REPLACE FUNCTION cindex_internal.pruned_rows(old cindex_internal.generations, new cindex_internal.generations) RETURNS text
 LANGUAGE sql STABLE AS $$
-  SELECT format('FROM %s AS o WHERE o._offset BETWEEN %s AND %s', cindex_internal.rows_of(old), coalesce(n.start_offset, 0), coalesce(lost, -1))
+  SELECT format('FROM %s AS o WHERE (o._offset BETWEEN %s AND %s OR o._node_id = -1)', cindex_internal.rows_of(old), coalesce(n.start_offset, 0), coalesce(lost, -1))
     -- A live contract is still in PQS, if we can be sure that it is live.
     || CASE WHEN cindex_internal.holds_contracts(o) AND old."offset" >= lost AND old.state <> 'gap' THEN ' AND o._final' ELSE '' END
     || CASE WHEN o.shape -> 'name' = n.shape -> 'name' THEN format(
@@ -49,19 +49,28 @@ LANGUAGE plpgsql AS $$
 DECLARE
   d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(new);
   created CONSTANT text[] := cindex_internal.texts(d.shape -> 'create_position');
-  same_record CONSTANT text := CASE WHEN cindex_internal.holds_contracts(d) THEN format('n.%I IS NOT DISTINCT FROM o.%1$I', d.shape ->> 'ended_by') ELSE 'true' END;
+  ended CONSTANT text := d.shape ->> 'ended_by';
   assignments text;
 BEGIN
   IF NOT cindex_internal.stores_creates(d) THEN
     RETURN;
   END IF;
-  SELECT string_agg(format('%I = CASE WHEN %s THEN o.%I ELSE n.%1$I END', target, CASE WHEN of_create THEN 'true' ELSE same_record END, origin), ', ')
+  UPDATE cindex_internal.rejects AS n SET "offset" = o."offset", node_id = o.node_id FROM cindex_internal.rejects AS o
+  WHERE (n.generation, o.generation, n.event_type, o.event_type) = (new.id, old.id, 'created', 'created')
+    AND (n.contract_id, n.template_fqn) = (o.contract_id, o.template_fqn) AND o."offset" < n."offset" AND n."offset" <= cindex_internal.inexact_through(new.id)
+    AND NOT EXISTS (
+      SELECT FROM cindex_internal.rejects AS taken WHERE (taken.generation, taken."offset", taken.node_id, taken.contract_id) = (new.id, o."offset", o.node_id, o.contract_id));
+  -- A contract can have ended in old and be live in new, if a reset undid its archive.
+  SELECT string_agg(CASE WHEN of_create OR ended IS NULL THEN format('%I = o.%I', target, origin) ELSE
+    format('%I = CASE WHEN n.%I IS NULL THEN o.%I WHEN n.%2$I = o.%2$I THEN o.%4$I ELSE n.%1$I END', target, ended, at_create, origin) END, ', ')
   INTO assignments FROM (
-    SELECT * FROM cindex_internal.shared_columns(old, new)
-    UNION SELECT name, name, name = ANY (created) FROM unnest(cindex_internal.texts(d.shape -> 'position') || created) AS name
-  ) AS pairs;
-  EXECUTE format('UPDATE %s AS n SET %s FROM cindex_internal.%I AS o WHERE n._generation = $1 AND n._key = o._key AND n.%4$I <= $2 AND o.%4$I < n.%4$I',
-    cindex_internal.object(d.objects, 'table'), assignments, cindex_internal.partition_name(old), created[1])
+    SELECT s.target, s.origin, s.of_create, coalesce(o.created_name, s.origin)
+    FROM cindex_internal.shared_columns(old, new) AS s LEFT JOIN cindex_internal.columns_of(cindex_internal.definition_of(old)) AS o ON o.held = s.origin
+    UNION SELECT name, name, name = ANY (created), at_create FROM unnest(cindex_internal.texts(d.shape -> 'position') || created, created || created) AS p (name, at_create)
+  ) AS pairs (target, origin, of_create, at_create);
+  EXECUTE format('UPDATE %s AS n SET %s FROM cindex_internal.%I AS o WHERE n._generation = $1 AND n._key = o._key AND n.%4$I <= $2 '
+    'AND (o.%4$I < n.%4$I OR o.%4$I = n.%4$I AND n.%5$I IS NULL)',
+    cindex_internal.object(d.objects, 'table'), assignments, cindex_internal.partition_name(old), created[1], created[3])
   USING new.id, cindex_internal.inexact_through(new.id);
 END $$;
 
@@ -123,7 +132,11 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.carry_coverage(old cindex_internal.generations, new cindex_internal.generations) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-  pruned CONSTANT int8range := cindex_internal.offsets(NULL, cindex_internal.inexact_through(new.id));
+  lost CONSTANT bigint := cindex_internal.inexact_through(new.id);
+  -- A gap of old's can reach up to the next transaction, and the contracts that ended in it stand at its end.
+  pruned CONSTANT int8range := cindex_internal.offsets(NULL, greatest(lost, (
+    SELECT max(through) FROM cindex_internal.gaps
+    WHERE generation = old.id AND through < (SELECT t."offset" FROM transactions AS t WHERE t."offset" > lost ORDER BY t."offset" LIMIT 1))));
   c cindex_internal.coverage;
 BEGIN
   PERFORM cindex_internal.uncover(new.id, -1);
@@ -134,7 +147,7 @@ BEGIN
         SELECT cindex_internal.lacked_in(new, c.offsets * pruned)
         UNION SELECT s.target FROM cindex_internal.shared_columns(old, new) AS s WHERE s.origin = ANY (c.lacks) AND NOT s.of_create) END);
   END LOOP;
-  PERFORM cindex_internal.cover(new.id, cindex_internal.offsets(old."offset", upper(pruned) - 1), 'missing');
+  PERFORM cindex_internal.cover(new.id, cindex_internal.offsets(old."offset", lost), 'missing');
 END $$;
 
 -- The highest offset at which a generation has a row that the open source lacks.

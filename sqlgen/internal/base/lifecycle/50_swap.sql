@@ -7,14 +7,19 @@ DECLARE
   obstacle CONSTANT jsonb := cindex_internal.carry_obstacle(old, new);
   alike CONSTANT boolean := obstacle ->> 'code' IS DISTINCT FROM 'source_changed';
   lost bigint;
+  before_oldest bigint;
   unfit jsonb;
 BEGIN
   PERFORM cindex_internal.open_source((cindex_internal.definition_of(old)).source);
   -- Pruning can leave no trace at all in PQS 3.4, except that old has rows which it lacks.
   IF NOT cindex_internal.marks_pruning() THEN
     lost := greatest(cindex_internal.last_pruned_row(old), cindex_internal.unread_base(old, new));
-    PERFORM cindex_internal.cover(new.id, cindex_internal.offsets(NULL, lost), 'missing') WHERE lost > coalesce(cindex_internal.inexact_through(new.id), -1);
   END IF;
+  -- Nor does a source that was made again, and began later without a seed.
+  EXECUTE format('SELECT $1 - 1 WHERE $2 < $1 OR EXISTS (SELECT FROM cindex_internal.%I WHERE _offset < $1)', cindex_internal.partition_name(old))
+  INTO before_oldest USING oldest_offset(), (cindex_internal.expiry(old.id)).oldest_row;
+  lost := greatest(lost, CASE WHEN cindex_internal.inexact_through(new.id) IS NULL THEN before_oldest END);
+  PERFORM cindex_internal.cover(new.id, cindex_internal.offsets(NULL, lost), 'missing') WHERE lost > coalesce(cindex_internal.inexact_through(new.id), -1);
   EXECUTE format('SELECT count(*) %s AND o._shown', cindex_internal.pruned_rows(old, new)) INTO lost;
   IF lost > 0 AND obstacle IS NOT NULL AND (new.choice IS NULL OR (new.choice = 'carry-rows' AND NOT alike)) THEN
     RETURN cindex_internal.reason('pruned_rows', jsonb_build_object('rows', lost, 'cause', obstacle));

@@ -35,7 +35,7 @@ LANGUAGE sql AS $$
   UPDATE cindex_internal.party_views SET generation = NULL;
   SELECT cindex_internal.extend_grants('cindex_internal.rejects', ARRAY(
     SELECT relname FROM pg_class
-    WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname IN ('audiences', 'coverage', 'moves', 'pending_redactions'))))
+    WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname IN ('audiences', 'comparisons', 'coverage', 'fingerprints', 'moves', 'pending_redactions'))))
 $$;
 
 -- Layout 1 held each column as users see it, which is how insert_rows takes them.

@@ -33,10 +33,14 @@ BEGIN
       SELECT * FROM cindex_internal.generations_of(s.name)
       WHERE state = 'gap' AND phase <> 'retired' AND coalesce(index_name = ANY (names), true)
     LOOP
-      PERFORM cindex_internal.accept_gap(g, greatest(cindex_internal.all_lost_through(), g."offset",
+      PERFORM cindex_internal.accept_gap(g, greatest(cindex_internal.surely_whole_after(), g."offset", (g.reason ->> 'through')::bigint,
         cindex_internal.last_hole(coalesce(g."offset" + 1, 0), latest_offset(), g.ix)));
       resolved := true;
     END LOOP;
+    PERFORM cindex_internal.redact(id) FROM (
+      SELECT DISTINCT unnest(x.revived) FROM cindex_internal.generations_of(s.name) AS x
+      WHERE x.phase <> 'retired' AND x.state = 'live' AND coalesce(x.index_name = ANY (names), true)) AS revived (id);
+    resolved := resolved OR FOUND;
   END LOOP;
   IF NOT resolved THEN
     RAISE 'there is no gap to accept' USING ERRCODE = 'CX001', HINT = 'See `cindex status`.';

@@ -5,8 +5,7 @@ CREATE OR REPLACE VIEW cindex_internal.generation_status AS
 SELECT g.id, g.index_name, g.phase, d.source, d.plan ->> 'source' AS shape, s.resets,
   CASE WHEN e.state = 'live' AND g.blocked IS NOT NULL THEN 'blocked' ELSE e.state END AS state,
   cindex_internal.describe(coalesce(e.obstacle, CASE g.state WHEN 'live' THEN g.blocked END, g.reason,
-    (SELECT jsonb_build_object('code', CASE WHEN lacks_contracts THEN 'undone_archives' ELSE 'undone_bases' END)
-     FROM cindex_internal.undone_expiries WHERE generation = g.id)), g.index_name) AS message,
+    (SELECT jsonb_build_object('code', 'undone_bases') FROM cindex_internal.undone_bases WHERE generation = g.id)), g.index_name) AS message,
   CASE
     WHEN g.state <> 'live' OR d.start_offset > g."offset" THEN NULL
     WHEN g.indexed IS DISTINCT FROM d.revision AND EXISTS (SELECT FROM cindex_internal.build_blockers) THEN (

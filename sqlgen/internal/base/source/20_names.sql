@@ -1,5 +1,9 @@
 -- Which templates and choices the open source knows. PQS learns a name with its package, and until then raises on it while planning.
 
+-- This changes when the source is dropped and made again.
+CREATE OR REPLACE FUNCTION cindex_internal.type_oid() RETURNS oid
+LANGUAGE sql STABLE AS $$ SELECT to_regtype(format('%I.contract', current_schema()))::oid $$;
+
 -- PQS gives this error no code of its own.
 CREATE OR REPLACE FUNCTION cindex_internal.says_unknown_name(message text) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$ SELECT starts_with(message, 'Identifier not found') $$;
@@ -22,6 +26,19 @@ BEGIN
     END;
   END LOOP;
   RETURN known;
+END $$;
+
+-- The same, without asking for those that a window has found in the source as it is now.
+CREATE OR REPLACE FUNCTION cindex_internal.names_there(source_name text, records text, names text[]) RETURNS text[]
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF names <@ ARRAY(
+    SELECT unnest(g.known_names) FROM cindex_internal.generations_of(source_name) AS g, cindex_internal.sources AS s
+    WHERE s.name = source_name AND s.type_oid = cindex_internal.type_oid())
+  THEN
+    RETURN names;
+  END IF;
+  RETURN CASE WHEN names IS NOT NULL THEN cindex_internal.known_names(records, names) END;
 END $$;
 
 -- The names that PQS knew when the calling statement was planned. It is IMMUTABLE so that

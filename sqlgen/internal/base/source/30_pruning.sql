@@ -65,3 +65,24 @@ BEGIN
   END IF;
   RETURN greatest(cindex_internal.lost_through(), cindex_internal.squashed_at(), cindex_internal.last_hole(0, latest_offset(), NULL));
 END $$;
+
+-- Where pruning leaves no mark: the highest offset that it can have reached. It leaves no archive and no exercise behind.
+CREATE OR REPLACE FUNCTION cindex_internal.furthest_prune() RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  first_ix bigint;
+BEGIN
+  EXECUTE format('SELECT least((SELECT min(archived_at_ix) FROM archives(NULL, %s, %s)), (SELECT min(exercised_at_ix) FROM exercises(NULL, %1$s, %2$s)))',
+    oldest_offset(), latest_offset()) INTO first_ix;
+  RETURN coalesce((SELECT t."offset" FROM transactions AS t WHERE t.ix = first_ix), latest_offset()) - 1;
+END $$;
+
+-- all_lost_through for a reader that must not claim more than it has. With no mark, the transactions after the last hole may have lost records too.
+CREATE OR REPLACE FUNCTION cindex_internal.surely_whole_after() RETURNS bigint
+LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN greatest(cindex_internal.all_lost_through(), CASE
+    WHEN cindex_internal.marks_pruning() THEN NULL
+    WHEN cindex_internal.last_hole(0, latest_offset(), NULL) IS NOT NULL
+      OR cindex_internal.squashed_at() IS NULL AND EXISTS (SELECT FROM oldest_checkpoint() AS c WHERE c.ix > 1) THEN cindex_internal.furthest_prune() END);
+END $$;

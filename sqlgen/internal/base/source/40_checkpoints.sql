@@ -18,22 +18,38 @@ BEGIN
   RETURN w;
 END $$;
 
--- Logs the transactions up to last_ix: each of the latest 256, and ever fewer further back.
-CREATE OR REPLACE FUNCTION cindex_internal.log_checkpoints(source_name text, last_ix bigint) RETURNS void
+-- The first and the last offset of some transactions that begin at an offset, and where the next ones begin. NULL: there are none.
+CREATE OR REPLACE FUNCTION cindex_internal.stretch_from(INOUT lowest bigint, size integer, OUT highest bigint, OUT next bigint)
 LANGUAGE plpgsql AS $$
 DECLARE
-  head CONSTANT bigint := (SELECT c.ix FROM cindex_internal.checkpoints AS c WHERE c.source = source_name ORDER BY c."offset" DESC LIMIT 1);
-  first_ix CONSTANT bigint := greatest(head + 1, last_ix - 255);
+  first_ix bigint;
 BEGIN
-  IF head >= last_ix THEN
-    RETURN;
-  END IF;
+  SELECT t."offset", t.ix INTO lowest, first_ix FROM transactions AS t WHERE t."offset" >= lowest ORDER BY t."offset" LIMIT 1;
+  next := (SELECT t."offset" FROM transactions AS t WHERE t.ix >= first_ix + size ORDER BY t.ix LIMIT 1);
+  highest := CASE WHEN first_ix IS NOT NULL THEN coalesce(next - 1, latest_offset()) END;
+END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.log_range(source_name text, first_ix bigint, last_ix bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
   -- By offset, because in a scan by ix the view works out its bounds again for each row.
   INSERT INTO cindex_internal.checkpoints
   SELECT source_name, t."offset", t.ix, t.transaction_id FROM transactions AS t
   WHERE t."offset" BETWEEN (SELECT f."offset" FROM transactions AS f WHERE f.ix >= first_ix ORDER BY f.ix LIMIT 1)
     AND (SELECT l."offset" FROM transactions AS l WHERE l.ix <= last_ix ORDER BY l.ix DESC LIMIT 1)
   ORDER BY 2 ON CONFLICT DO NOTHING;
+END $$;
+
+-- Logs the transactions up to last_ix: each of the latest 256, and ever fewer further back.
+CREATE OR REPLACE FUNCTION cindex_internal.log_checkpoints(source_name text, last_ix bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  head CONSTANT bigint := (SELECT c.ix FROM cindex_internal.checkpoints AS c WHERE c.source = source_name ORDER BY c."offset" DESC LIMIT 1);
+BEGIN
+  IF head >= last_ix THEN
+    RETURN;
+  END IF;
+  PERFORM cindex_internal.log_range(source_name, greatest(head + 1, last_ix - 255), last_ix);
   IF head IS NULL THEN
     INSERT INTO cindex_internal.checkpoints
     SELECT source_name, t."offset", t.ix, t.transaction_id FROM transactions AS t ORDER BY t."offset" LIMIT 1
@@ -54,11 +70,23 @@ END $$;
 -- Whether the source still has a transaction as we read it. NULL: it has pruned it.
 CREATE OR REPLACE FUNCTION cindex_internal.still_has(bigint, bigint, id text) RETURNS boolean
 LANGUAGE plpgsql AS $$
-BEGIN
-  RETURN (SELECT CASE WHEN now.in_place THEN now.transaction_id IS NOT DISTINCT FROM id ELSE now.in_place END FROM (
+DECLARE
+  verdict CONSTANT boolean := (SELECT CASE WHEN now.in_place THEN now.transaction_id IS NOT DISTINCT FROM id ELSE now.in_place END FROM (
 {compare}
   ) AS now);
+BEGIN
+  IF verdict IS NULL AND cindex_internal.marks_pruning() AND $1 > coalesce(cindex_internal.lost_through(), -1) THEN
+    RETURN false;
+  END IF;
+  RETURN verdict;
 END $$;
+
+-- Whether the source still shows the last transaction that we read.
+CREATE OR REPLACE FUNCTION cindex_internal.has_last_checkpoint(source_name text) RETURNS boolean
+LANGUAGE sql AS $$
+  SELECT cindex_internal.still_has(c."offset", c.ix, c.transaction_id) IS TRUE
+  FROM (SELECT * FROM cindex_internal.checkpoints WHERE source = source_name ORDER BY "offset" DESC LIMIT 1) AS c
+$$;
 
 -- Whether the source begins at a seed that we have not read.
 CREATE OR REPLACE FUNCTION cindex_internal.reseeded(source_name text) RETURNS boolean
@@ -83,7 +111,9 @@ BEGIN
   verdict := cindex_internal.still_has(c."offset", c.ix, c.transaction_id);
   IF verdict IS NOT NULL THEN
     RETURN verdict;
-  ELSIF NOT EXISTS (SELECT FROM latest_checkpoint() AS l WHERE l.ix >= c.ix) OR cindex_internal.reseeded(source_name) THEN
+  ELSIF NOT EXISTS (SELECT FROM latest_checkpoint() AS l WHERE l.ix >= c.ix) OR cindex_internal.reseeded(source_name)
+    OR EXISTS (SELECT FROM cindex_internal.sources WHERE name = source_name AND parted_at IS NOT NULL)
+  THEN
     RETURN false;
   END IF;
   -- The last transaction that we read is pruned, so the last one that is not decides.
@@ -106,10 +136,10 @@ BEGIN
   common := -1;
   FOR c IN SELECT * FROM cindex_internal.checkpoints WHERE source = s.name ORDER BY "offset" LOOP
     verdict := cindex_internal.still_has(c."offset", c.ix, c.transaction_id);
-    IF NOT verdict OR c.ix > latest_ix THEN
+    IF NOT verdict OR c.ix > latest_ix OR verdict IS NULL AND c."offset" = s.parted_at THEN
       parted := c."offset";
       EXIT;
-    ELSIF verdict OR NOT (reread OR cindex_internal.marks_pruning()) THEN
+    ELSIF verdict THEN
       common := c."offset";
     END IF;
   END LOOP;
@@ -128,9 +158,6 @@ BEGIN
     WHERE c.source = source_name AND c."offset" < oldest_offset() AND NOT EXISTS (SELECT FROM oldest_checkpoint() AS o WHERE o.ix > 1)
     LIMIT 1));
 END $$;
-
-CREATE OR REPLACE FUNCTION cindex_internal.type_oid() RETURNS oid
-LANGUAGE sql STABLE AS $$ SELECT to_regtype(format('%I.contract', current_schema()))::oid $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.was_reread(s cindex_internal.sources) RETURNS boolean
 LANGUAGE sql AS $$ SELECT s.type_oid IS DISTINCT FROM cindex_internal.type_oid() OR cindex_internal.reseeded(s.name) $$;

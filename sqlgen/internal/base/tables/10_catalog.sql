@@ -33,9 +33,24 @@ CREATE TABLE IF NOT EXISTS cindex_internal.sources (
   reason       jsonb,
   -- This table's OID when type_oid was noted. Restoring the database changes both.
   own_oid      oid,
-  -- When its live contracts are next compared with those of the indexes.
-  reconcile_at timestamptz
+  -- Set when only its live contracts show that its history is not ours at this offset.
+  parted_at    bigint,
+  -- Whether it has ever been found to have redacted a contract.
+  has_redacted boolean NOT NULL DEFAULT false,
+  -- Set from a sign that its history was written again until that has been compared. Nothing of it is then served as current.
+  rewritten    boolean NOT NULL DEFAULT false
 );
+
+-- When each source is next compared with what was read from it.
+CREATE TABLE IF NOT EXISTS cindex_internal.comparisons (
+  source   text PRIMARY KEY,
+  due_at   timestamptz NOT NULL DEFAULT now(),
+  -- When the one that is under way began. NULL: it does not count.
+  began_at timestamptz,
+  -- The source's latest transaction at the last look, and the version of the row that holds it.
+  ix       bigint,
+  version  text
+) WITH (fillfactor = 10);
 
 -- A thinned log of the transactions read, to find the last common point after a reset.
 CREATE TABLE IF NOT EXISTS cindex_internal.checkpoints (

@@ -49,8 +49,14 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   carried_through  bigint,
   -- The transactions that held its index's view when it last tried to take over.
   blocked_by       text[],
-  -- Set when the source has read its history again, and may have more in it. It is then not served as current.
+  -- Set when the source may hold something else than it read. It is then not served as current.
   doubted          boolean NOT NULL DEFAULT false,
+  -- The hash of the source's contracts of its names that were live at the cursor. NULL: it has yet to be taken.
+  live_print       bigint,
+  -- Those of them that a reset has revived after they were redacted. While there is one, it is not served as current.
+  revived          text[] NOT NULL DEFAULT ARRAY[]::text[],
+  -- Up to this offset, it read without keeping fingerprints.
+  unprinted_through bigint,
   -- For one whose filter is removed: where resets will take it back to if the filter returns.
   rewind_to        bigint,
   -- The values that it is built with. NULL: one is still missing.

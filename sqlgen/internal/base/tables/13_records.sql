@@ -49,12 +49,23 @@ CREATE TABLE IF NOT EXISTS cindex_internal.redactions (
 CREATE UNIQUE INDEX IF NOT EXISTS redactions_record
   ON cindex_internal.redactions (contract_id, coalesce("offset", -1), coalesce(node_id, -1), source, by_hand);
 
--- Contracts that a window found redacted as it ended them. Erasing needs the catalog to itself, so it follows the window.
+-- Records that a window found redacted. Erasing needs the catalog to itself, so it follows the window.
 CREATE TABLE IF NOT EXISTS cindex_internal.pending_redactions (
+  id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   generation  integer NOT NULL REFERENCES cindex_internal.generations ON DELETE CASCADE,
   contract_id text NOT NULL,
-  PRIMARY KEY (generation, contract_id)
+  "offset"    bigint,
+  node_id     integer
 );
+
+-- A hash of the records that a generation read in each transaction that had any, for a block of offsets.
+CREATE TABLE IF NOT EXISTS cindex_internal.fingerprints (
+  generation integer NOT NULL REFERENCES cindex_internal.generations ON DELETE CASCADE,
+  block      bigint NOT NULL,
+  offsets    bigint[] NOT NULL,
+  prints     integer[] NOT NULL,
+  PRIMARY KEY (generation, block)
+) WITH (toast_tuple_target = 8160);
 
 -- The next two tables are scratch space: a window empties them before it commits.
 

@@ -28,16 +28,24 @@ BEGIN
     CASE WHEN (r ->> 'like_squash')::boolean THEN format('If prune_to_offset(%s) did that, no record is lost, but PQS keeps no proof. ', r ->> 'after') END,
     index_name);
   WHEN 'reset_into_expired' THEN RETURN format(
-    'PQS was reset into history that retention has removed here, and has pruned some of its own, so totals and live contracts '
+    'PQS was reset into history that retention has removed here, and has pruned some of its own, so its totals '
     'may be wrong. Run `cindex rebuild %s`, or go on as it is with `cindex resume %1$s --accept-gap`', index_name);
-  WHEN 'undone_archives' THEN RETURN format(
-    'it is not served as current, because it may lack contracts whose archives a reset of PQS undid. Run `cindex rebuild %s`', index_name);
   WHEN 'undone_bases' THEN RETURN format('its rollups are not served as current, because they may count rows that a reset of PQS undid. '
     'To count the rows that are left, run `cindex rebuild %s` and then `cindex resume %1$s --carry-rows`', index_name);
   WHEN 'contracts_vanished' THEN RETURN format(
     'PQS no longer has some contracts that are live here, and will never archive them, as when it was reset into history that it had pruned. '
     'To end them, run `cindex resume %s --accept-gap`', index_name);
-  WHEN 'doubted' THEN RETURN 'PQS has read the ledger again, and may hold more than it did; the index is served again when its new version takes over';
+  WHEN 'maybe_pruned' THEN RETURN format(
+    'PQS has been pruned, perhaps as far as offset %s, and this index needs everything after %s. This PQS does not record how far it prunes. '
+    'Restore PQS, or go on with what it has: `cindex resume %s --accept-gap`', r ->> 'through', r ->> 'after', index_name);
+  WHEN 'reset_into_pruned' THEN RETURN format(
+    'PQS was reset into history that it had pruned, so it may lack contracts that are live again. '
+    'Restore PQS, or go on with what it has: `cindex resume %s --accept-gap`', index_name);
+  WHEN 'revived' THEN RETURN format(
+    'a reset of PQS has made contract %s live again after its payload was redacted. The index is served again when PQS archives it. '
+    'To go on without it, run `cindex resume %s --accept-gap`', r #>> '{names, 0}', index_name);
+  WHEN 'rewritten' THEN RETURN 'PQS has changed its history; the index is served again when a refresh has compared the two';
+  WHEN 'doubted' THEN RETURN 'PQS may hold other records than were read from it; the index is served again when its new version takes over';
   WHEN 'scan_interface' THEN RETURN format('%s is an interface, and Scan serves no interface views. Name the templates that implement it', scanned);
   WHEN 'scan_not_kept' THEN RETURN format('the Scan store does not keep %s yet. Run `cindex ingest scan`', scanned);
   WHEN 'scan_kept_late' THEN RETURN format('the Scan store did not keep %s up to offset %s. Run `cindex ingest scan --reread`, '

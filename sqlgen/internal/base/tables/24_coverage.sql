@@ -81,7 +81,7 @@ BEGIN
   SELECT * INTO STRICT g FROM cindex_internal.generations WHERE id = generation_id;
   cause := CASE
     WHEN at_offset IS NULL OR at_offset < 0 THEN 'that is no offset'
-    WHEN g.doubted THEN 'PQS has read the ledger again, and the index is being rebuilt'
+    WHEN g.doubted THEN 'PQS has changed, and the index is being rebuilt'
     WHEN at_offset > coalesce(g."offset", -1) THEN coalesce('it has read only up to offset ' || g."offset", 'it has read nothing yet')
     ELSE (
       SELECT format('%s its history before offset %s', CASE c.origin WHEN 'expired' THEN 'retention has removed' ELSE 'PQS had pruned' END, upper(c.offsets) - 1)

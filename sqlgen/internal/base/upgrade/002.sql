@@ -35,7 +35,8 @@ BEGIN
   ALTER TABLE cindex_internal.sources RENAME trouble TO reason;
   ALTER TABLE cindex_internal.sources
     ALTER reason TYPE jsonb USING CASE WHEN reason IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', reason) END,
-    ADD own_oid oid, ADD reconcile_at timestamptz;
+    ADD own_oid oid, ADD parted_at bigint, ADD has_redacted boolean NOT NULL DEFAULT false, ADD rewritten boolean NOT NULL DEFAULT false;
+  UPDATE cindex_internal.sources SET has_redacted = name IN (SELECT source FROM cindex_internal.redactions WHERE "offset" IS NULL AND NOT by_hand);
   ALTER TABLE cindex_internal.party_roles RENAME trouble TO reason;
   ALTER TABLE cindex_internal.party_roles ALTER reason TYPE jsonb USING NULL;
   ALTER TABLE cindex_internal.generations RENAME message TO reason;
@@ -48,6 +49,7 @@ BEGIN
     ALTER blocked TYPE jsonb USING CASE WHEN blocked IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', blocked) END,
     ADD doubted boolean NOT NULL DEFAULT false,
     ADD lock_seed uuid NOT NULL DEFAULT gen_random_uuid(),
+    ADD live_print bigint, ADD revived text[] NOT NULL DEFAULT ARRAY[]::text[], ADD unprinted_through bigint,
     ADD uniform text[] NOT NULL DEFAULT ARRAY[]::text[],
     ADD sampled_rows bigint NOT NULL DEFAULT 0;
   ALTER TABLE cindex_internal.generations
@@ -81,6 +83,8 @@ BEGIN
   SELECT id, int8range(0, retained_through + 1), 'expired', removed_from,
     array_remove(ARRAY[CASE WHEN spoilt THEN 'reset' END, CASE WHEN counts_redacted THEN 'redacted' END], NULL)
   FROM cindex_internal.generations WHERE retained_through IS NOT NULL;
+  UPDATE cindex_internal.generations AS g SET doubted = true FROM cindex_internal.definitions AS d
+  WHERE d.id = g.definition AND g.spoilt AND d.plan ->> 'source' IN ('lifecycle', 'active');
   ALTER TABLE cindex_internal.generations
     DROP tolerated, DROP missing, DROP retained_through, DROP removed_from, DROP spoilt, DROP counts_redacted;
 
@@ -94,7 +98,7 @@ BEGIN
   ALTER TABLE cindex_internal.former_views ADD schema_name text NOT NULL DEFAULT 'cindex';
   ALTER TABLE cindex_internal.former_views ALTER schema_name DROP DEFAULT;
 
-  UPDATE cindex_internal.generations SET unindexed = DEFAULT;
+  UPDATE cindex_internal.generations SET unindexed = DEFAULT, unprinted_through = "offset";
   FOR statement IN
     WITH old (oid, new_name) AS (
       SELECT format('cindex_internal.%I', id)::regclass::oid, id || '_layout_1' FROM cindex_internal.definitions

@@ -4,13 +4,13 @@
 -- be most of the work, so the session keeps one plan. The SET clauses also undo, on return, what the body sets.
 CREATE OR REPLACE FUNCTION cindex_internal.call_refresh(
   g cindex_internal.generations, d cindex_internal.definitions, w cindex_internal.window_span, known text[], ahead_of bigint,
-  OUT stop_offset bigint, OUT added bigint, OUT matched timestamptz)
+  OUT stop_offset bigint, OUT added bigint, OUT matched timestamptz, OUT live bigint)
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan
 SET enable_seqscan = on SET enable_bitmapscan = on SET enable_hashjoin = on SET enable_mergejoin = on SET join_collapse_limit = 8 AS $$
 DECLARE
   keep_plan CONSTANT boolean := g.state = 'live' AND w.size <= 1000;
   began CONSTANT timestamptz := clock_timestamp();
-  redacted text[];
+  f cindex_internal.fingerprint;
 BEGIN
   PERFORM set_config('cindex.known_names', known::text, true);
   IF keep_plan THEN
@@ -19,10 +19,17 @@ BEGIN
       set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
       set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true);
   END IF;
+  f := cindex_internal.take_fingerprint(d, w.from_offset, w.to_offset, known);
   EXECUTE format('SELECT * FROM %s($1, $2, $3, $4, $5, $6, $7, $8)', cindex_internal.object(d.objects, 'refresh'))
-  INTO stop_offset, added, matched, redacted USING g.id, w.from_offset, w.to_offset, ahead_of, w.ids, d.on_error = 'halt', known, g.parameters;
-  IF redacted IS NOT NULL THEN
-    INSERT INTO cindex_internal.pending_redactions SELECT g.id, unnest(redacted) ON CONFLICT DO NOTHING;
+  INTO stop_offset, added, matched USING g.id, w.from_offset, w.to_offset, ahead_of, w.ids, d.on_error = 'halt', known, g.parameters;
+  IF stop_offset <= w.to_offset THEN
+    f := CASE WHEN stop_offset > w.from_offset THEN cindex_internal.take_fingerprint(d, w.from_offset, stop_offset - 1, known) END;
+  END IF;
+  PERFORM cindex_internal.keep_fingerprint(g.id, f);
+  live := coalesce(f.live, 0);
+  -- A record that was redacted after the fingerprint was taken is left to the next scan.
+  IF f.has_redacted THEN
+    PERFORM cindex_internal.note_redactions(g, d, w.from_offset, stop_offset - 1);
   END IF;
   -- ANALYZE ends a plan that no longer fits. This does when ANALYZE is late.
   IF keep_plan AND clock_timestamp() > began + interval '500ms' THEN
@@ -33,7 +40,7 @@ END $$;
 -- Puts the cursor on the last transaction before stop_offset, and keeps the rejects up to there.
 -- Rows that were set aside go once their offsets have been delivered again, whole.
 CREATE OR REPLACE FUNCTION cindex_internal.move_cursor(
-  generation_id integer, w cindex_internal.window_span, stop_offset bigint, added bigint, matched timestamptz) RETURNS void
+  generation_id integer, d cindex_internal.definitions, w cindex_internal.window_span, stop_offset bigint, added bigint, matched timestamptz, live bigint) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
   inexact CONSTANT bigint := coalesce(cindex_internal.inexact_through(generation_id), -1);
@@ -67,6 +74,7 @@ BEGIN
   UPDATE cindex_internal.generations AS g
   SET "offset" = last."offset", ix = last.ix, effective_at = last.effective_at,
     documents = g.documents + added,
+    live_print = CASE WHEN g."offset" IS NOT NULL THEN g.live_print WHEN d.start_offset IS NULL THEN 0 END + live,
     rejected = g.rejected + (SELECT count(*) FROM skipped),
     fallback_records = g.fallback_records + (SELECT count(*) FROM answered),
     set_aside = g.set_aside - (SELECT count(*) FROM superseded),
@@ -117,6 +125,7 @@ DECLARE
   stop_offset bigint := w.to_offset + 1;
   added bigint := 0;
   matched timestamptz;
+  live bigint := 0;
 BEGIN
   asks := false;
   wrote := false;
@@ -146,7 +155,7 @@ BEGIN
     END IF;
     DELETE FROM cindex_internal.problems WHERE generation = g.id;
     IF d.source <> 'scan' OR known IS NULL OR cardinality(known) > 0 THEN
-      SELECT * INTO stop_offset, added, matched FROM cindex_internal.call_refresh(g, d, w, known, ahead_of);
+      SELECT * INTO stop_offset, added, matched, live FROM cindex_internal.call_refresh(g, d, w, known, ahead_of);
     ELSE
       stop_offset := cindex_internal.in_order(g.id, ahead_of, stop_offset);
     END IF;
@@ -155,7 +164,7 @@ BEGIN
       PERFORM cindex_internal.reject_unrendered(g, d, w.from_offset, stop_offset);
     END IF;
   END IF;
-  PERFORM cindex_internal.move_cursor(g.id, w, stop_offset, added, matched);
+  PERFORM cindex_internal.move_cursor(g.id, d, w, stop_offset, added, matched, live);
   PERFORM pg_notify('cindex_events', '') WHERE cindex_internal.subscribed(g.index_name);
   -- After a gap or a new seed, a window can meet rows that it takes for new.
   IF g.ix IS NULL AND g."offset" IS NOT NULL THEN

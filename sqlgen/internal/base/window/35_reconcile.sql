@@ -1,33 +1,4 @@
--- Checking indexes against the open source itself, since its traces of a reset or a prune are incomplete.
-
--- Ends the contracts that the source says have ended, and stops a generation that has live ones of which the source knows nothing.
--- One that pruning has overtaken is left to its next window, which reports the gap.
-CREATE OR REPLACE FUNCTION cindex_internal.reconcile_contracts(source_name text) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-  g cindex_internal.generations;
-  vanished text[];
-BEGIN
-  FOR g IN
-    SELECT * FROM cindex_internal.generations_of(source_name) AS x
-    WHERE x.phase <> 'retired' AND x.state IN ('backfilling', 'live') AND x."offset" >= coalesce(cindex_internal.lost_through(), 0)
-      AND cindex_internal.holds_contracts(cindex_internal.definition_of(x))
-  LOOP
-    CONTINUE WHEN cardinality(cindex_internal.wrongly_live(g)) = 0;
-    -- A window may have committed meanwhile, so look again while none can.
-    PERFORM cindex_internal.lock_catalog(true);
-    SELECT * INTO g FROM cindex_internal.generations WHERE id = g.id AND phase <> 'retired' AND state IN ('backfilling', 'live');
-    CONTINUE WHEN g."offset" IS NULL;
-    PERFORM cindex_internal.end_archived(g, cindex_internal.wrongly_live(g));
-    PERFORM cindex_internal.recount(g);
-    vanished := cindex_internal.vanished(g);
-    IF NOT cindex_internal.history_holds(source_name) THEN
-      RAISE 'PQS was reset while its live contracts were compared' USING ERRCODE = 'serialization_failure';
-    ELSIF cardinality(vanished) > 0 AND g."offset" >= coalesce(cindex_internal.all_lost_through(), 0) THEN
-      PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('contracts_vanished'));
-    END IF;
-  END LOOP;
-END $$;
+-- What every look at the open source checks besides its last transactions. The rest is compared in history/70_compare.sql.
 
 -- Whether PQS was dropped and has read the ledger again since s was noted. A restored database has new OIDs too, but for our own tables as well.
 CREATE OR REPLACE FUNCTION cindex_internal.was_recreated(s cindex_internal.sources) RETURNS boolean
@@ -35,45 +6,49 @@ LANGUAGE sql STABLE AS $$
   SELECT s.first_read IS NOT NULL AND (s.type_oid IS NULL OR s.type_oid <> cindex_internal.type_oid() AND s.own_oid = 'cindex_internal.sources'::regclass::oid)
 $$;
 
--- The indexes whose rows or totals only a new reading can mend, and that have none under way.
--- A base that counts a redacted record is left to an operator if the source has pruned its other rows.
-CREATE OR REPLACE FUNCTION cindex_internal.doubtful_indexes(source_name text, lost bigint) RETURNS SETOF text
-LANGUAGE sql STABLE AS $$
-  SELECT g.index_name FROM cindex_internal.generations_of(source_name) AS g LEFT JOIN cindex_internal.expiries AS e ON e.generation = g.id
-  WHERE g.phase <> 'retired' AND g.state <> 'removed'
-    AND (g.doubted OR 'redacted' = ANY (e.doubts) AND coalesce(e.oldest_row > lost, true) AND cindex_internal.keeps_bases(g))
-    AND NOT EXISTS (SELECT FROM cindex_internal.generations AS n WHERE (n.index_name, n.phase) = (g.index_name, 'building') AND NOT n.doubted)
-$$;
-
--- s is the source as it was last seen, and lost is how far it has pruned now. Live contracts are compared
--- whenever that has changed, and otherwise so seldom that it takes at most a fortieth of the time.
-CREATE OR REPLACE FUNCTION cindex_internal.reconcile(s cindex_internal.sources, lost bigint) RETURNS void
+-- s is the source as it was last seen, and lost is how far it has pruned now. Returns the reason why it cannot be followed, or NULL.
+CREATE OR REPLACE FUNCTION cindex_internal.reconcile(s cindex_internal.sources, lost bigint) RETURNS jsonb
 LANGUAGE plpgsql AS $$
-DECLARE
-  began CONSTANT timestamptz := clock_timestamp();
 BEGIN
-  -- The same transactions can hold more for other parties, and history that was pruned can be back.
+  IF latest_offset() IS NULL THEN
+    RETURN NULL;
+  END IF;
+  -- The same transactions can hold more for other parties, and history that was pruned or redacted can be back.
   IF NOT cindex_internal.is_public(s.name) AND cindex_internal.was_recreated(s) THEN
     PERFORM cindex_internal.lock_catalog(true);
     -- Another process may have seen to it while we waited.
-    UPDATE cindex_internal.generations SET doubted = true
-    WHERE id IN (SELECT id FROM cindex_internal.generations_of(s.name)) AND "offset" IS NOT NULL
-      AND (SELECT cindex_internal.was_recreated(x) FROM cindex_internal.sources AS x WHERE x.name = s.name);
-  END IF;
-  IF EXISTS (SELECT FROM cindex_internal.generations WHERE doubted AND phase <> 'retired')
-    OR EXISTS (SELECT FROM cindex_internal.coverage WHERE 'redacted' = ANY (doubts))
-  THEN
-    PERFORM cindex_internal.lock_catalog(true) WHERE EXISTS (SELECT FROM cindex_internal.doubtful_indexes(s.name, lost));
-    PERFORM cindex_internal.begin_generation(d) FROM cindex_internal.declared() AS d
-    WHERE d.index_name = ANY (ARRAY(SELECT cindex_internal.doubtful_indexes(s.name, lost)));
+    PERFORM cindex_internal.doubt(g.id) FROM cindex_internal.generations_of(s.name) AS g
+    WHERE (SELECT cindex_internal.was_recreated(x) FROM cindex_internal.sources AS x WHERE x.name = s.name);
+    PERFORM cindex_internal.forget_reading(s.name);
   END IF;
   IF s.own_oid IS DISTINCT FROM 'cindex_internal.sources'::regclass::oid THEN
     UPDATE cindex_internal.sources SET own_oid = 'cindex_internal.sources'::regclass::oid WHERE name = s.name;
   END IF;
-  IF (lost IS DISTINCT FROM s.lost_through OR coalesce(s.reconcile_at <= began, true)) AND latest_offset() IS NOT NULL THEN
-    PERFORM cindex_internal.reconcile_contracts(s.name);
-    UPDATE cindex_internal.sources SET reconcile_at = began + greatest(interval '1 minute', 40 * (clock_timestamp() - began)) WHERE name = s.name;
+  -- A prune can hide a reset, so this cannot wait until windows have moved the cursors.
+  IF lost IS DISTINCT FROM s.lost_through OR EXISTS (SELECT FROM cindex_internal.generations WHERE live_print IS NULL AND phase <> 'retired') THEN
+    PERFORM cindex_internal.compare_live(s.name, lost IS DISTINCT FROM s.lost_through);
   END IF;
+  IF EXISTS (SELECT FROM cindex_internal.sources WHERE name = s.name AND parted_at IS NOT NULL) AND NOT cindex_internal.history_holds(s.name) THEN
+    RETURN cindex_internal.follow_history(s.name);
+  ELSIF NOT cindex_internal.marks_pruning() THEN
+    PERFORM cindex_internal.stop_if_overtaken(s.name);
+  ELSIF lost > coalesce(s.lost_through, -1) THEN
+    DELETE FROM cindex_internal.fingerprints
+    WHERE generation IN (SELECT id FROM cindex_internal.generations_of(s.name)) AND block < cindex_internal.block_of(lost);
+  END IF;
+  IF EXISTS (SELECT FROM cindex_internal.generations WHERE doubted AND phase <> 'retired')
+    OR EXISTS (SELECT FROM cindex_internal.coverage WHERE 'redacted' = ANY (doubts))
+  THEN
+    -- The source may have regained history, and the next reset can go back into that.
+    PERFORM cindex_internal.lock_catalog(true), cindex_internal.log_range(s.name, c.ix - 255, c.ix)
+    FROM (SELECT max(ix) AS ix FROM cindex_internal.checkpoints WHERE source = s.name) AS c WHERE EXISTS (SELECT FROM cindex_internal.doubtful_indexes(s.name, lost));
+    PERFORM cindex_internal.begin_generation(d) FROM cindex_internal.declared() AS d
+    WHERE d.index_name = ANY (ARRAY(SELECT cindex_internal.doubtful_indexes(s.name, lost)));
+  END IF;
+  IF NOT cindex_internal.is_public(s.name) THEN
+    PERFORM cindex_internal.watch_for_rewrites(s.name);
+  END IF;
+  RETURN NULL;
 EXCEPTION WHEN raise_exception THEN
-  RAISE 'PQS changed while its live contracts were compared: %', SQLERRM USING ERRCODE = 'serialization_failure';
+  RAISE 'PQS changed while it was compared: %', SQLERRM USING ERRCODE = 'serialization_failure';
 END $$;

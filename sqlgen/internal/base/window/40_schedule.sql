@@ -13,10 +13,12 @@ BEGIN
   lost := cindex_internal.lost_through();
   obstacle := cindex_internal.follow_history(s.name);
   latest := latest_offset();
+  IF obstacle IS NULL THEN
+    obstacle := cindex_internal.reconcile(s, lost);
+  END IF;
   IF obstacle IS NOT NULL THEN
     RETURN;
   END IF;
-  PERFORM cindex_internal.reconcile(s, lost);
   UPDATE cindex_internal.sources SET reason = NULL, type_oid = cindex_internal.type_oid(), lost_through = lost
   WHERE name = s.name AND (reason, type_oid, lost_through) IS DISTINCT FROM (NULL, cindex_internal.type_oid(), lost);
   UPDATE cindex_internal.sources SET first_read = now() WHERE name = s.name AND first_read IS NULL;

@@ -18,8 +18,10 @@ LANGUAGE plpgsql AS $$
 DECLARE
   built_for CONSTANT integer := (SELECT version FROM cindex_internal.catalog);
   started CONSTANT timestamptz := clock_timestamp();
-  unsearched text[] := ARRAY(SELECT s.name FROM cindex_internal.sources AS s);
-  searched_to bigint := 0;
+  -- The scans that are left, each of one source, and where the first of them goes on.
+  scans text[] := ARRAY(
+    SELECT format('SELECT cindex_internal.%s(%L, $1)', scan, s.name) FROM cindex_internal.sources AS s, unnest(ARRAY['find_redactions', 'compare_history']) AS scan);
+  scanned_to bigint;
   targets jsonb;
   step record;
   checked boolean := false;
@@ -35,9 +37,13 @@ BEGIN
       IF NOT checked THEN
         targets := cindex_internal.check_sources(built_for) || coalesce(targets, jsonb_build_object());
         checked := true;
-      ELSIF cardinality(unsearched) > 0 THEN
-        searched_to := coalesce(cindex_internal.find_redactions(unsearched[1], searched_to, started), 0);
-        unsearched := CASE searched_to WHEN 0 THEN unsearched[2:] ELSE unsearched END;
+        scans := scans || ARRAY(
+          SELECT format('SELECT cindex_internal.compare_history(%L, $1)', s.name) FROM cindex_internal.sources AS s
+          WHERE s.rewritten AND s.reason IS NULL AND cardinality(scans) = 0);
+      ELSIF cardinality(scans) > 0 THEN
+        EXECUTE scans[1] INTO scanned_to USING coalesce(scanned_to, 0);
+        scans := CASE WHEN scanned_to IS NULL THEN scans[2:] ELSE scans END;
+        checked := cardinality(scans) > 0;
       ELSE
         checked := false;
         SELECT * INTO step FROM cindex_internal.due_windows(targets, names, NULL, started, false) LIMIT 1;

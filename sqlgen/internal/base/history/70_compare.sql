@@ -1,0 +1,196 @@
+-- Comparing what generations have read with the open source itself, since its traces of a reset or a prune are incomplete.
+
+-- The generations of a source that have read something, and go on doing so.
+CREATE OR REPLACE FUNCTION cindex_internal.following(source_name text) RETURNS SETOF cindex_internal.generations
+LANGUAGE sql STABLE AS $$
+  SELECT * FROM cindex_internal.generations_of(source_name) WHERE phase <> 'retired' AND state NOT IN ('removed', 'gap') AND "offset" IS NOT NULL ORDER BY id
+$$;
+
+-- A difference is acted on only if it is still there while no window can commit, and the history has held meanwhile.
+CREATE OR REPLACE FUNCTION cindex_internal.confirm_comparison(source_name text, lost bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF NOT cindex_internal.history_holds(source_name) OR cindex_internal.lost_through() IS DISTINCT FROM lost THEN
+    RAISE 'PQS was reset or pruned while it was compared' USING ERRCODE = 'serialization_failure';
+  END IF;
+END $$;
+
+-- Whether pruning has taken something that a generation has yet to read. Its next window reports that.
+CREATE OR REPLACE FUNCTION cindex_internal.overtaken(g cindex_internal.generations, lost bigint) RETURNS boolean
+LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN coalesce(g."offset" < lost, false) AND NOT EXISTS (SELECT FROM transactions AS t WHERE t.ix = g.ix + 1 AND t."offset" > lost);
+END $$;
+
+-- Whether the source's live contracts can be compared with a generation's.
+CREATE OR REPLACE FUNCTION cindex_internal.knows_live(g cindex_internal.generations, lost bigint) RETURNS boolean
+LANGUAGE sql AS $$
+  SELECT cindex_internal.stores_creates(d) AND g."offset" >= coalesce(d.start_offset, 0) AND NOT cindex_internal.overtaken(g, lost)
+  FROM cindex_internal.definition_of(g) AS d
+$$;
+
+-- The hash of the contracts of a generation's names that were live at its cursor, and those that are live with no payload.
+CREATE OR REPLACE FUNCTION cindex_internal.live_fingerprint(g cindex_internal.generations, OUT print bigint, OUT revived text[])
+LANGUAGE plpgsql AS $$
+DECLARE
+  d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
+  name text;
+  part record;
+BEGIN
+  print := 0;
+  FOREACH name IN ARRAY coalesce(cindex_internal.names_there(d.source, 'creates', d.names), ARRAY[NULL::text]) LOOP
+    EXIT WHEN g."offset" < oldest_offset();
+    EXECUTE format($q$
+      SELECT coalesce(sum(cindex_internal.live_print(c.contract_id, false, c.created_at_ix)), 0) AS print,
+        array_agg(c.contract_id) FILTER (WHERE c.redaction_id IS NOT NULL AND c.archived_at_ix IS NULL) AS revived
+      FROM active(%L, %s) AS c
+    $q$, name, g."offset") INTO part;
+    print := print + part.print;
+    revived := revived || part.revived;
+  END LOOP;
+  revived := cindex_internal.not_erased(d.source, CASE WHEN cindex_internal.holds_contracts(d) THEN revived END);
+END $$;
+
+-- Acts on what the source says of a generation's live contracts. Without a hash to compare, it checks the table and takes one.
+CREATE OR REPLACE FUNCTION cindex_internal.settle_live(g cindex_internal.generations, source_name text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  lost CONSTANT bigint := cindex_internal.lost_through();
+  there CONSTANT record := cindex_internal.live_fingerprint(g);
+  differs CONSTANT boolean := g.live_print <> there.print;
+  vanished boolean := false;
+BEGIN
+  IF differs IS NOT FALSE AND cindex_internal.holds_contracts(cindex_internal.definition_of(g)) AND cardinality(cindex_internal.wrongly_live(g)) > 0 THEN
+    PERFORM cindex_internal.end_archived(g, cindex_internal.wrongly_live(g));
+    PERFORM cindex_internal.recount(g);
+    vanished := cardinality(cindex_internal.vanished(g)) > 0;
+  END IF;
+  PERFORM cindex_internal.confirm_comparison(source_name, lost);
+  IF (differs OR vanished) AND cindex_internal.overtaken(g, cindex_internal.all_lost_through()) THEN
+    RETURN;
+  ELSIF differs AND NOT cindex_internal.has_last_checkpoint(source_name) THEN
+    UPDATE cindex_internal.sources SET parted_at = (SELECT max(c."offset") FROM cindex_internal.checkpoints AS c WHERE c.source = source_name)
+    WHERE name = source_name;
+    RETURN;
+  ELSIF vanished THEN
+    PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('contracts_vanished'));
+  ELSIF differs THEN
+    PERFORM cindex_internal.doubt(g.id);
+  END IF;
+  UPDATE cindex_internal.generations SET live_print = there.print, revived = there.revived WHERE id = g.id;
+END $$;
+
+-- Compares the live contracts of every generation of a source, or only of those that have no hash of them.
+CREATE OR REPLACE FUNCTION cindex_internal.compare_live(source_name text, every boolean) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  lost CONSTANT bigint := cindex_internal.lost_through();
+  suspects CONSTANT integer[] := ARRAY(
+    SELECT g.id FROM cindex_internal.following(source_name) AS g
+    WHERE CASE WHEN (every OR g.live_print IS NULL) AND cindex_internal.knows_live(g, lost) THEN g.live_print IS NULL
+      OR NOT EXISTS (SELECT FROM cindex_internal.live_fingerprint(g) AS there WHERE (there.print, there.revived) = (g.live_print, g.revived)) END);
+  suspect integer;
+BEGIN
+  FOREACH suspect IN ARRAY suspects LOOP
+    PERFORM cindex_internal.lock_catalog(true);
+    EXIT WHEN NOT cindex_internal.history_holds(source_name);
+    PERFORM cindex_internal.settle_live(g, source_name) FROM cindex_internal.following(source_name) AS g
+    WHERE g.id = suspect AND cindex_internal.knows_live(g, lost);
+  END LOOP;
+END $$;
+
+-- Whether the source has other records between two offsets than a generation read there, where it has pruned none.
+CREATE OR REPLACE FUNCTION cindex_internal.read_otherwise(g cindex_internal.generations, lowest bigint, highest bigint) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
+  f cindex_internal.fingerprint;
+BEGIN
+  lowest := greatest(lowest, d.start_offset, g.unprinted_through + 1);
+  highest := least(highest, g."offset");
+  f := cindex_internal.retake_fingerprint(d, lowest, highest);
+  IF NOT cindex_internal.marks_pruning() THEN
+    lowest := f.first_prunable;
+  END IF;
+  RETURN EXISTS (
+    SELECT FROM (SELECT * FROM unnest(f.offsets, f.prints) AS t ("offset", print) WHERE t."offset" >= lowest) AS there
+    FULL JOIN cindex_internal.kept_prints(g.id, lowest, highest) AS here USING ("offset") WHERE here.print IS DISTINCT FROM there.print);
+END $$;
+
+-- Takes the hashes of one stretch of what a generation read before hashes were kept. The stretches come in order.
+CREATE OR REPLACE FUNCTION cindex_internal.print_late(g cindex_internal.generations, lowest bigint, highest bigint) RETURNS void
+LANGUAGE sql AS $$
+  SELECT cindex_internal.forget_prints(g.id, lowest, least(highest, g.unprinted_through)) WHERE lowest <= g.unprinted_through;
+  SELECT cindex_internal.keep_fingerprint(g.id, cindex_internal.retake_fingerprint(cindex_internal.definition_of(g), lowest, least(highest, g.unprinted_through)));
+  UPDATE cindex_internal.generations SET unprinted_through = NULL WHERE id = g.id AND unprinted_through <= highest
+$$;
+
+-- Compares one stretch of a source's history with what was read of it, if that is due. It returns the
+-- offset to go on from, or NULL at the end. The stretch that begins at 0 is that of the live contracts.
+CREATE OR REPLACE FUNCTION cindex_internal.compare_history(source_name text, lowest bigint) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  lost bigint;
+  stretch record;
+  suspects integer[];
+BEGIN
+  IF NOT EXISTS (SELECT FROM cindex_internal.comparisons WHERE source = source_name AND due_at <= now() AND (lowest = 0 OR began_at IS NOT NULL))
+    OR cindex_internal.unreachable(source_name) IS NOT NULL
+  THEN
+    RETURN NULL;
+  END IF;
+  PERFORM cindex_internal.open_source(source_name);
+  lost := cindex_internal.lost_through();
+  IF NOT cindex_internal.history_holds(source_name) THEN
+    RETURN NULL;
+  ELSIF lowest = 0 THEN
+    PERFORM cindex_internal.review_redactions(source_name), cindex_internal.compare_live(source_name, true);
+    UPDATE cindex_internal.comparisons SET began_at = now() WHERE source = source_name;
+    RETURN 1;
+  END IF;
+  lowest := greatest(lowest, lost + 1, CASE WHEN NOT cindex_internal.marks_pruning() THEN cindex_internal.squashed_at() + 1 END);
+  SELECT * INTO stretch FROM cindex_internal.stretch_from(lowest, 50000);
+  suspects := ARRAY(
+    SELECT g.id FROM cindex_internal.following(source_name) AS g
+    WHERE CASE WHEN NOT g.doubted AND stretch.highest IS NOT NULL
+      THEN g.unprinted_through IS NOT NULL OR cindex_internal.read_otherwise(g, lowest, stretch.highest) END);
+  IF cardinality(suspects) > 0 THEN
+    PERFORM cindex_internal.lock_catalog(true);
+    PERFORM cindex_internal.doubt(g.id) FROM cindex_internal.following(source_name) AS g
+    WHERE CASE WHEN g.id = ANY (suspects) THEN cindex_internal.read_otherwise(g, lowest, stretch.highest) END;
+    PERFORM cindex_internal.print_late(g, lowest, stretch.highest) FROM cindex_internal.following(source_name) AS g WHERE g.unprinted_through IS NOT NULL;
+    PERFORM cindex_internal.confirm_comparison(source_name, lost);
+  END IF;
+  PERFORM cindex_internal.end_comparison(source_name) WHERE stretch.next IS NULL;
+  RETURN stretch.next;
+EXCEPTION WHEN raise_exception THEN
+  RAISE 'PQS changed while it was compared: %', SQLERRM USING ERRCODE = 'serialization_failure';
+END $$;
+
+-- Where pruning leaves no mark and no hole, it still shows in the last transaction of which a generation read a record.
+-- It may then have gone on past some cursors, as far as the first record that it would have taken.
+CREATE OR REPLACE FUNCTION cindex_internal.stop_if_overtaken(source_name text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  -- Every prune takes all exercises and archives, and only some creates.
+  changed CONSTANT bigint := (
+    SELECT last."offset" FROM (
+      SELECT d, t.* FROM cindex_internal.following(source_name) AS g, cindex_internal.definition_of(g) AS d, LATERAL (
+        SELECT p.* FROM (SELECT * FROM cindex_internal.fingerprints WHERE generation = g.id ORDER BY block DESC LIMIT 1) AS f,
+          unnest(f.offsets, f.prints) AS p ("offset", print) ORDER BY 1 DESC LIMIT 1
+      ) AS t ORDER BY cindex_internal.stores_creates(d), t."offset" LIMIT 1
+    ) AS last
+    WHERE (cindex_internal.retake_fingerprint(last.d, last."offset", last."offset")).prints IS DISTINCT FROM ARRAY[last.print]);
+  reach CONSTANT bigint := CASE WHEN changed IS NOT NULL THEN cindex_internal.furthest_prune() END;
+BEGIN
+  IF changed <= reach THEN
+    PERFORM cindex_internal.lock_catalog(true);
+    PERFORM cindex_internal.confirm_comparison(source_name, cindex_internal.lost_through());
+    PERFORM cindex_internal.forget_prints(g.id, 0, reach) FROM cindex_internal.following(source_name) AS g;
+    PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('maybe_pruned', jsonb_build_object('after', g."offset", 'through', reach)))
+    FROM cindex_internal.following(source_name) AS g
+    WHERE EXISTS (
+      SELECT FROM transactions AS t
+      WHERE t."offset" > greatest(g."offset", cindex_internal.inexact_through(g.id), (cindex_internal.definition_of(g)).start_offset - 1) AND t."offset" <= reach);
+  END IF;
+END $$;
