@@ -39,11 +39,9 @@ func TestWitnessedContractIsAssignedAfterItWasIndexed(t *testing.T) {
 	s.Change(func() {
 		s.Updates = append(s.Updates, move(2, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(2, create("c"))}))
 	})
-	warns(t, succeeds(t, p), "cindex rebuild")
+	succeeds(t, p)
 	p.Refresh()
 	p.Expect("SELECT id, _offset FROM cindex.notes", "c|2")
-	p.Run("rebuild", "lives")
-	p.Refresh()
 	p.Expect("SELECT id, _offset, _divulged_only::int FROM cindex.lives", "c|2|0")
 
 	s.Change(func() { s.Updates = append(s.Updates, tx(3, archive("c"))) })

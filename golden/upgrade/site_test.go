@@ -186,7 +186,7 @@ func (s *site) replay(steps []step) {
 	differences := 0
 	for i, next := range steps {
 		answer := s.take(next)
-		diff := compare(s.t, next.Answer, answer, actions[next.Do].unordered)
+		diff := compare(s.t, s.withRevisionGrants(next.Answer), answer, actions[next.Do].unordered)
 		if diff == "" || s.withholdsRedacted(next, answer) {
 			continue
 		}

@@ -18,6 +18,8 @@ type Shape struct {
 	HidesEnded bool `json:"hides_ended,omitempty"`
 	// StoresArchives is set when an archive can give a row whose create was never read.
 	StoresArchives bool `json:"stores_archives,omitempty"`
+	// ChoosesRecord is set when the where can keep several records of a contract, of which one is stored.
+	ChoosesRecord bool `json:"chooses_record,omitempty"`
 	// Position names the table's columns that say where a row's latest record stood. CreatePosition
 	// names those that say so of its create, if it keeps that. In both the offset comes first.
 	Position       []string `json:"position"`

@@ -110,6 +110,7 @@ func Of(filter Filter) *Shape {
 	for _, column := range s.Reserved {
 		s.Traits.Columns = append(s.Traits.Columns, column.Column)
 	}
+	s.Traits.ChoosesRecord = !s.Reach.OnePerContract
 	return s
 }
 

@@ -62,6 +62,8 @@ type Event struct {
 	CreationPackageID string          `json:"creation_package_id,omitempty"`
 	// Inactive is the source's own word that the create does not enter the active set.
 	Inactive bool `json:"-"`
+	// Late says that the contract was created before this transaction, so it may have been exercised already.
+	Late bool `json:"-"`
 
 	// Of an exercise.
 	Interface      Name            `json:"interface_fqn,omitempty"`

@@ -52,8 +52,3 @@ func (r *reader) warnIfLacking() {
 		r.Logger.Warn("the store lacks the active contracts of new parties or interfaces, until the ledger passes an offset with no transaction")
 	}
 }
-
-func (r *reader) warnActivated(contractIDs []string) {
-	r.Logger.Warn("contracts that were only witnessed are now active: `cindex rebuild` any lifecycle or creates index that has read them",
-		"contracts", len(contractIDs), "first_contract_id", contractIDs[0])
-}

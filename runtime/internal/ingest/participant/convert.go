@@ -39,6 +39,7 @@ func (r *reader) transaction(ctx context.Context, u *update) (ledger.Transaction
 		if err != nil {
 			return tx, err
 		}
+		converted.Late = one.JsAssignmentEvent != nil
 		tx.Events = append(tx.Events, converted)
 	}
 	slices.SortStableFunc(tx.Events, func(a, b ledger.Event) int { return cmp.Compare(a.NodeID, b.NodeID) })

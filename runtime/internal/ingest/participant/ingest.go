@@ -77,7 +77,7 @@ func run(ctx context.Context, into *store.Store, options Options) (store.Result,
 	if err := r.retry(ctx, func() error { return r.identify(ctx) }); err != nil {
 		return store.Result{}, err
 	}
-	writer := into.NewWriter(store.WriteOptions{Source: "participant " + r.participantID, Reassignments: true, Activated: r.warnActivated})
+	writer := into.NewWriter(store.WriteOptions{Source: "participant " + r.participantID, Reassignments: true})
 	if err := r.resume(ctx, writer); err != nil {
 		return store.Result{}, err
 	}

@@ -119,8 +119,5 @@ func (r *rows) dropWitnessed(ctx context.Context, tx pgx.Tx) error {
 		return nil
 	}
 	_, err := tx.Exec(ctx, "DELETE FROM __contracts WHERE contract_id = ANY ($1)", r.activated)
-	if err == nil && r.options.Activated != nil {
-		r.options.Activated(r.activated)
-	}
 	return err
 }

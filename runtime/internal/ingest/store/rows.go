@@ -130,6 +130,9 @@ func (r *rows) contractRows() (all [][]any) {
 }
 
 func (r *rows) copyInto(ctx context.Context, tx pgx.Tx) error {
+	if err := r.noteRevisions(ctx, tx); err != nil {
+		return err
+	}
 	if err := r.dropWitnessed(ctx, tx); err != nil {
 		return err
 	}

@@ -51,6 +51,7 @@ func (w *Writer) WriteArrivals(ctx context.Context, offset int64, creates iter.S
 	numbered := func(yield func(ledger.Event, error) bool) {
 		var node int32
 		for create, err := range creates {
+			create.Late = true
 			if create.NodeID, node = node, node+1; !yield(create, err) {
 				return
 			}

@@ -28,8 +28,6 @@ type WriteOptions struct {
 	// that it reaches. The first create is kept, where otherwise a second is an error,
 	// unless it was only witnessed: then the first active one replaces it.
 	Reassignments bool
-	// Activated, unless nil, is told of the contracts whose stored create is being replaced so.
-	Activated func(contractIDs []string)
 }
 
 // Result counts what a run stored, also when it ended in an error.

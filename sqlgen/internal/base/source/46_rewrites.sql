@@ -1,7 +1,7 @@
 -- When the open source is compared with what was read from it.
 
 -- Which database transaction wrote one of the source's transactions, or NULL. A reset and a replay look the same in PQS's public
--- functions, but not here. This is the only read of a private table, and without it comparisons just come at their interval.
+-- functions, but not here. This is the only read of a private table of PQS, and without it comparisons just come at their interval.
 CREATE OR REPLACE FUNCTION cindex_internal.row_version(transaction_ix bigint) RETURNS text
 LANGUAGE plpgsql AS $$
 BEGIN

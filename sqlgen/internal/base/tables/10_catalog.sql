@@ -49,7 +49,9 @@ CREATE TABLE IF NOT EXISTS cindex_internal.comparisons (
   began_at timestamptz,
   -- The source's latest transaction at the last look, and the version of the row that holds it.
   ix       bigint,
-  version  text
+  version  text,
+  -- The last of a local store's revisions that was acted on.
+  revision bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 10);
 
 -- A thinned log of the transactions read, to find the last common point after a reset.

@@ -36,6 +36,10 @@ BEGIN
     DELETE FROM cindex_internal.fingerprints
     WHERE generation IN (SELECT id FROM cindex_internal.generations_of(s.name)) AND block < cindex_internal.block_of(lost);
   END IF;
+  IF NOT cindex_internal.is_public(s.name) THEN
+    PERFORM cindex_internal.watch_for_rewrites(s.name);
+    PERFORM cindex_internal.heed_revisions(s.name) WHERE cindex_internal.lists_revisions();
+  END IF;
   IF EXISTS (SELECT FROM cindex_internal.generations WHERE doubted AND phase <> 'retired')
     OR EXISTS (SELECT FROM cindex_internal.coverage WHERE 'redacted' = ANY (doubts))
   THEN
@@ -44,9 +48,6 @@ BEGIN
     FROM (SELECT max(ix) AS ix FROM cindex_internal.checkpoints WHERE source = s.name) AS c WHERE EXISTS (SELECT FROM cindex_internal.doubtful_indexes(s.name, lost));
     PERFORM cindex_internal.begin_generation(d) FROM cindex_internal.declared() AS d
     WHERE d.index_name = ANY (ARRAY(SELECT cindex_internal.doubtful_indexes(s.name, lost)));
-  END IF;
-  IF NOT cindex_internal.is_public(s.name) THEN
-    PERFORM cindex_internal.watch_for_rewrites(s.name);
   END IF;
   RETURN NULL;
 EXCEPTION WHEN raise_exception THEN

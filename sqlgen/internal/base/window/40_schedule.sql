@@ -119,10 +119,12 @@ BEGIN
       ) AS key
       GROUP BY key.alone
     )
-    SELECT source_name, b.ids, last."offset", last."offset" = target."offset", b.alone IS NULL, b.ahead_of
+    SELECT source_name, b.ids, last."offset", last."offset" >= target."offset", b.alone IS NULL, b.ahead_of
     FROM batches AS b, LATERAL (
-      SELECT t."offset" FROM transactions AS t WHERE t.ix >= least(b.last_ix, target.ix) ORDER BY t.ix LIMIT 1
+      SELECT cindex_internal.past_late_views(b.ids, (
+        SELECT t."offset" FROM transactions AS t WHERE t.ix >= least(b.last_ix, target.ix) ORDER BY t.ix LIMIT 1)) AS "offset" OFFSET 0
     ) AS last
+    WHERE last."offset" IS NOT NULL
     ORDER BY b.alone IS NOT NULL, b.ahead_of IS NOT NULL, b.last_ix, b.alone;
   END LOOP;
 END $$;

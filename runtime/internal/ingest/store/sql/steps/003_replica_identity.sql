@@ -16,3 +16,31 @@ BEGIN
     END LOOP;
 END
 $$;
+
+-- What a transaction changed about the records of earlier ones. PQS has no such changes, and no such table.
+CREATE TABLE __cindex_revisions (
+    id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    ix           bigint NOT NULL,
+    -- "activated": witnessed creates were replaced. "viewed": views were joined by one that
+    -- sorts before them. "identified": exercises got their contract's stakeholders.
+    kind         text NOT NULL,
+    -- The template, interface or choice of the earlier records, and the offsets that they span.
+    name         text NOT NULL,
+    first_offset bigint NOT NULL,
+    last_offset  bigint NOT NULL,
+    new_view     text
+);
+
+-- Whoever reads the store needs it.
+DO $$
+DECLARE
+    reader text;
+BEGIN
+    FOR reader IN
+        SELECT CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END
+        FROM pg_class c, aclexplode(c.relacl) a WHERE c.oid = '__transactions'::regclass AND a.privilege_type = 'SELECT'
+    LOOP
+        EXECUTE format('GRANT SELECT ON __cindex_revisions TO %s', reader);
+    END LOOP;
+END
+$$;
