@@ -75,7 +75,7 @@ func TestViewsFollowTheCatalog(t *testing.T) {
 	p.Install(scopedNotesFilter)
 	p.Refresh()
 	bob := p.PartyRole(false, "bob")
-	const views = "SELECT viewname FROM pg_views WHERE schemaname = current_user AND viewname <> '_rejects' ORDER BY 1"
+	const views = "SELECT viewname FROM pg_views WHERE schemaname = current_user AND viewname NOT IN ('_rejects', '_status') ORDER BY 1"
 	p.Install(scopedNotesFilter+notesExtras, usesFilter)
 	p.Refresh()
 	bob.Expect(views, "balances", "notes", "supply", "uses")

@@ -186,8 +186,8 @@ func (s *site) replay(steps []step) {
 	differences := 0
 	for i, next := range steps {
 		answer := s.take(next)
-		diff := compare(s.t, s.withRevisionGrants(next.Answer), answer, actions[next.Do].unordered)
-		if diff == "" || s.withholdsRedacted(next, answer) {
+		diff := compare(s.t, next.Answer, answer, actions[next.Do].unordered)
+		if diff == "" || s.withholdsRedacted(next, answer) || s.reportsBlockedSwap(next, answer) {
 			continue
 		}
 		s.t.Errorf("step %d, %s\nafter %s\n(- the release, + this build):\n%s", i, next, lastChange(steps[:i]), diff)
@@ -205,6 +205,12 @@ func (s *site) withholdsRedacted(asked step, answer []json.RawMessage) bool {
 	doubted := s.Rows(`SELECT r.name FROM cindex_internal.served AS r JOIN cindex_internal.expiries AS e USING (generation)
 		WHERE r.plan ? 'index' AND 'redacted' = ANY (e.doubts)`)
 	return slices.ContainsFunc(doubted, func(name string) bool { return strings.HasSuffix(asked.Args[0], name) })
+}
+
+// reportsBlockedSwap reports whether a refresh failed only because a swap is blocked. The first release exited with 0 then.
+func (s *site) reportsBlockedSwap(asked step, answer []json.RawMessage) bool {
+	return asked.Do == "run" && asked.Args[0] == "refresh" && len(answer) == 1 && string(answer[0]) == `"exit status 1"` &&
+		s.Value(`SELECT bool_or(next ->> 'state' = 'blocked') AND bool_and(state IN ('live', 'waiting', 'removed')) FROM cindex._status`) == "t"
 }
 
 // lastChange names the latest steps that are not questions.
