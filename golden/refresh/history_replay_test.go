@@ -118,3 +118,105 @@ func TestAPruneThatLeavesNoHoleInPQS34IsAGap(t *testing.T) {
 	p.Strict().Expect(storedPays, "10", "30")
 	p.Expect("SELECT history_from FROM cindex._status", "30")
 }
+
+func payment(id, amount string) harness.Event {
+	return harness.Exercise(iou, "Pay", id, `{"owner": "alice", "amount": "`+amount+`"}`, "{}")
+}
+
+func TestAReplayUnderAPartlyPrunedBaseIsNotCarriedOver(t *testing.T) {
+	t.Parallel()
+	const retained = "retention = { max_offsets = 15 }\n"
+	made := func(id, amount string) harness.Event { return createFor(id, "alice", amount) }
+	for name, c := range map[string]struct {
+		filter string
+		record func(id, amount string) harness.Event
+		reread bool
+		want   string
+	}{
+		"exercises":        {pays(retained, heldTotals), payment, false, "106"},
+		"creates":          {contracts("pays", "creates", retained, heldTotals), made, false, "107"},
+		"dropped and read": {pays(retained, heldTotals), payment, true, "106"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := harness.New(t)
+			first := []harness.Transaction{harness.Tx(5, made("z", "0")), harness.Tx(10, c.record("a", "1")), harness.Tx(20, c.record("b", "2"))}
+			rest := func(more ...harness.Event) {
+				p.Ingest(harness.Tx(30, append([]harness.Event{c.record("c", "4")}, more...)...), harness.Tx(40), harness.Tx(50), harness.Tx(60))
+			}
+			p.Ingest(first...)
+			rest()
+			apply(p, c.filter)
+			if c.reread {
+				dropPQS(t, p)
+				p.Ingest(first...)
+			} else {
+				p.Owner.Exec("SELECT reset_to_offset(20)")
+			}
+			rest(c.record("d", "100"))
+			p.Owner.Exec("SELECT prune_archived_to_offset(10)")
+			blocked(t, p, "pays", "--carry-rows")
+			mentions(t, p.Strict().TryExec(balance), "not current")
+			resume(t, p, runtime.DiscardRows)
+			p.Strict().Expect(balance, c.want)
+			p.Expect("SELECT rollup_history_from FROM cindex._status", `{"held": 11}`)
+		})
+	}
+}
+
+func TestAReplayThatIsSeenHalfwayIsIndexed(t *testing.T) {
+	t.Parallel()
+	for name, options := range map[string][]harness.Option{"3.5": nil, "3.4": {harness.Dialect34}} {
+		t.Run(name, func(t *testing.T) {
+			p := balanced(t, contracts("ious", "active", "", heldTotals), options...)
+			p.Ingest(harness.Tx(30), harness.Tx(40), harness.Tx(50))
+			p.Refresh()
+			p.Owner.Exec("SELECT reset_to_offset(20)")
+			p.Ingest(harness.Tx(30, createFor("new", "bob", "20")), harness.Tx(40))
+			p.Refresh()
+			p.Strict().Expect(balance, "121")
+		})
+	}
+}
+
+func TestAFilterThatReturnsIsComparedBeforeItIsServed(t *testing.T) {
+	filter := contracts("ious", "active", "", heldTotals)
+	p := balanced(t, filter)
+	p.Ingest(harness.Tx(30), harness.Tx(40, createFor("x", "alice", "0")), harness.Tx(50))
+	apply(p, filter, pays("", ""))
+	p.RemoveFilter("ious")
+	p.Install()
+	p.Owner.Exec("SELECT reset_to_offset(20)")
+	p.Ingest(harness.Tx(30, createFor("new", "bob", "20")), harness.Tx(40, createFor("x", "alice", "0")))
+	p.Refresh()
+	p.Owner.Exec("SELECT prune_archived_to_offset(30)")
+	p.Refresh()
+	p.Install(filter)
+	p.Exec("SELECT cindex_internal.check_sources(NULL)")
+	mentions(t, p.Strict().TryExec(balance), "not current")
+	p.Refresh()
+	p.Strict().Expect(balance, "121")
+}
+
+func TestAReplayWithAnotherWitnessIsIndexed(t *testing.T) {
+	p := balanced(t, contracts("ious", "active", "", "witness = 'party(.witnesses[0])'\n"+heldTotals))
+	shared := createFor("shared", "alice", "1").SignedBy("alice").ObservedBy("bob")
+	p.Ingest(harness.Tx(30, shared.WitnessedBy("alice")))
+	p.Refresh()
+	p.Owner.Exec("SELECT reset_to_offset(20)")
+	p.Ingest(harness.Tx(30, shared.WitnessedBy("bob")))
+	p.Refresh()
+	p.Strict().Expect("SELECT witness FROM cindex.ious WHERE _contract_id = 'shared'", "bob")
+}
+
+func TestAnIndexWithAStartOffsetMendsItselfOnAPrunedPQS(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(harness.Tx(5, payment("z", "50")), harness.Tx(10, payment("a", "1")), harness.Tx(20, payment("b", "2")), harness.Tx(30, payment("c", "4")))
+	apply(p, pays("start_offset = 10\n", heldTotals))
+	p.Owner.Exec("SELECT prune_archived_to_offset(10); SELECT reset_to_offset(20)")
+	p.Ingest(harness.Tx(30, payment("c", "4"), payment("d", "100")))
+	p.Refresh()
+	p.Strict().Expect(balance, "107")
+	p.Expect("SELECT missing, history_from FROM cindex._status", "[]|10")
+}

@@ -154,7 +154,10 @@ func (s *site) rows(role string, args []string) (answer []json.RawMessage) {
 	}
 	must(s.t, err)
 	for _, row := range rows {
-		answer = append(answer, json.RawMessage(row))
+		// The first release's store had no such table, so no grant on it was recorded.
+		if !strings.Contains(row, `"ledger.__cindex_revisions"`) {
+			answer = append(answer, json.RawMessage(row))
+		}
 	}
 	return answer
 }

@@ -21,7 +21,7 @@ func fingerprintFunction(x *plan.Index, objects catalog.Objects) sql.Function {
 		records.Reach.Nothing = false
 		union = append(union, records.Every([]sql.Column{
 			{Value: event.Offset()},
-			{Value: shape.Fixed("record_print", read.Column("contract_id"), sql.Fn("cardinality", read.Column("witnesses")))},
+			{Value: shape.Fixed("record_print", read.Column("contract_id"), read.Column("witnesses"))},
 			{Value: liveChange(event)},
 			{Value: read.Redacted},
 		}, nil))

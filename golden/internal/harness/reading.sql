@@ -6,7 +6,7 @@ DECLARE
 BEGIN
   FOREACH relation IN ARRAY ARRAY[
     '__contracts', '__exercises', '__contract_tpe', '__exercise_tpe', '__transactions',
-    '__events', '__packages', '__watermark', '__pruning_metadata', '__cindex_revisions', 'transactions'
+    '__events', '__packages', '__watermark', '__pruning_metadata', 'transactions'
   ] LOOP
     IF to_regclass(format('ledger.%I', relation)) IS NOT NULL THEN
       EXECUTE format('GRANT SELECT ON ledger.%I TO indexer', relation);

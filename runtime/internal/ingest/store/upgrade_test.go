@@ -14,7 +14,7 @@ import (
 var versions = []struct{ step, routines string }{
 	{"9bb745652bd5afdc", "db161b371604c676"},
 	{"27722742da17d43b", "e8e89d572062266f"},
-	{"02fcd29f9813edf4", "faddaf37d89bcfdc"},
+	{"6d6f0197e0966949", "faddaf37d89bcfdc"},
 }
 
 func TestChangedSQLHasANewVersion(t *testing.T) {

@@ -21,7 +21,7 @@ SELECT g.id, g.index_name, g.phase, o.obstacle,
   CASE
     WHEN o.obstacle IS NULL THEN g.state
     WHEN o.obstacle ->> 'code' IN ('unreadable', 'replica_paused', 'replica_disconnected') THEN 'failed'
-    WHEN o.obstacle ->> 'code' IN ('doubted', 'rewritten') THEN 'backfilling'
+    WHEN o.obstacle ->> 'code' IN ('doubted', 'unchecked') THEN 'backfilling'
     WHEN o.obstacle ->> 'code' = 'revived' THEN 'gap'
     ELSE 'diverged'
   END AS state,
@@ -34,7 +34,7 @@ LATERAL (SELECT CASE WHEN g.state <> 'removed' THEN coalesce(
   cindex_internal.replica_obstacle(), s.reason, CASE
     WHEN g.state <> 'live' THEN NULL
     WHEN g.doubted THEN cindex_internal.reason('doubted')
-    WHEN s.rewritten THEN cindex_internal.reason('rewritten')
+    WHEN g.unchecked THEN cindex_internal.reason('unchecked')
     WHEN cardinality(g.revived) > 0 THEN cindex_internal.reason('revived', jsonb_build_object('names', g.revived)) END) END) AS o (obstacle);
 
 -- Raises unless a generation's rows, or the totals of its rollups, may be served. The message is for any caller, so it gives

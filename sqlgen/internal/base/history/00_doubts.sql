@@ -4,6 +4,14 @@
 CREATE OR REPLACE FUNCTION cindex_internal.doubt(generation_id integer) RETURNS void
 LANGUAGE sql AS $$ UPDATE cindex_internal.generations SET doubted = true WHERE id = generation_id AND "offset" IS NOT NULL AND phase <> 'retired' $$;
 
+-- The same when the source is known to have other records from some offset on. A base that reaches there cannot be carried over.
+CREATE OR REPLACE FUNCTION cindex_internal.doubt_from(g cindex_internal.generations, first_offset bigint) RETURNS void
+LANGUAGE sql STRICT AS $$
+  SELECT cindex_internal.doubt(g.id);
+  UPDATE cindex_internal.coverage SET doubts = array_append(doubts, 'reset')
+  WHERE generation = g.id AND origin = 'expired' AND offsets @> first_offset AND 'reset' <> ALL (doubts) AND cindex_internal.has_base(g)
+$$;
+
 -- The indexes whose rows or totals are in doubt, and that have no new reading under way.
 -- A base that counts a redacted record is left to an operator if the source has pruned its other rows.
 CREATE OR REPLACE FUNCTION cindex_internal.doubtful_indexes(source_name text, lost bigint) RETURNS SETOF text

@@ -1,7 +1,7 @@
 -- Whether a generation needed what the open source has pruned, and going on without it.
 
 -- Tests whether a window can be read whole, and stops the generation if not.
--- A generation with no cursor and no start_offset starts from whatever there is.
+-- A generation with no cursor starts from whatever there is, unless its start_offset asks for history that nobody has read.
 CREATE OR REPLACE FUNCTION cindex_internal.meets_gap(
   g cindex_internal.generations, start_offset bigint, w cindex_internal.window_span, lost bigint) RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -13,6 +13,14 @@ BEGIN
     lost := cindex_internal.surely_whole_after();
     PERFORM cindex_internal.uncover(g.id, -1);
     PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(NULL, lost), CASE WHEN w.first_ix = 0 AND w.from_offset = lost THEN 'seeded' ELSE 'missing' END);
+    RETURN false;
+  END IF;
+  IF g."offset" IS NULL AND g.phase = 'building' AND EXISTS (
+    SELECT FROM cindex_internal.generations AS old, cindex_internal.definition_of(old) AS d
+    WHERE (old.index_name, old.phase, d.start_offset, d.source) = (g.index_name, 'serving', meets_gap.start_offset, (cindex_internal.definition_of(g)).source)
+      AND greatest(old."offset", cindex_internal.inexact_through(old.id)) >= cindex_internal.all_lost_through())
+  THEN
+    PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(start_offset - 1, cindex_internal.surely_whole_after()), 'missing');
     RETURN false;
   END IF;
   IF w.from_offset = lost + 1 AND NOT cindex_internal.marks_pruning() THEN
@@ -52,7 +60,7 @@ BEGIN
   PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(reached, lost), 'missing');
   -- If it had read that far, it lacks nothing, and holds rows that the source no longer has.
   PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(cindex_internal.inexact_through(g.id), lost), 'carried', ARRAY[]::text[]);
-  PERFORM cindex_internal.move(g.id, 'backfilling'), cindex_internal.compare_soon(d.source);
+  PERFORM cindex_internal.move(g.id, 'backfilling'), cindex_internal.compare_soon(d.source, g.id);
   -- Forgetting the number makes the next window recount.
   UPDATE cindex_internal.generations SET blocked = NULL, ix = NULL, live_print = NULL WHERE id = g.id;
   PERFORM cindex_internal.doubt(g.id)

@@ -61,6 +61,6 @@ BEGIN
     PERFORM cindex_internal.lock_catalog(true);
     DELETE FROM cindex_internal.redactions AS r USING jsonb_populate_recordset(NULL::cindex_internal.redactions, undone) AS u
     WHERE r.contract_id = u.contract_id AND r IS NOT DISTINCT FROM u;
-    PERFORM cindex_internal.doubt(g.id) FROM cindex_internal.generations_of(source_name) AS g WHERE g."offset" >= back_at;
+    PERFORM cindex_internal.doubt_from(g, back_at) FROM cindex_internal.generations_of(source_name) AS g WHERE g."offset" >= back_at;
   END IF;
 END $$;

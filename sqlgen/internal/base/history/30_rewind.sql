@@ -49,6 +49,7 @@ CREATE OR REPLACE FUNCTION cindex_internal.rewind_generation(g cindex_internal.g
 LANGUAGE plpgsql AS $$
 DECLARE
   into_expired CONSTANT boolean := point < (SELECT greatest(through, extremes_through) FROM cindex_internal.expiry(g.id));
+  undone bigint;
 BEGIN
   IF into_expired THEN
     point := cindex_internal.rewind_retention(g, point);
@@ -60,9 +61,12 @@ BEGIN
     PERFORM cindex_internal.rewind_rows(g, point);
   END;
   PERFORM cindex_internal.uncover(g.id, point);
-  PERFORM cindex_internal.forget_prints(g.id, point + 1, NULL);
+  -- Where some of these hashes are gone, the rest no longer match the source, and the generation is read again.
+  undone := cindex_internal.forget_prints(g.id, point + 1, NULL);
   UPDATE cindex_internal.generations
-  SET blocked = NULL, rewind_to = NULL, live_print = NULL, revived = DEFAULT, unprinted_through = CASE WHEN unprinted_through > point THEN point ELSE unprinted_through END
+  SET blocked = NULL, rewind_to = NULL, revived = DEFAULT,
+    live_print = CASE WHEN point >= coalesce((cindex_internal.definition_of(g)).start_offset, 0) THEN (live_print - undone) & 2147483647 END,
+    unprinted_through = CASE WHEN unprinted_through > point THEN point ELSE unprinted_through END
   WHERE id = g.id;
   UPDATE cindex_internal.generations
   SET "offset" = nullif(point, -1), effective_at = NULL, ix = (
@@ -106,10 +110,7 @@ BEGIN
         OR s.has_redacted));
     PERFORM cindex_internal.rewind_generation(g, point);
     PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('reset_into_pruned')) WHERE unknowable AND g.state <> 'needs_parameters';
-    -- The reset may have gone further back than it shows, into history that has been pruned since and cannot be compared.
-    PERFORM cindex_internal.doubt(g.id)
-    WHERE cindex_internal.stores_creates(cindex_internal.definition_of(g)) AND lost > coalesce(s.lost_through, -1);
   END LOOP;
   -- This comes last, because it keeps PQS's tables locked until we commit.
-  PERFORM cindex_internal.review_redactions(source_name);
+  PERFORM cindex_internal.compare_soon(source_name, NULL), cindex_internal.review_redactions(source_name);
 END $$;

@@ -47,8 +47,6 @@ LANGUAGE plpgsql AS $$
 DECLARE
   reread CONSTANT boolean := cindex_internal.was_reread(s);
   lost CONSTANT bigint := cindex_internal.undeliverable_through(s.name);
-  seed CONSTANT bigint := (SELECT o."offset" FROM oldest_checkpoint() AS o WHERE o.ix = 0 AND reread);
-  squashed CONSTANT bigint := cindex_internal.squashed_at();
   fork record;
   g cindex_internal.generations;
 BEGIN
@@ -70,10 +68,7 @@ BEGIN
     WHERE lost > fork.common AND phase <> 'retired' AND state <> 'removed' AND "offset" IS NOT NULL
   LOOP
     PERFORM cindex_internal.accept_gap(g, greatest(lost, cindex_internal.surely_whole_after()));
-    -- The seed may hold contracts that we lack.
-    UPDATE cindex_internal.generations SET "offset" = seed - 1 WHERE id = g.id AND "offset" >= seed;
-    -- So may a squashed transaction, if the rewind took them from a later offset.
-    UPDATE cindex_internal.generations SET "offset" = squashed - 1
-    WHERE id = g.id AND "offset" = squashed AND cindex_internal.stores_creates(cindex_internal.definition_of(g));
+    -- A seed or a squashed transaction may hold contracts that we lack.
+    PERFORM cindex_internal.doubt(g.id) WHERE cindex_internal.stores_creates(cindex_internal.definition_of(g));
   END LOOP;
 END $$;

@@ -45,10 +45,28 @@ BEGIN
         array_agg(c.contract_id) FILTER (WHERE c.redaction_id IS NOT NULL AND c.archived_at_ix IS NULL) AS revived
       FROM active(%L, %s) AS c
     $q$, name, g."offset") INTO part;
-    print := print + part.print;
+    print := (print + part.print) & 2147483647;
     revived := revived || part.revived;
   END LOOP;
   revived := cindex_internal.not_erased(d.source, CASE WHEN cindex_internal.holds_contracts(d) THEN revived END);
+END $$;
+
+-- The first of some offsets, none of them pruned, at which the source has other records than a generation read. NULL: there is none.
+CREATE OR REPLACE FUNCTION cindex_internal.first_difference(g cindex_internal.generations, lowest bigint, highest bigint) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+  d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
+  f cindex_internal.fingerprint;
+BEGIN
+  lowest := greatest(lowest, d.start_offset, g.unprinted_through + 1);
+  highest := least(highest, g."offset");
+  f := cindex_internal.retake_fingerprint(d, lowest, highest);
+  IF NOT cindex_internal.marks_pruning() THEN
+    lowest := f.first_prunable;
+  END IF;
+  RETURN (
+    SELECT min("offset") FROM (SELECT * FROM unnest(f.offsets, f.prints) AS t ("offset", print) WHERE t."offset" >= lowest) AS there
+    FULL JOIN cindex_internal.kept_prints(g.id, lowest, highest) AS here USING ("offset") WHERE here.print IS DISTINCT FROM there.print);
 END $$;
 
 -- Acts on what the source says of a generation's live contracts. Without a hash to compare, it checks the table and takes one.
@@ -76,6 +94,9 @@ BEGIN
     PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('contracts_vanished'));
   ELSIF differs THEN
     PERFORM cindex_internal.doubt(g.id);
+    -- The comparison of transactions says where, unless they are pruned.
+    PERFORM cindex_internal.doubt_from(g, 0)
+    WHERE cindex_internal.has_base(g) AND cindex_internal.first_difference(g, coalesce(lost + 1, 0), g."offset") IS NULL;
   END IF;
   UPDATE cindex_internal.generations SET live_print = there.print, revived = there.revived WHERE id = g.id;
 END $$;
@@ -97,24 +118,6 @@ BEGIN
     PERFORM cindex_internal.settle_live(g, source_name) FROM cindex_internal.following(source_name) AS g
     WHERE g.id = suspect AND cindex_internal.knows_live(g, lost);
   END LOOP;
-END $$;
-
--- Whether the source has other records between two offsets than a generation read there, where it has pruned none.
-CREATE OR REPLACE FUNCTION cindex_internal.read_otherwise(g cindex_internal.generations, lowest bigint, highest bigint) RETURNS boolean
-LANGUAGE plpgsql AS $$
-DECLARE
-  d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
-  f cindex_internal.fingerprint;
-BEGIN
-  lowest := greatest(lowest, d.start_offset, g.unprinted_through + 1);
-  highest := least(highest, g."offset");
-  f := cindex_internal.retake_fingerprint(d, lowest, highest);
-  IF NOT cindex_internal.marks_pruning() THEN
-    lowest := f.first_prunable;
-  END IF;
-  RETURN EXISTS (
-    SELECT FROM (SELECT * FROM unnest(f.offsets, f.prints) AS t ("offset", print) WHERE t."offset" >= lowest) AS there
-    FULL JOIN cindex_internal.kept_prints(g.id, lowest, highest) AS here USING ("offset") WHERE here.print IS DISTINCT FROM there.print);
 END $$;
 
 -- Takes the hashes of one stretch of what a generation read before hashes were kept. The stretches come in order.
@@ -152,12 +155,12 @@ BEGIN
   SELECT * INTO stretch FROM cindex_internal.stretch_from(lowest, 50000);
   suspects := ARRAY(
     SELECT g.id FROM cindex_internal.following(source_name) AS g
-    WHERE CASE WHEN NOT g.doubted AND stretch.highest IS NOT NULL
-      THEN g.unprinted_through IS NOT NULL OR cindex_internal.read_otherwise(g, lowest, stretch.highest) END);
+    WHERE CASE WHEN (NOT g.doubted OR cindex_internal.has_base(g)) AND stretch.highest IS NOT NULL
+      THEN g.unprinted_through IS NOT NULL OR cindex_internal.first_difference(g, lowest, stretch.highest) IS NOT NULL END);
   IF cardinality(suspects) > 0 THEN
     PERFORM cindex_internal.lock_catalog(true);
-    PERFORM cindex_internal.doubt(g.id) FROM cindex_internal.following(source_name) AS g
-    WHERE CASE WHEN g.id = ANY (suspects) THEN cindex_internal.read_otherwise(g, lowest, stretch.highest) END;
+    PERFORM cindex_internal.doubt_from(g, cindex_internal.first_difference(g, lowest, stretch.highest))
+    FROM cindex_internal.following(source_name) AS g WHERE g.id = ANY (suspects);
     PERFORM cindex_internal.print_late(g, lowest, stretch.highest) FROM cindex_internal.following(source_name) AS g WHERE g.unprinted_through IS NOT NULL;
     PERFORM cindex_internal.confirm_comparison(source_name, lost);
   END IF;

@@ -28,9 +28,9 @@ BEGIN
   IF EXISTS (SELECT FROM cindex_internal.comparisons WHERE source = source_name AND revision <> newest) THEN
     -- This waits for the windows that may have read such a record.
     PERFORM cindex_internal.lock_catalog(true);
-    PERFORM cindex_internal.doubt(g.id) FROM cindex_internal.generations_of(source_name) AS g, cindex_internal.comparisons AS c
-    WHERE c.source = source_name AND EXISTS (
-      SELECT FROM cindex_internal.revisions_of(cindex_internal.definition_of(g), c.revision) AS r WHERE r.id <= newest AND r.first_offset <= g."offset");
+    PERFORM cindex_internal.doubt_from(g, (
+      SELECT min(r.first_offset) FROM cindex_internal.revisions_of(cindex_internal.definition_of(g), c.revision) AS r WHERE r.id <= newest AND r.first_offset <= g."offset"))
+    FROM cindex_internal.generations_of(source_name) AS g, cindex_internal.comparisons AS c WHERE c.source = source_name;
     UPDATE cindex_internal.comparisons SET revision = newest WHERE source = source_name;
   END IF;
 END $$;

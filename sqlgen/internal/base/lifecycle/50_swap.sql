@@ -51,7 +51,7 @@ LANGUAGE sql STABLE AS $$
   JOIN cindex_internal.generations AS o ON o.index_name = n.index_name AND o.phase = 'serving'
   JOIN cindex_internal.definitions AS d ON d.id = n.definition
   JOIN cindex_internal.sources AS s ON s.name = d.source AND s.reason IS NULL
-  WHERE n.phase = 'building' AND n.state = 'live' AND NOT cindex_internal.paused(n)
+  WHERE n.phase = 'building' AND n.state = 'live' AND NOT cindex_internal.paused(n) AND NOT (n.unchecked OR o.unchecked)
     AND (coalesce(n."offset" >= o."offset", true) OR (cindex_internal.definition_of(o)).source <> d.source)
 $$;
 

@@ -53,10 +53,10 @@ DECLARE
 BEGIN
   -- The triggers of new rollups are there already, so these come before any change to a row.
   PERFORM cindex_internal.install_rollup(d, r) FROM jsonb_array_elements(entry -> 'rollups') AS r;
+  PERFORM cindex_internal.compare_soon(d.source, id) FROM cindex_internal.generations WHERE index_name = d.index_name AND state = 'removed';
   PERFORM cindex_internal.rewind_generation(g, g.rewind_to) FROM cindex_internal.generations AS g
   WHERE g.index_name = d.index_name AND g.phase = 'serving' AND g.rewind_to IS NOT NULL;
-  PERFORM cindex_internal.move(id, 'backfilling'), cindex_internal.compare_soon(d.source) FROM cindex_internal.generations
-  WHERE index_name = d.index_name AND state = 'removed';
+  PERFORM cindex_internal.move(id, 'backfilling') FROM cindex_internal.generations WHERE index_name = d.index_name AND state = 'removed';
   PERFORM cindex_internal.ensure_generation(d);
   -- What retention has removed is read again.
   PERFORM cindex_internal.begin_generation(d) FROM cindex_internal.generations AS g

@@ -1,14 +1,15 @@
 -- What a generation has read of each transaction, as a hash that the open source can be asked for again.
 -- Stored hashes depend on the first three functions, so their results must never change.
 
--- A participant that hosts more parties shows the same record with more witnesses.
-CREATE OR REPLACE FUNCTION cindex_internal.record_print(contract_id text, witnesses integer) RETURNS integer
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT (hashtextextended(contract_id COLLATE "C", coalesce(witnesses, 0)) & 2147483647 | 1)::integer $$;
+-- A participant that hosts other parties shows the same record with other witnesses.
+CREATE OR REPLACE FUNCTION cindex_internal.record_print(contract_id text, witnesses text[]) RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT (hashtextextended(contract_id COLLATE "C", coalesce(hash_array(witnesses), 0)) & 2147483647 | 1)::integer $$;
 
 -- What a contract adds to the hash of those that are live. Its archive takes that off again, so pruning does not change the sum.
+-- Sums of hashes keep their lowest 31 bits.
 CREATE OR REPLACE FUNCTION cindex_internal.live_print(contract_id text, divulged boolean, created_ix bigint) RETURNS integer
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN divulged OR created_ix IS NULL THEN 0 ELSE cindex_internal.record_print(contract_id, -1) END
+  SELECT CASE WHEN divulged OR created_ix IS NULL THEN 0 ELSE cindex_internal.record_print(contract_id, NULL) END
 $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.block_of("offset" bigint) RETURNS bigint
@@ -17,7 +18,7 @@ LANGUAGE sql IMMUTABLE AS $$ SELECT $1 / 256 $$;
 -- The hashes of the transactions in a range that have records of a definition's names, in ledger order.
 DO $$ BEGIN
   CREATE TYPE cindex_internal.fingerprint AS (
-    offsets bigint[], prints integer[], live bigint, has_redacted boolean,
+    offsets bigint[], prints integer[], lives integer[], live bigint, has_redacted boolean,
     -- The first offset with a record that pruning would have taken.
     first_prunable bigint);
 EXCEPTION WHEN duplicate_object THEN NULL;
@@ -30,8 +31,8 @@ DECLARE
   f cindex_internal.fingerprint;
 BEGIN
   EXECUTE format($q$
-    SELECT array_agg(at_offset), array_agg(print), coalesce(sum(live), 0), bool_or(redacted), min(at_offset) FILTER (WHERE prunable) FROM (
-      SELECT at_offset, ((sum(print) + sum(live)) & 2147483647)::integer AS print, sum(live) AS live, bool_or(redacted) AS redacted, min(live) <= 0 AS prunable
+    SELECT array_agg(at_offset), array_agg(print), array_agg((live & 2147483647)::integer), coalesce(sum(live), 0), bool_or(redacted), min(at_offset) FILTER (WHERE prunable) FROM (
+      SELECT at_offset, ((sum(print) + 2 * sum(live)) & 2147483647)::integer AS print, sum(live) AS live, bool_or(redacted) AS redacted, min(live) <= 0 AS prunable
       FROM %s($1, $2, $3) GROUP BY 1 ORDER BY 1
     ) AS transactions
   $q$, cindex_internal.object(d.objects, 'fingerprint')) INTO f USING lowest, highest, known;
@@ -56,9 +57,10 @@ CREATE OR REPLACE FUNCTION cindex_internal.keep_fingerprint(generation_id intege
 LANGUAGE plpgsql AS $$
 BEGIN
   INSERT INTO cindex_internal.fingerprints AS kept
-  SELECT generation_id, cindex_internal.block_of(t."offset"), array_agg(t."offset"), array_agg(t.print)
-  FROM unnest(f.offsets, f.prints) AS t ("offset", print) GROUP BY 2
-  ON CONFLICT (generation, block) DO UPDATE SET offsets = kept.offsets || excluded.offsets, prints = kept.prints || excluded.prints;
+  SELECT generation_id, cindex_internal.block_of(t."offset"), array_agg(t."offset"), array_agg(t.print), array_agg(t.live)
+  FROM unnest(f.offsets, f.prints, f.lives) AS t ("offset", print, live) GROUP BY 2
+  ON CONFLICT (generation, block) DO UPDATE
+  SET offsets = kept.offsets || excluded.offsets, prints = kept.prints || excluded.prints, lives = kept.lives || excluded.lives;
 END $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.kept_prints(generation_id integer, lowest bigint, highest bigint) RETURNS TABLE ("offset" bigint, print integer)
@@ -68,8 +70,8 @@ LANGUAGE sql STABLE AS $$
     AND t."offset" BETWEEN lowest AND highest
 $$;
 
--- A NULL "highest" is the end.
-CREATE OR REPLACE FUNCTION cindex_internal.forget_prints(generation_id integer, lowest bigint, highest bigint) RETURNS void
+-- A NULL "highest" is the end. Returns what those transactions added to the hash of the live contracts.
+CREATE OR REPLACE FUNCTION cindex_internal.forget_prints(generation_id integer, lowest bigint, highest bigint) RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
   span CONSTANT int8range := int8range(lowest, highest, '[]');
@@ -79,7 +81,10 @@ BEGIN
     DELETE FROM cindex_internal.fingerprints
     WHERE generation = generation_id AND block >= cindex_internal.block_of(lowest) AND coalesce(block <= cindex_internal.block_of(highest), true) RETURNING *
   )
-  SELECT array_agg(t."offset"), array_agg(t.print) INTO rest.offsets, rest.prints
-  FROM gone, unnest(gone.offsets, gone.prints) AS t ("offset", print) WHERE NOT span @> t."offset";
+  SELECT array_agg(t."offset") FILTER (WHERE stays), array_agg(t.print) FILTER (WHERE stays), array_agg(t.live) FILTER (WHERE stays),
+    coalesce(sum(t.live) FILTER (WHERE NOT stays), 0)
+  INTO rest.offsets, rest.prints, rest.lives, rest.live
+  FROM gone, unnest(gone.offsets, gone.prints, gone.lives) AS t ("offset", print, live), LATERAL (SELECT NOT span @> t."offset") AS kept (stays);
   PERFORM cindex_internal.keep_fingerprint(generation_id, rest);
+  RETURN rest.live;
 END $$;

@@ -10,8 +10,13 @@ EXCEPTION WHEN undefined_table OR undefined_column OR insufficient_privilege THE
   RETURN NULL;
 END $$;
 
-CREATE OR REPLACE FUNCTION cindex_internal.compare_soon(source_name text) RETURNS void
-LANGUAGE sql AS $$ UPDATE cindex_internal.comparisons SET due_at = now(), began_at = NULL WHERE source = source_name $$;
+-- Keeps one generation of a source, or all, from being served as current until a whole comparison has been made.
+CREATE OR REPLACE FUNCTION cindex_internal.compare_soon(source_name text, generation_id integer) RETURNS void
+LANGUAGE sql AS $$
+  UPDATE cindex_internal.comparisons SET due_at = now(), began_at = NULL WHERE source = source_name;
+  UPDATE cindex_internal.generations SET unchecked = true WHERE NOT cindex_internal.is_public(source_name) AND id IN (
+    SELECT id FROM cindex_internal.generations_of(source_name) WHERE phase <> 'retired' AND "offset" IS NOT NULL AND coalesce(id = generation_id, true))
+$$;
 
 -- Every reset takes the latest transaction. So if the one that was latest at the last look is still the same row, there was none.
 CREATE OR REPLACE FUNCTION cindex_internal.watch_for_rewrites(source_name text) RETURNS void
@@ -25,9 +30,8 @@ BEGIN
   IF NOT FOUND THEN
     INSERT INTO cindex_internal.comparisons (source, ix, version) VALUES (source_name, latest, version_now) ON CONFLICT DO NOTHING;
   ELSIF seen.version IS NOT NULL AND seen.version IS DISTINCT FROM cindex_internal.row_version(seen.ix) THEN
-    PERFORM cindex_internal.lock_catalog(true), cindex_internal.compare_soon(source_name);
+    PERFORM cindex_internal.lock_catalog(true), cindex_internal.compare_soon(source_name, NULL);
     UPDATE cindex_internal.comparisons SET ix = latest, version = version_now WHERE source = source_name;
-    UPDATE cindex_internal.sources SET rewritten = true WHERE name = source_name;
   ELSIF seen.ix IS DISTINCT FROM latest THEN
     UPDATE cindex_internal.comparisons SET ix = latest, version = version_now
     WHERE source IN (SELECT source FROM cindex_internal.comparisons WHERE source = source_name FOR UPDATE SKIP LOCKED);
@@ -38,9 +42,10 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.end_comparison(source_name text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
+  PERFORM cindex_internal.lock_catalog(true) WHERE EXISTS (SELECT FROM cindex_internal.generations WHERE unchecked);
   UPDATE cindex_internal.comparisons SET due_at = clock_timestamp() + greatest(interval '1 minute', 1000 * (clock_timestamp() - began_at)), began_at = NULL
   WHERE source = source_name AND began_at IS NOT NULL;
   IF FOUND THEN
-    UPDATE cindex_internal.sources SET rewritten = false WHERE name = source_name AND rewritten;
+    UPDATE cindex_internal.generations SET unchecked = false WHERE unchecked AND id IN (SELECT id FROM cindex_internal.generations_of(source_name));
   END IF;
 END $$;

@@ -36,9 +36,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.sources (
   -- Set when only its live contracts show that its history is not ours at this offset.
   parted_at    bigint,
   -- Whether it has ever been found to have redacted a contract.
-  has_redacted boolean NOT NULL DEFAULT false,
-  -- Set from a sign that its history was written again until that has been compared. Nothing of it is then served as current.
-  rewritten    boolean NOT NULL DEFAULT false
+  has_redacted boolean NOT NULL DEFAULT false
 );
 
 -- When each source is next compared with what was read from it.

@@ -51,6 +51,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   blocked_by       text[],
   -- Set when the source may hold something else than it read. It is then not served as current.
   doubted          boolean NOT NULL DEFAULT false,
+  -- Set from a sign of that until it has been compared with the source. It is not served as current then either.
+  unchecked        boolean NOT NULL DEFAULT false,
   -- The hash of the source's contracts of its names that were live at the cursor. NULL: it has yet to be taken.
   live_print       bigint,
   -- Those of them that a reset has revived after they were redacted. While there is one, it is not served as current.

@@ -64,6 +64,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.fingerprints (
   block      bigint NOT NULL,
   offsets    bigint[] NOT NULL,
   prints     integer[] NOT NULL,
+  -- What each added to the hash of the live contracts.
+  lives      integer[] NOT NULL,
   PRIMARY KEY (generation, block)
 ) WITH (toast_tuple_target = 8160);
 

@@ -44,7 +44,7 @@ BEGIN
   WHEN 'revived' THEN RETURN format(
     'a reset of PQS has made contract %s live again after its payload was redacted. The index is served again when PQS archives it. '
     'To go on without it, run `cindex resume %s --accept-gap`', r #>> '{names, 0}', index_name);
-  WHEN 'rewritten' THEN RETURN 'PQS has changed its history; the index is served again when a refresh has compared the two';
+  WHEN 'unchecked' THEN RETURN 'PQS may have changed its history; the index is served again when a refresh has compared the two';
   WHEN 'doubted' THEN RETURN 'PQS may hold other records than were read from it; the index is served again when its new version takes over';
   WHEN 'scan_interface' THEN RETURN format('%s is an interface, and Scan serves no interface views. Name the templates that implement it', scanned);
   WHEN 'scan_not_kept' THEN RETURN format('the Scan store does not keep %s yet. Run `cindex ingest scan`', scanned);

@@ -35,7 +35,7 @@ BEGIN
   ALTER TABLE cindex_internal.sources RENAME trouble TO reason;
   ALTER TABLE cindex_internal.sources
     ALTER reason TYPE jsonb USING CASE WHEN reason IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', reason) END,
-    ADD own_oid oid, ADD parted_at bigint, ADD has_redacted boolean NOT NULL DEFAULT false, ADD rewritten boolean NOT NULL DEFAULT false;
+    ADD own_oid oid, ADD parted_at bigint, ADD has_redacted boolean NOT NULL DEFAULT false;
   UPDATE cindex_internal.sources SET has_redacted = name IN (SELECT source FROM cindex_internal.redactions WHERE "offset" IS NULL AND NOT by_hand);
   ALTER TABLE cindex_internal.party_roles RENAME trouble TO reason;
   ALTER TABLE cindex_internal.party_roles ALTER reason TYPE jsonb USING NULL;
@@ -49,7 +49,7 @@ BEGIN
     ALTER blocked TYPE jsonb USING CASE WHEN blocked IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', blocked) END,
     ADD doubted boolean NOT NULL DEFAULT false,
     ADD lock_seed uuid NOT NULL DEFAULT gen_random_uuid(),
-    ADD live_print bigint, ADD revived text[] NOT NULL DEFAULT ARRAY[]::text[], ADD unprinted_through bigint,
+    ADD unchecked boolean NOT NULL DEFAULT false, ADD live_print bigint, ADD revived text[] NOT NULL DEFAULT ARRAY[]::text[], ADD unprinted_through bigint,
     ADD uniform text[] NOT NULL DEFAULT ARRAY[]::text[],
     ADD sampled_rows bigint NOT NULL DEFAULT 0;
   ALTER TABLE cindex_internal.generations

@@ -74,7 +74,7 @@ BEGIN
   UPDATE cindex_internal.generations AS g
   SET "offset" = last."offset", ix = last.ix, effective_at = last.effective_at,
     documents = g.documents + added,
-    live_print = CASE WHEN g."offset" IS NOT NULL THEN g.live_print WHEN d.start_offset IS NULL THEN 0 END + live,
+    live_print = (CASE WHEN g."offset" IS NOT NULL THEN g.live_print WHEN d.start_offset IS NULL THEN 0 END + live) & 2147483647,
     rejected = g.rejected + (SELECT count(*) FROM skipped),
     fallback_records = g.fallback_records + (SELECT count(*) FROM answered),
     set_aside = g.set_aside - (SELECT count(*) FROM superseded),

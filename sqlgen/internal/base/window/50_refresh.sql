@@ -39,7 +39,7 @@ BEGIN
         checked := true;
         scans := scans || ARRAY(
           SELECT format('SELECT cindex_internal.compare_history(%L, $1)', s.name) FROM cindex_internal.sources AS s
-          WHERE s.rewritten AND s.reason IS NULL AND cardinality(scans) = 0);
+          WHERE cardinality(scans) = 0 AND targets ? s.name AND s.reason IS NULL AND EXISTS (SELECT FROM cindex_internal.generations_of(s.name) WHERE unchecked));
       ELSIF cardinality(scans) > 0 THEN
         EXECUTE scans[1] INTO scanned_to USING coalesce(scanned_to, 0);
         scans := CASE WHEN scanned_to IS NULL THEN scans[2:] ELSE scans END;

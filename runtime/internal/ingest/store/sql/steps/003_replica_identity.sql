@@ -31,16 +31,5 @@ CREATE TABLE __cindex_revisions (
     new_view     text
 );
 
--- Whoever reads the store needs it.
-DO $$
-DECLARE
-    reader text;
-BEGIN
-    FOR reader IN
-        SELECT CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END
-        FROM pg_class c, aclexplode(c.relacl) a WHERE c.oid = '__transactions'::regclass AND a.privilege_type = 'SELECT'
-    LOOP
-        EXECUTE format('GRANT SELECT ON __cindex_revisions TO %s', reader);
-    END LOOP;
-END
-$$;
+-- Whoever may use the schema reads it with no further grant. It holds only names and offsets.
+GRANT SELECT ON __cindex_revisions TO PUBLIC;
