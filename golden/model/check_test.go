@@ -153,7 +153,7 @@ func (h *history) checkHistoryFrom(x *index, s runtime.IndexStatus, r record, go
 }
 
 func (h *history) checkRejects(x *index, s runtime.IndexStatus, r record, got []string) {
-	if h.lost(x, s, r) || h.pqs.placeless[r.key] || r.live() && h.pqs.gone[r.key] && x.unread[r.key] {
+	if h.lost(x, s, r) || h.pqs.placeless[r.key] || h.pqs.unprovable[r.key] || r.live() && h.pqs.gone[r.key] && x.unread[r.key] {
 		return
 	}
 	if x.source == "active" && r.divulged() && len(got) == 0 {

@@ -59,9 +59,15 @@ func (h *history) acceptDivergence(x *index, s runtime.IndexStatus) {
 		if h.pqs.fork != 0 {
 			maps.Copy(other.unread, h.pqs.justLost)
 		}
+		// PQS 3.4 does not say how far it had pruned by then.
+		if h.pqs.fork != 0 && h.pqs.dialect34 {
+			maps.Copy(other.unread, h.pqs.gone)
+			maps.Copy(other.unread, h.pqs.moved)
+		}
 	}
-	for key := range h.pqs.undone {
-		delete(h.pqs.unprovable, key)
+	// A reset into history that was pruned already shows nowhere, once the mark has risen again.
+	if !h.pqs.intoPruned {
+		maps.DeleteFunc(h.pqs.unprovable, func(key string, _ bool) bool { return h.pqs.undone[key] })
 	}
 	h.resume(x, runtime.AcceptGap, s.Message)
 }

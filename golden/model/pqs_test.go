@@ -33,10 +33,10 @@ type pqs struct {
 
 	// seen and seenLost are the ledger and lost at the last whole refresh. Since then: the lowest point of a reset (0 for none), the records
 	// that resets undid, those that were deleted or moved, and whether PQS can no longer deliver all that a rewind takes.
-	seen             ledger
-	seenLost, fork   int64
-	undone, justLost set
-	doubtful         bool
+	seen                 ledger
+	seenLost, fork       int64
+	undone, justLost     set
+	doubtful, intoPruned bool
 }
 
 func newPQS(dialect34 bool) pqs {
@@ -244,7 +244,8 @@ func (h *history) reset() {
 	h.note("reset_to_offset(%d)", offset)
 	h.p.Owner.Exec(fmt.Sprintf("SELECT reset_to_offset(%d)", offset))
 	// A mark that has just moved to the reset's own offset is also what a reset into pruned history leaves.
-	h.pqs.doubtful = h.pqs.doubtful || offset < h.pqs.lost || offset == h.pqs.lost && offset != h.pqs.seenLost
+	h.pqs.doubtful = h.pqs.doubtful || offset < h.pqs.lost || offset == h.pqs.lost && offset != h.pqs.seenLost || h.pqs.unmarked && offset < h.pqs.everLost
+	h.pqs.intoPruned = h.pqs.intoPruned || offset < h.pqs.lost
 	undone := h.undo(offset)
 	switch refill := h.rand.IntN(3); {
 	case refill == 0:
@@ -272,6 +273,9 @@ func (h *history) undo(offset int64) (undone ledger) {
 		for _, r := range tx.begins {
 			h.pqs.restore(r.key)
 			h.pqs.undone[r.key] = true
+		}
+		for key := range tx.ends {
+			h.pqs.undone[key] = true
 		}
 	}
 	for _, x := range h.indexes {

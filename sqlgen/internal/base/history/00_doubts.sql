@@ -21,3 +21,18 @@ LANGUAGE sql STABLE AS $$
     AND (g.doubted OR 'redacted' = ANY (e.doubts) AND coalesce(e.oldest_row > lost, true) AND cindex_internal.keeps_bases(g))
     AND NOT EXISTS (SELECT FROM cindex_internal.generations AS n WHERE (n.index_name, n.phase) = (g.index_name, 'building') AND NOT n.doubted)
 $$;
+
+-- The generations of a source that have read something, and go on doing so.
+CREATE OR REPLACE FUNCTION cindex_internal.following(source_name text) RETURNS SETOF cindex_internal.generations
+LANGUAGE sql STABLE AS $$
+  SELECT * FROM cindex_internal.generations_of(source_name) WHERE phase <> 'retired' AND state NOT IN ('removed', 'gap') AND "offset" IS NOT NULL ORDER BY id
+$$;
+
+-- A difference is acted on only if it is still there while no window can commit, and the history has held meanwhile.
+CREATE OR REPLACE FUNCTION cindex_internal.confirm_comparison(source_name text, lost bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  IF NOT cindex_internal.history_holds(source_name) OR cindex_internal.lost_through() IS DISTINCT FROM lost THEN
+    RAISE 'PQS was reset or pruned while it was compared' USING ERRCODE = 'serialization_failure';
+  END IF;
+END $$;

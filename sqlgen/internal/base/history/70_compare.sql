@@ -1,20 +1,5 @@
 -- Comparing what generations have read with the open source itself, since its traces of a reset or a prune are incomplete.
 
--- The generations of a source that have read something, and go on doing so.
-CREATE OR REPLACE FUNCTION cindex_internal.following(source_name text) RETURNS SETOF cindex_internal.generations
-LANGUAGE sql STABLE AS $$
-  SELECT * FROM cindex_internal.generations_of(source_name) WHERE phase <> 'retired' AND state NOT IN ('removed', 'gap') AND "offset" IS NOT NULL ORDER BY id
-$$;
-
--- A difference is acted on only if it is still there while no window can commit, and the history has held meanwhile.
-CREATE OR REPLACE FUNCTION cindex_internal.confirm_comparison(source_name text, lost bigint) RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-  IF NOT cindex_internal.history_holds(source_name) OR cindex_internal.lost_through() IS DISTINCT FROM lost THEN
-    RAISE 'PQS was reset or pruned while it was compared' USING ERRCODE = 'serialization_failure';
-  END IF;
-END $$;
-
 -- Whether pruning has taken something that a generation has yet to read. Its next window reports that.
 CREATE OR REPLACE FUNCTION cindex_internal.overtaken(g cindex_internal.generations, lost bigint) RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -86,6 +71,11 @@ BEGIN
   PERFORM cindex_internal.confirm_comparison(source_name, lost);
   IF (differs OR vanished) AND cindex_internal.overtaken(g, cindex_internal.all_lost_through()) THEN
     RETURN;
+  ELSIF (CASE WHEN NOT cindex_internal.marks_pruning() AND (vanished OR differs AND NOT cindex_internal.has_last_checkpoint(source_name))
+    THEN cindex_internal.overtaken(g, cindex_internal.furthest_prune()) END)
+  THEN
+    PERFORM cindex_internal.stop_overtaken(source_name, cindex_internal.furthest_prune());
+    RETURN;
   ELSIF differs AND NOT cindex_internal.has_last_checkpoint(source_name) THEN
     UPDATE cindex_internal.sources SET parted_at = (SELECT max(c."offset") FROM cindex_internal.checkpoints AS c WHERE c.source = source_name)
     WHERE name = source_name;
@@ -94,6 +84,9 @@ BEGIN
     PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('contracts_vanished'));
   ELSIF differs THEN
     PERFORM cindex_internal.doubt(g.id);
+    -- What was pruned since the last look may have held more too, for any index.
+    PERFORM cindex_internal.cover(x.id, cindex_internal.offsets(s.lost_through, least(lost, x."offset")), 'missing')
+    FROM cindex_internal.sources AS s, cindex_internal.following(source_name) AS x WHERE s.name = source_name AND lost IS NOT NULL;
     -- The comparison of transactions says where, unless they are pruned.
     PERFORM cindex_internal.doubt_from(g, 0)
     WHERE cindex_internal.has_base(g) AND cindex_internal.first_difference(g, coalesce(lost + 1, 0), g."offset") IS NULL;
@@ -168,32 +161,4 @@ BEGIN
   RETURN stretch.next;
 EXCEPTION WHEN raise_exception THEN
   RAISE 'PQS changed while it was compared: %', SQLERRM USING ERRCODE = 'serialization_failure';
-END $$;
-
--- Where pruning leaves no mark and no hole, it still shows in the last transaction of which a generation read a record.
--- It may then have gone on past some cursors, as far as the first record that it would have taken.
-CREATE OR REPLACE FUNCTION cindex_internal.stop_if_overtaken(source_name text) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-  -- Every prune takes all exercises and archives, and only some creates.
-  changed CONSTANT bigint := (
-    SELECT last."offset" FROM (
-      SELECT d, t.* FROM cindex_internal.following(source_name) AS g, cindex_internal.definition_of(g) AS d, LATERAL (
-        SELECT p.* FROM (SELECT * FROM cindex_internal.fingerprints WHERE generation = g.id ORDER BY block DESC LIMIT 1) AS f,
-          unnest(f.offsets, f.prints) AS p ("offset", print) ORDER BY 1 DESC LIMIT 1
-      ) AS t ORDER BY cindex_internal.stores_creates(d), t."offset" LIMIT 1
-    ) AS last
-    WHERE (cindex_internal.retake_fingerprint(last.d, last."offset", last."offset")).prints IS DISTINCT FROM ARRAY[last.print]);
-  reach CONSTANT bigint := CASE WHEN changed IS NOT NULL THEN cindex_internal.furthest_prune() END;
-BEGIN
-  IF changed <= reach THEN
-    PERFORM cindex_internal.lock_catalog(true);
-    PERFORM cindex_internal.confirm_comparison(source_name, cindex_internal.lost_through());
-    PERFORM cindex_internal.forget_prints(g.id, 0, reach) FROM cindex_internal.following(source_name) AS g;
-    PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('maybe_pruned', jsonb_build_object('after', g."offset", 'through', reach)))
-    FROM cindex_internal.following(source_name) AS g
-    WHERE EXISTS (
-      SELECT FROM transactions AS t
-      WHERE t."offset" > greatest(g."offset", cindex_internal.inexact_through(g.id), (cindex_internal.definition_of(g)).start_offset - 1) AND t."offset" <= reach);
-  END IF;
 END $$;

@@ -61,16 +61,18 @@ BEGIN
     AND NOT EXISTS (
       SELECT FROM cindex_internal.rejects AS taken WHERE (taken.generation, taken."offset", taken.node_id, taken.contract_id) = (new.id, o."offset", o.node_id, o.contract_id));
   -- A contract can have ended in old and be live in new, if a reset undid its archive.
-  SELECT string_agg(CASE WHEN of_create OR ended IS NULL THEN format('%I = o.%I', target, origin) ELSE
-    format('%I = CASE WHEN n.%I IS NULL THEN o.%I WHEN n.%2$I = o.%2$I THEN o.%4$I ELSE n.%1$I END', target, ended, at_create, origin) END, ', ')
+  SELECT string_agg(format('%I = CASE WHEN o._lacks IS NOT NULL AND o.%I IS NULL THEN n.%1$I %3$s END', target, origin, CASE
+    WHEN of_create OR ended IS NULL THEN format('ELSE o.%I', origin)
+    ELSE format('WHEN n.%1$I IS NULL THEN o.%2$I WHEN n.%1$I = o.%1$I THEN o.%3$I ELSE n.%4$I', ended, at_create, origin, target) END), ', ')
   INTO assignments FROM (
     SELECT s.target, s.origin, s.of_create, coalesce(o.created_name, s.origin)
     FROM cindex_internal.shared_columns(old, new) AS s LEFT JOIN cindex_internal.columns_of(cindex_internal.definition_of(old)) AS o ON o.held = s.origin
     UNION SELECT name, name, name = ANY (created), at_create FROM unnest(cindex_internal.texts(d.shape -> 'position') || created, created || created) AS p (name, at_create)
   ) AS pairs (target, origin, of_create, at_create);
   EXECUTE format('UPDATE %s AS n SET %s FROM cindex_internal.%I AS o WHERE n._generation = $1 AND n._key = o._key AND n.%4$I <= $2 '
-    'AND (o.%4$I < n.%4$I OR o.%4$I = n.%4$I AND n.%5$I IS NULL)',
-    cindex_internal.object(d.objects, 'table'), assignments, cindex_internal.partition_name(old), created[1], created[3])
+    'AND (o.%4$I < n.%4$I OR o.%4$I = n.%4$I AND n.%5$I IS NULL) AND %6$s',
+    cindex_internal.object(d.objects, 'table'), assignments, cindex_internal.partition_name(old), created[1], created[3],
+    CASE WHEN ended IS NULL THEN 'true' ELSE 'o._create_kept >= n._create_kept' END)
   USING new.id, cindex_internal.inexact_through(new.id);
 END $$;
 
