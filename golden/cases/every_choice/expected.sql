@@ -139,7 +139,7 @@ BEGIN
   RETURN QUERY
   SELECT
     e.exercised_at_offset,
-    cindex_internal.record_print(e.contract_id, cardinality(e.witnesses)),
+    cindex_internal.record_print(e.contract_id, e.witnesses),
     0,
     e.redaction_id IS NOT NULL
   FROM exercises(NULL, from_offset, to_offset) AS e

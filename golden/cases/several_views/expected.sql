@@ -379,7 +379,7 @@ BEGIN
   RETURN QUERY
   SELECT
     e.created_at_offset,
-    cindex_internal.record_print(e.contract_id, cardinality(e.witnesses)),
+    cindex_internal.record_print(e.contract_id, e.witnesses),
     cindex_internal.live_print(e.contract_id, e.divulged_only, e.created_at_ix),
     e.redaction_id IS NOT NULL
   FROM (
@@ -404,7 +404,7 @@ BEGIN
   UNION ALL
   SELECT
     e.archived_at_offset,
-    cindex_internal.record_print(e.contract_id, cardinality(e.witnesses)),
+    cindex_internal.record_print(e.contract_id, e.witnesses),
     - cindex_internal.live_print(e.contract_id, e.divulged_only, e.created_at_ix),
     e.redaction_id IS NOT NULL
   FROM (

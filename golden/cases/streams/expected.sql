@@ -306,7 +306,7 @@ BEGIN
   RETURN QUERY
   SELECT
     e.exercised_at_offset,
-    cindex_internal.record_print(e.contract_id, cardinality(e.witnesses)),
+    cindex_internal.record_print(e.contract_id, e.witnesses),
     0,
     e.redaction_id IS NOT NULL
   FROM exercises('app:Main:Iou:Pay', from_offset, to_offset) AS e
