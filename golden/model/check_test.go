@@ -23,7 +23,8 @@ func (h *history) checkState(x *index, s runtime.IndexStatus) {
 	} else if s.State != "live" || cursor(s) != h.ledger.head() || s.Next != nil {
 		h.fail(x, s, "want it live at %d", h.ledger.head())
 	}
-	x.incomplete = x.incomplete || x.endangered
+	// When the live contracts differ, no reader can tell whether the history that has been pruned since it last looked did too.
+	x.incomplete = x.incomplete || x.endangered || (h.pqs.widened || h.pqs.intoPruned) && (h.pqs.lost != h.pqs.seenLost || h.pqs.unmarked)
 	for _, missing := range s.Missing {
 		if !x.incomplete || missing.Through > h.pqs.everLost {
 			h.fail(x, s, "it claims to lack what was never lost")
@@ -57,6 +58,9 @@ func (h *history) checkTable(x *index, s runtime.IndexStatus) {
 		case r.bad():
 			h.checkRejects(x, s, r, rejects[r.key])
 			delete(rejects, r.key)
+		case h.pqs.unprovable[r.key] && !x.holdsContracts() && h.lost(x, s, r) && h.pqs.gone[r.key]:
+			// The row in its place, if any, is that of the record which the reset undid.
+			h.checkHistoryFrom(x, s, r, row{})
 		case x.source != "active" || r.live() && !h.pqs.gone[r.key]:
 			h.checkRow(x, s, r, rows[r.key])
 			h.checkHistoryFrom(x, s, r, rows[r.key])
@@ -125,7 +129,7 @@ func (h *history) checkRow(x *index, s runtime.IndexStatus, r record, got row) {
 		want.label = "NULL"
 	}
 	// PQS will never archive a contract that it had pruned when a reset undid its archive, so that one has ended too.
-	stranded := r.live() && gone
+	stranded := gone && (r.live() || h.pqs.stranded[r.key])
 	if stranded || h.pqs.placeless[r.key] || h.lost(x, s, r) {
 		if got == (row{}) && gone && x.unread[r.key] {
 			return
@@ -160,7 +164,7 @@ func (h *history) checkRejects(x *index, s runtime.IndexStatus, r record, got []
 		return
 	}
 	want := []string{fmt.Sprintf("%d:%d", r.began.offset, r.began.node)}
-	if r.ended.offset != 0 && x.source == "lifecycle" && !x.createsOnly {
+	if r.ended.offset != 0 && x.source == "lifecycle" && !x.createsOnly && (len(got) > 1 || !h.pqs.stranded[r.key]) {
 		want = append(want, fmt.Sprintf("%d:%d", r.ended.offset, r.ended.node))
 	}
 	if x.onError == "halt" {

@@ -157,6 +157,7 @@ func (h *history) invent() transaction {
 
 // widen gives some transactions more records, as when the participant hosts more parties.
 func (h *history) widen(transactions ledger) {
+	h.pqs.widened = true
 	for range 1 + h.rand.IntN(2) {
 		tx := &transactions[h.rand.IntN(len(transactions))]
 		tx.Events, tx.begins = slices.Clone(tx.Events), slices.Clone(tx.begins)

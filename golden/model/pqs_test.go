@@ -22,7 +22,8 @@ type pqs struct {
 	lost, everLost int64
 	// gone records were deleted, and moved ones have their create at a later offset.
 	// Placeless ones were redacted until then, so that only PQS knew where.
-	gone, moved, placeless set
+	// Stranded ones had gone when a reset undid their archive, so that PQS can never say where they end.
+	gone, moved, placeless, stranded set
 	// redacted records are so now, and unswept ones since the last refresh. Erased ones were redacted through cindex.
 	// Unredacted ones have been delivered again in clear since that refresh.
 	redacted, unswept, erased, unredacted set
@@ -37,11 +38,13 @@ type pqs struct {
 	seenLost, fork       int64
 	undone, justLost     set
 	doubtful, intoPruned bool
+	// widened is set when it has delivered some transactions again since then, with more records.
+	widened bool
 }
 
 func newPQS(dialect34 bool) pqs {
 	return pqs{
-		dialect34: dialect34, gone: set{}, moved: set{}, placeless: set{}, redacted: set{}, unswept: set{}, erased: set{}, unredacted: set{}, unprovable: set{}, undone: set{}, justLost: set{},
+		dialect34: dialect34, gone: set{}, moved: set{}, placeless: set{}, stranded: set{}, redacted: set{}, unswept: set{}, erased: set{}, unredacted: set{}, unprovable: set{}, undone: set{}, justLost: set{},
 	}
 }
 
@@ -275,7 +278,7 @@ func (h *history) undo(offset int64) (undone ledger) {
 			h.pqs.undone[r.key] = true
 		}
 		for key := range tx.ends {
-			h.pqs.undone[key] = true
+			h.pqs.undone[key], h.pqs.stranded[key] = true, h.pqs.gone[key]
 		}
 	}
 	for _, x := range h.indexes {
@@ -289,7 +292,7 @@ func (s *pqs) restore(key string) {
 	if s.redacted[key] {
 		s.unredacted[key] = true
 	}
-	for _, marks := range []set{s.redacted, s.unswept, s.gone, s.moved, s.placeless} {
+	for _, marks := range []set{s.redacted, s.unswept, s.gone, s.moved, s.placeless, s.stranded} {
 		delete(marks, key)
 	}
 }

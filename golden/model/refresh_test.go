@@ -99,7 +99,7 @@ func (h *history) settle() {
 	h.verify(statuses)
 	h.checkErased()
 	h.pqs.fork, h.pqs.doubtful, h.pqs.unswept, h.pqs.justLost, h.pqs.undone = 0, false, set{}, set{}, set{}
-	h.pqs.seen, h.pqs.seenLost, h.pqs.unredacted, h.pqs.intoPruned = slices.Clone(h.ledger), h.pqs.lost, set{}, false
+	h.pqs.seen, h.pqs.seenLost, h.pqs.unredacted, h.pqs.intoPruned, h.pqs.widened = slices.Clone(h.ledger), h.pqs.lost, set{}, false, false
 }
 
 // regain notes that an index which is current must have all that PQS has.

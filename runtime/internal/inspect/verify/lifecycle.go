@@ -185,10 +185,11 @@ func forgetCreate(row object) {
 
 // contractPrunable holds for a contract that ended, or may have ended unseen, in lost history. Pruning spares the live ones.
 func contractPrunable(c *checker, row object, stored []object) bool {
-	if row.is("_divulged_only") {
+	// A reset lowers the mark, so the archive of a contract that was pruned can stand above it.
+	if row.is("_divulged_only") || row.has("_archived_at_offset") {
 		return row.number("_created_at_offset") <= c.held.lost
 	}
 	rejects := slices.ContainsFunc(stored, func(o object) bool { return o.has(rejected) })
-	mayHaveEnded := row.has("_archived_at_offset") || rejects || c.cursor <= c.held.lost || c.cursor < c.held.oldest
+	mayHaveEnded := rejects || c.cursor <= c.held.lost || c.cursor < c.held.oldest
 	return mayHaveEnded && row.number("_offset") <= c.held.lost
 }

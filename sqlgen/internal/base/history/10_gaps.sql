@@ -1,23 +1,34 @@
 -- Whether a generation needed what the open source has pruned, and going on without it.
 
+-- Notes how far a source that leaves no mark has been pruned, for the generations that begin later.
+CREATE OR REPLACE FUNCTION cindex_internal.note_loss(source_name text, through bigint) RETURNS void
+LANGUAGE sql AS $$
+  UPDATE cindex_internal.sources SET traceless_through = through
+  WHERE name = source_name AND through > coalesce(traceless_through, -1) AND NOT cindex_internal.marks_pruning()
+$$;
+
 -- Tests whether a window can be read whole, and stops the generation if not.
 -- A generation with no cursor starts from whatever there is, unless its start_offset asks for history that nobody has read.
 CREATE OR REPLACE FUNCTION cindex_internal.meets_gap(
-  g cindex_internal.generations, start_offset bigint, w cindex_internal.window_span, lost bigint) RETURNS boolean
+  g cindex_internal.generations, source_name text, start_offset bigint, w cindex_internal.window_span, lost bigint) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
   reached CONSTANT bigint := greatest(g."offset", start_offset - 1, cindex_internal.inexact_through(g.id));
-  previous_ix CONSTANT bigint := CASE WHEN g."offset" = reached THEN g.ix END;
+  previous_ix bigint := CASE WHEN g."offset" = reached THEN g.ix END;
 BEGIN
+  IF previous_ix IS NULL AND g."offset" IS NOT NULL THEN
+    previous_ix := (SELECT t.ix FROM transactions AS t WHERE t."offset" = reached AND t."offset" < w.from_offset);
+  END IF;
   IF g."offset" IS NULL AND (start_offset IS NULL OR (w.first_ix = 0 AND w.from_offset = start_offset)) THEN
-    lost := cindex_internal.surely_whole_after();
+    lost := greatest(cindex_internal.surely_whole_after(), (SELECT s.traceless_through FROM cindex_internal.sources AS s WHERE s.name = source_name));
+    PERFORM cindex_internal.note_loss(source_name, lost);
     PERFORM cindex_internal.uncover(g.id, -1);
     PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(NULL, lost), CASE WHEN w.first_ix = 0 AND w.from_offset = lost THEN 'seeded' ELSE 'missing' END);
     RETURN false;
   END IF;
   IF g."offset" IS NULL AND g.phase = 'building' AND EXISTS (
     SELECT FROM cindex_internal.generations AS old, cindex_internal.definition_of(old) AS d
-    WHERE (old.index_name, old.phase, d.start_offset, d.source) = (g.index_name, 'serving', meets_gap.start_offset, (cindex_internal.definition_of(g)).source)
+    WHERE (old.index_name, old.phase, d.start_offset, d.source) = (g.index_name, 'serving', meets_gap.start_offset, source_name)
       AND greatest(old."offset", cindex_internal.inexact_through(old.id)) >= cindex_internal.all_lost_through())
   THEN
     PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(start_offset - 1, cindex_internal.surely_whole_after()), 'missing');
@@ -40,6 +51,7 @@ BEGIN
     lost := greatest(lost, cindex_internal.hole_ahead(greatest(w.to_offset, reached + 1)));
   END IF;
   IF lost > reached THEN
+    PERFORM cindex_internal.note_loss(source_name, lost);
     PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('pruned', jsonb_build_object('after', reached, 'through', lost,
       -- Squashing at the cursor can leave just what pruning the next transaction leaves, and nothing that we have read to check for a reset.
       'like_squash', w.first_ix = previous_ix + 1 AND w.from_offset = lost AND w.from_offset = oldest_offset())));
@@ -56,7 +68,7 @@ DECLARE
   d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
   reached CONSTANT bigint := greatest(g."offset", cindex_internal.inexact_through(g.id), d.start_offset - 1);
 BEGIN
-  PERFORM cindex_internal.end_vanished(g, lost);
+  PERFORM cindex_internal.end_vanished(g, lost), cindex_internal.forget_prints(g.id, 0, lost);
   PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(reached, lost), 'missing');
   -- If it had read that far, it lacks nothing, and holds rows that the source no longer has.
   PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(cindex_internal.inexact_through(g.id), lost), 'carried', ARRAY[]::text[]);

@@ -94,7 +94,9 @@ DECLARE
   unknowable boolean;
 BEGIN
   DELETE FROM cindex_internal.checkpoints WHERE source = source_name AND "offset" > point;
-  UPDATE cindex_internal.sources SET resets = resets + 1, rewound_to = point, parted_at = NULL WHERE name = source_name;
+  UPDATE cindex_internal.sources SET resets = resets + 1, rewound_to = point, parted_at = NULL,
+    traceless_through = CASE WHEN traceless_through > point THEN nullif(point, -1) ELSE traceless_through END
+  WHERE name = source_name;
   INSERT INTO cindex_internal.rewinds SELECT name, resets, point FROM cindex_internal.sources WHERE name = source_name;
   UPDATE cindex_internal.holds SET through = point
   WHERE through > point AND index_name IN (SELECT x.index_name FROM cindex_internal.generations_of(source_name) AS x);

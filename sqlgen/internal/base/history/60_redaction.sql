@@ -88,6 +88,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
   stretch record;
   redacted jsonb;
+  revived boolean;
 BEGIN
   IF NOT EXISTS (SELECT FROM cindex_internal.generations_of(source_name) WHERE "offset" IS NOT NULL OR set_aside > 0)
     OR cindex_internal.unreachable(source_name) IS NOT NULL
@@ -98,7 +99,7 @@ BEGIN
   BEGIN
     PERFORM cindex_internal.open_source(source_name);
     SELECT * INTO stretch FROM cindex_internal.stretch_from(greatest(lowest, (SELECT min(c.lowest) FROM cindex_internal.redaction_calls(source_name) AS c)), 200000);
-    SELECT jsonb_agg(jsonb_build_object('contract_id', r.contract_id, 'offset', r."offset", 'node_id', r.node_id)) INTO redacted
+    SELECT jsonb_agg(jsonb_build_object('contract_id', r.contract_id, 'offset', r."offset", 'node_id', r.node_id)), bool_or(r.live) INTO redacted, revived
     FROM (SELECT * FROM cindex_internal.redaction_calls(source_name) AS c WHERE c.lowest <= stretch.highest ORDER BY c.records DESC) AS c,
       cindex_internal.redactions_in(source_name, c.records, c.name, greatest(stretch.lowest, c.lowest), stretch.highest) AS r
     WHERE NOT r.known;
@@ -109,6 +110,8 @@ BEGIN
       RAISE 'PQS changed under the scan for redactions: %', SQLERRM USING ERRCODE = 'serialization_failure';
   END;
   PERFORM cindex_internal.erase(source_name, redacted, false) WHERE redacted IS NOT NULL;
+  -- PQS redacts only what has ended, so a live one shows a reset that may have left no other sign.
+  PERFORM cindex_internal.compare_soon(source_name, NULL) WHERE revived;
   RETURN stretch.next;
 END $$;
 

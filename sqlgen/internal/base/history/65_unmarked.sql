@@ -6,6 +6,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM cindex_internal.lock_catalog(true);
   PERFORM cindex_internal.confirm_comparison(source_name, cindex_internal.lost_through());
+  PERFORM cindex_internal.note_loss(source_name, reach);
   PERFORM cindex_internal.forget_prints(g.id, 0, reach) FROM cindex_internal.following(source_name) AS g;
   PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('maybe_pruned', jsonb_build_object('after', g."offset", 'through', reach)))
   FROM cindex_internal.following(source_name) AS g

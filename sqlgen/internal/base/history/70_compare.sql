@@ -63,7 +63,8 @@ DECLARE
   differs CONSTANT boolean := g.live_print <> there.print;
   vanished boolean := false;
 BEGIN
-  IF differs IS NOT FALSE AND cindex_internal.holds_contracts(cindex_internal.definition_of(g)) AND cardinality(cindex_internal.wrongly_live(g)) > 0 THEN
+  -- A rewind into pruned history revives rows that neither hash counts.
+  IF (differs IS NOT FALSE OR g.unchecked) AND cindex_internal.holds_contracts(cindex_internal.definition_of(g)) AND cardinality(cindex_internal.wrongly_live(g)) > 0 THEN
     PERFORM cindex_internal.end_archived(g, cindex_internal.wrongly_live(g));
     PERFORM cindex_internal.recount(g);
     vanished := cardinality(cindex_internal.vanished(g)) > 0;
@@ -85,8 +86,9 @@ BEGIN
   ELSIF differs THEN
     PERFORM cindex_internal.doubt(g.id);
     -- What was pruned since the last look may have held more too, for any index.
-    PERFORM cindex_internal.cover(x.id, cindex_internal.offsets(s.lost_through, least(lost, x."offset")), 'missing')
-    FROM cindex_internal.sources AS s, cindex_internal.following(source_name) AS x WHERE s.name = source_name AND lost IS NOT NULL;
+    PERFORM cindex_internal.cover(x.id, cindex_internal.offsets(s.lost_through, least(pruned, x."offset")), 'missing')
+    FROM cindex_internal.sources AS s, cindex_internal.following(source_name) AS x, cindex_internal.surely_whole_after() AS pruned
+    WHERE s.name = source_name AND pruned IS NOT NULL;
     -- The comparison of transactions says where, unless they are pruned.
     PERFORM cindex_internal.doubt_from(g, 0)
     WHERE cindex_internal.has_base(g) AND cindex_internal.first_difference(g, coalesce(lost + 1, 0), g."offset") IS NULL;
@@ -101,7 +103,7 @@ DECLARE
   lost CONSTANT bigint := cindex_internal.lost_through();
   suspects CONSTANT integer[] := ARRAY(
     SELECT g.id FROM cindex_internal.following(source_name) AS g
-    WHERE CASE WHEN (every OR g.live_print IS NULL) AND cindex_internal.knows_live(g, lost) THEN g.live_print IS NULL
+    WHERE CASE WHEN (every OR g.live_print IS NULL) AND cindex_internal.knows_live(g, lost) THEN g.live_print IS NULL OR g.unchecked
       OR NOT EXISTS (SELECT FROM cindex_internal.live_fingerprint(g) AS there WHERE (there.print, there.revived) = (g.live_print, g.revived)) END);
   suspect integer;
 BEGIN

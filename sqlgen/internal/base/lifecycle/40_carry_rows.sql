@@ -1,9 +1,13 @@
 -- Handing the rows that PQS has pruned on to the next generation.
 
--- The FROM and WHERE that find, as o, the rows of old that new could not read from PQS. A contract whose archive is lost can stand anywhere.
+-- The FROM and WHERE that find, as o, the rows of old that new could not read from PQS. A contract whose archive is lost
+-- can stand anywhere. So can one that PQS pruned before a reset lowered its mark.
 CREATE OR REPLACE FUNCTION cindex_internal.pruned_rows(old cindex_internal.generations, new cindex_internal.generations) RETURNS text
 LANGUAGE sql STABLE AS $$
-  SELECT format('FROM %s AS o WHERE (o._offset BETWEEN %s AND %s OR o._node_id = -1)', cindex_internal.rows_of(old), coalesce(n.start_offset, 0), coalesce(lost, -1))
+  SELECT format('FROM %s AS o WHERE (o._offset BETWEEN %s AND %s OR o._node_id = -1%s)', cindex_internal.rows_of(old), coalesce(n.start_offset, 0), coalesce(lost, -1),
+      CASE WHEN cindex_internal.holds_contracts(o) THEN format(
+        ' OR CASE WHEN o._final AND o._created_at_offset BETWEEN %s AND %s THEN NOT EXISTS (SELECT FROM lookup_contract(o._contract_id COLLATE "default")) END',
+        coalesce(n.start_offset, 0), coalesce(lost, -1)) END)
     -- A live contract is still in PQS, if we can be sure that it is live.
     || CASE WHEN cindex_internal.holds_contracts(o) AND old."offset" >= lost AND old.state <> 'gap' THEN ' AND o._final' ELSE '' END
     || CASE WHEN o.shape -> 'name' = n.shape -> 'name' THEN format(

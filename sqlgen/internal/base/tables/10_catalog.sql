@@ -36,7 +36,9 @@ CREATE TABLE IF NOT EXISTS cindex_internal.sources (
   -- Set when only its live contracts show that its history is not ours at this offset.
   parted_at    bigint,
   -- Whether it has ever been found to have redacted a contract.
-  has_redacted boolean NOT NULL DEFAULT false
+  has_redacted boolean NOT NULL DEFAULT false,
+  -- Where pruning leaves no mark: how far it was found to have gone. The signs of that do not last.
+  traceless_through bigint
 );
 
 -- When each source is next compared with what was read from it.

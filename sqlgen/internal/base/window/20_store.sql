@@ -150,7 +150,7 @@ BEGIN
   END IF;
 
   IF w.from_offset IS NOT NULL THEN
-    IF cindex_internal.meets_gap(g, d.start_offset, w, lost) THEN
+    IF cindex_internal.meets_gap(g, d.source, d.start_offset, w, lost) THEN
       RETURN;
     END IF;
     DELETE FROM cindex_internal.problems WHERE generation = g.id;
