@@ -250,8 +250,8 @@ func (h *history) reset() {
 	h.pqs.doubtful = h.pqs.doubtful || offset < h.pqs.lost || offset == h.pqs.lost && offset != h.pqs.seenLost || h.pqs.unmarked && offset < h.pqs.everLost
 	h.pqs.intoPruned = h.pqs.intoPruned || offset < h.pqs.lost
 	undone := h.undo(offset)
-	switch refill := h.rand.IntN(3); {
-	case refill == 0:
+	switch h.rand.IntN(3) {
+	case 0:
 		undone = undone[:max(1+h.rand.IntN(len(undone)), 1+h.rand.IntN(len(undone)))]
 		h.note("the same again, up to %d", undone.head())
 		if h.oneIn(2) {
@@ -259,7 +259,7 @@ func (h *history) reset() {
 		}
 		h.ledger = append(h.ledger, undone...)
 		h.deliver(undone)
-	case refill == 1:
+	case 1:
 		h.deliver(h.extend(1 + h.rand.IntN(len(undone)+3)))
 	}
 }

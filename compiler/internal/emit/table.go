@@ -59,8 +59,8 @@ func substitutes(x *plan.Index, columns []string, shown string) (indexes []strin
 	needed := false
 	for _, name := range columns {
 		own, _ := x.Column(name)
-		switch {
-		case own.Type == "text":
+		switch own.Type {
+		case "text":
 			// A hash index would be slow to take many rows of one value.
 			indexes, needed = append(indexes, "USING spgist "+keys(x, name)+shown), true
 		default:
