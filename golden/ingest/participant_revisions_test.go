@@ -43,6 +43,11 @@ func TestActivatedContractRebuildsItsIndexes(t *testing.T) {
 	ingestAndLook(t, p, s, []canton.Element{assigned(5, create("w"))}, "lives", "made")
 	p.Expect("SELECT n FROM cindex.total", "3")
 	p.Expect("SELECT id, _offset FROM cindex.made ORDER BY 1", "a|2", "new|4", "w|5")
+
+	const revisions = "SELECT count(*) FROM " + harness.Schema + ".__cindex_revisions"
+	p.Expect(revisions, "1")
+	p.Owner.Exec("REVOKE SELECT ON __transactions FROM " + harness.Role)
+	p.Expect(revisions, "0")
 }
 
 func TestLateViewRebuildsTheIndexesThatReadBoth(t *testing.T) {

@@ -154,7 +154,7 @@ func (s *site) rows(role string, args []string) (answer []json.RawMessage) {
 	}
 	must(s.t, err)
 	for _, row := range rows {
-		// The first release's store had no such table, so no grant on it was recorded.
+		// The first release's store had no such view, so no grant on it was recorded.
 		if !strings.Contains(row, `"ledger.__cindex_revisions"`) {
 			answer = append(answer, json.RawMessage(row))
 		}

@@ -14,7 +14,7 @@ import (
 var versions = []struct{ step, routines string }{
 	{"9bb745652bd5afdc", "db161b371604c676"},
 	{"27722742da17d43b", "e8e89d572062266f"},
-	{"6d6f0197e0966949", "faddaf37d89bcfdc"},
+	{"7707e45f67042016", "faddaf37d89bcfdc"},
 }
 
 func TestChangedSQLHasANewVersion(t *testing.T) {
@@ -162,7 +162,7 @@ func TestOpenUpgradesVersion1(t *testing.T) {
 		f := newFixture(t, dialect)
 		const objects = "SELECT format, identity, name FROM __cindex_store, __cindex_objects ORDER BY 2"
 		fresh := ask(f, f.conn, objects)
-		f.expect("DROP TABLE __cindex_objects, __cindex_revisions; ALTER TABLE __contracts DROP row_number; UPDATE __cindex_store SET format = 1")
+		f.expect("DROP TABLE __cindex_objects, __revisions CASCADE; ALTER TABLE __contracts DROP row_number; UPDATE __cindex_store SET format = 1")
 		upgraded, err := Open(t.Context(), f.url, Options{})
 		if err != nil {
 			t.Fatal(err)

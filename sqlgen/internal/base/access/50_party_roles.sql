@@ -20,7 +20,9 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     ELSE (
       SELECT format('has rights in schema %I', min(g.nspname::text)) FROM guarded AS g
       WHERE (g.ours OR g.nspname <> 'public') AND has_schema_privilege(m.oid, g.oid, 'USAGE')
-        OR EXISTS (SELECT FROM pg_class AS c WHERE c.relnamespace = g.oid AND c.relkind IN ('r', 'p', 'v', 'm') AND has_any_column_privilege(m.oid, c.oid, 'SELECT'))
+        OR EXISTS (SELECT FROM pg_class AS c WHERE c.relnamespace = g.oid AND c.relkind IN ('r', 'p', 'v', 'm') AND has_any_column_privilege(m.oid, c.oid, 'SELECT')
+          -- A local store grants this view to everybody, and it is empty for a role that may read nothing else there.
+          AND c.relname <> '__cindex_revisions')
       HAVING count(*) > 0)
   END) AS found (reason)
   WHERE pg_has_role(candidate, m.oid, 'MEMBER') AND found.reason IS NOT NULL

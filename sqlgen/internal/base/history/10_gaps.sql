@@ -68,7 +68,7 @@ DECLARE
   d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
   reached CONSTANT bigint := greatest(g."offset", cindex_internal.inexact_through(g.id), d.start_offset - 1);
 BEGIN
-  PERFORM cindex_internal.end_vanished(g, lost), cindex_internal.forget_prints(g.id, 0, lost);
+  PERFORM cindex_internal.end_vanished(g, lost), cindex_internal.forget_prints(g.id, 0, coalesce(cindex_internal.all_lost_through(), 0));
   PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(reached, lost), 'missing');
   -- If it had read that far, it lacks nothing, and holds rows that the source no longer has.
   PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(cindex_internal.inexact_through(g.id), lost), 'carried', ARRAY[]::text[]);

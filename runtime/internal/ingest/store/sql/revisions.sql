@@ -1,6 +1,6 @@
 -- Notes what the template and view rows that are about to be written change about earlier records.
 -- Being lateral, it probes indexes whatever the statistics say.
-INSERT INTO __cindex_revisions (ix, kind, name, first_offset, last_offset, new_view)
+INSERT INTO __revisions (ix, kind, name, first_offset, last_offset, new_view)
 SELECT late.ix, earlier.kind, earlier.name, min(t."offset"), max(t."offset"), earlier.new_view
 FROM unnest($1::text[], $2::bigint[], $3::bigint[]) late (contract_id, tpe_pk, ix)
 JOIN __contract_tpe added ON added.pk = late.tpe_pk

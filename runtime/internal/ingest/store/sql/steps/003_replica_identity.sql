@@ -18,7 +18,7 @@ END
 $$;
 
 -- What a transaction changed about the records of earlier ones. PQS has no such changes, and no such table.
-CREATE TABLE __cindex_revisions (
+CREATE TABLE __revisions (
     id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     ix           bigint NOT NULL,
     -- "activated": witnessed creates were replaced. "viewed": views were joined by one that
@@ -31,5 +31,7 @@ CREATE TABLE __cindex_revisions (
     new_view     text
 );
 
--- Whoever may use the schema reads it with no further grant. It holds only names and offsets.
+-- A role that may read the store's transactions sees them with no further grant, and any other sees none.
+CREATE VIEW __cindex_revisions WITH (security_barrier) AS
+SELECT * FROM __revisions WHERE has_table_privilege('__transactions'::regclass, 'SELECT');
 GRANT SELECT ON __cindex_revisions TO PUBLIC;
