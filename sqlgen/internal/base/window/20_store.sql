@@ -1,11 +1,11 @@
 -- Storing one window of one generation.
 
 -- Calls a definition's refresh function. A large window gets a plan that fits it. For a follower's small one planning would
--- be most of the work, so the session keeps one plan. The SET clauses also undo, on return, what the body sets.
+-- be most of the work, so the session keeps one plan, which starts no workers. The SET clauses also undo, on return, what the body sets.
 CREATE OR REPLACE FUNCTION cindex_internal.call_refresh(
   g cindex_internal.generations, d cindex_internal.definitions, w cindex_internal.window_span, known text[], ahead_of bigint,
   OUT stop_offset bigint, OUT added bigint, OUT matched timestamptz, OUT live bigint)
-LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET max_parallel_workers_per_gather = 0
 SET enable_seqscan = on SET enable_bitmapscan = on SET enable_hashjoin = on SET enable_mergejoin = on SET join_collapse_limit = 8 AS $$
 DECLARE
   keep_plan CONSTANT boolean := g.state = 'live' AND w.size <= 1000;
