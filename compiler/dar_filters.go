@@ -76,7 +76,11 @@ func (d *DAR) Breaks(filters []*grammar.Filter, inUse []*DAR) (broken grammar.Di
 func (p *Plan) KeepsTypes(installed map[string]catalog.Entry) error {
 	var lost []error
 	for _, index := range p.Indexes {
-		for _, old := range installed[index.Entry.Name].Columns {
+		was, declared := installed[index.Entry.Name]
+		if !declared {
+			was = installed[index.RenamedFrom]
+		}
+		for _, old := range was.Columns {
 			if slices.ContainsFunc(index.Entry.Columns, func(c catalog.Column) bool {
 				return c.Name == old.Name && typed.Refines(old.Expression, c.Expression)
 			}) {

@@ -11,17 +11,18 @@ import (
 )
 
 // Recompile compiles a definition from an entry that this or an earlier cindex
-// wrote. Its filter file may be gone, or may since have changed.
+// wrote. Its filter file may be gone, or may since have changed. An entry
+// with no Definition gets the one that its lineage calls for.
 func Recompile(entry catalog.Entry) (catalog.Compiled, error) {
 	filter, err := storedFilter(entry)
 	if err != nil {
 		return catalog.Compiled{}, fmt.Errorf("reading the stored filter of %s: %w", entry.Name, err)
 	}
-	index, problems := plan.New(filter, emit.LowerOptions())
+	index, problems := plan.New(filter, entry.Lineage, emit.LowerOptions())
 	if err := problems.Err(); err != nil {
 		return catalog.Compiled{}, fmt.Errorf("compiling the stored filter of %s: %w", entry.Name, err)
 	}
-	if index.Entry.Definition != entry.Definition {
+	if entry.Definition != "" && index.Entry.Definition != entry.Definition {
 		return catalog.Compiled{}, fmt.Errorf("a defect in cindex took the definition %s for %s", entry.Definition, index.Entry.Definition)
 	}
 	// Other filters had a say in these two.

@@ -27,6 +27,8 @@ type Filter struct {
 	Name    string
 	Source  Source
 	Version int
+	// RenamedFrom is the name that the index had before, or "".
+	RenamedFrom string
 	// Where is the literal `true` when the file has none.
 	Where Expression
 	// Columns are in the order of the file.

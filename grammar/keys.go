@@ -26,6 +26,7 @@ type key struct {
 var keys = []key{
 	{"version", true, "version = 1", typed((*reader).version)},
 	{"name", true, `name = "holdings"`, typed((*reader).name)},
+	{"renamed_from", false, `renamed_from = "coins"`, typed((*reader).renamedFrom)},
 	{"source", true, `source = "lifecycle"`, typed((*reader).source)},
 	{"where", false, `where = '.template_fqn == "package:Module:Entity"'`, typed((*reader).where)},
 	{"select", true, "[select]", typed((*reader).columns)},
@@ -148,6 +149,16 @@ var namePattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,62}$`)
 func (r *reader) name(name string) {
 	if r.isName(name, r.file.place("name").Value) {
 		r.filter.Name = name
+	}
+}
+
+func (r *reader) renamedFrom(name string) {
+	switch {
+	case !r.isName(name, r.file.place("renamed_from").Value):
+	case name == r.filter.Name:
+		r.badValue("renamed_from", "`renamed_from` is the filter's own name", "Give the name that it had before, or remove the line.")
+	default:
+		r.filter.RenamedFrom = name
 	}
 }
 

@@ -7,13 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/cindex-project/cindex/grammar/internal/diagnostic"
 )
 
-// Load reads one filter file, or the *.toml files of a folder in the order of
-// their names, leaving out hidden files and subfolders. If any is invalid, the
+// Load reads one filter file, or the *.toml files of a folder and its subfolders in the order
+// of their paths, leaving out what is hidden. If any is invalid, the
 // error is a [Diagnostics] with the errors and warnings of them all.
 func Load(path string) ([]*Filter, error) {
 	paths, err := filterPaths(path)
@@ -54,15 +55,32 @@ func filterPaths(path string) ([]string, error) {
 	if err != nil || !info.IsDir() {
 		return []string{path}, err
 	}
-	entries, err := os.ReadDir(path)
-	var paths []string
+	return pathsBelow(path, []fs.FileInfo{info})
+}
+
+// pathsBelow follows links to folders, except those that lead back to one of the folders that it is inside.
+func pathsBelow(folder string, inside []fs.FileInfo) (paths []string, err error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
 	for _, entry := range entries {
-		name := entry.Name()
-		if !entry.IsDir() && filepath.Ext(name) == ".toml" && !strings.HasPrefix(name, ".") {
-			paths = append(paths, filepath.Join(path, name))
+		path := filepath.Join(folder, entry.Name())
+		switch info, err := os.Stat(path); {
+		case strings.HasPrefix(entry.Name(), "."):
+		case err != nil || !info.IsDir():
+			if filepath.Ext(path) == ".toml" {
+				paths = append(paths, path)
+			}
+		case !slices.ContainsFunc(inside, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }):
+			below, err := pathsBelow(path, append(inside, info))
+			if err != nil {
+				return nil, err
+			}
+			paths = append(paths, below...)
 		}
 	}
-	return paths, err
+	return paths, nil
 }
 
 func loadFile(path string) (*Filter, Diagnostics) {
@@ -89,7 +107,7 @@ func readBounded(path string) ([]byte, error) {
 
 func unreadable(path string, err error) Diagnostics {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
+		path, err = cause.Path, cause.Err
 	}
 	return Diagnostics{diagnostic.New(path, fmt.Sprintf("cannot read filters: %v", err), "Name a filter file, or a folder of *.toml files.")}
 }

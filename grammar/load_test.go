@@ -53,7 +53,7 @@ func TestDiagnosticsPrint(t *testing.T) {
 a.toml:5:1: unknown key ‵\x1b[2J‵
   "\u001b[2J" = 1
   ^
-  Use one of: version, name, source, where, select, on_error, start_offset, from, indexes, retention, rollups, relations.
+  Use one of: version, name, renamed_from, source, where, select, on_error, start_offset, from, indexes, retention, rollups, relations.
 
 a.toml:7:15: warning: ‵.paylod‵ is not a field of lifecycle records
   "名" = '"日本" + .paylod'
@@ -140,6 +140,27 @@ func TestLoad(t *testing.T) {
 	}
 	if _, err := grammar.Load(filepath.Join(path, "absent")); err == nil || !strings.Contains(err.Error(), "no such file") {
 		t.Errorf("a missing path gave %v", err)
+	}
+}
+
+func TestLoadReadsSubfolders(t *testing.T) {
+	named := func(name string) string { return strings.Replace(header+oneColumn, "'a'", "'"+name+"'", 1) }
+	top, elsewhere := folder(t, map[string]string{"top.toml": named("top")}), folder(t, map[string]string{"1.toml": named("linked")})
+	deep, hidden := filepath.Join(top, "a", "b.toml"), filepath.Join(top, ".git")
+	if err := errors.Join(
+		os.MkdirAll(deep, 0o750), os.WriteFile(filepath.Join(deep, "1.toml"), []byte(named("deep")), 0o600),
+		os.Mkdir(hidden, 0o750), os.WriteFile(filepath.Join(hidden, "1.toml"), []byte("?"), 0o600),
+		os.Symlink(top, filepath.Join(deep, "loop")), os.Symlink(elsewhere, filepath.Join(top, "link")),
+	); err != nil {
+		t.Fatal(err)
+	}
+	filters, err := grammar.Load(top)
+	var names []string
+	for _, filter := range filters {
+		names = append(names, filter.Name)
+	}
+	if got := strings.Join(names, " "); err != nil || got != "deep linked top" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package migrate turns compiled filters into tern migrations, and applies them. A folder only ever
-// grows: each file holds the base or one filter, names the hash of the file before it, and has no down half.
+// grows: each file holds the base, one filter or the renames, names the hash of the file before it, and has no down half.
 package migrate
 
 import (
@@ -27,6 +27,9 @@ type Migration struct {
 // Recompile compiles a definition again from its entry. An upgrade needs that for each one in the folder.
 type Recompile = diff.Recompile
 
+// MissingError names the installed indexes that have no filter, and were not to be removed.
+type MissingError = diff.MissingError
+
 // Print returns one complete migration for a database that has no cindex yet.
 func Print(indexes []catalog.Compiled) (string, error) { return diff.Whole(indexes) }
 
@@ -37,15 +40,16 @@ func Installed(path string) (map[string]catalog.Entry, error) {
 }
 
 // Check returns what Append would write, and writes nothing.
-func Check(path string, indexes []catalog.Compiled, recompile Recompile) ([]Migration, error) {
-	_, drafts, err := next(path, indexes, recompile)
+func Check(path string, indexes []catalog.Compiled, recompile Recompile, remove ...string) ([]Migration, error) {
+	_, drafts, err := next(path, indexes, recompile, remove)
 	return describe(path, drafts), err
 }
 
 // Append writes the migrations that take a folder to this build's base and to indexes, and the folder's
 // lock file and tern.conf. If it is interrupted, the next call goes on from the files that it wrote.
-func Append(path string, indexes []catalog.Compiled, recompile Recompile) ([]Migration, error) {
-	files, drafts, err := next(path, indexes, recompile)
+// It removes only the indexes named in remove. Any other that has no filter gives a [MissingError].
+func Append(path string, indexes []catalog.Compiled, recompile Recompile, remove ...string) ([]Migration, error) {
+	files, drafts, err := next(path, indexes, recompile, remove)
 	if err != nil {
 		return nil, err
 	}
@@ -58,12 +62,12 @@ func Append(path string, indexes []catalog.Compiled, recompile Recompile) ([]Mig
 	return describe(path, drafts), folder.Settle(path, files)
 }
 
-func next(path string, indexes []catalog.Compiled, recompile Recompile) ([]folder.File, []diff.Draft, error) {
+func next(path string, indexes []catalog.Compiled, recompile Recompile, remove []string) ([]folder.File, []diff.Draft, error) {
 	files, err := folder.Read(path)
 	if err != nil {
 		return nil, nil, err
 	}
-	drafts, err := diff.Next(files, indexes, recompile)
+	drafts, err := diff.Next(files, indexes, recompile, remove...)
 	return files, drafts, err
 }
 

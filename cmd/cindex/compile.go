@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -19,12 +21,20 @@ func compileCommand() *cli.Command {
 		Usage:     "turn filters into a tern migration",
 		ArgsUsage: "FILTERS [MIGRATIONS]",
 		Description: describe("Appends a migration to the folder MIGRATIONS for each filter that changed, and those that upgrade cindex.\n"+
+			"It reads subfolders, and removes an index only with --remove.\n"+
 			"Without a folder, prints one complete migration for a first install.",
-			"cindex compile filters/ migrations/", "cindex compile filters/ migrations/ --check"),
-		Flags: []cli.Flag{switchFlag("check", "write nothing, and fail if a migration is due"), typesFlag()},
+			"cindex compile filters/ migrations/", "cindex compile filters/ migrations/ --check", "cindex compile filters/ migrations/ --remove holdings"),
+		Flags: []cli.Flag{
+			switchFlag("check", "write nothing, and fail if a migration is due"),
+			repeatedFlag("remove", "remove the index `NAME`, whose filter is gone"),
+			typesFlag(),
+		},
 		Before: func(c *cli.Context) error {
 			if c.Bool("check") && c.NArg() < 2 {
 				return cmdline.Misuse(c, "--check needs the MIGRATIONS folder to compare with")
+			}
+			if len(repeatedValues(c, "remove")) > 0 && c.NArg() < 2 {
+				return cmdline.Misuse(c, "--remove needs the MIGRATIONS folder that installs the index")
 			}
 			return nil
 		},
@@ -37,16 +47,35 @@ func runCompile(in *invocation) error {
 	if err == nil && in.line.NArg() > 1 {
 		err = keepsTypes(in.line.Args().Get(1), plan)
 	}
-	switch folder := in.line.Args().Get(1); {
+	switch folder, remove := in.line.Args().Get(1), repeatedValues(in.line, "remove"); {
 	case err != nil:
 		return err
 	case in.line.NArg() < 2:
 		return printMigration(in, plan.Indexes)
 	case in.line.Bool("check"):
-		return checkMigrations(folder, plan.Indexes)
+		return in.explainMissing(checkMigrations(folder, plan.Indexes, remove))
 	default:
-		return appendMigration(folder, plan.Indexes)
+		return in.explainMissing(appendMigration(folder, plan.Indexes, remove))
 	}
+}
+
+// explainMissing adds the likely causes and their cures to an error about indexes that have no filter.
+func (in *invocation) explainMissing(err error) error {
+	missing, ok := errors.AsType[*migrate.MissingError](err)
+	if !ok {
+		return err
+	}
+	var advice []string
+	if info, err := os.Stat(in.line.Args().First()); err == nil && !info.IsDir() {
+		advice = append(advice, "Only one file was given: name the folder that holds all the filters.")
+	}
+	if len(in.config.Subscriptions) == 0 {
+		advice = append(advice, "No subscription is configured: if one makes such an index, run this beside cindex.toml, or pass --config.")
+	}
+	advice = append(advice,
+		fmt.Sprintf("If a filter was renamed, give it the line: renamed_from = %q", missing.Names[0]),
+		"To stop refreshing and keep the rows, pass --remove "+strings.Join(missing.Names, " --remove "))
+	return fmt.Errorf("%w; nothing was written\n  %s", err, strings.Join(advice, "\n  "))
 }
 
 func printMigration(in *invocation, indexes []catalog.Compiled) error {
@@ -59,8 +88,8 @@ func printMigration(in *invocation, indexes []catalog.Compiled) error {
 	return err
 }
 
-func checkMigrations(folder string, indexes []catalog.Compiled) error {
-	due, err := migrate.Check(folder, indexes, compiler.Recompile)
+func checkMigrations(folder string, indexes []catalog.Compiled, remove []string) error {
+	due, err := migrate.Check(folder, indexes, compiler.Recompile, remove...)
 	if err != nil {
 		return err
 	}
@@ -70,8 +99,8 @@ func checkMigrations(folder string, indexes []catalog.Compiled) error {
 	return printUnchanged(folder)
 }
 
-func appendMigration(folder string, indexes []catalog.Compiled) error {
-	written, err := migrate.Append(folder, indexes, compiler.Recompile)
+func appendMigration(folder string, indexes []catalog.Compiled, remove []string) error {
+	written, err := migrate.Append(folder, indexes, compiler.Recompile, remove...)
 	if err != nil {
 		return err
 	}

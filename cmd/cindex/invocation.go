@@ -75,7 +75,7 @@ func (in *invocation) compile() (*compiler.Plan, error) {
 		return nil, err
 	}
 	if len(filters) == 0 {
-		in.notify(slog.LevelWarn, in.line.Args().First()+": warning: no *.toml file is here, and subfolders are not read")
+		in.notify(slog.LevelWarn, in.line.Args().First()+": warning: no *.toml file is here")
 	}
 	plan, err := compiler.Compile(filters)
 	if err != nil {

@@ -49,6 +49,7 @@ func newApp() *cli.App {
 			pruneCommand(),
 			resumeCommand(),
 			rebuildCommand(),
+			promoteCommand(),
 			dropCommand(),
 			redactCommand(),
 			partyCommand(),

@@ -64,7 +64,9 @@ func TestRebuildAndDrop(t *testing.T) {
 	expectCommand(t, p, "status", 0, "new version: backfilling, 0% read")
 
 	p.RemoveFilter("ious")
-	p.Install(strings.Replace(plainIous, "ious", "others", 1))
+	p.WriteFilters(strings.Replace(plainIous, "ious", "others", 1))
+	p.Run("compile", "filters", "migrations", "--remove", "ious")
+	p.Migrate()
 	p.Expect(contractIDs, "c1", "c2", "c3")
 	expectCommand(t, p, "drop ious", 0, "ious: dropped")
 	p.Expect("SELECT to_regclass('cindex.ious')", "NULL")

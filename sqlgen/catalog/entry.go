@@ -6,13 +6,18 @@ import "cmp"
 type Compiled struct {
 	Entry Entry
 	SQL   string
+	// RenamedFrom is the filter's key of that name. Only a folder of migrations can tell whether it still means anything.
+	RenamedFrom string
 }
 
 // Entry is what the catalog records about a definition. Its JSON is stored in migrations and databases. The fields
 // up to Relations are the filter in canonical form, and enough to compile it again, so their keys never change.
 type Entry struct {
 	Name string `json:"name"`
-	// Definition is the name, followed by a hash of all that decides the rows.
+	// Lineage is what the index's definitions are named after, when that is not Name: the name that it
+	// first had, followed by a dot and a number if another index has had that too. A rename keeps it.
+	Lineage string `json:"lineage,omitempty"`
+	// Definition is the lineage, followed by a hash of all that decides the rows.
 	Definition string `json:"definition"`
 	// From is the source that is read: "pqs" or "scan".
 	From string `json:"from"`

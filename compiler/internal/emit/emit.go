@@ -21,7 +21,7 @@ func Index(x *plan.Index) catalog.Compiled {
 		rollup.Objects = rollup.Named()
 		entry.Rollups, statements = append(entry.Rollups, rollup.Rollup), append(statements, rollup.Statements()...)
 	}
-	return catalog.Compiled{Entry: entry, SQL: sql.Script(statements...)}
+	return catalog.Compiled{Entry: entry, SQL: sql.Script(statements...), RenamedFrom: x.Filter.RenamedFrom}
 }
 
 func names(x *plan.Index) catalog.Objects {

@@ -3,6 +3,7 @@
 package plan
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -28,8 +29,8 @@ type Index struct {
 	Rollups []shape.Rollup
 }
 
-// New plans a filter. The index is usable when the diagnostics hold no error.
-func New(filter *grammar.Filter, options lower.Options) (*Index, grammar.Diagnostics) {
+// New plans a filter, as the index of a lineage if that is not "". The index is usable when the diagnostics hold no error.
+func New(filter *grammar.Filter, lineage string, options lower.Options) (*Index, grammar.Diagnostics) {
 	program, err := lower.Document(filter, options)
 	if err != nil {
 		return nil, grammar.Diagnostics{filter.ErrorAtKey("select", "%v", err)}
@@ -37,6 +38,7 @@ func New(filter *grammar.Filter, options lower.Options) (*Index, grammar.Diagnos
 	index, reach := &Index{Filter: filter, Program: program}, read.Infer(filter.Source, filter.Where.Tree)
 	index.Entry = catalog.Entry{
 		Name:        filter.Name,
+		Lineage:     lineage,
 		From:        filter.From,
 		Version:     filter.Version,
 		Parameters:  filter.Parameters,
@@ -101,7 +103,8 @@ func whereFields(filter *grammar.Filter) []string {
 // SQL, and not on_error, so that a halted index can go on under "skip". What is
 // hashed, and how, must never change.
 func definition(entry catalog.Entry) string {
-	parts := []string{entry.Name, entry.From, entry.Source, entry.Where, ""}
+	lineage := cmp.Or(entry.Lineage, entry.Name)
+	parts := []string{lineage, entry.From, entry.Source, entry.Where, ""}
 	if entry.StartOffset != nil {
 		parts[4] = fmt.Sprint(*entry.StartOffset)
 	}
@@ -112,7 +115,8 @@ func definition(entry catalog.Entry) string {
 		// In version 1 the same text is a plain string.
 		parts = append(parts, strings.Join(entry.Parameters, ","))
 	}
-	return storageName(entry.Name, parts)
+	firstName, _, _ := strings.Cut(lineage, ".")
+	return storageName(firstName, parts)
 }
 
 // storageName joins a readable prefix of name with a hash of parts, leaving room for suffixes within 63 bytes.

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -83,7 +84,8 @@ func (p *Project) TryPlan() (*compiler.Plan, error) {
 	return compiler.Compile(filters)
 }
 
-// Compile compiles the filters and appends the migrations that are due.
+// Compile compiles the filters and appends the migrations that are due. It removes
+// each index whose filter is gone, and was not renamed, as if --remove named it.
 func (p *Project) Compile() []migrate.Migration {
 	p.t.Helper()
 	result, err := p.TryCompile()
@@ -97,7 +99,11 @@ func (p *Project) TryCompile() ([]migrate.Migration, error) {
 	if err != nil {
 		return nil, err
 	}
-	return migrate.Append(p.Migrations, plan.Indexes, compiler.Recompile)
+	written, err := migrate.Append(p.Migrations, plan.Indexes, compiler.Recompile)
+	if missing, ok := errors.AsType[*migrate.MissingError](err); ok {
+		return migrate.Append(p.Migrations, plan.Indexes, compiler.Recompile, missing.Names...)
+	}
+	return written, err
 }
 
 // Migrate applies the pending migrations through the library, and returns their names.

@@ -15,7 +15,7 @@ func cost(old, entry catalog.Entry) string {
 	case old.Name == "":
 		return "is added: the next refresh fills it from PQS, or goes on from any rows that were kept for it"
 	case old.Definition != entry.Definition:
-		return fmt.Sprintf("changed (%s): it is rebuilt from PQS beside the old version, which serves until the new one has caught up; %s",
+		return fmt.Sprintf("changed (%s): it is rebuilt from PQS, or goes on from any rows that were kept for this version, beside the old version, which serves until the new one has caught up; %s",
 			strings.Join(differences(old, entry), ", "), prunedRows(old, entry))
 	case entry.Retention == nil && old.Retention != nil:
 		return "has no retention any more: if that has removed rows, it is rebuilt from PQS beside the old version" + newRollups(old, entry)

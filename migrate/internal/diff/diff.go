@@ -32,12 +32,12 @@ type change struct {
 
 // Next drafts the migrations that take a database from files to indexes: one for the base if that is
 // another, one for each definition that must be made again for it, and one for each filter that changed.
-func Next(files []folder.File, indexes []catalog.Compiled, recompile Recompile) (drafts []Draft, err error) {
+// An index that has no filter is an error, unless it is named in remove.
+func Next(files []folder.File, indexes []catalog.Compiled, recompile Recompile, remove ...string) (drafts []Draft, err error) {
 	s := stateOf(files)
-	add := func(c change) error {
-		draft, err := write(s.last, c.subject, c)
-		s.apply(draft.File)
-		drafts = append(drafts, draft)
+	add := func(changes ...change) error {
+		draft, err := write(s.last, changes[0].subject, changes...)
+		s.last, drafts = draft.File, append(drafts, draft)
 		return err
 	}
 	if s.last.Plan.Routines != sqlgen.BaseDigest() {
@@ -53,9 +53,14 @@ func Next(files []folder.File, indexes []catalog.Compiled, recompile Recompile) 
 		if err != nil {
 			return nil, err
 		}
+		s.apply(s.last)
 	}
-	for _, c := range filterChanges(s, indexes) {
-		if err := add(c); err != nil {
+	migrations, err := filterChanges(s, indexes, remove, recompile)
+	if err != nil {
+		return nil, err
+	}
+	for _, changes := range migrations {
+		if err := add(changes...); err != nil {
 			return nil, err
 		}
 	}
@@ -64,7 +69,11 @@ func Next(files []folder.File, indexes []catalog.Compiled, recompile Recompile) 
 
 // Whole returns the text of one migration that installs the base and indexes in a database that has neither.
 func Whole(indexes []catalog.Compiled) (string, error) {
-	draft, err := write(folder.File{}, "cindex", append([]change{base(0)}, filterChanges(stateOf(nil), indexes)...)...)
+	migrations, err := filterChanges(stateOf(nil), indexes, nil, nil)
+	if err != nil {
+		return "", err
+	}
+	draft, err := write(folder.File{}, "cindex", append([]change{base(0)}, slices.Concat(migrations...)...)...)
 	return draft.Text, err
 }
 
@@ -78,6 +87,10 @@ func write(last folder.File, subject string, changes ...change) (draft Draft, er
 		draft.Plan.Upgrade = append(draft.Plan.Upgrade, c.plan.Upgrade...)
 		draft.Plan.Remove = append(draft.Plan.Remove, c.plan.Remove...)
 		draft.Plan.Install = append(draft.Plan.Install, c.plan.Install...)
+		if draft.Plan.Rename == nil {
+			draft.Plan.Rename = maps.Clone(c.plan.Rename)
+		}
+		maps.Copy(draft.Plan.Rename, c.plan.Rename)
 	}
 	draft.Text, err = script.Write(&draft.Migration, draft.Changes, parts)
 	return draft, err
@@ -115,27 +128,66 @@ func upgrade(d *definition, recompile Recompile) (change, error) {
 	}, nil
 }
 
-// filterChanges lists the removals first, since a name can pass from one filter to another.
-func filterChanges(s *state, indexes []catalog.Compiled) (changes []change) {
-	for _, name := range slices.Sorted(maps.Keys(s.declared)) {
-		if !slices.ContainsFunc(indexes, func(index catalog.Compiled) bool { return index.Entry.Name == name }) {
-			changes = append(changes, change{
-				subject: "remove_" + name, plan: script.Plan{Remove: []string{name}},
-				summary: fmt.Sprintf("%s is removed: it stops refreshing, and keeps its rows until `cindex drop %[1]s`.", name),
-			})
+// filterChanges lists the changes of each migration. Removals and then renames come first, since a name can pass from one
+// filter to another. The renames share a migration, so that two indexes can swap names.
+func filterChanges(s *state, filters []catalog.Compiled, remove []string, recompile Recompile) (migrations [][]change, err error) {
+	renames, removals, err := match(s, filters, remove)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range removals {
+		migrations = append(migrations, []change{{
+			subject: "remove_" + name, plan: script.Plan{Remove: []string{name}},
+			summary: fmt.Sprintf("%s is removed: it stops refreshing, and keeps its rows.", name),
+		}})
+	}
+	var renaming []change
+	for _, old := range slices.Sorted(maps.Keys(renames)) {
+		renaming = append(renaming, change{
+			subject: "rename_" + old, plan: script.Plan{Rename: map[string]string{old: renames[old]}},
+			summary: fmt.Sprintf("%s is renamed to %s: it keeps its rows, grants and subscribers, and the views that are built on it.", old, renames[old]),
+		})
+	}
+	s.rename(renames)
+	var others [][]change
+	for _, filter := range filters {
+		changes, err := install(s, filter, recompile)
+		switch {
+		case err != nil:
+			return nil, err
+		case slices.Contains(slices.Collect(maps.Values(renames)), filter.Entry.Name):
+			renaming = append(renaming, changes...)
+		case changes != nil:
+			others = append(others, changes)
 		}
 	}
-	for _, index := range indexes {
-		var old script.Step
-		if d := s.declared[index.Entry.Name]; d != nil {
-			old = d.Step
-		}
-		if step := (script.Step{Index: index.Entry, SQL: script.Digest(index.SQL)}); !reflect.DeepEqual(old, step) {
-			changes = append(changes, change{
-				subject: index.Entry.Name, sql: index.SQL, plan: script.Plan{Install: []script.Step{step}},
-				summary: fmt.Sprintf("%s %s.", index.Entry.Name, cost(old.Index, index.Entry)),
-			})
+	if renaming != nil {
+		migrations = append(migrations, renaming)
+	}
+	return append(migrations, others...), nil
+}
+
+// install returns the change that makes the index of a filter's name follow it, or none if it does already.
+func install(s *state, filter catalog.Compiled, recompile Recompile) (changes []change, err error) {
+	name, compiled := filter.Entry.Name, filter
+	if lineage := s.lineageFor(name); lineage != name {
+		entry := inLineage(filter.Entry, name, lineage)
+		entry.Definition = ""
+		if compiled, err = recompile(entry); err != nil {
+			return nil, err
 		}
 	}
-	return changes
+	var old script.Step
+	if s.declared(name) {
+		old = s.indexes[name].Step
+	}
+	step := script.Step{Index: compiled.Entry, SQL: script.Digest(compiled.SQL)}
+	if reflect.DeepEqual(old, step) {
+		return nil, nil
+	}
+	step.RenamedFrom = filter.RenamedFrom
+	return []change{{
+		subject: name, sql: compiled.SQL, plan: script.Plan{Install: []script.Step{step}},
+		summary: fmt.Sprintf("%s %s.", name, cost(old.Index, compiled.Entry)),
+	}}, nil
 }

@@ -40,9 +40,9 @@ func compile(t *testing.T, texts ...string) []catalog.Compiled {
 }
 
 // appended returns the files with those that Next drafts, read back from their text, and the names of the new ones.
-func appended(t *testing.T, files []folder.File, indexes []catalog.Compiled) (all []folder.File, names []string) {
+func appended(t *testing.T, files []folder.File, indexes []catalog.Compiled, remove ...string) (all []folder.File, names []string) {
 	t.Helper()
-	drafts, err := Next(files, indexes, compiler.Recompile)
+	drafts, err := Next(files, indexes, compiler.Recompile, remove...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,7 +59,7 @@ func appended(t *testing.T, files []folder.File, indexes []catalog.Compiled) (al
 
 func TestAnUpgradeRemakesEveryDefinitionOnce(t *testing.T) {
 	files, first := appended(t, nil, compile(t, filter("a", "id", "counted"), filter("b", "id", "")))
-	files, second := appended(t, files, compile(t, filter("a", "id", "renamed"), filter("c", "id", "")))
+	files, second := appended(t, files, compile(t, filter("a", "id", "renamed"), filter("c", "id", "")), "b")
 	current := compile(t, filter("a", "id", "renamed"), filter("c", "other", ""))
 	files, third := appended(t, files, current)
 	want := []string{"001_cindex.sql", "002_a.sql", "003_b.sql", "004_remove_b.sql", "005_a.sql", "006_c.sql", "007_c.sql"}

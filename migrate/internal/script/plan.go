@@ -26,7 +26,9 @@ type Plan struct {
 	// Upgrade makes the objects of stored definitions again, for that base. It changes no index.
 	Upgrade []Step   `json:"upgrade,omitempty"`
 	Remove  []string `json:"remove,omitempty"`
-	Install []Step   `json:"install,omitempty"`
+	// Rename gives the new name of each index by its old one. All take effect at once, before Install.
+	Rename  map[string]string `json:"rename,omitempty"`
+	Install []Step            `json:"install,omitempty"`
 }
 
 // Step installs one index.
@@ -34,6 +36,8 @@ type Step struct {
 	Index catalog.Entry `json:"index"`
 	// EarlierRollups are those that the definition once declared. A database may keep them for their bases.
 	EarlierRollups []catalog.Rollup `json:"earlier_rollups,omitempty"`
+	// RenamedFrom is what the filter said, so that a later compile does not act on it.
+	RenamedFrom string `json:"renamed_from,omitempty"`
 	// SQL is the digest of the statements for Index.
 	SQL string `json:"sql"`
 }

@@ -1,4 +1,4 @@
-// Package operate is what an operator asks of the installed indexes: to resume, rebuild or drop one,
+// Package operate is what an operator asks of the installed indexes: to resume, rebuild, promote or drop one,
 // to redact a record, to apply retention and to set parameters. The catalog's routines do the work.
 package operate
 
@@ -48,6 +48,11 @@ func (c Catalog) Resume(ctx context.Context, names []string, resolution Resoluti
 // old one and swaps the two, under the same rules as for a changed filter.
 func (c Catalog) Rebuild(ctx context.Context, name string) error {
 	return catalog.Call(ctx, c.db, nil, "SELECT cindex_internal.rebuild($1)", name)
+}
+
+// Promote lets an index's new version take over although it is empty. It fails unless that is what the version waits for.
+func (c Catalog) Promote(ctx context.Context, name string) error {
+	return catalog.Call(ctx, c.db, nil, "SELECT cindex_internal.promote($1)", name)
 }
 
 // DropOptions narrows what Drop deletes.

@@ -68,5 +68,6 @@ BEGIN
     WHERE retired.id = c.generation AND retired.phase = 'retired' AND 'redacted' = ANY (c.doubts) RETURNING retired.*
   LOOP
     PERFORM cindex_internal.clear_rollups(g, true);
+    UPDATE cindex_internal.generations SET restorable = false WHERE id = g.id;
   END LOOP;
 END $$;

@@ -1,8 +1,8 @@
 -- Indexes that only a new reading of the source can mend.
 
--- A generation that is in doubt is not served as current, and the next look at its source starts a new one.
+-- A generation that is in doubt is not served as current, and the next look at its source starts a new one. A retired one is not taken up again.
 CREATE OR REPLACE FUNCTION cindex_internal.doubt(generation_id integer) RETURNS void
-LANGUAGE sql AS $$ UPDATE cindex_internal.generations SET doubted = true WHERE id = generation_id AND "offset" IS NOT NULL AND phase <> 'retired' $$;
+LANGUAGE sql AS $$ UPDATE cindex_internal.generations SET doubted = true WHERE id = generation_id AND "offset" IS NOT NULL $$;
 
 -- The same when the source is known to have other records from some offset on. A base that reaches there cannot be carried over.
 CREATE OR REPLACE FUNCTION cindex_internal.doubt_from(g cindex_internal.generations, first_offset bigint) RETURNS void

@@ -41,6 +41,8 @@ BEGIN
   PERFORM cindex_internal.point_view(cindex_internal.index_view(g));
   PERFORM cindex_internal.publish_rollups(g, cindex_internal.withdrawn_rollups(g));
   PERFORM cindex_internal.move_phase(id, 'retired') FROM cindex_internal.generations WHERE index_name = g.index_name AND phase = 'serving';
+  -- What a rebuild has replaced does not come back.
+  UPDATE cindex_internal.generations SET restorable = false WHERE (definition, parameters) = (g.definition, g.parameters) AND restorable;
   PERFORM cindex_internal.move_phase(g.id, 'serving');
   PERFORM cindex_internal.clear_retired_bases();
   -- Under the default deadlock_timeout, so that we give way to a reader and not it to us.

@@ -48,7 +48,31 @@ BEGIN
   END IF;
 END $$;
 
--- Makes sure that a generation follows a definition as it is declared now. True: that took a new one.
+-- Has the retired generation that last served a definition with its present values build again, if that is right.
+-- It catches up and is compared with the source beside the one that serves, and then swaps like any other.
+CREATE OR REPLACE FUNCTION cindex_internal.restore_generation(d cindex_internal.definitions) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  g cindex_internal.generations;
+BEGIN
+  SELECT * INTO g FROM cindex_internal.generations
+  WHERE (definition, phase, parameters) = (d.id, 'retired', cindex_internal.values_for(d)) AND restorable;
+  IF NOT FOUND OR NOT cindex_internal.can_go_on(g) THEN
+    RETURN false;
+  END IF;
+  PERFORM cindex_internal.move_phase(g.id, 'building'), cindex_internal.move(g.id, 'backfilling');
+  -- The source has all that comes after its cursor, so it needs no rows of the one that serves.
+  UPDATE cindex_internal.generations
+  SET choice = NULL, blocked_by = NULL, carried_through = coalesce(cindex_internal.inexact_through(id), -1), indexed = -1,
+    rewind_to = CASE WHEN rewind_to < "offset" THEN rewind_to END
+  WHERE id = g.id RETURNING * INTO g;
+  PERFORM cindex_internal.declare_rollups(g);
+  PERFORM cindex_internal.rewind_generation(g, g.rewind_to) WHERE g.rewind_to IS NOT NULL;
+  PERFORM cindex_internal.compare_soon(d.source, g.id);
+  RETURN true;
+END $$;
+
+-- Makes sure that a generation follows a definition as it is declared now. True: that took another one.
 CREATE OR REPLACE FUNCTION cindex_internal.ensure_generation(d cindex_internal.definitions) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -68,7 +92,9 @@ BEGIN
     END IF;
   END LOOP;
   IF NOT followed THEN
-    PERFORM cindex_internal.begin_generation(d);
+    IF NOT cindex_internal.restore_generation(d) THEN
+      PERFORM cindex_internal.begin_generation(d);
+    END IF;
   END IF;
   RETURN NOT followed;
 END $$;

@@ -81,7 +81,7 @@ BEGIN
   IF NOT EXISTS (
     SELECT FROM cindex_internal.ready_swaps() AS s
     WHERE (s.new).blocked IS NULL
-      OR (NOT cindex_internal.awaits_carry(s.new) AND (s.new).blocked IS DISTINCT FROM cindex_internal.view_obstacle(s.new)
+      OR (NOT cindex_internal.awaits_carry(s.new) AND (s.new).blocked IS DISTINCT FROM cindex_internal.swap_obstacle(s.old, s.new)
         AND NOT coalesce((s.new).blocked_by && cindex_internal.view_users((s.new).index_name), false))
   ) THEN
     RETURN;
@@ -101,7 +101,7 @@ BEGIN
   END LOOP;
   PERFORM set_config('lock_timeout', '500ms', true);
   FOR pair IN SELECT * FROM cindex_internal.ready_swaps() AS s WHERE NOT cindex_internal.awaits_carry(s.new) LOOP
-    obstacle := cindex_internal.view_obstacle(pair.new);
+    obstacle := cindex_internal.swap_obstacle(pair.old, pair.new);
     BEGIN
       IF obstacle IS NULL THEN
         PERFORM cindex_internal.publish(pair.new);

@@ -57,8 +57,13 @@ BEGIN
   PERFORM cindex_internal.rewind_generation(g, g.rewind_to) FROM cindex_internal.generations AS g
   WHERE g.index_name = d.index_name AND g.phase = 'serving' AND g.rewind_to IS NOT NULL;
   PERFORM cindex_internal.move(id, 'backfilling') FROM cindex_internal.generations WHERE index_name = d.index_name AND state = 'removed';
+  -- What retention has removed is read again, so a generation that lacks it never comes to serve.
+  IF cindex_internal.keeps_more(entry -> 'retention', retention) THEN
+    UPDATE cindex_internal.generations SET restorable = false WHERE definition = d.id AND (cindex_internal.expiry(id)).through IS NOT NULL;
+    PERFORM cindex_internal.move_phase(id, 'retired') FROM cindex_internal.generations
+    WHERE (definition, phase) = (d.id, 'building') AND (cindex_internal.expiry(id)).through IS NOT NULL;
+  END IF;
   PERFORM cindex_internal.ensure_generation(d);
-  -- What retention has removed is read again.
   PERFORM cindex_internal.begin_generation(d) FROM cindex_internal.generations AS g
   WHERE (g.definition, g.phase) = (d.id, 'serving') AND (cindex_internal.expiry(g.id)).through IS NOT NULL
     AND cindex_internal.keeps_more(entry -> 'retention', retention)

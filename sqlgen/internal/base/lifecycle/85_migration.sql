@@ -13,9 +13,10 @@ BEGIN
   END IF;
   PERFORM cindex_internal.upgrade_definition(step -> 'index', step -> 'earlier_rollups') FROM jsonb_array_elements(plan -> 'upgrade') AS step;
   PERFORM cindex_internal.continue_upgrade() FROM cindex_internal.catalog WHERE NOT open;
-  IF plan ?| ARRAY['remove', 'install'] THEN
+  IF plan ?| ARRAY['remove', 'rename', 'install'] THEN
     PERFORM cindex_internal.check_catalog(NULL);
     PERFORM cindex_internal.remove_index(name) FROM jsonb_array_elements_text(plan -> 'remove') AS name;
+    PERFORM cindex_internal.rename_indexes(plan -> 'rename');
     PERFORM cindex_internal.install_index(step -> 'index') FROM jsonb_array_elements(plan -> 'install') AS step;
     PERFORM cindex_internal.drop_unused_rollups(NULL);
     PERFORM cindex_internal.update_party_views();

@@ -53,9 +53,22 @@ DECLARE
   g cindex_internal.generations;
 BEGIN
   PERFORM cindex_internal.lock_catalog(true), cindex_internal.check_names(ARRAY[name]);
-  SELECT * INTO g FROM cindex_internal.generations WHERE index_name = name AND phase <> 'retired' ORDER BY id DESC LIMIT 1;
+  SELECT * INTO g FROM cindex_internal.generations WHERE index_name = name AND phase <> 'retired' ORDER BY phase = 'building' DESC LIMIT 1;
   IF g.state = 'removed' THEN
     RAISE 'the filter of index % was removed', name USING ERRCODE = 'CX001', HINT = 'Restore it, compile and migrate.';
   END IF;
   PERFORM cindex_internal.begin_generation(cindex_internal.definition_of(g));
+END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.promote(public_name text) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM cindex_internal.lock_catalog(true), cindex_internal.check_names(ARRAY[public_name]);
+  UPDATE cindex_internal.generations SET promoted = true, blocked = NULL
+  WHERE (index_name, phase) = (public_name, 'building') AND (promoted OR blocked ->> 'code' = 'empty');
+  IF NOT FOUND THEN
+    RAISE 'no new version of index % is waiting because it is empty', public_name USING ERRCODE = 'CX001',
+      HINT = 'Refresh, and see `cindex status`.';
+  END IF;
+  PERFORM cindex_internal.swap_ready();
 END $$;

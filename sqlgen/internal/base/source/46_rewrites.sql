@@ -14,6 +14,8 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.compare_soon(source_name text, generation_id integer) RETURNS void
 LANGUAGE sql AS $$
   UPDATE cindex_internal.comparisons SET due_at = now(), began_at = NULL WHERE source = source_name;
+  UPDATE cindex_internal.generations AS g SET unchecked_after = least(g.unchecked_after, coalesce(s.lost_through, -1)) FROM cindex_internal.sources AS s
+  WHERE s.name = source_name AND generation_id IS NULL AND g.phase = 'retired' AND g.id IN (SELECT id FROM cindex_internal.generations_of(source_name));
   UPDATE cindex_internal.generations SET unchecked = true WHERE NOT cindex_internal.is_public(source_name) AND id IN (
     SELECT id FROM cindex_internal.generations_of(source_name) WHERE phase <> 'retired' AND "offset" IS NOT NULL AND coalesce(id = generation_id, true))
 $$;

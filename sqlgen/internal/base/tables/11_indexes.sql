@@ -28,7 +28,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.parameters (
 );
 
 -- A generation is one filling of a definition's table, in a partition of its own.
--- It builds beside the one that serves, takes its place, and is retired in turn.
+-- It builds beside the one that serves, takes its place, and is retired in turn. If its filter is restored, it builds again.
 CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   id               integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
   index_name       text NOT NULL,
@@ -47,6 +47,12 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   blocked          jsonb CHECK (blocked ? 'code'),
   choice           text CHECK (choice IN ('carry-rows', 'discard-rows')),
   carried_through  bigint,
+  -- For one that is building: the operator lets it take over although it is empty.
+  promoted         boolean NOT NULL DEFAULT false,
+  -- Whether it may be taken up again once it is retired. It is set when it comes to serve, and cleared by whatever rules that out.
+  restorable       boolean NOT NULL DEFAULT false,
+  -- For one that is retired: the source has shown a sign of change since, and had then pruned up to this offset, or -1.
+  unchecked_after  bigint,
   -- The transactions that held its index's view when it last tried to take over.
   blocked_by       text[],
   -- Set when the source may hold something else than it read. It is then not served as current.
@@ -59,7 +65,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   revived          text[] NOT NULL DEFAULT ARRAY[]::text[],
   -- Up to this offset, it read without keeping fingerprints.
   unprinted_through bigint,
-  -- For one whose filter is removed: where resets will take it back to if the filter returns.
+  -- For one that is retired, or whose filter is removed: where resets will take it back to if the filter returns.
   rewind_to        bigint,
   -- The values that it is built with. NULL: one is still missing.
   parameters       jsonb,

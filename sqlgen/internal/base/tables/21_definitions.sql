@@ -13,7 +13,7 @@ $$;
 CREATE OR REPLACE FUNCTION cindex_internal.declared() RETURNS SETOF cindex_internal.definitions
 LANGUAGE sql STABLE AS $$
   SELECT DISTINCT ON (g.index_name) d.* FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
-  WHERE g.phase <> 'retired' AND g.state <> 'removed' ORDER BY g.index_name, g.id DESC
+  WHERE g.phase <> 'retired' AND g.state <> 'removed' ORDER BY g.index_name, g.phase = 'building' DESC
 $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.check_names(names text[]) RETURNS void

@@ -17,7 +17,8 @@ SELECT before, after FROM (VALUES
   ('{removed}', '{backfilling}'),
   -- The phases.
   ('{building}', '{serving, retired}'),
-  ('{serving}', '{retired}')
+  ('{serving}', '{retired}'),
+  ('{retired}', '{building}')
 ) AS allowed (befores, afters), unnest(befores::text[]) AS before, unnest(afters::text[]) AS after;
 
 CREATE OR REPLACE FUNCTION cindex_internal.check_move(before text, after text) RETURNS text
@@ -41,10 +42,13 @@ BEGIN
   WHERE g.id = generation;
 END $$;
 
--- A retired generation gives no reason, since one can quote a record.
+-- A retired generation gives no reason, since one can quote a record. Comparisons pass it over, so it notes that one was due.
 CREATE OR REPLACE FUNCTION cindex_internal.move_phase(generation integer, phase text) RETURNS void
 LANGUAGE sql AS $$
   UPDATE cindex_internal.generations AS g
-  SET phase = cindex_internal.check_move(g.phase, $2), blocked = NULL, reason = CASE WHEN $2 <> 'retired' THEN g.reason END
+  SET phase = cindex_internal.check_move(g.phase, $2), blocked = NULL, reason = CASE WHEN $2 <> 'retired' THEN g.reason END,
+    promoted = false, restorable = g.restorable OR $2 = 'serving',
+    unchecked_after = CASE WHEN $2 = 'retired' AND g.unchecked THEN (
+      SELECT coalesce(s.lost_through, -1) FROM cindex_internal.sources AS s WHERE s.name = (cindex_internal.definition_of(g)).source) END
   WHERE g.id = generation
 $$;

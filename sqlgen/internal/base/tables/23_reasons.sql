@@ -13,7 +13,8 @@ BEGIN
   WHEN 'error' THEN RETURN r ->> 'message';
 
   -- Why a generation is in its state.
-  WHEN 'removed' THEN RETURN format('its filter was removed; `cindex drop %s` deletes its rows', index_name);
+  WHEN 'removed' THEN RETURN format('its filter was removed. Its rows are kept, and are the only copy of any that PQS has pruned. '
+    'To go on from them, restore the filter, with renamed_from = "%s" if it has another name', index_name);
   WHEN 'parameters_missing' THEN RETURN format(
     'no value for %s: set each under [params] in the configuration, or in a variable such as CINDEX_PARAM_%s', names, r #>> '{names, 0}');
   WHEN 'some_names_unknown' THEN RETURN format('PQS does not know %s yet', names);
@@ -64,6 +65,8 @@ BEGIN
   -- Why a new version cannot take over.
   WHEN 'view_in_use' THEN RETURN 'a long query or an open transaction is using the view; the next refresh tries again';
   WHEN 'dependents' THEN RETURN (r ->> 'objects') || ', which the new version drops or retypes; change or drop that object, and the next refresh swaps';
+  WHEN 'empty' THEN RETURN format('it has no rows of its own, and the old version has some. Check its `where` and its parameters with `cindex preview`. '
+    'It takes over when it gets a row, or when you run `cindex promote %s`', index_name);
   WHEN 'pruned_rows' THEN RETURN format('PQS has pruned %s of the rows that the old version holds, and %s. Choose: %s'
     '`cindex resume %s --discard-rows` to serve without them; or restore the filter', r ->> 'rows', cindex_internal.describe(r -> 'cause', index_name),
     CASE WHEN r #>> '{cause, code}' <> 'source_changed'

@@ -48,6 +48,7 @@ BEGIN
     ALTER reason TYPE jsonb USING CASE WHEN reason IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', reason) END,
     ALTER blocked TYPE jsonb USING CASE WHEN blocked IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', blocked) END,
     ADD doubted boolean NOT NULL DEFAULT false,
+    ADD promoted boolean NOT NULL DEFAULT false, ADD restorable boolean NOT NULL DEFAULT false, ADD unchecked_after bigint,
     ADD lock_seed uuid NOT NULL DEFAULT gen_random_uuid(),
     ADD unchecked boolean NOT NULL DEFAULT false, ADD live_print bigint, ADD revived text[] NOT NULL DEFAULT ARRAY[]::text[], ADD unprinted_through bigint,
     ADD uniform text[] NOT NULL DEFAULT ARRAY[]::text[],
@@ -98,7 +99,7 @@ BEGIN
   ALTER TABLE cindex_internal.former_views ADD schema_name text NOT NULL DEFAULT 'cindex';
   ALTER TABLE cindex_internal.former_views ALTER schema_name DROP DEFAULT;
 
-  UPDATE cindex_internal.generations SET unindexed = DEFAULT, unprinted_through = "offset";
+  UPDATE cindex_internal.generations SET unindexed = DEFAULT, unprinted_through = "offset", restorable = phase = 'serving';
   FOR statement IN
     WITH old (oid, new_name) AS (
       SELECT format('cindex_internal.%I', id)::regclass::oid, id || '_layout_1' FROM cindex_internal.definitions
