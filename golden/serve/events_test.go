@@ -29,6 +29,7 @@ func pay(id, party string) harness.Event {
 
 type event struct {
 	ID, Kind, Index string
+	Reason          string
 	Offset          int64
 	Contract        string `json:"contract_id"`
 	Parties         []string
@@ -36,7 +37,11 @@ type event struct {
 }
 
 func (e event) String() string {
-	return fmt.Sprint(e.Offset, " ", e.Index, " ", e.Kind, " ", e.Contract)
+	text := fmt.Sprint(e.Offset, " ", e.Index, " ", e.Kind, " ", e.Contract)
+	if e.Reason != "" {
+		text += " (" + e.Reason + ")"
+	}
+	return text
 }
 
 // drain follows next to the end, and returns the cursor to go on from.

@@ -110,7 +110,7 @@ func (c Config) CheckIndexes(indexes []catalog.Compiled) error {
 			continue
 		}
 		for _, kind := range s.EventKinds {
-			if given := indexes[i].Entry.Objects.Kinds(); kind != "rewound" && !slices.Contains(given, catalog.Event(kind)) {
+			if given := indexes[i].Entry.Objects.Kinds(); kind != "rewound" && kind != "retracted" && !slices.Contains(given, catalog.Event(kind)) {
 				problems = append(problems, fmt.Errorf("subscription %s: its index gives %q and no %q events: change event_kinds", s.Name, given, kind))
 			}
 		}

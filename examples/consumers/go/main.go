@@ -25,6 +25,7 @@ type event struct {
 	Kind       string          `json:"kind"`
 	Index      string          `json:"index"`
 	Offset     int64           `json:"offset"`
+	NodeID     int             `json:"node_id"`
 	ContractID string          `json:"contract_id"`
 	Document   json.RawMessage `json:"document"`
 }
@@ -86,6 +87,13 @@ func (c *consumer) apply(e event) {
 		before := len(c.applied)
 		maps.DeleteFunc(c.applied, func(_ string, old event) bool { return old.Index == e.Index && old.Offset > e.Offset })
 		fmt.Printf("rewound %d: undid %d\n", e.Offset, before-len(c.applied))
+	case e.Kind == "retracted":
+		// The row has left the index. An exercise is known by its position, and any other row by its contract.
+		before := len(c.applied)
+		maps.DeleteFunc(c.applied, func(_ string, old event) bool {
+			return old.Index == e.Index && old.ContractID == e.ContractID && (old.Kind != "exercised" || old.Offset == e.Offset && old.NodeID == e.NodeID)
+		})
+		fmt.Printf("retracted %s: undid %d\n", e.ContractID, before-len(c.applied))
 	default:
 		c.applied[e.ID] = e
 		fmt.Printf("%s %d %s %s\n", e.Kind, e.Offset, e.ContractID, e.Document)

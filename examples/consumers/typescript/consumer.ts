@@ -13,6 +13,7 @@ interface LedgerEvent {
   kind: string;
   index: string;
   offset: number;
+  node_id: number;
   contract_id: string | null;
   document: unknown;
 }
@@ -37,6 +38,16 @@ function apply(event: LedgerEvent): void {
     const undone = [...applied.values()].filter((old) => old.index === event.index && old.offset > event.offset);
     for (const old of undone) applied.delete(old.id);
     console.log(`rewound ${event.offset}: undid ${undone.length}`);
+  } else if (event.kind === "retracted") {
+    // The row has left the index. An exercise is known by its position, and any other row by its contract.
+    const undone = [...applied.values()].filter(
+      (old) =>
+        old.index === event.index &&
+        old.contract_id === event.contract_id &&
+        (old.kind !== "exercised" || (old.offset === event.offset && old.node_id === event.node_id)),
+    );
+    for (const old of undone) applied.delete(old.id);
+    console.log(`retracted ${event.contract_id}: undid ${undone.length}`);
   } else {
     applied.set(event.id, event);
     console.log(`${event.kind} ${event.offset} ${event.contract_id} ${JSON.stringify(event.document)}`);

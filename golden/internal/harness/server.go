@@ -1,11 +1,13 @@
 package harness
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/cindex-project/cindex/runtime"
@@ -16,7 +18,10 @@ type Server struct {
 	// URL has no closing slash.
 	URL string
 
-	t       testing.TB
+	t testing.TB
+	// Stop ends a server that runs in this process before the test does.
+	Stop func()
+
 	token   string
 	project *Project
 }
@@ -35,14 +40,20 @@ func (p *Project) ServeWith(options runtime.ServeOptions) *Server {
 	must(p.t, err)
 	ready, stopped := make(chan struct{}), make(chan error, 1)
 	options.Ready = func() { close(ready) }
-	go func() { stopped <- database.Serve(p.t.Context(), listener, options) }()
+	ctx, cancel := context.WithCancel(p.t.Context())
+	go func() { stopped <- database.Serve(ctx, listener, options) }()
 	select {
 	case <-ready:
 	case err := <-stopped:
 		p.t.Fatalf("the server did not start: %v", err)
 	}
-	p.t.Cleanup(func() { must(p.t, <-stopped) })
-	return p.ServerAt(listener.Addr().String())
+	server := p.ServerAt(listener.Addr().String())
+	server.Stop = sync.OnceFunc(func() {
+		cancel()
+		must(p.t, <-stopped)
+	})
+	p.t.Cleanup(server.Stop)
+	return server
 }
 
 // ServerAt returns a client for a server that the test started on host:port.

@@ -138,12 +138,11 @@ func (h *hook) release(ctx context.Context) error {
 		return err
 	}
 	cursor, err := feed.ParseCursor(b.Cursor)
-	for _, index := range h.subscription.Indexes {
-		through := cursor.Through(h.name, index)
+	for name, progress := range cursor.Progress(h.name) {
 		if b.OldestOffset != nil {
-			through = min(through, *b.OldestOffset-1)
+			progress.Through = min(progress.Through, *b.OldestOffset-1)
 		}
-		err = cmp.Or(err, feed.Hold(ctx, h.db, h.name, index, through))
+		err = cmp.Or(err, feed.Hold(ctx, h.db, h.name, name, progress.Through))
 	}
 	return err
 }

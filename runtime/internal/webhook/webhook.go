@@ -139,7 +139,9 @@ func (h *hook) inForce(ctx context.Context) (bool, error) {
 	return inForce, nil
 }
 
-func (h *hook) selection() feed.Selection { return feed.Selection{Subscriptions: []string{h.name}} }
+func (h *hook) selection() feed.Selection {
+	return feed.Selection{Subscriptions: []string{h.name}, Stored: true}
+}
 
 // bodies reads the events as they are now, by id.
 func (h *hook) bodies(ctx context.Context, leases []lease) (map[string][]byte, error) {

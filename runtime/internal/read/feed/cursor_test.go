@@ -3,7 +3,7 @@ package feed
 import "testing"
 
 func FuzzParseCursor(f *testing.F) {
-	for _, seed := range []string{"", "e30", "0-10-2-created-ious-00ab", "2-0-0-rewound-ious-", "0-4-x-archived-a_b-_233a"} {
+	for _, seed := range []string{"", "e30", "0-10-2-created-ious-00ab", "2-0-0-rewound-ious-", "0-4-x-archived-a_b-_233a", "0-4-1-retracted-a-c-r7-s2"} {
 		if _, err := ParseCursor(seed); err != nil {
 			f.Errorf("%q: %v", seed, err)
 		}

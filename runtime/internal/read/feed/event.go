@@ -2,14 +2,8 @@ package feed
 
 import (
 	"bytes"
-	"encoding/hex"
 	"encoding/json"
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
@@ -19,20 +13,30 @@ import (
 // Kind says what an event reports.
 type Kind string
 
-// The kinds of event. Rewound says that the index's events after its offset were undone by a reset.
+// The kinds of event. Rewound says that the index's events after its offset were undone, and Retracted that those of one row were.
 const (
 	Created   Kind = "created"
 	Exercised Kind = "exercised"
 	Archived  Kind = "archived"
 	Rewound   Kind = "rewound"
+	Retracted Kind = "retracted"
 )
 
 // kinds is indexed by stage.
-var kinds = []Kind{Created, Exercised, Archived, Rewound}
+var kinds = []Kind{Created, Exercised, Archived, Rewound, Retracted}
 
-const rewoundStage = query.Archived + 1
+const (
+	rewoundStage = query.Archived + 1 + iota
+	retractedStage
+)
 
-// kindsOf lists the kinds of event that an index has, besides Rewound.
+// Reason says why a row is gone. The log of corrections has "changed", "redacted" and "discarded".
+type Reason string
+
+// Unsubscribed means that the row is there, and the reader no longer reaches it.
+const Unsubscribed Reason = "unsubscribed"
+
+// kindsOf lists the kinds of event that an index has, besides Rewound and Retracted.
 func kindsOf(index *catalog.Index) []Kind {
 	return slices.DeleteFunc(slices.Clone(kinds), func(kind Kind) bool { return index.Objects.Events[contract.Event(kind)].Rows == "" })
 }
@@ -44,6 +48,8 @@ type Event struct {
 	// ID has only letters, digits, "-" and "_". It is the same in every subscription to an index.
 	ID   string `json:"id"`
 	Kind Kind   `json:"kind"`
+	// Reason is set when the row is gone, and there is then no Document.
+	Reason Reason `json:"reason,omitempty"`
 	// Subscription is empty when the index was read directly.
 	Subscription   string          `json:"subscription"`
 	Index          string          `json:"index"`
@@ -70,52 +76,22 @@ func (e Event) JSON() []byte {
 	return append(append(bytes.TrimSuffix(out, []byte("null}")), document...), '}')
 }
 
-// identity is what an event's id spells. Its epoch is the last reset that undid its offset.
-type identity struct {
-	epoch int
-	index string
-	query.Position
+func (r *reading) envelope(l *track, id identity, h query.Happening) Event {
+	event := Event{
+		ID: id.String(), Kind: kinds[id.Stage], Subscription: l.subscription, Index: l.Name, Offset: id.Offset, NodeID: id.Node, ContractID: id.Contract,
+		TransactionID: h.TransactionID, EffectiveAt: h.EffectiveAt, TemplateFQN: h.Template, Parties: h.Parties, Document: h.Document,
+	}
+	if r.options.ParticipantID != "" {
+		event.ParticipantID = new(r.options.ParticipantID)
+	}
+	return event
 }
 
-var (
-	plainContract = regexp.MustCompile(`^[0-9A-Za-z]*$`)
-	idPattern     = regexp.MustCompile(`^(\d{1,9})-(\d{1,18})-(\d{1,10}|x)-([a-z]+)-([a-z][a-z0-9_]*)-(_?[0-9A-Za-z]*)$`)
-)
-
-func (i identity) String() string {
-	offset, node, contract := i.Offset, strconv.Itoa(int(i.Node)), i.Contract
-	if i.Stage == rewoundStage {
-		offset, node = offset+1, "0" // A rewind to the beginning stands at -1.
-	} else if i.Node < 0 {
-		node = "x"
-	}
-	if !plainContract.MatchString(contract) {
-		contract = "_" + hex.EncodeToString([]byte(contract))
-	}
-	return fmt.Sprintf("%d-%d-%s-%s-%s-%s", i.epoch, offset, node, kinds[i.Stage], i.index, contract)
+func (r *reading) rewound(l *track, number int, point int64) Event {
+	event := r.envelope(l, identity{epoch: number, feed: l.Feed, Position: endOf(point)}, query.Happening{Parties: []string{}})
+	event.NodeID = 0
+	return event
 }
-
-func parseID(text string) (identity, bool) {
-	parts := idPattern.FindStringSubmatch(text)
-	if parts == nil || Kind(parts[4]).stage() < 0 {
-		return identity{}, false
-	}
-	// A part that does not parse fails the comparison at the end.
-	epoch, _ := strconv.Atoi(parts[1])
-	offset, _ := strconv.ParseInt(parts[2], 10, 64)
-	node, _ := strconv.ParseInt(strings.Replace(parts[3], "x", "-1", 1), 10, 32)
-	id := identity{epoch, parts[5], query.Position{Offset: offset, Node: int32(node), Stage: Kind(parts[4]).stage(), Contract: parts[6]}}
-	if spelt, escaped := strings.CutPrefix(id.Contract, "_"); escaped {
-		raw, _ := hex.DecodeString(spelt)
-		id.Contract = string(raw)
-	}
-	if id.Stage == rewoundStage {
-		id.Position = endOf(offset - 1)
-	}
-	return id, storable(id.Contract) && id.String() == text
-}
-
-func storable(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\x00") }
 
 // Kinds converts names to kinds, and nil to nil. Read refuses an unknown one.
 func Kinds(names []string) (list []Kind) {

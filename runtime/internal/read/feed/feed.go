@@ -1,5 +1,5 @@
-// Package feed is the one ordered feed of events. It stores none: they are derived
-// from the indexes' rows through the read path, so an event is visible exactly when its row is.
+// Package feed is the one ordered feed of events. Those of the ledger's forward movement are derived from the
+// indexes' rows, through the read path. Every other change to a table is in a log of corrections, which holds no document.
 package feed
 
 import (
@@ -24,6 +24,8 @@ const (
 	UnknownSubscription query.Reason = "unknown_subscription"
 	// HistoryRemoved means that retention has removed events after the cursor.
 	HistoryRemoved query.Reason = "history_removed"
+	// PositionLost means that the feed cannot tell what a reader at that position holds.
+	PositionLost query.Reason = "position_lost"
 )
 
 // Options configures a Feed.
@@ -52,50 +54,25 @@ func New(pool *pgxpool.Pool, options Options) *Feed {
 type Selection struct {
 	// With neither Subscriptions nor Indexes, every index is read.
 	Subscriptions, Indexes []string
-	// Rewound events pass whatever Kinds and Parties are.
+	// Retracted events pass whatever Kinds is, and rewound ones whatever Kinds and Parties are.
 	Kinds   []Kind
 	Parties []string
 	// From and To are the first and the last offset.
 	From, To *int64
-}
-
-// Page is a run of events from one snapshot.
-type Page struct {
-	Events []Event
-	// Next is after the events, and after all that the selection or the scope left out.
-	Next Cursor
-	// More is set when reading on from Next may give events at once.
-	More bool
-
-	start Cursor
-	steps []step
-}
-
-// step is where an event leaves its track.
-type step struct {
-	key   string
-	place place
-}
-
-// Cursors returns, for each event, the cursor that goes on right after it.
-func (p Page) Cursors() []Cursor {
-	cursors, at := make([]Cursor, len(p.steps)), p.start
-	for i, s := range p.steps {
-		at = at.with(s.key, s.place)
-		cursors[i] = at
-	}
-	return cursors
+	// Stored is set when the cursor stays in the database, and so may be of any length.
+	Stored bool
 }
 
 func refuse(reason query.Reason, format string, args ...any) error {
 	return &query.Refusal{Reason: reason, Detail: fmt.Sprintf(format, args...)}
 }
 
-// snapshot runs read on the tracks of a selection, as they stand in one snapshot.
-func (f *Feed) snapshot(ctx context.Context, selection Selection, read func(pgx.Tx, []*track) error) error {
+// snapshot runs read on the tracks of a selection, as they stand in one snapshot. A subscription
+// also has a track for each feed that it has dropped, if held has a place in it.
+func (f *Feed) snapshot(ctx context.Context, scope query.Scope, selection Selection, held map[string]place, read func(pgx.Tx, []*track) error) error {
 	return pg.Reread(func() error {
 		return pgx.BeginTxFunc(ctx, f.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-			tracks, err := f.tracks(ctx, tx, selection)
+			tracks, err := f.tracks(ctx, tx, scope, selection, held)
 			if err != nil {
 				return err
 			}
@@ -108,7 +85,7 @@ func (f *Feed) snapshot(ctx context.Context, selection Selection, read func(pgx.
 // source stands, so that history which it has yet to read does not count as news.
 func (f *Feed) Head(ctx context.Context, selection Selection) (Cursor, error) {
 	var now cursorState
-	err := f.snapshot(ctx, selection, func(tx pgx.Tx, tracks []*track) error {
+	err := f.snapshot(ctx, query.Scope{}, selection, nil, func(tx pgx.Tx, tracks []*track) error {
 		now = cursorState{Places: map[string]place{}, Floor: new(int64(-1))}
 		for _, l := range tracks {
 			offset := l.Offset
@@ -118,7 +95,7 @@ func (f *Feed) Head(ctx context.Context, selection Selection) (Cursor, error) {
 					return err
 				}
 			}
-			now.Places[l.key()] = place{Position: endOf(offset), Resets: l.resets()}
+			now.Places[l.key()] = l.after(offset)
 			*now.Floor = max(*now.Floor, offset)
 		}
 		return nil
@@ -126,26 +103,13 @@ func (f *Feed) Head(ctx context.Context, selection Selection) (Cursor, error) {
 	return Cursor{now}, err
 }
 
-// JSON returns the page as the HTTP API sends it: "cursor" is Next, and so is "next" unless the page is the last.
-func (p Page) JSON() []byte {
-	out := []byte(`{"events":[`)
-	for i, event := range p.Events {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(out, event.JSON()...)
-	}
-	cursor, next := `"`+p.Next.String()+`"`, "null"
-	if p.More {
-		next = cursor
-	}
-	return append(out, `],"next":`+next+`,"cursor":`+cursor+"}\n"...)
-}
-
-// Locate is ParseCursor, and also takes "now" for Head.
+// Locate is ParseCursor for a caller's text, which may also be "now" for Head.
 func (f *Feed) Locate(ctx context.Context, selection Selection, text string) (Cursor, error) {
-	if text == "now" {
+	switch {
+	case text == "now":
 		return f.Head(ctx, selection)
+	case len(text) > maxCursorBytes:
+		return Cursor{}, invalidCursor(text)
 	}
 	return ParseCursor(text)
 }

@@ -3,6 +3,7 @@ package feed
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
 )
 
-// found is an event that may go in a page.
+// found is an event of the ledger's forward movement that may go in a page.
 type found struct {
 	query.Happening
 	track *track
@@ -21,77 +22,123 @@ type found struct {
 
 func inOrder(a, b found) int {
 	return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Node, b.Node), cmp.Compare(a.Stage, b.Stage),
-		strings.Compare(a.track.Name, b.track.Name), strings.Compare(a.Contract, b.Contract), strings.Compare(a.track.subscription, b.track.subscription))
+		strings.Compare(a.track.Feed, b.track.Feed), strings.Compare(a.Contract, b.Contract), strings.Compare(a.track.subscription, b.track.subscription))
 }
 
-// Read returns up to limit events after a cursor, in ledger order, holding only those within scope.
-// It refuses with HistoryRemoved rather than pass over events that retention has removed.
+// Read returns up to limit events after a cursor, holding only those within scope. Whatever has changed about those
+// before the cursor comes first, and the rest is in ledger order. It refuses rather than pass over an event.
 func (f *Feed) Read(ctx context.Context, scope query.Scope, selection Selection, after Cursor, limit int) (page Page, err error) {
 	if limit < 1 || limit > MaxLimit {
 		return page, refuse(query.LimitExceeded, "limit must be from 1 to %d: follow next for more events", MaxLimit)
 	}
-	err = f.snapshot(ctx, selection, func(tx pgx.Tx, tracks []*track) error {
-		if err := keepInStep(ctx, tx, tracks); err != nil {
-			return err
-		}
-		r := reading{events: f.events, tx: tx, scope: scope, selection: selection, limit: limit, starts: map[string]place{}, ends: map[string]place{}}
+	err = f.snapshot(ctx, scope, selection, after.state.Places, func(tx pgx.Tx, tracks []*track) (err error) {
+		r := reading{Feed: f, tx: tx, tracks: tracks, selection: selection, limit: limit, starts: map[string]place{}, floor: after.state.Floor}
 		for _, l := range tracks {
-			if err := r.readLane(ctx, l, after.placeOf(l)); err != nil {
+			if r.starts[l.key()], err = r.placeOf(ctx, after, l); err != nil {
 				return err
 			}
 		}
-		page = f.page(&r, after.state.Floor)
-		return nil
+		page, err = r.read(ctx)
+		return err
 	})
 	return page, err
 }
 
 // reading gathers the first events of each track.
 type reading struct {
-	events    *query.EventReader
+	*Feed
 	tx        pgx.Tx
-	scope     query.Scope
+	tracks    []*track
 	selection Selection
 	limit     int
+	starts    map[string]place
+	floor     *int64
 	// found is in order, and ends where the page must.
 	found []found
 	more  bool
-	// ends says where each track stands once all that it has is in the page.
-	starts, ends map[string]place
 }
 
-func (r *reading) readLane(ctx context.Context, l *track, at place) error {
-	if from := r.selection.From; from != nil && *from-1 >= at.Offset && at.Resets == l.resets() {
-		at.Position, at.Removed = endOf(*from-1), 0
+func (r *reading) read(ctx context.Context) (Page, error) {
+	for _, l := range r.tracks {
+		items, next, again, err := r.amend(ctx, l, r.starts[l.key()])
+		if err != nil || again {
+			ends := maps.Clone(r.starts)
+			ends[l.key()] = next
+			return r.page(items, ends, true), err
+		}
+		r.starts[l.key()] = next
 	}
-	r.starts[l.key()], r.ends[l.key()] = at, at
-	if at.Resets > l.resets() {
-		return nil // The cursor comes from a server that is ahead of this replica.
+	if err := keepInStep(ctx, r.tx, r.tracks); err != nil {
+		return Page{}, err
+	}
+	ends := map[string]place{}
+	for _, l := range r.tracks {
+		end, err := r.readOn(ctx, l, r.starts[l.key()])
+		if err != nil {
+			return Page{}, err
+		}
+		ends[l.key()] = end
+	}
+	return r.forwardPage(ctx, ends)
+}
+
+// amend brings what a reader holds of a track in line with the table, before its position moves. Again is set if that takes a page.
+func (r *reading) amend(ctx context.Context, l *track, at place) (items []item, next place, again bool, err error) {
+	unchanged := at.Reach == l.reach && !at.Sweep.running()
+	point, rewound := l.rewoundSince(at.Resets)
+	switch {
+	case l.isBehind(at), unchanged && at.Corrected == l.Corrected && !l.dropped:
+		return nil, at, false, nil
+	case unchanged && l.dropped:
+		if rewound {
+			at = at.rewound(l.head, point)
+		}
+		at.Corrected, at.Removed = l.Corrected, l.Removed
+		return nil, at, false, nil
+	case rewound:
+		at = at.rewound(l.head, point)
+		return []item{{r.rewound(l, l.resets(), point), l.key(), at}}, at, true, nil
+	case at.Corrected < l.Corrected:
+		items, at, err = r.correct(ctx, l, at)
+	default:
+		items, at, err = r.sweep(ctx, l, at)
+	}
+	return items, at, len(items) > 0 || at.Corrected < l.Corrected || at.Reach != l.reach || at.Sweep.running(), err
+}
+
+// readOn gathers a track's next events, and returns where it stands once they are all in the page.
+func (r *reading) readOn(ctx context.Context, l *track, at place) (place, error) {
+	if l.dropped || l.isBehind(at) {
+		return at, nil // The second is a cursor from a server that is ahead of this replica.
 	}
 	if l.Removed > max(at.Removed, 0) && compare(at.Position, endOf(l.Removed)) < 0 {
-		return refuse(HistoryRemoved, "retention has removed the events of index %s up to offset %d: read on from offset %d", l.Name, l.Removed, l.Removed+1)
+		return at, refuse(HistoryRemoved, "retention has removed the events of index %s up to offset %d: read on from offset %d", l.Name, l.Removed, l.Removed+1)
 	}
 	through := l.ready
 	if r.selection.To != nil {
 		through = min(through, *r.selection.To)
 	}
 	// A reset is told in its place: after what it left standing, and before anything new.
-	if at.Resets < l.resets() {
-		if point := slices.Min(l.Rewinds[at.Resets:]); through >= point || compare(at.Position, endOf(point)) >= 0 {
-			through = min(through, point)
-			r.add(found{Happening: query.Happening{Position: endOf(point)}, track: l})
-		}
+	if point, rewound := l.rewoundSince(at.Resets); rewound && (through >= point || compare(at.Position, endOf(point)) >= 0) {
+		through = min(through, point)
+		r.add(found{Happening: query.Happening{Position: endOf(point)}, track: l})
 	}
 	if compare(at.Position, endOf(through)) >= 0 {
-		return nil
+		return at, nil
 	}
-	r.ends[l.key()] = place{endOf(through), at.Resets, at.Removed}
-	for _, kind := range l.kinds {
-		request := query.EventRequest{Stage: kind.stage(), Parties: l.parties, After: at.Position, Through: through, Limit: r.limit}
+	err := r.gather(ctx, l, l.scope, l.kinds, at.Position, through)
+	at.Position = endOf(through)
+	return at, err
+}
+
+// gather adds the events of the table that come after a position, up to an offset.
+func (r *reading) gather(ctx context.Context, l *track, scope query.Scope, kinds []Kind, after query.Position, through int64) error {
+	for _, kind := range kinds {
+		request := query.EventRequest{Stage: kind.stage(), After: after, Through: through, Limit: r.limit}
 		if r.more {
 			request.Through = min(through, r.found[len(r.found)-1].Offset)
 		}
-		events, more, err := r.events.Read(ctx, r.tx, r.scope, l.index, request)
+		events, more, err := r.events.Read(ctx, r.tx, scope, l.index, request)
 		if err != nil {
 			return err
 		}
@@ -122,10 +169,37 @@ func (r *reading) add(run ...found) {
 	}
 }
 
-func (f *Feed) page(r *reading, floor *int64) Page {
-	page := Page{Events: []Event{}, More: r.more, start: Cursor{cursorState{Places: r.starts, Floor: floor}}}
-	next := r.ends
-	if r.more {
+// identities returns the id of each event.
+func (r *reading) identities(ctx context.Context, events []found) (ids []identity, err error) {
+	keys, removed := map[*track][]string{}, map[*track]removals{}
+	for _, e := range events {
+		if e.track.Corrected > 0 {
+			keys[e.track] = append(keys[e.track], rowKey(e.Position))
+		}
+	}
+	for l := range keys {
+		if removed[l], err = r.removalsOf(ctx, l, keys[l]); err != nil {
+			return nil, err
+		}
+	}
+	for _, e := range events {
+		id := e.track.identity(e.Position)
+		if len(removed[e.track]) > 0 {
+			id.revision = removed[e.track].revision(rowKey(e.Position), e.track.Corrected+1)
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
+// forwardPage makes a page of what was gathered. next says where each track stands if that is all that it has.
+func (r *reading) forwardPage(ctx context.Context, next map[string]place) (Page, error) {
+	ids, err := r.identities(ctx, r.found)
+	if err != nil {
+		return Page{}, err
+	}
+	more := r.more
+	if more {
 		// Every track has been read up to the offset of the page's last event, or to its own end.
 		passed := endOf(r.found[len(r.found)-1].Offset - 1)
 		for key, end := range next {
@@ -135,32 +209,19 @@ func (f *Feed) page(r *reading, floor *int64) Page {
 			}
 		}
 	}
-	for _, e := range r.found {
+	items := make([]item, len(r.found))
+	for i, e := range r.found {
 		key := e.track.key()
 		at := r.starts[key]
 		if at.Position = e.Position; e.Stage == rewoundStage {
-			at.Resets, at.Removed, page.More = e.track.resets(), min(at.Removed, e.track.Removed), true
+			at, more = at.rewound(e.track.head, e.Offset), true
+			items[i] = item{r.rewound(e.track, at.Resets, e.Offset), key, at}
+		} else {
+			items[i] = item{r.envelope(e.track, ids[i], e.Happening), key, at}
 		}
 		if e.Stage == rewoundStage || compare(at.Position, next[key].Position) > 0 {
 			next[key] = at
 		}
-		page.Events, page.steps = append(page.Events, f.envelope(e.track, e.Happening)), append(page.steps, step{key, at})
 	}
-	page.Next = Cursor{cursorState{Places: next, Floor: floor}}
-	return page
-}
-
-func (f *Feed) envelope(l *track, h query.Happening) Event {
-	id := identity{l.epoch(h.Offset), l.Name, h.Position}
-	event := Event{
-		Kind: kinds[h.Stage], Subscription: l.subscription, Index: l.Name, Offset: h.Offset, NodeID: h.Node, TransactionID: h.TransactionID,
-		EffectiveAt: h.EffectiveAt, ContractID: h.Contract, TemplateFQN: h.Template, Parties: h.Parties, Document: h.Document,
-	}
-	if h.Stage == rewoundStage {
-		id.epoch, event.NodeID, event.Parties = l.resets(), 0, []string{}
-	}
-	if event.ID = id.String(); f.options.ParticipantID != "" {
-		event.ParticipantID = new(f.options.ParticipantID)
-	}
-	return event
+	return r.page(items, next, more), nil
 }

@@ -2,8 +2,9 @@ package feed
 
 import (
 	"context"
-	_ "embed"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -12,46 +13,26 @@ import (
 	contract "github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
-//go:embed sql/heads.sql
-var headsSQL string
-
-// head is a row of heads.sql.
-type head struct {
-	Name, Revision string
-	Offset         int64
-	State          contract.State
-	Removed        int64
-	Rewinds        []int64
-	Source         string
-}
-
-func (h *head) resets() int { return len(h.Rewinds) }
-
-// epoch is the number of the last reset that undid an offset, or 0.
-func (h *head) epoch(offset int64) int {
-	n := len(h.Rewinds)
-	for n > 0 && h.Rewinds[n-1] >= offset {
-		n--
-	}
-	return n
-}
-
 // track is one index, as one subscription or none sees it.
 type track struct {
 	*head
 	index        *catalog.Index
 	subscription string
 	kinds        []Kind
-	parties      []string
+	// scope has the rows that are read. wideScope would, if the subscription were for every party, which it is not if narrows is set.
+	scope, wideScope query.Scope
+	narrows          bool
+	reach            reach
+	// dropped is set when the subscription no longer has the index.
+	dropped bool
 	// ready is the offset up to which it may be read.
 	ready int64
 }
 
-func (l *track) key() string { return trackKey(l.subscription, l.Name) }
+func (l *track) key() string { return trackKey(l.subscription, l.Feed) }
 
-func (f *Feed) tracks(ctx context.Context, tx pgx.Tx, selection Selection) ([]*track, error) {
-	rows, _ := tx.Query(ctx, headsSQL) // CollectRows reports the error.
-	heads, err := pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[head])
+func (f *Feed) tracks(ctx context.Context, tx pgx.Tx, scope query.Scope, selection Selection, held map[string]place) (tracks []*track, err error) {
+	heads, err := readHeads(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
@@ -62,24 +43,55 @@ func (f *Feed) tracks(ctx context.Context, tx pgx.Tx, selection Selection) ([]*t
 	if err := refuseEnded(ctx, tx, selection.Subscriptions); err != nil {
 		return nil, err
 	}
-	var tracks []*track
 	for _, s := range chosen {
-		for _, name := range s.Indexes {
-			i := slices.IndexFunc(heads, func(h *head) bool { return h.Name == name })
-			if i < 0 {
-				return nil, refuse(query.UnknownIndex, "no index %.100q has events: GET /v1/indexes lists the indexes, and a rollup has none", name)
-			}
-			index, err := f.describe(ctx, tx, heads[i])
-			if err != nil {
+		own, dropped, err := headsOf(s, heads, held)
+		if err != nil {
+			return nil, err
+		}
+		for i, h := range slices.Concat(own, dropped) {
+			l := &track{head: h, subscription: s.Name, ready: h.Offset, dropped: i >= len(own)}
+			if l.index, err = f.describe(ctx, tx, h); err != nil {
 				return nil, err
 			}
-			tracks = append(tracks, &track{
-				head: heads[i], index: index, subscription: s.Name, ready: heads[i].Offset,
-				kinds: both(both(kindsOf(index), s.Kinds), selection.Kinds), parties: both(s.Parties, selection.Parties),
-			})
+			l.limitTo(scope, s, selection)
+			tracks = append(tracks, l)
 		}
 	}
 	return tracks, nil
+}
+
+// headsOf returns those of a subscription's indexes, and those of the other feeds in which it has a place.
+func headsOf(s Subscription, heads []*head, held map[string]place) (own, dropped []*head, err error) {
+	for _, name := range s.Indexes {
+		// A server that is running when an index is renamed still knows it by its first name.
+		h := headOfFeed(heads, name)
+		if i := slices.IndexFunc(heads, func(h *head) bool { return h.Name == name }); i >= 0 {
+			h = heads[i]
+		} else if h == nil || s.Name == "" {
+			return nil, nil, refuse(query.UnknownIndex, "no index %.100q has events: GET /v1/indexes lists the indexes, and a rollup has none", name)
+		}
+		own = append(own, h)
+	}
+	for _, key := range slices.Sorted(maps.Keys(held)) {
+		feed, its := strings.CutPrefix(key, trackKey(s.Name, ""))
+		if h := headOfFeed(heads, feed); its && s.Name != "" && h != nil && !slices.Contains(own, h) {
+			dropped = append(dropped, h)
+		}
+	}
+	return own, dropped, nil
+}
+
+// limitTo sets what a track reads. A selection's kinds and parties narrow that, and are no part of its reach.
+func (l *track) limitTo(scope query.Scope, s Subscription, selection Selection) {
+	if l.index.Public {
+		scope = query.Everything()
+	}
+	if l.dropped {
+		s.Parties = []string{}
+	}
+	reached := scope.Within(s.Parties)
+	l.scope, l.wideScope, l.narrows = reached.Within(selection.Parties), scope.Within(selection.Parties), s.Parties != nil
+	l.kinds, l.reach = both(both(kindsOf(l.index), s.Kinds), selection.Kinds), reach{audienceOf(reached, selection.Stored), kindBits(s.Kinds)}
 }
 
 // chosen lists the selection's subscriptions, with a nameless one for each index.
@@ -133,7 +145,7 @@ func (f *Feed) describe(ctx context.Context, tx pgx.Tx, h *head) (*catalog.Index
 func keepInStep(ctx context.Context, tx pgx.Tx, tracks []*track) error {
 	for _, slow := range tracks {
 		ahead := slices.DeleteFunc(slices.Clone(tracks), func(l *track) bool {
-			return l.subscription == "" || l.subscription != slow.subscription || l.ready <= slow.Offset
+			return slow.dropped || l.subscription == "" || l.subscription != slow.subscription || l.ready <= slow.Offset
 		})
 		if len(ahead) > 0 && slow.State == contract.Waiting {
 			var unknown bool

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	contract "github.com/cindex-project/cindex/sqlgen/catalog"
@@ -47,8 +48,6 @@ type Happening struct {
 // EventRequest asks for the events of one stage of an index.
 type EventRequest struct {
 	Stage Stage
-	// Parties, unless nil, narrows the scope to these.
-	Parties []string
 	// The events lie after After and at offsets up to Through.
 	After   Position
 	Through int64
@@ -57,9 +56,12 @@ type EventRequest struct {
 	Limit int
 }
 
-// Within returns the part of the scope that it has through the given parties.
+// Within returns the part of the scope that it has through the given parties. Nil stands for all.
 func (s Scope) Within(parties []string) Scope {
-	if s.everything {
+	switch {
+	case parties == nil:
+		return s
+	case s.everything:
 		return Parties(parties...)
 	}
 	return Scope{parties: common(s.parties, parties), observers: common(s.observers, parties)}
@@ -83,15 +85,9 @@ type EventReader struct{ breadths *breadths }
 // NewEventReader returns a reader for the events of one database.
 func NewEventReader() *EventReader { return &EventReader{newBreadths()} }
 
-// Read returns events in order, within scope. The index must have been read in tx, which
+// Read returns events in order, within scope, even if the index is public. The index must have been read in tx, which
 // must keep one snapshot. More is set when the limit or the size of a page cut them short.
 func (e *EventReader) Read(ctx context.Context, tx pgx.Tx, scope Scope, index *catalog.Index, request EventRequest) (events []Happening, more bool, err error) {
-	if index.Public {
-		scope = Everything()
-	}
-	if request.Parties != nil {
-		scope = scope.Within(request.Parties)
-	}
 	for {
 		breadth, err := e.breadths.of(ctx, tx, index, scope)
 		if err == nil {
@@ -172,19 +168,24 @@ func readEvents(ctx context.Context, tx pgx.Tx, scope Scope, b *builder, request
 }
 
 func (r *scanner) happening(rows pgx.Rows, stage Stage) (Happening, error) {
-	event, at := Happening{Position: Position{Stage: stage}}, &cell{kind: catalog.Time}
-	targets := []any{&event.Offset, &event.Node, &event.Contract, &event.TransactionID, at.target(), &event.Template, &event.Parties}
+	event, at := Happening{Position: Position{Stage: stage}}, pgtype.Timestamptz{}
+	targets := []any{&event.Offset, &event.Node, &event.Contract, &event.TransactionID, &at, &event.Template, &event.Parties}
 	for _, c := range r.outputs {
 		targets = append(targets, c.target())
 	}
 	if err := rows.Scan(targets...); err != nil {
 		return event, err
 	}
-	if !at.null() {
-		event.EffectiveAt = new(strings.Trim(string(at.appendJSON(nil)), `"`))
-	}
-	event.Document = r.document()
+	event.EffectiveAt, event.Document = SpellTime(at), r.document()
 	return event, nil
+}
+
+// SpellTime returns a time as documents spell it, or nil for null.
+func SpellTime(at pgtype.Timestamptz) *string {
+	if !at.Valid {
+		return nil
+	}
+	return new(strings.Trim(string(appendTime(nil, at.Time.UTC())), `"`))
 }
 
 // eventOrder is the order of one stage's events.

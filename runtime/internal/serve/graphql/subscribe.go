@@ -79,7 +79,13 @@ func (s *Service) answerEvent(ctx context.Context, current *schema, root *select
 		"participantId": event.ParticipantID, "synchronizerId": event.SynchronizerID,
 	}
 	if event.Kind != feed.Rewound {
-		values["contractId"], values["templateId"], values["document"] = event.ContractID, event.TemplateFQN, event.Document
+		values["contractId"], values["templateId"] = event.ContractID, event.TemplateFQN
+	}
+	if event.Reason != "" {
+		values["reason"] = string(event.Reason)
+	}
+	if event.Document != nil {
+		values["document"] = event.Document
 		if t, typed := current.tables[root.name]; typed {
 			var d document
 			if err := json.Unmarshal(event.Document, &d); err != nil {

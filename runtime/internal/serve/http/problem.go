@@ -38,7 +38,7 @@ func statusOf(reason query.Reason) int {
 	switch reason {
 	case query.UnknownIndex, feed.UnknownSubscription:
 		return http.StatusNotFound
-	case query.StaleCursor, feed.HistoryRemoved:
+	case query.StaleCursor, feed.HistoryRemoved, feed.PositionLost:
 		return http.StatusGone
 	case query.UnanswerableOffset:
 		return http.StatusUnprocessableEntity

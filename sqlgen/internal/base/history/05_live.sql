@@ -42,6 +42,9 @@ CREATE OR REPLACE FUNCTION cindex_internal.end_contracts(g cindex_internal.gener
 LANGUAGE plpgsql STRICT AS $$
 BEGIN
   EXECUTE format('SELECT %s($1, $2)', cindex_internal.object_of(g, 'end')) USING g.id, endings;
+  PERFORM cindex_internal.log_changes(g, NULL, cindex_internal.events_of(g, format('_archived_at_offset IS NOT NULL AND _key = ANY (%L)',
+    ARRAY(SELECT cindex_internal.contract_key(e ->> 'contract_id') FROM jsonb_array_elements(endings) AS e))), NULL, NULL)
+  WHERE g.phase = 'serving';
 END $$;
 
 -- Ends the contracts whose archives were pruned unseen.

@@ -97,7 +97,8 @@ BEGIN
   UPDATE cindex_internal.sources SET resets = resets + 1, rewound_to = point, parted_at = NULL,
     traceless_through = CASE WHEN traceless_through > point THEN nullif(point, -1) ELSE traceless_through END
   WHERE name = source_name;
-  INSERT INTO cindex_internal.rewinds SELECT name, resets, point FROM cindex_internal.sources WHERE name = source_name;
+  INSERT INTO cindex_internal.rewinds VALUES (source_name, cindex_internal.last_rewind() + 1, point);
+  PERFORM cindex_internal.rewind_corrections(source_name, point);
   UPDATE cindex_internal.holds SET through = point
   WHERE through > point AND index_name IN (SELECT x.index_name FROM cindex_internal.generations_of(source_name) AS x);
   PERFORM cindex_internal.note_reset(source_name, point, into_pruned);

@@ -19,6 +19,7 @@ BEGIN
   WHERE name = source_name AND NOT has_redacted AND NOT by_hand AND EXISTS (SELECT FROM jsonb_array_elements(records) AS r WHERE r ->> 'offset' IS NULL);
   FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) LOOP
     exercises := cindex_internal.records_of(cindex_internal.definition_of(g)) = 'exercises';
+    PERFORM cindex_internal.log_erasure(g, records) WHERE g.phase = 'serving';
     EXECUTE format('SELECT * FROM %s($1, $2)', cindex_internal.object_of(g, 'erase')) INTO gone USING g.id, records;
     WITH wanted AS (
       SELECT * FROM jsonb_to_recordset(records) AS r (contract_id text COLLATE "C", "offset" bigint, node_id integer)

@@ -40,6 +40,10 @@ LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM cindex_internal.point_view(cindex_internal.index_view(g));
   PERFORM cindex_internal.publish_rollups(g, cindex_internal.withdrawn_rollups(g));
+  PERFORM cindex_internal.open_feed(g.index_name);
+  -- Offsets of different sources cannot be compared.
+  PERFORM cindex_internal.restart_feed(g.index_name, d.source) FROM cindex_internal.definition_of(g) AS d, cindex_internal.serving AS s
+  WHERE s.name = g.index_name AND s.source <> d.source;
   PERFORM cindex_internal.move_phase(id, 'retired') FROM cindex_internal.generations WHERE index_name = g.index_name AND phase = 'serving';
   -- What a rebuild has replaced does not come back.
   UPDATE cindex_internal.generations SET restorable = false WHERE (definition, parameters) = (g.definition, g.parameters) AND restorable;

@@ -34,6 +34,9 @@ BEGIN
     -- Rejects of a different filter are carried only on request, like its rows.
     IF obstacle IS NULL OR new.choice = 'carry-rows' THEN
       PERFORM cindex_internal.carry_rows(old, new);
+    -- Only rows that the index hides are left here. Their events may be owed.
+    ELSIF cindex_internal.records_obstacle(old, new) IS NULL AND (cindex_internal.definition_of(new)).shape ? 'hides_ended' THEN
+      PERFORM cindex_internal.carry_rows(old, new);
     END IF;
     IF obstacle IS NULL AND coalesce((cindex_internal.definition_of(old)).start_offset, 0) <= coalesce((cindex_internal.definition_of(new)).start_offset, 0) THEN
       PERFORM cindex_internal.carry_coverage(old, new);
@@ -73,6 +76,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
   pair record;
   obstacle jsonb;
+  feeds_before cindex_internal.feeds[];
 BEGIN
   IF NOT EXISTS (SELECT FROM cindex_internal.generations WHERE phase = 'building' AND state = 'live') THEN
     RETURN;
@@ -87,7 +91,7 @@ BEGIN
     RETURN;
   END IF;
   PERFORM cindex_internal.lock_catalog(true);
-  -- All copying comes first, so that no view is locked while rows are copied.
+  -- All copying and comparing comes first, so that no view is locked meanwhile.
   FOR pair IN SELECT * FROM cindex_internal.ready_swaps() AS s WHERE cindex_internal.awaits_carry(s.new) AND (s.new).blocked IS NULL LOOP
     CONTINUE WHEN cindex_internal.unreachable((cindex_internal.definition_of(pair.old)).source) IS NOT NULL;
     BEGIN
@@ -99,17 +103,20 @@ BEGIN
     UPDATE cindex_internal.generations SET blocked = obstacle WHERE id = (pair.new).id;
     PERFORM cindex_internal.finish_indexes(pair.new) WHERE (pair.new).indexed = -1;
   END LOOP;
-  PERFORM set_config('lock_timeout', '500ms', true);
+  feeds_before := ARRAY(SELECT f FROM cindex_internal.feeds AS f);
   FOR pair IN SELECT * FROM cindex_internal.ready_swaps() AS s WHERE NOT cindex_internal.awaits_carry(s.new) LOOP
     obstacle := cindex_internal.swap_obstacle(pair.old, pair.new);
+    UPDATE cindex_internal.generations SET blocked = obstacle, blocked_by = cindex_internal.view_users(index_name) WHERE id = (pair.new).id;
+    PERFORM cindex_internal.log_swap(pair.old, pair.new) WHERE obstacle IS NULL;
+  END LOOP;
+  PERFORM set_config('lock_timeout', '500ms', true);
+  FOR pair IN SELECT * FROM cindex_internal.ready_swaps() AS s WHERE NOT cindex_internal.awaits_carry(s.new) AND (s.new).blocked IS NULL LOOP
     BEGIN
-      IF obstacle IS NULL THEN
-        PERFORM cindex_internal.publish(pair.new);
-      END IF;
+      PERFORM cindex_internal.publish(pair.new);
     EXCEPTION WHEN lock_not_available THEN
-      obstacle := cindex_internal.reason('view_in_use');
+      PERFORM cindex_internal.unlog_swap(f) FROM unnest(feeds_before) AS f WHERE f.index_name = (pair.new).index_name;
+      UPDATE cindex_internal.generations SET blocked = cindex_internal.reason('view_in_use'), blocked_by = cindex_internal.view_users(index_name)
+      WHERE id = (pair.new).id;
     END;
-    UPDATE cindex_internal.generations SET blocked = obstacle, blocked_by = cindex_internal.view_users(index_name)
-    WHERE id = (pair.new).id;
   END LOOP;
 END $$;

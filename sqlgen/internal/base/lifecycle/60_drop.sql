@@ -76,6 +76,8 @@ BEGIN
     PERFORM cindex_internal.drop_views('cindex', r.name, false) FROM cindex_internal.generations AS x, cindex_internal.shown_rollups(x) AS r
     WHERE x.index_name = public_name AND x.phase = 'serving';
     PERFORM cindex_internal.drop_views('cindex', public_name, false);
+    -- The next index of this name may read any source.
+    PERFORM cindex_internal.restart_feed(public_name, name) FROM cindex_internal.sources;
   END IF;
   FOR g IN DELETE FROM cindex_internal.generations WHERE index_name = public_name AND (phase = 'retired' OR NOT only_retired) RETURNING * LOOP
     EXECUTE format('DROP TABLE cindex_internal.%I', cindex_internal.partition_name(g));

@@ -33,9 +33,13 @@ LANGUAGE sql AS $$
   ON CONFLICT (only_row) DO UPDATE SET version = excluded.version, digest = excluded.digest, open = false;
   UPDATE cindex_internal.definitions SET outdated = true, revision = revision + 1;
   UPDATE cindex_internal.party_views SET generation = NULL;
+  SELECT cindex_internal.open_feed(index_name) FROM cindex_internal.generations WHERE phase = 'serving';
+  SELECT cindex_internal.note_late(name) FROM cindex_internal.sources;
+  SELECT cindex_internal.watch_lineage();
   SELECT cindex_internal.extend_grants('cindex_internal.rejects', ARRAY(
     SELECT relname FROM pg_class
-    WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname IN ('audiences', 'comparisons', 'coverage', 'fingerprints', 'moves', 'pending_redactions'))))
+    WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname IN (
+      'audiences', 'comparisons', 'corrections', 'coverage', 'feeds', 'fingerprints', 'lineage', 'moves', 'pending_redactions', 'starts'))))
 $$;
 
 -- Layout 1 held each column as users see it, which is how insert_rows takes them.

@@ -62,11 +62,3 @@ CREATE TABLE IF NOT EXISTS cindex_internal.checkpoints (
   transaction_id text,
   PRIMARY KEY (source, "offset")
 );
-
--- Each reset of a source, and the offset that it took the indexes back to. Event ids and cursors count these.
-CREATE TABLE IF NOT EXISTS cindex_internal.rewinds (
-  source text NOT NULL REFERENCES cindex_internal.sources,
-  number integer NOT NULL,
-  point  bigint NOT NULL,
-  PRIMARY KEY (source, number)
-);

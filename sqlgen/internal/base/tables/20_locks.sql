@@ -21,6 +21,7 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.lock_catalog(alone boolean, built_for integer DEFAULT NULL) RETURNS void
 LANGUAGE plpgsql SET lock_timeout = '60s' AS $$
 BEGIN
+  PERFORM cindex_internal.watch_lineage();
   IF alone THEN
     LOCK TABLE cindex_internal.catalog IN EXCLUSIVE MODE;
   ELSE

@@ -44,7 +44,7 @@ DECLARE
   latest bigint;
   targets jsonb := jsonb_build_object();
 BEGIN
-  PERFORM cindex_internal.check_catalog(built_for);
+  PERFORM cindex_internal.check_catalog(built_for), cindex_internal.watch_lineage();
   FOR s IN SELECT * FROM cindex_internal.sources ORDER BY name LOOP
     PERFORM cindex_internal.erase_pending(s.name);
     SELECT * INTO latest, obstacle FROM cindex_internal.check_source(s);

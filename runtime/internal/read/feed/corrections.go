@@ -1,0 +1,168 @@
+package feed
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
+)
+
+var (
+	//go:embed sql/corrections.sql
+	correctionsSQL string
+	//go:embed sql/due.sql
+	dueSQL string
+	//go:embed sql/unsure.sql
+	unsureSQL string
+)
+
+// maxCorrections bounds a page of them, whose documents are all read before its size is known.
+const maxCorrections = 250
+
+// correction is a row of corrections.sql.
+type correction struct {
+	Number int64
+	Stage  query.Stage
+	// Reason is empty when a row came in.
+	Reason           Reason
+	Offset           int64
+	Node             int32
+	Contract, RowKey string
+	TransactionID    *string
+	EffectiveAt      pgtype.Timestamptz
+	Template         string
+	Readers          []string
+	Masked           bool
+}
+
+func (c correction) position() query.Position {
+	return query.Position{Offset: c.Offset, Node: c.Node, Stage: c.Stage, Contract: c.Contract}
+}
+
+// rowKey names the row of an event, as the log does.
+func rowKey(p query.Position) string {
+	if p.Stage == query.Exercised {
+		return fmt.Sprint(p.Offset, ":", p.Node)
+	}
+	return p.Contract
+}
+
+// corrections reads those of a track within a scope. The rest of the query has its arguments from $5 on.
+func (r *reading) corrections(ctx context.Context, l *track, scope query.Scope, rest string, args ...any) ([]correction, error) {
+	if l.Corrected == 0 {
+		return nil, nil
+	}
+	readers, observers := scope.Lists()
+	rows, _ := r.tx.Query(ctx, correctionsSQL+rest, append([]any{l.Feed, scope.IsEverything(), readers, observers}, args...)...) // CollectRows reports the error.
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[correction])
+}
+
+// removals lists, for each row, the numbers of the corrections that have taken it out, in order.
+type removals map[string][]int64
+
+func (r *reading) removalsOf(ctx context.Context, l *track, keys []string) (removals, error) {
+	all := removals{}
+	if l.Corrected == 0 || len(keys) == 0 {
+		return all, nil
+	}
+	const sql = "SELECT row_key, number FROM cindex_internal.corrections WHERE row_key = ANY ($1) AND feed = $2 AND reason IS NOT NULL ORDER BY number"
+	var key string
+	var number int64
+	rows, _ := r.tx.Query(ctx, sql, keys, l.Feed) // ForEachRow reports the error.
+	_, err := pgx.ForEachRow(rows, []any{&key, &number}, func() error {
+		all[key] = append(all[key], number)
+		return nil
+	})
+	return all, err
+}
+
+// revision is the number of the last of a row's removals that is below a given one, or 0. It tells the row's ids from those that it had before.
+func (all removals) revision(key string, below int64) int64 {
+	if n, _ := slices.BinarySearch(all[key], below); n > 0 {
+		return all[key][n-1]
+	}
+	return 0
+}
+
+// correct returns the next corrections for a reader, and its place once it has them all.
+func (r *reading) correct(ctx context.Context, l *track, at place) (items []item, next place, err error) {
+	scope, limit := l.scope, min(r.limit, maxCorrections)
+	steady := at.Reach == l.reach && !at.Sweep.running()
+	if !steady {
+		scope = l.wideScope
+	}
+	due, err := r.corrections(ctx, l, scope, dueSQL, at.Corrected, at.First, at.Offset, at.Node, at.Stage, at.Contract, limit)
+	if err != nil {
+		return nil, at, err
+	}
+	next = at
+	if next.Corrected = l.Corrected; len(due) == limit {
+		next.Corrected = due[limit-1].Number
+	}
+	// What was taken out is told to whoever may hold it.
+	held := at.Reach.Parties.or(l.reach.Parties).or(at.Sweep.To.Parties)
+	due = slices.DeleteFunc(due, func(c correction) bool {
+		return r.selection.To != nil && c.Offset > *r.selection.To || c.Stage != retractedStage && !slices.Contains(l.kinds, kinds[c.Stage]) ||
+			!steady && !held.maySee(tags(c.Readers, c.Masked))
+	})
+	events, err := r.eventsOf(ctx, l, due)
+	size := 0
+	for i, event := range events {
+		if at.Corrected = due[i].Number; event != nil {
+			items, size = append(items, item{*event, l.key(), at}), size+len(event.Document)
+		}
+		if size >= maxPageBytes {
+			return items, at, err
+		}
+	}
+	return items, next, err
+}
+
+// eventsOf returns the event of each correction. It is nil for a row that came in and has gone since.
+func (r *reading) eventsOf(ctx context.Context, l *track, due []correction) ([]*Event, error) {
+	var keys []string
+	var broughtIn []query.Position
+	for _, c := range due {
+		if keys = append(keys, c.RowKey); c.Reason == "" {
+			broughtIn = append(broughtIn, c.position())
+		}
+	}
+	removed, err := r.removalsOf(ctx, l, keys)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := r.rowsAt(ctx, l, l.scope, broughtIn)
+	events := make([]*Event, len(due))
+	for i, c := range due {
+		id := l.identity(c.position())
+		id.revision = removed.revision(c.RowKey, c.Number)
+		if c.Stage == retractedStage {
+			id.revision = c.Number
+		}
+		if c.Reason != "" {
+			events[i] = new(r.envelope(l, id, c.happening(l.scope)))
+			events[i].Reason = c.Reason
+		} else if row, stands := rows[c.position()]; stands && id.revision == removed.revision(c.RowKey, l.Corrected+1) {
+			events[i] = new(r.envelope(l, id, row))
+		}
+	}
+	return events, err
+}
+
+// happening is what the log keeps of a row that has gone.
+func (c correction) happening(scope query.Scope) query.Happening {
+	h := query.Happening{Position: c.position(), TransactionID: c.TransactionID, EffectiveAt: query.SpellTime(c.EffectiveAt), Template: c.Template, Parties: scope.Named(c.Readers)}
+	if c.Masked {
+		readers, observers := scope.Lists()
+		kept := tags(c.Readers, true)
+		h.Parties = slices.DeleteFunc(append(append([]string{}, readers...), observers...), func(party string) bool { return !slices.Contains(kept, tag(party)) })
+		slices.Sort(h.Parties)
+		h.Parties = slices.Compact(h.Parties)
+	}
+	return h
+}

@@ -1,0 +1,86 @@
+package feed
+
+import (
+	"context"
+	"slices"
+
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
+)
+
+// A sweep goes over the events that a reader has passed, when its reach has changed. It gives those that it lacks, and retracts the rows that it has lost.
+type sweep struct {
+	// The events up to At are as To has them. To is zero between sweeps.
+	To reach          `json:"h,omitzero"`
+	At query.Position `json:"p,omitzero"`
+	// Number counts the reader's sweeps. They have retracted rows of the parties in Dropped, up
+	// to the offset DroppedAt. If such a row is given again, its events need ids that are new.
+	Number    int      `json:"n,omitempty"`
+	Dropped   audience `json:"d,omitempty"`
+	DroppedAt int64    `json:"o,omitempty"`
+}
+
+func (s sweep) running() bool { return s.To != reach{} }
+
+func (p place) swept() place {
+	p.Reach, p.Sweep.To, p.Sweep.At = p.Sweep.To, reach{}, query.Position{}
+	return p
+}
+
+// sweep returns the next events of a reader whose reach is not its track's, and its place once it has them all.
+func (r *reading) sweep(ctx context.Context, l *track, at place) (items []item, next place, err error) {
+	if !at.Sweep.running() {
+		at.Sweep.To, at.Sweep.At, at.Sweep.Number = l.reach, endOf(at.First-1), at.Sweep.Number+1
+	}
+	from, to, scope := at.Reach, at.Sweep.To, l.wideScope
+	switch {
+	case to.within(from) && (!l.narrows || from.Parties == to.Parties):
+		// There is nothing to give, and a caller cannot be told of rows that it may no longer see.
+		return nil, at.swept(), nil
+	case from.Parties.within(to.Parties) && to == l.reach:
+		scope = l.scope
+	}
+	page := reading{Feed: r.Feed, tx: r.tx, limit: r.limit}
+	stages := slices.DeleteFunc(kindsOf(l.index), func(kind Kind) bool { return !from.has(kind.stage()) && !to.has(kind.stage()) })
+	if err := page.gather(ctx, l, scope, stages, at.Sweep.At, at.Offset); err != nil {
+		return nil, at, err
+	}
+	ids, err := r.identities(ctx, page.found)
+	if err != nil {
+		return nil, at, err
+	}
+	// A row is retracted once, at the first of its events that the reader took.
+	first := slices.IndexFunc(stages, func(kind Kind) bool { return from.has(kind.stage()) })
+	for i, e := range page.found {
+		if compare(e.Position, at.Position) > 0 {
+			return items, at.swept(), nil
+		}
+		at.Sweep.At = e.Position
+		id, readers := ids[i], tags(e.Parties, false)
+		// A crowd is known only while it is the track's own.
+		reached := to.Parties.maySee(readers) && (to != l.reach || l.scope.IsEverything() || len(l.scope.Named(e.Parties)) > 0)
+		switch {
+		case reached && to.has(e.Stage) && slices.Contains(l.kinds, kinds[e.Stage]) && !(from.has(e.Stage) && (from.Parties == to.Parties || from.Parties.sees(readers))):
+			if e.Offset <= at.Sweep.DroppedAt && at.Sweep.Dropped.maySee(readers) {
+				id.sweep = at.Sweep.Number
+			}
+			e.Parties = l.scope.Named(e.Parties)
+			items = append(items, item{r.envelope(l, id, e.Happening), l.key(), at})
+		case !reached && from.Parties.maySee(readers) && first >= 0 && e.Stage == stages[first].stage():
+			at.Sweep.Dropped, at.Sweep.DroppedAt = at.Sweep.Dropped.or(from.Parties.without(to.Parties)), at.Offset
+			id.sweep = at.Sweep.Number
+			items = append(items, item{r.unsubscribed(l, id, e.Happening), l.key(), at})
+		}
+	}
+	if !page.more {
+		at = at.swept()
+	}
+	return items, at, nil
+}
+
+// unsubscribed retracts a row that a reader no longer reaches. It names no party, since none is the reader's.
+func (r *reading) unsubscribed(l *track, id identity, row query.Happening) Event {
+	id.Stage, row.Document, row.Parties = retractedStage, nil, []string{}
+	event := r.envelope(l, id, row)
+	event.Reason = Unsubscribed
+	return event
+}
