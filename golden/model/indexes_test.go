@@ -224,3 +224,10 @@ func (h *history) rebuild() {
 	h.must(h.p.Database().Rebuild(h.t.Context(), x.name))
 	x.building = true
 }
+
+func (h *history) views() (views []view) {
+	for _, x := range h.indexes {
+		views = append(views, view{name: x.name, source: x.source})
+	}
+	return views
+}

@@ -49,7 +49,7 @@ func (r record) last() position {
 
 func (r record) create() harness.Event {
 	payload := fmt.Sprintf(`{"owner": %q, "amount": %q}`, r.owner, r.amount)
-	event := harness.Create(iou, r.contract, payload)
+	event := harness.Create(iou, r.contract, payload).SignedBy(r.owner)
 	if r.hasView {
 		event = event.WithView(asset, payload)
 	}
@@ -60,7 +60,8 @@ func (r record) create() harness.Event {
 }
 
 func (r record) exercise() harness.Event {
-	return harness.Exercise(iou, r.choice, r.contract, fmt.Sprintf(`{"owner": %q, "amount": %q}`, r.owner, r.amount), "{}")
+	return harness.Exercise(iou, r.choice, r.contract, fmt.Sprintf(`{"owner": %q, "amount": %q}`, r.owner, r.amount), "{}").
+		ControlledBy(r.owner).WitnessedBy(r.owner)
 }
 
 type transaction struct {

@@ -1,5 +1,6 @@
 // Package model_test plays seeded, synthetic histories against cindex and against
 // a model in plain Go. There is one rule: what is served as current equals the model.
+// A client and a webhook's receiver apply every event, and must then hold what the tables hold.
 //
 // The model has three layers: the ledger as it truly happened, what PQS still holds
 // of it, and for each index what PQS lost before the index could read it. A new kind
@@ -41,6 +42,7 @@ type history struct {
 	ledger  ledger
 	pqs     pqs
 	indexes []*index
+	readers *readers
 	// changes counts the filter changes that are installed.
 	changes int
 	// serial makes ids unique, also across resets.
@@ -63,10 +65,15 @@ func TestHistories(t *testing.T) {
 			h.p.Admin.Exec(fmt.Sprintf("ALTER ROLE %s IN DATABASE %s SET session_replication_role = replica", harness.Role, h.p.Admin.Value("SELECT current_database()")))
 		}
 		h.begin()
+		// The index of signatures is left out, since a subscription waits for one that has halted.
+		h.subscribe("ious", "payments", "assets", "holdings")
 		for range stepsInHistory {
 			h.step()
+			h.stirReaders()
 		}
 		h.settle()
+		h.checkClient(h.views())
+		h.checkReceiver(h.views())
 		for count, counted := range map[*atomic.Int64]bool{&played: true, &asked: h.asked, &halted: h.stopped} {
 			if counted {
 				count.Add(1)

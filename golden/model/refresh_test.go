@@ -98,6 +98,9 @@ func (h *history) settle() {
 	}
 	h.verify(statuses)
 	h.checkErased()
+	if h.readers.rand.IntN(2) == 0 {
+		h.checkClient(h.views())
+	}
 	h.pqs.fork, h.pqs.doubtful, h.pqs.unswept, h.pqs.justLost, h.pqs.undone = 0, false, set{}, set{}, set{}
 	h.pqs.seen, h.pqs.seenLost, h.pqs.unredacted, h.pqs.intoPruned, h.pqs.widened = slices.Clone(h.ledger), h.pqs.lost, set{}, false, false
 }
