@@ -21,6 +21,7 @@ func resumeCommand() *cli.Command {
 			switchFlag(string(runtime.AcceptGap), "go on without the history that PQS no longer has"),
 			switchFlag(string(runtime.CarryRows), "copy pruned rows into the new version, with null in new and redefined columns"),
 			switchFlag(string(runtime.DiscardRows), "let the new version serve without the pruned rows"),
+			switchFlag("restored", "tell readers of events that PostgreSQL's files were restored before it last started"),
 		},
 		Action: stoppable(runResume),
 	}
@@ -33,8 +34,11 @@ func runResume(ctx context.Context, in *invocation) error {
 			chosen = append(chosen, resolution)
 		}
 	}
-	if len(chosen) != 1 {
-		return cmdline.Misuse(in.line, "pass exactly one of --accept-gap, --carry-rows and --discard-rows")
+	switch restored := in.line.Bool("restored"); {
+	case restored && len(chosen) == 0 && !in.line.Args().Present():
+		return in.withDatabase(ctx, func(database *runtime.Database) error { return database.DeclareRestore(ctx) })
+	case restored || len(chosen) != 1:
+		return cmdline.Misuse(in.line, "pass exactly one of --accept-gap, --carry-rows and --discard-rows, or --restored alone")
 	}
 	return in.withDatabase(ctx, func(database *runtime.Database) error {
 		if err := database.Resume(ctx, in.line.Args().Slice(), chosen[0]); err != nil {

@@ -27,6 +27,9 @@ func (h *history) resolve(statuses map[string]runtime.IndexStatus) bool {
 			h.resume(x, runtime.AcceptGap, s.Message)
 		case nextState(s) == "gap":
 			h.giveUpRevived(x, s)
+		case nextState(s) == "blocked" && x.changed && strings.Contains(s.Next.Message, "cindex promote"):
+			h.note("promote %s", x.name)
+			h.must(h.p.Database().Promote(h.t.Context(), x.name))
 		case nextState(s) == "blocked":
 			h.unblock(x, s.Next.Message)
 		case s.State == "halted" && h.oneIn(2):

@@ -66,7 +66,7 @@ func TestHistoriesWithSubscribers(t *testing.T) {
 		s.subscribe(s.names()...)
 		moves := []func(){
 			s.grow, s.grow, s.grow, s.settle, s.settle, s.settle, s.reset, s.redact, s.erase, s.prune,
-			s.editWhere, s.editColumn, s.setParameter, s.editWhere, s.resubscribe, s.resubscribe, s.backUpOrRestore, s.backUpOrRestore,
+			s.editWhere, s.editColumn, s.setParameter, s.rename, s.resubscribe, s.resubscribe, s.backUpOrRestore, s.backUpOrRestore,
 		}
 		for range stepsWithSubscribers {
 			pick(h, moves)()

@@ -240,3 +240,32 @@ func TestASwapThatMustWaitLogsNothing(t *testing.T) {
 	seen, _ = drain(t, server, "", cursor)
 	expectEvents(t, seen, "10 ious created b1", "20 ious created b2")
 }
+
+func TestARenameKeepsIDsAndCursors(t *testing.T) {
+	filter := owned("creates", ofAlice, amountColumn)
+	p := corrected(t, filter)
+	server := p.Serve()
+	history, cursor := drain(t, server, "index=ious", "")
+	// Another filter takes the old name.
+	p.Ingest(harness.Tx(60, holding("a3", "alice")))
+	change(p, strings.Replace(filter, "'ious'", "'deposits'\nrenamed_from = 'ious'", 1), owned("creates", ofAll, amountColumn))
+	seen, _ := drain(t, server, "index=deposits", cursor)
+	expectEvents(t, seen, "60 deposits created a3")
+	renamed, _ := drain(t, server, "index=deposits", "")
+	other, _ := drain(t, server, "index=ious", "")
+	if renamed[0].ID != history[0].ID || other[0].ID == history[0].ID {
+		t.Errorf("%s became %s, and the other index has %s", history[0].ID, renamed[0].ID, other[0].ID)
+	}
+}
+
+func TestARemovedIndexGivesNoEventThatAResetHasUndone(t *testing.T) {
+	p := corrected(t, owned("creates", ofAlice, amountColumn))
+	server := p.Serve()
+	_, cursor := drain(t, server, "index=ious", "")
+	p.RemoveFilter("ious")
+	p.Install(pays)
+	p.Owner.Exec("SELECT reset_to_offset(10)")
+	p.Refresh()
+	seen, _ := drain(t, server, "index=ious", cursor)
+	expectEvents(t, seen, "10 ious rewound ")
+}

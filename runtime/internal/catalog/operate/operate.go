@@ -50,6 +50,11 @@ func (c Catalog) Rebuild(ctx context.Context, name string) error {
 	return catalog.Call(ctx, c.db, nil, "SELECT cindex_internal.rebuild($1)", name)
 }
 
+// DeclareRestore tells the readers of events that the database's server last started on a restored copy of its files.
+func (c Catalog) DeclareRestore(ctx context.Context) error {
+	return catalog.Call(ctx, c.db, nil, "SELECT cindex_internal.declare_restore()")
+}
+
 // Promote lets an index's new version take over although it is empty. It fails unless that is what the version waits for.
 func (c Catalog) Promote(ctx context.Context, name string) error {
 	return catalog.Call(ctx, c.db, nil, "SELECT cindex_internal.promote($1)", name)

@@ -33,6 +33,7 @@ BEGIN
   PERFORM cindex_internal.drop_party_view(p, new_name)
   FROM cindex_internal.party_roles AS p JOIN cindex_internal.party_views AS v USING (role_name) WHERE v.name = new_name;
   DELETE FROM cindex_internal.holds WHERE index_name = new_name;
+  UPDATE cindex_internal.feeds SET index_name = NULL WHERE index_name = new_name;
 
   UPDATE cindex_internal.generations SET index_name = new_name WHERE index_name = old_name;
   UPDATE cindex_internal.definitions SET index_name = new_name, plan = plan || jsonb_strip_nulls(jsonb_build_object(
@@ -43,6 +44,7 @@ BEGIN
   SET plan = jsonb_set(plan, ARRAY['relations'], cindex_internal.renamed_in(plan -> 'relations', 'to', old_name, new_name)), revision = revision + 1
   WHERE plan -> 'relations' @> jsonb_build_array(jsonb_build_object('to', old_name));
 
+  UPDATE cindex_internal.feeds SET index_name = new_name WHERE index_name = old_name;
   UPDATE cindex_internal.holds SET index_name = new_name WHERE index_name = old_name;
   UPDATE cindex_internal.subscriptions SET indexes = array_replace(indexes, old_name, new_name),
     settings = jsonb_set(settings, ARRAY['indexes'], to_jsonb(array_replace(indexes, old_name, new_name)))

@@ -72,3 +72,14 @@ BEGIN
   END IF;
   PERFORM cindex_internal.swap_ready();
 END $$;
+
+-- Says that the server last started on a restored copy of its files, which nothing in the database shows.
+CREATE OR REPLACE FUNCTION cindex_internal.declare_restore() RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM cindex_internal.lock_catalog(true);
+  IF (SELECT restored FROM cindex_internal.starts ORDER BY number DESC LIMIT 1) IS NOT FALSE THEN
+    RAISE 'there is no restore to announce: the server has not been restarted, or readers have been told already' USING ERRCODE = 'CX001';
+  END IF;
+  PERFORM cindex_internal.note_restore();
+END $$;

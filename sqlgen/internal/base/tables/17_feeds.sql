@@ -4,7 +4,7 @@
 CREATE TABLE IF NOT EXISTS cindex_internal.feeds (
   -- Event ids and cursors spell this, so it never changes.
   name         text PRIMARY KEY,
-  index_name   text UNIQUE DEFERRABLE,
+  index_name   text UNIQUE,
   -- The number of its last correction.
   corrected    bigint NOT NULL DEFAULT 0,
   -- The highest offset that another index of its source has shown before this one did.
