@@ -55,6 +55,8 @@ type (
 	IndexStatus = status.Index
 	// Diagnosis is what `cindex doctor` prints.
 	Diagnosis = doctor.Report
+	// PendingMigrations lists the files of a folder that the database lacks.
+	PendingMigrations = doctor.Pending
 	// Verification is what `cindex verify` prints.
 	Verification = verify.Report
 	// Type is a template, an interface or a choice.

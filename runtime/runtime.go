@@ -76,8 +76,8 @@ func Open(ctx context.Context, options Options) (*Database, error) {
 func (d *Database) Close() { d.pool.Close() }
 
 // Diagnose examines a database. Whatever goes wrong, a failure to connect included, is a failed check.
-func Diagnose(ctx context.Context, options Options) Diagnosis {
-	return doctor.Run(ctx, options.URL, options.PQSSchema)
+func Diagnose(ctx context.Context, options Options, pending PendingMigrations) Diagnosis {
+	return doctor.Run(ctx, options.URL, options.PQSSchema, pending)
 }
 
 // Refresh stores the parameters that are new, and brings indexes to the latest offset of their sources.
@@ -90,6 +90,12 @@ func (d *Database) Refresh(ctx context.Context, options RefreshOptions) error {
 func (d *Database) Status(ctx context.Context) (Status, error) {
 	report, err := status.Read(ctx, d.pool)
 	return report, pg.Explain(err)
+}
+
+// CheckStatus is Status that also names what is not live and current. It gives a follower some seconds to catch up.
+func (d *Database) CheckStatus(ctx context.Context) (Status, []string, error) {
+	report, problems, err := status.Check(ctx, d.pool)
+	return report, problems, pg.Explain(err)
 }
 
 // Verify computes the named indexes again, or all, and lists up to limit differences for each.

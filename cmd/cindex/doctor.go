@@ -15,9 +15,11 @@ import (
 
 func doctorCommand() *cli.Command {
 	return &cli.Command{
-		Name:  "doctor",
-		Usage: "check the connection, the rights, PQS and the indexes",
-		Description: describe("Prints the grants that are missing, and exits with 1 if a check fails. It needs no migration.",
+		Name:      "doctor",
+		ArgsUsage: "[MIGRATIONS]",
+		Usage:     "check the connection, the rights, PQS, the migrations and the indexes",
+		Description: describe("Prints the grants that are missing, and exits with 1 if a check fails. It needs no migration.\n"+
+			"MIGRATIONS is the folder to compare the database with: ./migrations, if that is there.",
 			"cindex doctor", "cindex doctor --json"),
 		Flags:  []cli.Flag{switchFlag("json", "print JSON")},
 		Action: stoppable(runDoctor),
@@ -29,7 +31,11 @@ func runDoctor(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	diagnosis := runtime.Diagnose(ctx, options)
+	pending, err := in.pendingMigrations()
+	if err != nil {
+		return err
+	}
+	diagnosis := runtime.Diagnose(ctx, options, pending)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -42,6 +48,21 @@ func runDoctor(ctx context.Context, in *invocation) error {
 		return errors.New("a check failed")
 	}
 	return err
+}
+
+// pendingMigrations is nil if no folder is named, and the usual one is not there.
+func (in *invocation) pendingMigrations() (runtime.PendingMigrations, error) {
+	target, err := in.target()
+	if _, absent := os.Stat(target.Folder); err != nil || absent != nil && in.line.NArg() == 0 {
+		return nil, err
+	}
+	return func(ctx context.Context) (files []string, err error) {
+		due, err := target.Due(ctx)
+		for _, pending := range due {
+			files = append(files, pending.File)
+		}
+		return files, err
+	}, nil
 }
 
 func printDiagnosis(diagnosis runtime.Diagnosis) error {

@@ -52,6 +52,7 @@ func newApp() *cli.App {
 			promoteCommand(),
 			dropCommand(),
 			redactCommand(),
+			uninstallCommand(),
 			partyCommand(),
 			orgCommand(),
 			roleCommand(),

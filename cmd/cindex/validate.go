@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
@@ -12,8 +13,8 @@ func validateCommand() *cli.Command {
 		Usage:     "check filters without writing anything",
 		ArgsUsage: "FILTERS",
 		Description: describe("Reports every problem in a filter file, or a folder of them. It needs no database.",
-			"cindex validate filters/"),
-		Flags:  []cli.Flag{typesFlag()},
+			"cindex validate filters/", "cindex validate filters/ --strict"),
+		Flags:  []cli.Flag{switchFlag("strict", "exit with 1 on a warning too"), typesFlag()},
 		Action: action(runValidate),
 	}
 }
@@ -22,6 +23,10 @@ func runValidate(in *invocation) error {
 	plan, err := in.compile()
 	if err != nil {
 		return err
+	}
+	// Finding no filter is a warning too.
+	if in.line.Bool("strict") && (len(plan.Warnings) > 0 || len(plan.Indexes) == 0) {
+		return errors.New("there are warnings, and --strict allows none")
 	}
 	for _, filter := range plan.Explanations {
 		fmt.Printf("%s: ok\n", filter.Name)

@@ -26,7 +26,7 @@ func applyGrants(t *testing.T, p *harness.Project) (grants []string) {
 func TestDoctorsGrantsSuffice(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t, harness.NoStore)
-	p.Ingest(verifiedLedger()...)
+	p.Ingest(harness.Tx(10, create("a", "1.50"), harness.Exercise(iou, "Look", "a", `{}`, `{}`)))
 	p.Admin.Exec("REVOKE CREATE ON SCHEMA public FROM indexer, PUBLIC; REVOKE CREATE ON DATABASE " + p.Value("SELECT quote_ident(current_database())") + " FROM indexer")
 	applyGrants(t, p)
 	p.Run("doctor")

@@ -19,6 +19,8 @@ func PartyRoles(w io.Writer, roles []runtime.PartyRole) error {
 		sees := "reader"
 		if r.Observer {
 			sees = "observer"
+		} else if r.All {
+			sees = "everyone"
 		}
 		rows = append(rows, []string{r.Role, r.Schema, sees, strings.Join(r.Parties, ", ")})
 		if r.Trouble != "" {

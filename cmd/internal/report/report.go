@@ -51,3 +51,13 @@ func Table(w io.Writer, rows [][]string) error {
 	_, err := io.WriteString(w, table("", rows))
 	return err
 }
+
+// List prints a title, and the lines below it with an indent.
+func List(w io.Writer, title string, lines []string) error {
+	text := printable(title) + "\n"
+	for _, line := range lines {
+		text += "  " + printable(line) + "\n"
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}

@@ -1,10 +1,12 @@
-// Package apply runs a folder's migrations as tern does, and keeps tern's version table.
+// Package apply takes a database to a folder's migrations, as tern does or from another branch's, and removes them again.
+// It keeps tern's version table.
 package apply
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,50 +30,100 @@ const (
 	defaultVersionTable = "cindex_migrations." + ownTable
 )
 
-// Folder applies the migrations that the database lacks, and returns their names.
-func Folder(ctx context.Context, path string, connect func(context.Context) (*pgx.Conn, error), logger *slog.Logger) (applied []string, err error) {
-	files, err := folder.Read(path)
+//go:embed sql
+var statements embed.FS
+
+func statement(name string) string {
+	text, err := statements.ReadFile("sql/" + name + ".sql")
 	if err != nil {
-		return nil, err
+		panic(err) // The names are fixed.
+	}
+	return string(text)
+}
+
+// Target is a database, and the folder of migrations that it follows.
+type Target struct {
+	Folder string
+	// Connect opens a connection, which is closed after use.
+	Connect func(context.Context) (*pgx.Conn, error)
+	Logger  *slog.Logger
+	// Recompile makes the objects of definitions that have no file to run. Without it, their upgrade stays unfinished.
+	Recompile func(catalog.Entry) (catalog.Compiled, error)
+}
+
+// A session is a Target whose folder has been read, and whose database is connected.
+type session struct {
+	Target
+	conn  *pgx.Conn
+	table string
+	files []folder.File
+	// scripts are the files as tern reads them.
+	scripts []*tern.Migration
+}
+
+// connected runs work on the database, unless a newer cindex has migrated it.
+func (t Target) connected(ctx context.Context, work func(*session) error) (err error) {
+	s := &session{Target: t}
+	if s.table, err = versionTable(filepath.Join(t.Folder, folder.ConfigName)); err != nil {
+		return err
+	}
+	if s.conn, err = t.Connect(ctx); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, s.conn.Close(context.WithoutCancel(ctx))) }()
+	if found, err := installedCatalog(ctx, s.conn); err != nil || found.Version > catalog.Version {
+		return cmp.Or(err, found.Check())
+	}
+	return work(s)
+}
+
+// withFiles is connected for work that needs the migrations.
+func (t Target) withFiles(ctx context.Context, work func(*session) error) error {
+	files, err := folder.Read(t.Folder)
+	if err != nil {
+		return err
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("%s holds no migration: run `cindex compile FILTERS %[1]s` first", path)
+		return fmt.Errorf("%s holds no migration: run `cindex compile FILTERS %[1]s` first", t.Folder)
 	}
-	table, err := versionTable(filepath.Join(path, folder.ConfigName))
-	if err != nil {
-		return nil, err
-	}
-	conn, err := connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, conn.Close(context.WithoutCancel(ctx))) }()
-
-	if installed, err := installedCatalog(ctx, conn); err != nil || installed.Version > catalog.Version {
-		return nil, cmp.Or(err, installed.Check())
-	}
-	reader, err := tern.NewMigrator(ctx, nil, table)
-	if err == nil {
-		err = reader.LoadMigrations(os.DirFS(path))
-	}
-	if err != nil {
-		return nil, err
-	}
-	if err := locked(ctx, conn, logger, func(tx pgx.Tx) error { return reconcile(ctx, tx, table, files, logger) }); err != nil {
-		return nil, err
-	}
-	for {
-		name, err := applyNext(ctx, conn, table, reader.Migrations, logger)
+	return t.connected(ctx, func(s *session) error {
+		reader, err := tern.NewMigrator(ctx, nil, s.table)
+		if err == nil {
+			err = reader.LoadMigrations(os.DirFS(t.Folder))
+		}
 		if err != nil {
-			return applied, err
+			return err
 		}
-		if name == "" {
-			break
+		s.files, s.scripts = files, reader.Migrations
+		return work(s)
+	})
+}
+
+// Folder is Apply for a target that has no Recompile.
+func Folder(ctx context.Context, path string, connect func(context.Context) (*pgx.Conn, error), logger *slog.Logger) ([]string, error) {
+	return Target{Folder: path, Connect: connect, Logger: logger}.Apply(ctx)
+}
+
+// Apply applies the migrations that the database lacks, and returns their names.
+func (t Target) Apply(ctx context.Context) (applied []string, err error) {
+	err = t.withFiles(ctx, func(s *session) error {
+		if err := s.locked(ctx, func(tx pgx.Tx) error { return s.align(ctx, tx) }); err != nil {
+			return err
 		}
-		applied = append(applied, name)
-	}
-	installed, err := installedCatalog(ctx, conn)
-	return applied, cmp.Or(err, installed.Check())
+		for {
+			name, err := s.applyNext(ctx)
+			if err != nil {
+				return err
+			}
+			if name == "" {
+				break
+			}
+			applied = append(applied, name)
+		}
+		found, err := installedCatalog(ctx, s.conn)
+		return cmp.Or(err, found.Check())
+	})
+	return applied, err
 }
 
 // versionTable reads tern.conf as tern does, so that both keep their state in one table.

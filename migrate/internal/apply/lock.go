@@ -2,7 +2,6 @@ package apply
 
 import (
 	"context"
-	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -26,9 +25,9 @@ const lockInterval = 100 * time.Millisecond
 // locked runs work in a transaction that tern does not overlap. tern's library would lock the session, which
 // behind a pooler is not ours to unlock. Any role can hold the lock, so only one that could be migrating is
 // waited for. Another keeps tern out as well as we would, and the version table's row keeps out another cindex.
-func locked(ctx context.Context, conn *pgx.Conn, logger *slog.Logger, work func(pgx.Tx) error) error {
+func (s *session) locked(ctx context.Context, work func(pgx.Tx) error) error {
 	for done, said := false, false; ; {
-		err := pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
+		err := pgx.BeginFunc(ctx, s.conn, func(tx pgx.Tx) error {
 			var taken bool
 			var holder *int32
 			var migrates *bool
@@ -40,7 +39,7 @@ func locked(ctx context.Context, conn *pgx.Conn, logger *slog.Logger, work func(
 			}
 			if holder != nil && !said {
 				said = true
-				logger.Warn("waiting for another migration, which holds tern's lock", "process", *holder)
+				s.Logger.Warn("waiting for another migration, which holds tern's lock", "process", *holder)
 			}
 			return nil
 		})

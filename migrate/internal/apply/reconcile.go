@@ -3,62 +3,154 @@ package apply
 import (
 	"context"
 	"fmt"
-	"log/slog"
-	"strings"
+	"maps"
+	"reflect"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/cindex-project/cindex/migrate/internal/folder"
+	"github.com/cindex-project/cindex/migrate/internal/diff"
+	"github.com/cindex-project/cindex/migrate/internal/script"
+	"github.com/cindex-project/cindex/sqlgen"
 	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
-// reconcile checks that the database has applied this folder's migrations and no
-// others. The catalog is the authority on that, so a version table that was lost
-// or reset is corrected from it.
-func reconcile(ctx context.Context, tx pgx.Tx, table string, files []folder.File, logger *slog.Logger) error {
-	if err := ensureVersionTable(ctx, tx, table); err != nil {
-		return fmt.Errorf("preparing tern's version table %s: %w", table, err)
+// An index is how one stands in the database.
+type index struct {
+	Entry catalog.Entry
+	// Serving is the definition that answers now, and Documents its rows.
+	Serving   string
+	Documents int64
+	Removed   bool
+}
+
+func installedIndexes(ctx context.Context, tx pgx.Tx, found installation) (indexes map[string]index, err error) {
+	if found.Version > 0 {
+		err = tx.QueryRow(ctx, statement("indexes")).Scan(&indexes)
 	}
-	var version int
-	if err := tx.QueryRow(ctx, "SELECT version FROM "+table+" FOR UPDATE").Scan(&version); err != nil {
-		return err
+	return indexes, err
+}
+
+// Reconcile brings a database that has applied other migrations to where the folder ends, in one transaction, and says what
+// became of each index. The folder's files are not replayed, since an earlier version of a filter would undo what both
+// branches agree on. It does nothing, and returns nil, if Apply can do the work. With dryRun it only reads.
+func (t Target) Reconcile(ctx context.Context, dryRun bool) (changes []string, err error) {
+	err = t.withFiles(ctx, func(s *session) error {
+		if dryRun {
+			return s.reading(ctx, func(tx pgx.Tx) (err error) {
+				changes, err = s.differences(ctx, tx)
+				return err
+			})
+		}
+		return s.locked(ctx, func(tx pgx.Tx) (err error) {
+			if _, _, err = s.lockVersion(ctx, tx); err != nil {
+				return err
+			}
+			if changes, err = s.differences(ctx, tx); err != nil || changes == nil {
+				return err
+			}
+			return s.converge(ctx, tx)
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return changes, nil
+}
+
+func (s *session) differences(ctx context.Context, tx pgx.Tx) (changes []string, err error) {
+	found, err := installedCatalog(ctx, s.conn)
+	if err != nil {
+		return nil, err
 	}
 	hashes, err := appliedHashes(ctx, tx)
+	otherBase := found.Digest != sqlgen.BaseDigest()
+	// This build cannot finish an upgrade to an earlier base, so it goes straight to its own.
+	if stuck := found.upgrading() && otherBase; err != nil || s.checkChain(hashes) == nil && !stuck {
+		return nil, err
+	}
+	last := s.files[len(s.files)-1]
+	if last.Plan.Routines != sqlgen.BaseDigest() {
+		return nil, fmt.Errorf("%s was written by another version of cindex: run `cindex compile FILTERS %[1]s` first", s.Folder)
+	}
+	indexes, err := installedIndexes(ctx, tx, found)
+	if err != nil {
+		return nil, err
+	}
+	if otherBase || !found.Open {
+		changes = append(changes, "cindex's catalog and routines are upgraded, and each index with them.")
+	}
+	wanted := diff.Declared(s.files)
+	for _, name := range unwanted(indexes, wanted) {
+		changes = append(changes, fmt.Sprintf("%s is removed: it stops refreshing, and keeps its rows (%d) until `cindex drop %[1]s`.", name, indexes[name].Documents))
+	}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		changes = append(changes, fmt.Sprintf("%s %s.", name, indexes[name].fate(wanted[name])))
+	}
+	return append(changes, fmt.Sprintf("The database's migrations become this folder's, up to %s.", last.Name)), nil
+}
+
+// fate says what installing an entry does to the index, which is zero if the database has none of that name.
+func (i index) fate(entry catalog.Entry) string {
+	switch i.Serving {
+	case "":
+		return "is added: the next refresh fills it from PQS"
+	case entry.Definition:
+		return fmt.Sprintf("keeps its rows (%d)", i.Documents)
+	}
+	return fmt.Sprintf("differs: it is rebuilt beside the version that the database has, whose rows (%d) are kept", i.Documents)
+}
+
+// unwanted names the indexes that the database refreshes and the folder does not have.
+func unwanted(indexes map[string]index, wanted map[string]catalog.Entry) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(indexes)), func(name string) bool {
+		_, kept := wanted[name]
+		return kept || indexes[name].Removed
+	})
+}
+
+func (s *session) converge(ctx context.Context, tx pgx.Tx) error {
+	found, err := installedCatalog(ctx, s.conn)
+	if err == nil && found.Digest != sqlgen.BaseDigest() {
+		err = runUnfiled(ctx, tx, script.Plan{}, sqlgen.Base(found.Version))
+	}
+	if err == nil {
+		err = s.finishUpgrade(ctx, tx)
+	}
+	if err == nil {
+		err = s.installDeclared(ctx, tx, found)
+	}
 	if err != nil {
 		return err
 	}
-	for i, hash := range hashes {
-		if i >= len(files) {
-			return fmt.Errorf("the database has %d cindex migrations and this folder only %d: update the folder", len(hashes), len(files))
-		}
-		if files[i].Hash != hash {
-			return fmt.Errorf("the database has applied another migration %d than %s: use the folder that it came from", i+1, files[i].Name)
-		}
+	hashes := make([]string, len(s.files))
+	for i, file := range s.files {
+		hashes[i] = file.Hash
 	}
-	switch {
-	case version > len(hashes) && !strings.HasSuffix(table, "."+ownTable):
-		return fmt.Errorf("%s is at version %d but cindex has applied %d migrations, so another application may own it: "+
-			"set version_table in %s to a table of cindex's own", table, version, len(hashes), folder.ConfigName)
-	case version != len(hashes):
-		logger.Warn("correcting tern's version table from the catalog", "table", table, "was", version, "now", len(hashes))
-		_, err = tx.Exec(ctx, "UPDATE "+table+" SET version = $1", len(hashes))
+	if _, err = tx.Exec(ctx, statement("adopt"), hashes); err == nil {
+		_, err = tx.Exec(ctx, "UPDATE "+s.table+" SET version = $1", len(hashes))
 	}
 	return err
 }
 
-// installedCatalog returns version 0 for a database that has none.
-func installedCatalog(ctx context.Context, conn *pgx.Conn) (installed catalog.Installed, err error) {
-	var exists bool
-	if err = conn.QueryRow(ctx, "SELECT to_regclass('cindex_internal.catalog') IS NOT NULL").Scan(&exists); err == nil && exists {
-		err = conn.QueryRow(ctx, catalog.InstalledSQL).Scan(&installed)
+// installDeclared gives the database the indexes that the folder ends with, and removes the others.
+func (s *session) installDeclared(ctx context.Context, tx pgx.Tx, found installation) error {
+	indexes, err := installedIndexes(ctx, tx, found)
+	if err != nil {
+		return err
 	}
-	return installed, err
-}
-
-func appliedHashes(ctx context.Context, tx pgx.Tx) ([]string, error) {
-	if installed, err := installedCatalog(ctx, tx.Conn()); err != nil || installed.Version == 0 {
-		return nil, err
+	wanted := diff.Declared(s.files)
+	plan := script.Plan{Remove: unwanted(indexes, wanted)}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if has := indexes[name]; !has.Removed && reflect.DeepEqual(has.Entry, wanted[name]) {
+			continue
+		}
+		compiled, err := s.Recompile(wanted[name])
+		if err != nil {
+			return err
+		}
+		plan.Install, parts = append(plan.Install, script.Step{Index: compiled.Entry}), append(parts, compiled.SQL)
 	}
-	rows, _ := tx.Query(ctx, "SELECT hash FROM cindex_internal.migrations ORDER BY number")
-	return pgx.CollectRows(rows, pgx.RowTo[string])
+	return runUnfiled(ctx, tx, plan, parts...)
 }

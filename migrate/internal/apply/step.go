@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -34,15 +33,20 @@ func ensureVersionTable(ctx context.Context, tx pgx.Tx, table string) error {
 }
 
 // applyNext applies the first migration that the database lacks, and returns its name, or "" if there is none.
-func applyNext(ctx context.Context, conn *pgx.Conn, table string, migrations []*tern.Migration, logger *slog.Logger) (name string, err error) {
-	err = locked(ctx, conn, logger, func(tx pgx.Tx) error {
+func (s *session) applyNext(ctx context.Context) (name string, err error) {
+	err = s.locked(ctx, func(tx pgx.Tx) error {
 		var version int
-		if err := tx.QueryRow(ctx, "SELECT version FROM "+table+" FOR UPDATE").Scan(&version); err != nil || version >= len(migrations) {
+		if err := tx.QueryRow(ctx, "SELECT version FROM "+s.table+" FOR UPDATE").Scan(&version); err != nil {
 			return err
 		}
-		next := migrations[version]
+		if version >= len(s.files) || s.files[version].Plan.Upgrade == nil {
+			if err := s.finishUpgrade(ctx, tx); err != nil || version >= len(s.files) {
+				return err
+			}
+		}
+		next := s.scripts[version]
 		// A migration changes the role and the settings of its transaction, so this comes first.
-		if _, err := tx.Exec(ctx, "UPDATE "+table+" SET version = $1", next.Sequence); err != nil {
+		if _, err := tx.Exec(ctx, "UPDATE "+s.table+" SET version = $1", next.Sequence); err != nil {
 			return err
 		}
 		name = next.Name

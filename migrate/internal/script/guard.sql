@@ -39,9 +39,11 @@ BEGIN
     RAISE 'cindex migration % was skipped; run tern in the migrations folder, so that it reads tern.conf, or run `cindex migrate`',
       cardinality(applied) + 1;
   ELSIF applied[this_number - 1] <> previous_hash THEN
-    RAISE 'this database has another cindex migration % than the one that migration % follows', this_number - 1, this_number;
+    RAISE 'this database has another cindex migration % than the one that migration % follows; `cindex migrate --reconcile` brings it to this folder',
+      this_number - 1, this_number;
   ELSIF applied[this_number] <> this_hash THEN
-    RAISE 'this database has another cindex migration %; append to the folder that it came from with `cindex compile FILTERS MIGRATIONS`',
+    RAISE 'this database has another cindex migration %; append to the folder that it came from with `cindex compile FILTERS MIGRATIONS`, '
+      'or bring it to this one with `cindex migrate --reconcile`',
       this_number;
   ELSIF this_number <= cardinality(applied) AND installed_base <> this_base THEN
     RAISE 'cindex migration % is already applied; `cindex migrate` repairs tern''s version table', this_number;

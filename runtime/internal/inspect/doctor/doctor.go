@@ -67,8 +67,11 @@ func (e *examination) failed(name string, err error) bool {
 	return err != nil
 }
 
+// Pending lists the files of a folder that the database lacks. It is nil when there is no folder.
+type Pending func(context.Context) ([]string, error)
+
 // Run examines the database at url. Schema is where PQS is configured to be, or "".
-func Run(ctx context.Context, url, schema string) Report {
+func Run(ctx context.Context, url, schema string, pending Pending) Report {
 	pool, err := pg.Pool(ctx, url)
 	e := &examination{pool: pool}
 	if e.failed("connection", err) {
@@ -80,7 +83,11 @@ func Run(ctx context.Context, url, schema string) Report {
 		e.contents(ctx, found)
 	}
 	e.migrating(ctx)
-	if e.catalog(ctx) {
+	readable := e.catalog(ctx)
+	if readable || !e.installed {
+		e.migrations(ctx, pending)
+	}
+	if readable {
 		e.indexes(ctx)
 	}
 	return e.Report
@@ -134,6 +141,23 @@ func (e *examination) catalog(ctx context.Context) (readable bool) {
 	return false
 }
 
+func (e *examination) migrations(ctx context.Context, pending Pending) {
+	const name = "migrations"
+	if pending == nil {
+		if e.installed {
+			e.note(name, warning, "there is no folder to compare with, so some may be pending; run `cindex doctor MIGRATIONS`")
+		}
+		return
+	}
+	switch files, err := pending(ctx); {
+	case e.failed(name, err):
+	case len(files) > 0:
+		e.note(name, failure, fmt.Sprintf("%d pending, from %s on; run `cindex migrate`", len(files), files[0]))
+	default:
+		e.note(name, ok, "the database has applied all of the folder")
+	}
+}
+
 func (e *examination) indexes(ctx context.Context) {
 	report, err := status.Read(ctx, e.pool)
 	if e.failed("indexes", err) {
@@ -150,6 +174,9 @@ func (e *examination) indexes(ctx context.Context) {
 		if result == ok && index.LagSeconds != nil && *index.LagSeconds > toleratedLagSeconds {
 			result, text = warning, text+"; is `cindex refresh` running?"
 		}
+		if index.Rejected > 0 {
+			result, text = judgeRejects(index, result, text)
+		}
 		e.note("index "+index.Name, result, text)
 		if index.Warning != "" {
 			e.note("index "+index.Name, warning, index.Warning)
@@ -162,6 +189,17 @@ func (e *examination) indexes(ctx context.Context) {
 }
 
 const toleratedLagSeconds = 300
+
+// judgeRejects adds to a finding. Some rejects are what on_error = "skip" asks for, but one in ten means a filter that does not fit.
+func judgeRejects(index status.Index, result, text string) (string, string) {
+	all := index.Rejected + index.Documents
+	if 10*index.Rejected >= all {
+		result = failure
+	} else if result == ok {
+		result = warning
+	}
+	return result, fmt.Sprintf("%s; %d of %d records were rejected, and cindex._rejects says why", text, index.Rejected, all)
+}
 
 func judge(state catalog.State, message string) (result, text string) {
 	text = string(state)

@@ -22,6 +22,8 @@ import (
 
 const attempts, defaultLimit = 5, 20
 
+const nothingRead = "it has read nothing yet"
+
 var (
 	//go:embed sql
 	files      embed.FS
@@ -111,6 +113,10 @@ func verifyWithRollups(ctx context.Context, tx pgx.Tx, d definition, limit int) 
 	if obstacle != nil {
 		return []Index{{Name: d.Name, Offset: d.Cursor, Differences: []Difference{}, Note: "not verified: " + *obstacle}}, nil
 	}
+	// A generation takes its values before it reads, and one that was removed first never does.
+	if d.Parameters == nil && d.Cursor == nil {
+		return []Index{{Name: d.Name, Differences: []Difference{}, Note: nothingRead}}, nil
+	}
 	c, err := newChecker(d)
 	if err != nil {
 		return nil, err
@@ -142,7 +148,7 @@ func (c *checker) verifyRows(ctx context.Context, tx pgx.Tx, limit int) (index I
 	}
 	switch {
 	case d.Cursor == nil:
-		index.Note = "it has read nothing yet"
+		index.Note = nothingRead
 	case d.Diverged || c.held.latest < 0:
 		index.Note = "PQS does not have the history that this index was built from; see `cindex status`"
 		c.held = extent{oldest: -1, latest: -1, lost: math.MaxInt64}

@@ -32,6 +32,8 @@ type Role struct {
 	Parties []string `json:"parties"`
 	// Observer limits it to the rows that one of its parties observes.
 	Observer bool `json:"observer"`
+	// All is set for a role that reads every row. It has no parties.
+	All bool `json:"all"`
 	// Trouble says why one of its views is out of date, or is empty.
 	Trouble string `json:"trouble,omitempty"`
 }
@@ -43,6 +45,8 @@ type Options struct {
 	Schema   string
 	Parties  []string
 	Observer bool
+	// All gives it every row, in place of parties.
+	All bool
 	// Password is for a role that has to be created. When it is empty one is generated.
 	Password string
 }
@@ -70,8 +74,8 @@ func (l Logins) AddPartyRole(ctx context.Context, options Options) (added Added,
 		if added.Created, err = ensureRole(ctx, tx, options.Role, password); err != nil {
 			return err
 		}
-		return tx.QueryRow(ctx, "SELECT cindex_internal.add_party_role($1, nullif($2, ''), $3, $4)",
-			options.Role, options.Schema, options.Parties, options.Observer).Scan(&added.Schema)
+		return tx.QueryRow(ctx, "SELECT cindex_internal.add_party_role($1, nullif($2, ''), $3, $4, $5)",
+			options.Role, options.Schema, options.Parties, options.Observer, options.All).Scan(&added.Schema)
 	})
 	if err != nil {
 		return Added{}, pg.Explain(err)
@@ -89,7 +93,10 @@ func (o Options) check() error {
 			return fmt.Errorf("%q cannot name a role or a schema: give 1 to %d bytes, with no control character", name, longestName)
 		}
 	}
-	if len(o.Parties) == 0 || slices.ContainsFunc(o.Parties, func(id string) bool { return id == "" || strings.ContainsFunc(id, unicode.IsControl) }) {
+	if o.All && (len(o.Parties) > 0 || o.Observer) {
+		return errors.New("a role that reads everything takes no party, and is no observer")
+	}
+	if len(o.Parties) == 0 && !o.All || slices.ContainsFunc(o.Parties, func(id string) bool { return id == "" || strings.ContainsFunc(id, unicode.IsControl) }) {
 		return errors.New("a party is missing, is empty or holds a control character: give each one's full id")
 	}
 	return nil
@@ -101,9 +108,14 @@ func (l Logins) PartyRoles(ctx context.Context) ([]Role, error) {
 		return nil, err
 	}
 	// CollectRows reports the error.
-	rows, _ := l.pool.Query(ctx, "SELECT role_name, schema_name, parties, observer, coalesce(message, '') FROM cindex_internal.party_status ORDER BY 1")
+	rows, _ := l.pool.Query(ctx, "SELECT role_name, schema_name, parties, observer, everything, coalesce(message, '') FROM cindex_internal.party_status ORDER BY 1")
 	roles, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Role])
 	return roles, pg.Explain(err)
+}
+
+// RemoveParties takes some parties off a role, which keeps its views. It changes nothing unless the role has them all.
+func (l Logins) RemoveParties(ctx context.Context, role string, parties []string) error {
+	return catalog.Call(ctx, l.pool, nil, "SELECT cindex_internal.remove_parties($1, $2)", role, parties)
 }
 
 // RemovePartyRole drops a role's schema, and whatever was built on its views. The

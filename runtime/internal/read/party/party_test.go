@@ -41,6 +41,7 @@ func TestOptions(t *testing.T) {
 	}
 	for _, bad := range []Options{
 		{Parties: alice}, {Role: longest + "r", Parties: alice}, {Role: "r", Schema: "a\nb", Parties: alice},
+		{Role: "r", All: true, Parties: alice}, {Role: "r", All: true, Observer: true},
 		{Role: "r"}, {Role: "r", Parties: []string{"alice", ""}}, {Role: "r", Parties: []string{"alice\r"}},
 	} {
 		if bad.check() == nil {

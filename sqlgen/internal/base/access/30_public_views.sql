@@ -131,9 +131,10 @@ CREATE OR REPLACE FUNCTION cindex_internal.define_view(view text, as_of text, ou
 LANGUAGE plpgsql AS $$
 DECLARE
   guarded CONSTANT boolean := wanted.schema_name <> 'cindex';
+  hiding CONSTANT boolean := guarded AND NOT EXISTS (SELECT FROM cindex_internal.party_roles AS p WHERE p.schema_name = wanted.schema_name AND p.everything);
 BEGIN
   -- A barrier lets simple comparisons through to the scan, where EXPLAIN ANALYZE would count the hidden rows that they match.
-  EXECUTE format(CASE WHEN guarded THEN 'CREATE OR REPLACE VIEW %s WITH (security_barrier) AS SELECT %s %s OFFSET 0'
+  EXECUTE format(CASE WHEN hiding THEN 'CREATE OR REPLACE VIEW %s WITH (security_barrier) AS SELECT %s %s OFFSET 0'
     ELSE 'CREATE OR REPLACE VIEW %s AS SELECT %s %s' END, view, outputs, wanted.current);
   IF as_of IS NOT NULL AND wanted.past IS NOT NULL THEN
     EXECUTE format('CREATE OR REPLACE FUNCTION %s(at_offset bigint) RETURNS SETOF %s LANGUAGE sql STABLE %s AS %L', as_of, view,

@@ -24,7 +24,7 @@ BEGIN
   IF public_name = '_rejects' THEN
     wanted := (p.schema_name, public_name, 'cindex_internal.served_rejects'::regclass,
       ARRAY['index_name', 'offset', 'node_id', 'contract_id', 'template_fqn', 'event_type', 'column_name', 'error'],
-      format('FROM cindex_internal.served_rejects WHERE public OR cindex_internal.sees_row(readers, NULL, %L, NULL)', reading), NULL::text);
+      format('FROM cindex_internal.served_rejects WHERE %L OR public OR cindex_internal.sees_row(readers, NULL, %L, NULL)', p.everything, reading), NULL::text);
     RETURN;
   ELSIF public_name = '_status' THEN
     wanted := (p.schema_name, public_name, 'cindex_internal.served_status'::regclass,
@@ -32,7 +32,7 @@ BEGIN
     RETURN;
   END IF;
   SELECT * INTO STRICT s FROM cindex_internal.served WHERE name = public_name;
-  IF s.public THEN
+  IF s.public OR p.everything THEN
     condition := 'true';
   ELSIF s.objects ? 'visible' THEN
     s.objects := s.objects || jsonb_build_object('rows', s.objects -> 'visible');
@@ -121,6 +121,6 @@ END $$;
 
 -- The roles as `cindex party list` shows them.
 CREATE OR REPLACE VIEW cindex_internal.party_status AS
-SELECT role_name, schema_name, parties, observer,
+SELECT role_name, schema_name, parties, observer, everything,
   cindex_internal.describe(reason, '') || CASE reason ->> 'code' WHEN 'party_view_in_use' THEN '; the next refresh tries again' ELSE '' END AS message
 FROM cindex_internal.party_roles;

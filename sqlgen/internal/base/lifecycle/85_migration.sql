@@ -12,6 +12,12 @@ BEGIN
     PERFORM cindex_internal.record_base((plan ->> 'catalog')::integer, plan ->> 'routines');
   END IF;
   PERFORM cindex_internal.upgrade_definition(step -> 'index', step -> 'earlier_rollups') FROM jsonb_array_elements(plan -> 'upgrade') AS step;
+  -- A rollup from another branch is in no file of this folder. Its definition waits for `cindex migrate`, which compiles it from the catalog.
+  UPDATE cindex_internal.definitions AS d SET outdated = true FROM jsonb_array_elements(install.plan -> 'upgrade') AS step
+  WHERE d.id = step #>> '{index, definition}' AND EXISTS (
+    SELECT r.id FROM cindex_internal.rollups AS r WHERE r.definition = d.id
+    EXCEPT SELECT cindex_internal.declared_rollups(d)
+    EXCEPT SELECT earlier ->> 'id' FROM jsonb_array_elements(step -> 'earlier_rollups') AS earlier);
   PERFORM cindex_internal.continue_upgrade() FROM cindex_internal.catalog WHERE NOT open;
   IF plan ?| ARRAY['remove', 'rename', 'install'] THEN
     PERFORM cindex_internal.check_catalog(NULL);

@@ -7,7 +7,11 @@ CREATE TABLE IF NOT EXISTS cindex_internal.party_roles (
   parties     text[] NOT NULL,
   observer    boolean NOT NULL,
   -- Why one of its views is out of date.
-  reason      jsonb
+  reason      jsonb,
+  -- It reads every row, and has no parties.
+  everything  boolean NOT NULL DEFAULT false,
+  -- It could not connect to the database before cindex let it.
+  admitted    boolean NOT NULL DEFAULT false
 );
 
 -- What each view in such a schema points at. A NULL generation has it made again.

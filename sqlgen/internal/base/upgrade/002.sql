@@ -39,7 +39,8 @@ BEGIN
   UPDATE cindex_internal.sources SET has_redacted = name IN (SELECT source FROM cindex_internal.redactions WHERE "offset" IS NULL AND NOT by_hand);
   ALTER TABLE cindex_internal.rewinds ADD feed text NOT NULL DEFAULT '', DROP CONSTRAINT rewinds_pkey, ADD PRIMARY KEY (source, number, feed);
   ALTER TABLE cindex_internal.party_roles RENAME trouble TO reason;
-  ALTER TABLE cindex_internal.party_roles ALTER reason TYPE jsonb USING NULL;
+  ALTER TABLE cindex_internal.party_roles ALTER reason TYPE jsonb USING NULL,
+    ADD everything boolean NOT NULL DEFAULT false, ADD admitted boolean NOT NULL DEFAULT false;
   ALTER TABLE cindex_internal.generations RENAME message TO reason;
   ALTER TABLE cindex_internal.generations RENAME role TO phase;
   ALTER TABLE cindex_internal.generations RENAME inherited TO carried_through;
