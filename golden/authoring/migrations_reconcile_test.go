@@ -96,6 +96,29 @@ func TestReconcileGoesBackToAShorterFolder(t *testing.T) {
 	p.Expect("SELECT name, state, documents FROM cindex._status ORDER BY 1", "a|live|1", "b|removed|1")
 }
 
+func TestReconcileFollowsRenames(t *testing.T) {
+	p := project(t)
+	own := iouFilter("b") + "id = '.contract_id'\n"
+	branch(t, p, iouFilter("a")+totalOfA, own)
+	p.Migrate()
+	p.Refresh()
+
+	branch(t, p, iouFilter("a")+totalOfA)
+	p.RemoveFilter("a")
+	p.WriteFilters(iouFilter("b") + totalOfA)
+	p.Compile()
+	expectOutcome(t, p.TryRun("migrate", "--reconcile"), 0, "a is renamed to b.\n  b is renamed to b_removed.\n", "")
+	p.Expect(generations, "1|b|serving|live|1", "2|b_removed|serving|removed|1")
+
+	branch(t, p, iouFilter("a")+totalOfA, own)
+	p.Run("migrate", "--reconcile")
+	p.Ingest(iouAt(20, "c2", "2"))
+	p.Refresh()
+	p.Expect(generations, "1|a|serving|live|2", "2|b|serving|live|2")
+	p.Expect("SELECT amount FROM cindex.total", "3.50")
+	p.Run("verify")
+}
+
 func TestFailedReconcileChangesNothing(t *testing.T) {
 	p := project(t)
 	branch(t, p, iouFilter("a")+totalOfA, iouFilter("b"))

@@ -81,6 +81,10 @@ func (s *session) differences(ctx context.Context, tx pgx.Tx) (changes []string,
 		changes = append(changes, "cindex's catalog and routines are upgraded, and each index with them.")
 	}
 	wanted := diff.Declared(s.files)
+	renames, indexes := underFolderNames(indexes, wanted)
+	for _, name := range slices.Sorted(maps.Keys(renames)) {
+		changes = append(changes, fmt.Sprintf("%s is renamed to %s.", name, renames[name]))
+	}
 	for _, name := range unwanted(indexes, wanted) {
 		changes = append(changes, fmt.Sprintf("%s is removed: it stops refreshing, and keeps its rows (%d) until `cindex drop %[1]s`.", name, indexes[name].Documents))
 	}
@@ -140,6 +144,11 @@ func (s *session) installDeclared(ctx context.Context, tx pgx.Tx, found installa
 		return err
 	}
 	wanted := diff.Declared(s.files)
+	renames, indexes := underFolderNames(indexes, wanted)
+	// A migration removes before it renames, so the renames have one of their own.
+	if err := runUnfiled(ctx, tx, script.Plan{Rename: renames}); err != nil {
+		return err
+	}
 	plan := script.Plan{Remove: unwanted(indexes, wanted)}
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
