@@ -27,6 +27,7 @@ func Recompile(entry catalog.Entry) (catalog.Compiled, error) {
 	}
 	// Other filters had a say in these two.
 	index.Entry.Indexes, index.Entry.Relations = entry.Indexes, entry.Relations
+	index.Entry.Webhooks = entry.Webhooks
 	return checked(index)
 }
 

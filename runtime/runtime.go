@@ -89,6 +89,9 @@ func (d *Database) Refresh(ctx context.Context, options RefreshOptions) error {
 // Status reports how each index stands.
 func (d *Database) Status(ctx context.Context) (Status, error) {
 	report, err := status.Read(ctx, d.pool)
+	if err == nil {
+		report.Webhooks, err = status.Webhooks(ctx, d.pool)
+	}
 	return report, pg.Explain(err)
 }
 

@@ -22,7 +22,7 @@ func deliveriesCommand() *cli.Command {
 		Description: describe("`cindex serve` does the sending.", example),
 		Subcommands: []*cli.Command{{
 			Name: "status", Usage: "show how each webhook stands",
-			Description: describe("Prints the size and age of each queue.", "cindex deliveries status"),
+			Description: describe("Prints each one's state, queue and lag, and why any is stuck.", "cindex deliveries status"),
 			Flags:       []cli.Flag{switchFlag("json", "print JSON")},
 			Action:      onDatabase(showWebhooks),
 		}, {
@@ -40,6 +40,10 @@ func deliveriesCommand() *cli.Command {
 			Name: "retry", Usage: "send a failed delivery again", ArgsUsage: "ID",
 			Description: describe("A dead letter gets a fresh set of attempts.", "cindex deliveries retry 1042"),
 			Action:      onDatabase(retryDelivery),
+		}, {
+			Name: "give-up", Usage: "make a pending delivery a dead letter", ArgsUsage: "ID",
+			Description: describe("The deliveries that wait behind it go on. It can still be retried.", "cindex deliveries give-up 1042"),
+			Action:      onDatabase(giveUpDelivery),
 		}, {
 			Name: "discard", Usage: "delete dead letters", ArgsUsage: "[ID…]",
 			Description: describe("Each goes in the audit log. Its event stays in the feed, and can be replayed.",
@@ -82,6 +86,18 @@ func retryDelivery(ctx context.Context, in *invocation, database *runtime.Databa
 		return err
 	}
 	fmt.Printf("%d: queued\n", ids[0])
+	return nil
+}
+
+func giveUpDelivery(ctx context.Context, in *invocation, database *runtime.Database) error {
+	ids, err := in.deliveryIDs()
+	if err != nil {
+		return err
+	}
+	if err := database.GiveUpDelivery(ctx, ids[0]); err != nil {
+		return err
+	}
+	fmt.Printf("%d: dead letter\n", ids[0])
 	return nil
 }
 
@@ -129,11 +145,8 @@ func showWebhooks(ctx context.Context, in *invocation, database *runtime.Databas
 	if in.line.Bool("json") {
 		return report.JSON(os.Stdout, map[string][]runtime.WebhookStatus{"webhooks": webhooks})
 	}
-	rows := [][]string{{"SUBSCRIPTION", "STATE", "PENDING", "DEAD", "DELIVERED", "LAG"}}
-	for _, w := range webhooks {
-		rows = append(rows, []string{w.Subscription, w.State, fmt.Sprint(w.Pending), fmt.Sprint(w.Dead), fmt.Sprint(w.Delivered), fmt.Sprintf("%.0fs", w.LagSeconds)})
-	}
-	return report.Table(os.Stdout, rows)
+	_, err = fmt.Print(report.Webhooks(webhooks))
+	return err
 }
 
 func listDeliveries(ctx context.Context, in *invocation, database *runtime.Database) error {

@@ -87,6 +87,7 @@ func (in *invocation) compile() (*compiler.Plan, error) {
 			return nil, err
 		}
 	}
+	in.config.AnnounceWebhooks(plan.Indexes)
 	for _, warning := range plan.Warnings {
 		in.notify(slog.LevelWarn, warning.String())
 	}

@@ -26,6 +26,11 @@ func pruneCommand() *cli.Command {
 func runPrune(ctx context.Context, in *invocation) error {
 	options := runtime.ExpireOptions{Names: in.line.Args().Slice(), DryRun: in.line.Bool("dry-run")}
 	return in.withDatabase(ctx, func(database *runtime.Database) error {
+		if !options.DryRun {
+			if err := database.AnnounceWebhooks(ctx, in.config.SubscriptionOptions()); err != nil {
+				return err
+			}
+		}
 		results, err := database.Expire(ctx, options)
 		for _, result := range results {
 			fmt.Println(expiredLine(result, options.DryRun))

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"sync"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sync/errgroup"
@@ -50,7 +51,7 @@ func runRefresh(ctx context.Context, in *invocation) error {
 	defer in.showProgress(&options)()
 	return in.withDatabase(ctx, func(database *runtime.Database) error {
 		if address == "" {
-			return database.Refresh(ctx, options)
+			return in.refresh(ctx, database, options)
 		}
 		listener, err := in.listenForMetrics(address)
 		if err != nil {
@@ -58,9 +59,25 @@ func runRefresh(ctx context.Context, in *invocation) error {
 		}
 		group, ctx := errgroup.WithContext(ctx)
 		group.Go(func() error { return database.ServeMetrics(ctx, listener) })
-		group.Go(func() error { return database.Refresh(ctx, options) })
+		group.Go(func() error { return in.refresh(ctx, database, options) })
 		return group.Wait()
 	})
+}
+
+// refresh keeps retention from the events of configured webhooks. A follower also logs those that are stuck, since no server may be left to.
+func (in *invocation) refresh(ctx context.Context, database *runtime.Database, options runtime.RefreshOptions) error {
+	subscriptions := in.config.SubscriptionOptions()
+	if err := database.AnnounceWebhooks(ctx, subscriptions); err != nil {
+		return err
+	}
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	if options.Follow && subscriptions != nil {
+		watching.Go(func() { database.WatchWebhooks(ctx) })
+	}
+	return database.Refresh(ctx, options)
 }
 
 // showProgress draws a bar if stderr is a terminal. It redirects the log, so it comes before opening the database.

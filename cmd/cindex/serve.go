@@ -56,11 +56,20 @@ func runServe(ctx context.Context, in *invocation) error {
 		}
 		group.Go(func() error { return database.ServeMetrics(ctx, metrics) })
 	}
+	if in.line.Bool("refresh") {
+		options.Check = database.CheckRefresh
+	}
 	options.Ready = func() {
 		in.log.Info("serving", "url", scheme+listener.Addr().String())
 		// Any sooner, its retention could remove events that a new webhook is about to ask for.
 		if in.line.Bool("refresh") {
-			group.Go(func() error { return database.Refresh(ctx, runtime.RefreshOptions{Follow: true}) })
+			group.Go(func() error {
+				// A server that started on a read-only database has stored nothing yet.
+				if err := database.AnnounceWebhooks(ctx, options.Subscriptions); err != nil {
+					return err
+				}
+				return database.Refresh(ctx, runtime.RefreshOptions{Follow: true})
+			})
 		}
 	}
 	group.Go(func() error { return database.Serve(ctx, listener, options) })

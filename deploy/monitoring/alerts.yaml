@@ -77,8 +77,15 @@ groups:
         annotations:
           summary: "Webhook {{ $labels.subscription }} is disabled. Run cindex deliveries status."
 
+      - alert: CindexWebhookStuck
+        expr: max by (namespace, job, subscription, state) (cindex_webhook_state{state=~"unserved|stalled"}) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Webhook {{ $labels.subscription }} is {{ $labels.state }}. Run cindex deliveries status."
+
       - alert: CindexWebhookLagging
-        expr: max by (namespace, job, subscription) (cindex_webhook_lag_seconds and ignoring (state) cindex_webhook_state{state="enabled"} == 1) > 300
+        expr: max by (namespace, job, subscription) (cindex_webhook_lag_seconds and ignoring (state) cindex_webhook_state{state=~"enabled|failing|paused"} == 1) > 300
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -189,7 +189,7 @@ func (s *site) replay(steps []step) {
 	differences := 0
 	for i, next := range steps {
 		answer := s.take(next)
-		diff := compare(s.t, next.Answer, answer, actions[next.Do].unordered)
+		diff := compare(s.t, withNoServer(next), answer, actions[next.Do].unordered)
 		if diff == "" || s.withholdsRedacted(next, answer) || s.reportsBlockedSwap(next, answer) {
 			continue
 		}
@@ -198,6 +198,18 @@ func (s *site) replay(steps []step) {
 			s.t.Fatalf("stopping after %d differences", enough)
 		}
 	}
+}
+
+// withNoServer gives the recorded answer as it is due now. The first release called a webhook enabled although no server ran.
+func withNoServer(asked step) []json.RawMessage {
+	if asked.Do != "print" || !strings.HasPrefix(strings.Join(asked.Args, " "), "deliveries status") {
+		return asked.Answer
+	}
+	due := make([]json.RawMessage, len(asked.Answer))
+	for i, text := range asked.Answer {
+		due[i] = json.RawMessage(strings.ReplaceAll(string(text), `"enabled"`, `"unserved"`))
+	}
+	return due
 }
 
 // withholdsRedacted reports whether an answer refuses a rollup that may count a redacted record. The first release served those.

@@ -27,7 +27,7 @@ func (s *site) catalogCommands() []string {
 		"params", "params set ISSUER=bank", "prune", "resume --accept-gap", "rebuild old_coins", "drop old_coins --retired", "redact nothing",
 		"org list", "org create new", "org drop new", "role list", "role create new --org new", "role grant new --user u", "role revoke new --user u", "role drop new",
 		"party list", "party add alice --role " + alice, "party remove " + alice,
-		"deliveries status", "deliveries list", "deliveries retry 1", "deliveries discard 1", "deliveries enable coins", "deliveries replay coins --from 1 --to 2",
+		"deliveries status", "deliveries list", "deliveries retry 1", "deliveries give-up 1", "deliveries discard 1", "deliveries enable coins", "deliveries replay coins --from 1 --to 2",
 		"ingest scan --url " + scan.URL + "/api/scan",
 	}
 }

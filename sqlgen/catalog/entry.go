@@ -37,6 +37,9 @@ type Entry struct {
 	Rollups   []Rollup   `json:"rollups,omitempty"`
 	Relations []Relation `json:"relations,omitempty"`
 
+	// Webhooks names the subscriptions that Retention waits for before any server has stored them.
+	Webhooks []string `json:"webhooks,omitempty"`
+
 	// Names are the templates or choices read. Nil means all of them.
 	Names []string `json:"names"`
 	// SkipsArchives is set when the where can keep a contract's create and not its archive.

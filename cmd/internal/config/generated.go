@@ -102,6 +102,12 @@ func (c Config) WithGenerated(filters []*grammar.Filter) ([]*grammar.Filter, err
 func (c Config) CheckIndexes(indexes []catalog.Compiled) error {
 	var problems []error
 	for _, s := range c.Subscriptions {
+		for _, index := range indexes {
+			selected := slices.ContainsFunc(index.Entry.Columns, func(column catalog.Column) bool { return column.Name == s.OrderBy })
+			if s.OrderBy != "" && !selected && slices.Contains(s.options().Indexes, index.Entry.Name) {
+				problems = append(problems, fmt.Errorf("subscription %s: its `order_by` is %.100q, and the filter of index %s selects no such column", s.Name, s.OrderBy, index.Entry.Name))
+			}
+		}
 		i := slices.IndexFunc(indexes, func(index catalog.Compiled) bool { return index.Entry.Name == s.Index })
 		if i < 0 {
 			if s.Index != "" {
@@ -116,4 +122,18 @@ func (c Config) CheckIndexes(indexes []catalog.Compiled) error {
 		}
 	}
 	return errors.Join(problems...)
+}
+
+// AnnounceWebhooks notes in each index that has a retention the webhooks which start from its beginning.
+// Retention then waits for them from the migration on, whatever runs it.
+func (c Config) AnnounceWebhooks(indexes []catalog.Compiled) {
+	for i := range indexes {
+		entry := &indexes[i].Entry
+		for _, s := range c.SubscriptionOptions() {
+			if entry.Retention != nil && s.NeedsHistory() && slices.Contains(s.Indexes, entry.Name) {
+				entry.Webhooks = append(entry.Webhooks, s.Name)
+			}
+		}
+		slices.Sort(entry.Webhooks)
+	}
 }

@@ -1,9 +1,12 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cindex-project/cindex/runtime"
@@ -27,11 +30,13 @@ type Subscription struct {
 	EventKinds []string                  `toml:"event_kinds"`
 	Start      runtime.SubscriptionStart `toml:"start"`
 	Webhook    *Webhook                  `toml:"webhook"`
+	OrderBy    string                    `toml:"order_by"`
 }
 
 // Webhook is a subscription's webhook table.
 type Webhook struct {
 	URL                string   `toml:"url"`
+	URLEnv             string   `toml:"url_env"`
 	SecretEnv          string   `toml:"secret_env"`
 	SecretFile         string   `toml:"secret_file"`
 	PreviousSecretEnv  string   `toml:"previous_secret_env"`
@@ -41,6 +46,9 @@ type Webhook struct {
 	MinBackoff         duration `toml:"min_backoff"`
 	MaxBackoff         duration `toml:"max_backoff"`
 }
+
+// url is empty if the variable is not set, which only the commands that need it mind.
+func (w *Webhook) url() string { return cmp.Or(w.URL, strings.TrimSpace(os.Getenv(w.URLEnv))) }
 
 // duration is text with a unit, so that a bare 10 is never read as nanoseconds.
 type duration string
@@ -59,7 +67,7 @@ func (c Config) SubscriptionOptions() (all []runtime.Subscription) {
 }
 
 func (s Subscription) options() runtime.Subscription {
-	options := runtime.Subscription{Name: s.Name, Parties: s.Parties, Kinds: runtime.EventKinds(s.EventKinds), Start: s.Start}
+	options := runtime.Subscription{Name: s.Name, Parties: s.Parties, Kinds: runtime.EventKinds(s.EventKinds), Start: s.Start, OrderBy: s.OrderBy}
 	if s.Index != "" {
 		options.Indexes = []string{s.Index}
 	}
@@ -68,7 +76,8 @@ func (s Subscription) options() runtime.Subscription {
 	}
 	if w := s.Webhook; w != nil {
 		options.Webhook = &runtime.Webhook{
-			URL: w.URL, Secret: runtime.Secret{Env: w.SecretEnv, File: w.SecretFile}, Previous: runtime.Secret{Env: w.PreviousSecretEnv, File: w.PreviousSecretFile},
+			URL: w.url(), URLEnv: w.URLEnv,
+			Secret: runtime.Secret{Env: w.SecretEnv, File: w.SecretFile}, Previous: runtime.Secret{Env: w.PreviousSecretEnv, File: w.PreviousSecretFile},
 			Timeout: w.Timeout.value(), MaxAttempts: w.MaxAttempts, MinBackoff: w.MinBackoff.value(), MaxBackoff: w.MaxBackoff.value(),
 		}
 	}
@@ -81,6 +90,9 @@ func (s Subscription) check() error {
 	}
 	if w := s.Webhook; w != nil && slices.ContainsFunc([]duration{w.Timeout, w.MinBackoff, w.MaxBackoff}, func(d duration) bool { return d != "" && d.value() <= 0 }) {
 		return errors.New(`its webhook's timeout, min_backoff and max_backoff must be positive times, such as "500ms", "10s" or "1h"`)
+	}
+	if w := s.Webhook; w != nil && w.URL != "" && w.URLEnv != "" {
+		return errors.New("its webhook takes only one of `url` and `url_env`")
 	}
 	if err := s.checkSelectors(); err != nil {
 		return err

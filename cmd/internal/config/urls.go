@@ -30,7 +30,7 @@ func (c Config) checkHTTP() error {
 	}
 	for _, s := range c.Subscriptions {
 		if s.Webhook != nil {
-			err = cmp.Or(err, CheckHTTP("a webhook's url", s.Webhook.URL))
+			err = cmp.Or(err, CheckHTTP("a webhook's url", s.Webhook.url()))
 		}
 	}
 	return err

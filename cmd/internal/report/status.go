@@ -27,6 +27,9 @@ func Status(w io.Writer, status runtime.Status) error {
 			fmt.Fprintf(&text, "%s: %s\n", index.Name, remark)
 		}
 	}
+	if len(status.Webhooks) > 0 {
+		text.WriteString("\n" + Webhooks(status.Webhooks))
+	}
 	if status.PrunableOffset == nil {
 		text.WriteString("\nNo offset of PQS is known to be safe to prune.\n")
 	} else {

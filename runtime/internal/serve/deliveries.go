@@ -3,9 +3,11 @@ package serve
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/time/rate"
 
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
@@ -22,6 +24,8 @@ type deliveries struct {
 	subscriptions []feed.Subscription
 	dispatcher    *webhook.Dispatcher
 	logger        *slog.Logger
+	check         func(context.Context) error
+	claim         *feed.Claim
 	// opened is false until the database has taken the writes.
 	opened bool
 }
@@ -58,8 +62,13 @@ func (d *deliveries) open(ctx context.Context) error {
 	if !writable {
 		return err
 	}
-	if err = feed.Register(ctx, d.pool, d.subscriptions); err == nil {
-		err = d.dispatcher.Open(ctx)
+	if d.check != nil {
+		if err := d.check(ctx); err != nil {
+			return pg.Explain(err)
+		}
+	}
+	if d.claim, err = feed.NewClaim(ctx, d.pool, d.subscriptions); err == nil {
+		err = d.dispatcher.Open(ctx, d.subscriptions)
 	}
 	d.opened = err == nil
 	return err
@@ -77,7 +86,29 @@ func (d *deliveries) run(ctx context.Context, changed func() <-chan struct{}) {
 			d.logger.Warn("cannot store the subscriptions; trying again", "error", err)
 		}
 	}
-	if d.opened {
-		d.dispatcher.Run(ctx, changed)
+	if !d.opened || d.claim == nil {
+		return
+	}
+	var running sync.WaitGroup
+	running.Go(func() { d.keepClaim(ctx) })
+	running.Go(func() { webhook.Watch(ctx, d.pool, d.logger) })
+	d.dispatcher.Run(ctx, changed)
+	running.Wait()
+}
+
+// keepClaim shows that this server runs, and takes back the subscriptions that one which has gone had changed.
+func (d *deliveries) keepClaim(ctx context.Context) {
+	errorLog := rate.Sometimes{Interval: time.Minute}
+	for pace.Wait(ctx, feed.RenewEvery) {
+		restored, err := d.claim.Renew(ctx)
+		for _, s := range restored {
+			d.logger.Warn("the server that changed a subscription has gone, so this one stores its own settings again", "subscription", s.Name)
+		}
+		if err == nil {
+			err = d.dispatcher.Open(ctx, restored)
+		}
+		if err != nil && ctx.Err() == nil {
+			errorLog.Do(func() { d.logger.Warn("cannot keep the subscriptions stored; trying again", "error", err) })
+		}
 	}
 }

@@ -42,6 +42,8 @@ type Options struct {
 	WebhookAllow []string
 	// ParticipantID goes in every event. Empty is null.
 	ParticipantID string
+	// Check, if set, can refuse the start before any subscription is stored. It may write.
+	Check func(context.Context) error
 	// Ready, if set, is called just before the first request is taken. By then retention
 	// waits for the webhooks, and those that start from now have their place.
 	Ready func()
@@ -80,7 +82,7 @@ func Run(ctx context.Context, listener net.Listener, pool *pgxpool.Pool, paramet
 		}
 		defer settings.Replica.Close()
 	}
-	writing := &deliveries{pool: pool, logger: logger}
+	writing := &deliveries{pool: pool, logger: logger, check: options.Check}
 	if err := start(ctx, listener, settings, func(ctx context.Context) error { return writing.prepare(ctx, parameters, options) }); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
+	"github.com/cindex-project/cindex/runtime/internal/inspect/status"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
 )
@@ -100,20 +101,4 @@ func Retry(ctx context.Context, pool *pgxpool.Pool, caller query.Caller, id int6
 }
 
 // Status is how the webhook of a subscription stands.
-type Status struct {
-	Subscription string `json:"subscription"`
-	// State is enabled, paused or disabled.
-	State          string `json:"state"`
-	Pending        int64  `json:"pending"`
-	Dead           int64  `json:"dead"`
-	Delivered      int64  `json:"delivered"`
-	FailedAttempts int64  `json:"failed_attempts"`
-	// LagSeconds is how long the oldest pending delivery has been queued.
-	LagSeconds float64 `json:"lag_seconds"`
-}
-
-// Statuses returns one for each webhook, by name.
-func Statuses(ctx context.Context, db pg.Querier) ([]Status, error) {
-	rows, _ := db.Query(ctx, statement("status"))
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Status])
-}
+type Status = status.Webhook

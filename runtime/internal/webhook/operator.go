@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
+	"github.com/cindex-project/cindex/runtime/internal/inspect/status"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/read/feed"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
@@ -33,12 +34,12 @@ func (o Operator) Deliveries(ctx context.Context, selection Selection) ([]Delive
 	return List(ctx, o.pool, o.caller.Scope, selection)
 }
 
-// Webhooks reports on each webhook that a server has started.
+// Webhooks reports on each webhook that the database knows of.
 func (o Operator) Webhooks(ctx context.Context) ([]Status, error) {
 	if err := pg.CheckCatalog(ctx, o.pool); err != nil {
 		return nil, err
 	}
-	return Statuses(ctx, o.pool)
+	return status.Webhooks(ctx, o.pool)
 }
 
 // RetryDelivery sends a dead letter again, or ends the wait of a delivery that has failed.
@@ -50,6 +51,18 @@ func (o Operator) RetryDelivery(ctx context.Context, id int64) error {
 		return fmt.Errorf("delivery %d: %w", id, err)
 	}
 	return nil
+}
+
+// GiveUpDelivery makes a pending delivery a dead letter, so that those behind it go on.
+func (o Operator) GiveUpDelivery(ctx context.Context, id int64) error {
+	if err := pg.CheckCatalog(ctx, o.pool); err != nil {
+		return err
+	}
+	var done bool
+	if err := o.pool.QueryRow(ctx, "SELECT cindex_internal.give_up_delivery($1, $2)", id, o.caller.Subject).Scan(&done); err != nil || done {
+		return err
+	}
+	return fmt.Errorf("delivery %d is not pending: `cindex deliveries list --state pending` lists those that are", id)
 }
 
 // ReplayToWebhook queues the events of a range once more, and returns how many.

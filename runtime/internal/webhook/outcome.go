@@ -32,13 +32,14 @@ type lease struct {
 
 // outcome is what came of a lease, as settle_deliveries reads it.
 type outcome struct {
-	ID       int64    `json:"id"`
-	State    string   `json:"state"`
-	Failures int      `json:"failures"`
-	Wait     float64  `json:"wait"`
-	Pause    bool     `json:"pause,omitempty"`
-	Gone     bool     `json:"gone,omitempty"`
-	Attempt  *Attempt `json:"attempt,omitempty"`
+	ID       int64   `json:"id"`
+	State    string  `json:"state"`
+	Failures int     `json:"failures"`
+	Wait     float64 `json:"wait"`
+	// Pause is how many seconds the whole webhook waits.
+	Pause   float64  `json:"pause,omitempty"`
+	Gone    bool     `json:"gone,omitempty"`
+	Attempt *Attempt `json:"attempt,omitempty"`
 }
 
 // unsent ends a lease with no request made.
@@ -62,9 +63,8 @@ func (p policy) outcomeOf(l lease, attempt Attempt) outcome {
 	default:
 		o.Failures++
 		o.Wait = max(p.wait(o.Failures), attempt.retryAfter).Seconds()
-		if attempt.Status == http.StatusTooManyRequests && attempt.retryAfter > 0 {
-			o.Pause = true
-			o.Wait = attempt.retryAfter.Seconds()
+		if attempt.Status == http.StatusTooManyRequests {
+			o.Pause = attempt.retryAfter.Seconds()
 		}
 		if o.Failures >= p.maxAttempts {
 			o.State = dead

@@ -3,16 +3,23 @@ package webhook
 import (
 	"net/http"
 	"testing"
+	"time"
 )
 
 func TestDefaultsOutlastAnOutage(t *testing.T) {
-	p, waited := policy{defaultMinBackoff, defaultMaxBackoff, defaultMaxAttempts}, 0.0
-	for o := (outcome{State: pending}); o.State != dead; waited += o.Wait {
-		if o = p.outcomeOf(lease{Failures: o.Failures}, Attempt{Status: http.StatusBadGateway}); o.Wait > defaultMaxBackoff.Seconds() {
-			t.Fatalf("failure %d waits %v s", o.Failures, o.Wait)
+	for _, attempt := range []Attempt{
+		{Status: http.StatusBadGateway},
+		{Status: http.StatusTooManyRequests, retryAfter: time.Second},
+		{Status: http.StatusServiceUnavailable, retryAfter: time.Second},
+	} {
+		p, waited := policy{defaultMinBackoff, defaultMaxBackoff, defaultMaxAttempts}, 0.0
+		for o := p.outcomeOf(lease{}, attempt); o.State != dead; o = p.outcomeOf(lease{Failures: o.Failures}, attempt) {
+			if waited += o.Wait; o.Wait > defaultMaxBackoff.Seconds() || o.Pause > 1 {
+				t.Fatalf("%s: failure %d waits %v s, and pauses the webhook for %v s", attempt, o.Failures, o.Wait, o.Pause)
+			}
 		}
-	}
-	if waited < 9*3600 {
-		t.Errorf("dead after %v s", waited)
+		if waited < 9*3600 {
+			t.Errorf("%s: dead after %v s", attempt, waited)
+		}
 	}
 }

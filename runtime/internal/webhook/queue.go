@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	// maxQueued bounds the pending deliveries of a webhook. Replays may add as many again.
+	// maxQueued bounds the deliveries of a webhook whose turn has come. Those that wait behind them do not
+	// count, or one that fails would in the end keep out every other contract.
 	maxQueued = 10_000
 	// keptFinished is how many delivered ones are kept, and how many withdrawn.
 	keptFinished = 10_000
@@ -23,9 +24,8 @@ const (
 
 // backlog is a row of backlog.sql.
 type backlog struct {
-	Cursor              string
-	DeadInARow, Pending int
-	OldestOffset        *int64
+	Cursor          string
+	DeadInARow, Due int
 }
 
 func readBacklog(ctx context.Context, db pg.Querier, subscription string) (backlog, error) {
@@ -40,8 +40,8 @@ func readBacklog(ctx context.Context, db pg.Querier, subscription string) (backl
 // room counts dead letters too, or a dead endpoint would turn the whole feed into them.
 // An empty queue always takes one event, which finds out whether the endpoint is back.
 func (b backlog) room() int {
-	room := min(maxQueued-b.Pending-b.DeadInARow, feed.MaxLimit)
-	if b.Pending == 0 {
+	room := min(maxQueued-b.Due-b.DeadInARow, feed.MaxLimit)
+	if b.Due == 0 {
 		return max(room, 1)
 	}
 	return room
@@ -54,13 +54,22 @@ type reference struct {
 	Offset     int64     `json:"offset"`
 	ContractID string    `json:"contract_id"`
 	Readers    []string  `json:"readers"`
+	Lane       *int64    `json:"lane,omitempty"`
 }
 
-func enqueue(ctx context.Context, db pg.Querier, subscription string, settings []byte, from, to *string, events []feed.Event) error {
+func referencesTo(events []feed.Event, orderBy string) ([]reference, error) {
 	references := make([]reference, len(events))
 	for i, e := range events {
-		references[i] = reference{e.ID, e.Kind, e.Offset, e.ContractID, e.Parties}
+		lane, err := laneOf(e, orderBy)
+		if err != nil {
+			return nil, err
+		}
+		references[i] = reference{e.ID, e.Kind, e.Offset, e.ContractID, e.Parties, lane}
 	}
+	return references, nil
+}
+
+func enqueue(ctx context.Context, db pg.Querier, subscription string, settings []byte, from, to *string, references []reference) error {
 	_, err := db.Exec(ctx, "SELECT cindex_internal.queue_deliveries($1, $2, $3, $4, $5)", subscription, settings, from, to, references)
 	return err
 }
@@ -70,7 +79,7 @@ func (h *hook) fill(ctx context.Context, changed func() <-chan struct{}) {
 	for ctx.Err() == nil {
 		wake := changed()
 		wait, err := h.fillOnce(ctx)
-		if err != nil {
+		if h.progress.filled(err); err != nil {
 			h.logError(ctx, "cannot queue events", err)
 			wait = time.Second
 		}
@@ -94,12 +103,20 @@ func (h *hook) fillOnce(ctx context.Context) (wait time.Duration, err error) {
 	if err != nil {
 		return 0, err
 	}
+	began := time.Now()
 	page, err := h.feed.Read(ctx, query.Everything(), h.selection(), cursor, b.room())
 	if err != nil {
 		return 0, err
 	}
-	if next := page.Next.String(); next != b.Cursor {
-		err = enqueue(ctx, h.db, h.name, h.settings, &b.Cursor, &next, page.Events)
+	references, err := referencesTo(page.Events, h.subscription.OrderBy)
+	if err != nil {
+		return 0, err
+	}
+	next := page.Next.String()
+	if next != b.Cursor {
+		if err := enqueue(ctx, h.db, h.name, h.settings, &b.Cursor, &next, references); err != nil {
+			return 0, err
+		}
 		select {
 		case h.queued <- struct{}{}:
 		default:
@@ -107,20 +124,28 @@ func (h *hook) fillOnce(ctx context.Context) (wait time.Duration, err error) {
 	}
 	switch {
 	case !page.More:
-		return time.Second, err
-	case b.room() < feed.MaxLimit:
-		return poll, err
+		h.progress.catchUp(began)
+		return time.Second, nil
+	case next == b.Cursor || b.room() < feed.MaxLimit && len(references) > 0:
+		return poll, nil
 	}
-	return 0, err
+	return 0, nil
 }
 
-// maintain reads the secrets again, lets retention follow, and drops old records.
+// maintain reads the secrets again, reports progress, lets retention follow, and drops old records.
 func (h *hook) maintain(ctx context.Context) {
+	var nextRelease time.Time
 	for pace.Wait(ctx, time.Second) && ctx.Err() == nil {
 		if err := h.sender.secrets.reload(); err != nil {
 			h.logError(ctx, "cannot read the secret again: signing with the last one", err)
 		}
-		if err := errors.Join(h.release(ctx), h.trim(ctx, delivered), h.trim(ctx, withdrawn)); err != nil {
+		var err error
+		if began := time.Now(); began.After(nextRelease) {
+			// It reads the whole queue, so a long one is read less often.
+			err = h.release(ctx)
+			nextRelease = began.Add(min(10*time.Since(began), time.Minute))
+		}
+		if err := errors.Join(err, h.report(ctx), h.trim(ctx, delivered), h.trim(ctx, withdrawn)); err != nil {
 			h.logError(ctx, "cannot tidy the queue", err)
 		}
 	}
@@ -131,18 +156,19 @@ func (h *hook) trim(ctx context.Context, state string) error {
 	return err
 }
 
-// release moves the hold on retention to just before the first event that is still to be sent.
+// release moves the hold on retention to just before the first event that is still to be sent, or is a dead letter.
 func (h *hook) release(ctx context.Context) error {
-	b, err := readBacklog(ctx, h.db, h.name)
-	if err != nil {
+	var queued string
+	var oldest *int64
+	if err := h.db.QueryRow(ctx, statement("owed"), h.name).Scan(&queued, &oldest); err != nil {
 		return err
 	}
-	cursor, err := feed.ParseCursor(b.Cursor)
+	cursor, err := feed.ParseCursor(queued)
 	for name, progress := range cursor.Progress(h.name) {
-		if b.OldestOffset != nil {
-			progress.Through = min(progress.Through, *b.OldestOffset-1)
+		if oldest != nil {
+			progress.Through = min(progress.Through, *oldest-1)
 		}
-		err = cmp.Or(err, feed.Hold(ctx, h.db, h.name, name, progress.Through))
+		err = cmp.Or(err, feed.Hold(ctx, h.db, h.name, name, progress))
 	}
 	return err
 }

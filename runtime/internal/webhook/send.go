@@ -19,6 +19,7 @@ import (
 const (
 	maxResponseBytes = 64 << 10
 	maxRetryAfter    = time.Hour
+	timedOut         = "timed out"
 )
 
 // Attempt is one request. It holds nothing that the receiver wrote but the status.
@@ -52,7 +53,7 @@ func newSender(g *guard, address string, keys *secrets, timeout time.Duration) (
 		},
 		TLSClientConfig:        &tls.Config{MinVersion: tls.VersionTLS12},
 		TLSHandshakeTimeout:    timeout,
-		MaxIdleConnsPerHost:    concurrency,
+		MaxIdleConnsPerHost:    maxOpen,
 		IdleConnTimeout:        time.Minute,
 		MaxResponseHeaderBytes: maxResponseBytes,
 		DisableCompression:     true,
@@ -104,7 +105,7 @@ func describe(err error) string {
 		return "the receiver's certificate is not trusted, has expired or is for another name"
 	}
 	if failure, ok := errors.AsType[*url.Error](err); ok && failure.Timeout() {
-		return "timed out"
+		return timedOut
 	}
 	return "the connection ended without a valid HTTP answer"
 }

@@ -9,6 +9,7 @@ import (
 	"embed"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -41,6 +42,7 @@ type hook struct {
 	policy       policy
 	logger       *slog.Logger
 	errorLog     rate.Sometimes
+	progress     progress
 	// queued wakes the worker.
 	queued chan struct{}
 	// superseded is what inForce last logged. Only fill's goroutine touches it.
@@ -92,9 +94,12 @@ func secretsOf(w *feed.Webhook) *secrets {
 	}}
 }
 
-// Open fixes the starting point of each webhook that the database has not seen.
-func (d *Dispatcher) Open(ctx context.Context) error {
+// Open follows the storing of some subscriptions. It fixes the starting point of each webhook that the database has not seen.
+func (d *Dispatcher) Open(ctx context.Context, stored []feed.Subscription) error {
 	for _, h := range d.hooks {
+		if !slices.ContainsFunc(stored, func(s feed.Subscription) bool { return s.Name == h.name }) {
+			continue
+		}
 		if err := h.open(ctx); err != nil {
 			return fmt.Errorf("starting the webhook of subscription %s: %w", h.name, err)
 		}

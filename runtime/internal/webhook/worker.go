@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// concurrency is how many requests a server has open to one endpoint.
-	concurrency = 32
 	// maxHeld is how many deliveries of one endpoint a server has in memory.
 	maxHeld = 512
 
@@ -28,14 +26,14 @@ const (
 	gather = 20 * time.Millisecond
 
 	// After this many failures in a row the endpoint gets only one round of requests a second.
-	failuresOfOutage = 2 * concurrency
+	failuresOfOutage = 2 * maxOpen
 )
 
 // worker sends the queued deliveries of one webhook. Only run's goroutine touches the fields below the gap.
 type worker struct {
 	*hook
 	server   string
-	slots    chan struct{}
+	throttle *throttle
 	outcomes chan outcome
 	// stoppedAt is when the endpoint last asked for no more requests, in Unix nanoseconds.
 	stoppedAt atomic.Int64
@@ -48,7 +46,7 @@ type worker struct {
 }
 
 func newWorker(h *hook, server string) *worker {
-	return &worker{hook: h, server: server, slots: make(chan struct{}, concurrency), outcomes: make(chan outcome, maxHeld), held: map[int64]struct{}{}}
+	return &worker{hook: h, server: server, throttle: newThrottle(h.sender.client.Timeout), outcomes: make(chan outcome, maxHeld), held: map[int64]struct{}{}}
 }
 
 func (w *worker) run(ctx context.Context) {
@@ -123,7 +121,7 @@ func (w *worker) take(ctx context.Context) error {
 		if time.Since(w.probed) < time.Second {
 			return nil
 		}
-		room, w.probed = concurrency-len(w.held), time.Now()
+		room, w.probed = maxOpen-len(w.held), time.Now()
 	}
 	if room <= 0 {
 		return nil
@@ -145,7 +143,7 @@ func (w *worker) take(ctx context.Context) error {
 // sendAll gives exactly one outcome for each lease.
 func (w *worker) sendAll(ctx context.Context, leases []lease, taken time.Time) {
 	bodies, err := w.bodies(ctx, leases)
-	if err != nil {
+	if w.progress.read(err); err != nil {
 		w.logError(ctx, "cannot read the queued events", err)
 	}
 	// The time that reading took is not held against them, or a slow database would stop all deliveries.
@@ -160,9 +158,11 @@ func (w *worker) sendAll(ctx context.Context, leases []lease, taken time.Time) {
 		case !w.acquireSlot(fresh, taken):
 			w.outcomes <- l.unsent(pending, 0)
 		default:
+			f := w.throttle.begin()
 			w.sending.Go(func() {
-				w.outcomes <- w.send(ctx, l, body)
-				<-w.slots
+				o := w.send(ctx, l, body)
+				w.throttle.end(f, *o.Attempt, l.Failures == 0)
+				w.outcomes <- o
 			})
 		}
 	}
@@ -170,13 +170,11 @@ func (w *worker) sendAll(ctx context.Context, leases []lease, taken time.Time) {
 
 // acquireSlot waits for a slot, and reports whether a request may start.
 func (w *worker) acquireSlot(fresh context.Context, taken time.Time) bool {
-	select {
-	case <-fresh.Done():
+	if !w.throttle.acquire(fresh) {
 		return false
-	case w.slots <- struct{}{}:
 	}
 	if fresh.Err() != nil || taken.UnixNano() < w.stoppedAt.Load() {
-		<-w.slots
+		w.throttle.release()
 		return false
 	}
 	return true
@@ -196,7 +194,7 @@ func (w *worker) send(ctx context.Context, l lease, body []byte) outcome {
 		w.logger.Warn("the endpoint keeps failing: slowing down until it answers", "answer", attempt.String())
 		w.stoppedAt.Store(time.Now().UnixNano())
 	}
-	if o.Gone || o.Pause {
+	if o.Gone || o.Pause > 0 {
 		w.stoppedAt.Store(time.Now().UnixNano())
 	}
 	return o

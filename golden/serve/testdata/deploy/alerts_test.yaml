@@ -130,6 +130,17 @@ tests:
             exp_annotations: {summary: "Webhook bad is disabled. Run cindex deliveries status."}
   - interval: 1m
     input_series:
+      - {series: 'cindex_webhook_state{job="cindex", subscription="bad", state="unserved"}', values: 1x60}
+      - {series: 'cindex_webhook_state{job="cindex", subscription="good", state="unserved"}', values: 0x60}
+    alert_rule_test:
+      - {alertname: CindexWebhookStuck, eval_time: 1m}
+      - alertname: CindexWebhookStuck
+        eval_time: 60m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: cindex, subscription: bad, state: unserved}
+            exp_annotations: {summary: "Webhook bad is unserved. Run cindex deliveries status."}
+  - interval: 1m
+    input_series:
       - {series: 'cindex_webhook_lag_seconds{job="cindex", subscription="bad"}', values: 400x60}
       - {series: 'cindex_webhook_state{job="cindex", subscription="bad", state="enabled"}', values: 1x60}
       - {series: 'cindex_webhook_lag_seconds{job="cindex", subscription="good"}', values: 400x60}

@@ -89,6 +89,7 @@ func Run(ctx context.Context, url, schema string, pending Pending) Report {
 	}
 	if readable {
 		e.indexes(ctx)
+		e.webhooks(ctx)
 	}
 	return e.Report
 }

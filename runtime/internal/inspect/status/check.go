@@ -37,6 +37,15 @@ func Check(ctx context.Context, pool *pgxpool.Pool) (report Report, problems []s
 				passing = append(passing, fmt.Sprintf("index %s %s", index.Name, problem))
 			}
 		}
+		if report.Webhooks, err = Webhooks(ctx, pool); err != nil {
+			return report, nil, err
+		}
+		for _, w := range report.Webhooks {
+			// A server that is starting may be about to take it up.
+			if w.Stuck() {
+				passing = append(passing, fmt.Sprintf("webhook %s is %s", w.Subscription, w.State))
+			}
+		}
 		if len(lasting) > 0 {
 			return report, lasting, nil
 		} else if len(passing) == 0 || time.Now().After(deadline) {

@@ -14,6 +14,8 @@ type Report struct {
 	Indexes []Index `json:"indexes"`
 	// PrunableOffset is how far PQS may be pruned, either way, with no index losing anything. Nil means not at all.
 	PrunableOffset *int64 `json:"prunable_offset"`
+	// Webhooks is left empty by Read.
+	Webhooks []Webhook `json:"webhooks,omitempty"`
 }
 
 // Index is one row of the view cindex._status.

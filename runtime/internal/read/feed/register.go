@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -22,6 +24,10 @@ var (
 	registerSQL string
 	//go:embed sql/retire.sql
 	retireSQL string
+	//go:embed sql/announce.sql
+	announceSQL string
+	//go:embed sql/hold.sql
+	holdSQL string
 )
 
 // checkIndexes reports every subscription that the installed indexes cannot serve.
@@ -40,17 +46,20 @@ func checkIndexes(ctx context.Context, db pg.Querier, subscriptions []Subscripti
 }
 
 func (s Subscription) check(indexes []*catalog.Index) error {
-	given := []Kind{Rewound}
+	given := []Kind{Rewound, Retracted}
 	for _, name := range s.Indexes {
 		i := slices.IndexFunc(indexes, func(index *catalog.Index) bool { return index.Name == name && index.RollupOf == "" })
 		if i < 0 {
 			return fmt.Errorf("no index %s is installed: check the name, or run `cindex compile` with this configuration and then `cindex migrate`", name)
 		}
+		if _, found := indexes[i].Column(s.OrderBy); s.OrderBy != "" && (!found || strings.HasPrefix(s.OrderBy, "_")) {
+			return fmt.Errorf("its `order_by` is %.100q, and the filter of index %s selects no such column", s.OrderBy, name)
+		}
 		given = append(given, kindsOf(indexes[i])...)
 	}
 	for _, kind := range s.Kinds {
 		if !slices.Contains(given, kind) {
-			return fmt.Errorf("its index gives %q and no %q events: change event_kinds", given[1:], kind)
+			return fmt.Errorf("its index gives %q and no %q events: change event_kinds", given[2:], kind)
 		}
 	}
 	return nil
@@ -59,6 +68,9 @@ func (s Subscription) check(indexes []*catalog.Index) error {
 // Settings is what is stored of a subscription: no secret, and of its URL only the origin.
 func (s Subscription) Settings() []byte {
 	stored := map[string]any{"indexes": s.Indexes, "parties": s.Parties, "event_kinds": s.Kinds, "start": s.Start}
+	if s.OrderBy != "" {
+		stored["order_by"] = s.OrderBy
+	}
 	if w := s.Webhook; w != nil {
 		// A digest tells that the rest of the URL changed, and is too short to confirm a guess at it.
 		digest := sha256.Sum256([]byte(w.URL))
@@ -71,35 +83,71 @@ func (s Subscription) Settings() []byte {
 	return data
 }
 
-// Register makes these the database's subscriptions, and writes each change to the audit log.
+// Register makes these the database's subscriptions, for a command: no server that is running undoes it.
 // Retention then waits for a new webhook until Hold lets it go on.
 func Register(ctx context.Context, primary *pgxpool.Pool, subscriptions []Subscription) error {
-	return pgx.BeginFunc(ctx, primary, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, "SELECT cindex_internal.lock_subscriptions()"); err != nil {
+	return changeSubscriptions(ctx, primary, func(c change) error {
+		if err := c.replace(ctx, subscriptions); err != nil {
 			return err
 		}
-		actor, names := audit.SQLActor(primary), []string{}
-		for _, s := range subscriptions {
-			names = append(names, s.Name)
-			if err := s.register(ctx, tx, actor); err != nil {
-				return fmt.Errorf("storing subscription %s: %w", s.Name, err)
-			}
-		}
-		rows, _ := tx.Query(ctx, retireSQL, names) // CollectRows reports the error.
-		retired, err := pgx.CollectRows(rows, pgx.RowTo[string])
-		for i := 0; err == nil && i < len(retired); i++ {
-			err = audit.Record(ctx, tx, audit.Entry{Actor: actor, Action: "subscription_removed", Target: retired[i]})
-		}
-		if err == nil {
-			_, err = tx.Exec(ctx, "SELECT cindex_internal.settle_subscriptions()")
-		}
+		_, err := c.tx.Exec(ctx, "SELECT cindex_internal.confirm_subscriptions()")
 		return err
 	})
 }
 
-func (s Subscription) register(ctx context.Context, tx pgx.Tx, actor string) error {
+// change is a transaction that changes the stored subscriptions, and writes each change to the audit log.
+type change struct {
+	tx    pgx.Tx
+	actor string
+	// started is when the server that makes it started, and nil for a command.
+	started *time.Time
+}
+
+func changeSubscriptions(ctx context.Context, primary *pgxpool.Pool, apply func(change) error) error {
+	return pgx.BeginFunc(ctx, primary, func(tx pgx.Tx) error {
+		if _, err := tx.Exec(ctx, "SELECT cindex_internal.lock_subscriptions()"); err != nil {
+			return err
+		}
+		if err := apply(change{tx: tx, actor: audit.SQLActor(primary)}); err != nil {
+			return err
+		}
+		_, err := tx.Exec(ctx, "SELECT cindex_internal.settle_subscriptions()")
+		return err
+	})
+}
+
+// replace stores some subscriptions, and ends every other.
+func (c change) replace(ctx context.Context, subscriptions []Subscription) error {
+	if err := c.store(ctx, subscriptions); err != nil {
+		return err
+	}
+	names := []string{}
+	for _, s := range subscriptions {
+		names = append(names, s.Name)
+	}
+	rows, _ := c.tx.Query(ctx, retireSQL, names, c.started) // CollectRows reports the error.
+	retired, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	for i := 0; err == nil && i < len(retired); i++ {
+		err = audit.Record(ctx, c.tx, audit.Entry{Actor: c.actor, Action: "subscription_removed", Target: retired[i]})
+	}
+	return err
+}
+
+func (c change) store(ctx context.Context, subscriptions []Subscription) error {
+	for _, s := range subscriptions {
+		if err := s.CheckURL(); err != nil {
+			return err
+		}
+		if err := s.register(ctx, c.tx, c.actor, c.started); err != nil {
+			return fmt.Errorf("storing subscription %s: %w", s.Name, err)
+		}
+	}
+	return nil
+}
+
+func (s Subscription) register(ctx context.Context, tx pgx.Tx, actor string, started *time.Time) error {
 	var revision int
-	err := tx.QueryRow(ctx, registerSQL, s.Name, s.Indexes, s.Settings()).Scan(&revision)
+	err := tx.QueryRow(ctx, registerSQL, s.Name, s.Indexes, s.Settings(), started).Scan(&revision)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	}
@@ -109,9 +157,18 @@ func (s Subscription) register(ctx context.Context, tx pgx.Tx, actor string) err
 	return audit.Record(ctx, tx, audit.Entry{Actor: actor, Action: "subscription_set", Target: s.Name, Detail: fmt.Sprintf("revision %d: %s", revision, s.Settings())})
 }
 
-// Hold lets retention remove an index's rows up to an offset and no further, as far as one
-// subscription's webhook goes. Every event up to there must be delivered or dead-lettered.
-func Hold(ctx context.Context, db pg.Querier, subscription, index string, through int64) error {
-	_, err := db.Exec(ctx, "UPDATE cindex_internal.holds SET through = $3 WHERE subscription = $1 AND index_name = $2 AND through <> $3", subscription, index, through)
+// Announce has retention wait for a webhook that starts from the beginning, before any server has stored it.
+func (s Subscription) Announce(ctx context.Context, db pg.Querier) error {
+	_, err := db.Exec(ctx, announceSQL, s.Name, s.Indexes)
+	return err
+}
+
+// NeedsHistory reports whether the subscription has a webhook that starts from the beginning.
+func (s Subscription) NeedsHistory() bool { return s.Webhook != nil && s.Start == FromBeginning }
+
+// Hold lets retention remove the rows of a feed as far as one subscription's webhook has come, and no further.
+// Every event up to there must be delivered, withdrawn or discarded.
+func Hold(ctx context.Context, db pg.Querier, subscription, feed string, progress Progress) error {
+	_, err := db.Exec(ctx, holdSQL, subscription, feed, progress.Through, progress.Corrected)
 	return err
 }

@@ -26,10 +26,12 @@ func (s Subscription) Check() error {
 		return errors.New("`parties` is empty or has an empty party: name some, or leave it out for every party")
 	case s.Kinds != nil && len(s.Kinds) == 0:
 		return errors.New("`event_kinds` is empty: name some, or leave it out for every kind")
-	case slices.ContainsFunc(s.Kinds, func(k Kind) bool { return !slices.Contains([]Kind{Created, Exercised, Archived, Rewound}, k) }):
+	case slices.ContainsFunc(s.Kinds, func(k Kind) bool { return k.stage() < 0 }):
 		return errors.New(`the event_kinds are "created", "exercised" and "archived"`)
 	case s.Start != FromBeginning && s.Start != FromNow && (s.Start != "" || s.Webhook != nil):
 		return errors.New(`say where its webhook begins: start = "beginning" for all history, or start = "now"`)
+	case s.OrderBy != "" && s.Webhook == nil:
+		return errors.New("`order_by` orders the deliveries of a webhook, and it has none")
 	case s.Webhook != nil:
 		return s.Webhook.check()
 	}
@@ -38,8 +40,8 @@ func (s Subscription) Check() error {
 
 func (w *Webhook) check() error {
 	switch {
-	case w.URL == "":
-		return errors.New("its webhook needs a `url`")
+	case w.URL == "" && w.URLEnv == "":
+		return errors.New("its webhook needs a `url` or a `url_env`")
 	case (w.Secret.Env == "") == (w.Secret.File == ""):
 		return errors.New("its webhook needs exactly one of `secret_env` and `secret_file`")
 	case w.Previous.Env != "" && w.Previous.File != "":
@@ -86,13 +88,14 @@ func (s Subscription) resolve(ctx context.Context, parameters Parameters) (Subsc
 	return s, errors.Join(problems...)
 }
 
-// CheckSecrets reports every secret of a webhook that cannot be read.
+// CheckSecrets reports every URL and secret of a webhook that cannot be read.
 func CheckSecrets(subscriptions []Subscription) error {
 	var problems []error
 	for _, s := range subscriptions {
 		if s.Webhook == nil {
 			continue
 		}
+		problems = append(problems, s.CheckURL())
 		if _, err := s.Webhook.Secret.Read(); err != nil {
 			problems = append(problems, fmt.Errorf("subscription %s: its webhook's secret is missing: %w", s.Name, err))
 		}

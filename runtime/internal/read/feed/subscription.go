@@ -31,11 +31,15 @@ type Subscription struct {
 	// Start is set whenever Webhook is.
 	Start   Start
 	Webhook *Webhook
+	// OrderBy names the column by whose value the webhook's deliveries are kept in order. Empty is by contract.
+	OrderBy string
 }
 
 // Webhook is where and how a subscription's events are sent. A zero number asks for the default.
 type Webhook struct {
 	URL string
+	// URLEnv names the environment variable that URL came from. If that is not set, URL is empty.
+	URLEnv string
 	// Previous is the zero Secret except during a rotation.
 	Secret, Previous       Secret
 	Timeout                time.Duration
@@ -43,10 +47,18 @@ type Webhook struct {
 	MinBackoff, MaxBackoff time.Duration
 }
 
+// CheckURL reports a webhook whose URL the environment lacks. Only what stores or compares settings needs one.
+func (s Subscription) CheckURL() error {
+	if s.Webhook != nil && s.Webhook.URL == "" {
+		return fmt.Errorf("subscription %s: the environment variable that its `url_env` names is empty or not set", s.Name)
+	}
+	return nil
+}
+
 // Origin is the scheme and host of the URL. The rest can hold credentials, and is never stored or shown.
 func (w *Webhook) Origin() string {
 	parsed, err := url.Parse(w.URL)
-	if err != nil {
+	if err != nil || w.URL == "" {
 		return ""
 	}
 	return parsed.Scheme + "://" + parsed.Host

@@ -62,7 +62,7 @@ func (a *api) refuse(w http.ResponseWriter, r *http.Request, caller query.Caller
 	case "token_required":
 		w.Header().Set("WWW-Authenticate", `Bearer realm="cindex"`)
 	}
-	p.write(w)
+	p.answer(w, r)
 }
 
 // forOperators refuses everyone else.

@@ -5,12 +5,16 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/read/live"
 	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
+
+const eventStreamType = "text/event-stream"
 
 func (a *api) eventStream(w http.ResponseWriter, r *http.Request) {
 	if err := a.streamEvents(w, r); err != nil {
@@ -41,23 +45,50 @@ func (a *api) streamEvents(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
-	for name, value := range map[string]string{
-		"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff",
-		"X-Accel-Buffering": "no", "Connection": "close",
-	} {
-		w.Header().Set(name, value)
-	}
+	setStreamHeaders(w)
 	if r.Method == http.MethodHead {
 		return nil
 	}
 	out := eventWriter{w, http.NewResponseController(w)}
 	defer context.AfterFunc(ctx, out.shortenDeadline)()
 	if cause := out.relay(ctx, follower); cause != nil && r.Context().Err() == nil {
-		body, _ := json.Marshal(a.ending(r, cause)) // Strings and an integer always encode.
 		out.shortenDeadline()
-		_, _ = fmt.Fprintf(w, "event: end\ndata: %s\n\n", body) // It fails only when the caller has gone.
+		a.ending(r, cause).endStream(w)
 	}
 	return nil
+}
+
+func setStreamHeaders(w http.ResponseWriter) {
+	for name, value := range map[string]string{
+		"Content-Type": eventStreamType, "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff",
+		"X-Accel-Buffering": "no", "Connection": "close",
+	} {
+		w.Header().Set(name, value)
+	}
+}
+
+func (p *problem) endStream(w http.ResponseWriter) {
+	body, _ := json.Marshal(p)                              // Strings and an integer always encode.
+	_, _ = fmt.Fprintf(w, "event: end\ndata: %s\n\n", body) // It fails only when the caller has gone.
+}
+
+// answer is write for a request that may come from an EventSource, which closes for good on any status
+// but 200. It is told of a failure that can pass by a stream that ends at once, and so it connects again.
+func (p *problem) answer(w http.ResponseWriter, r *http.Request) {
+	passing := p.Status >= http.StatusInternalServerError || p.Status == http.StatusTooManyRequests
+	accepted := strings.ToLower(strings.Join(r.Header.Values("Accept"), ","))
+	if !passing || r.URL.Path != "/v1/events/stream" || !strings.Contains(accepted, eventStreamType) {
+		p.write(w)
+		return
+	}
+	setStreamHeaders(w)
+	message := "retry: 2000\n"
+	// By the standard, a message with no id at the start of a stream clears the client's.
+	if place := r.Header.Get("Last-Event-ID"); place != "" {
+		message += "id: " + place + "\n"
+	}
+	_, _ = io.WriteString(w, message) // It fails only when the caller has gone.
+	p.endStream(w)
 }
 
 // eventWriter replaces the server's time-out for a whole answer with one for each message.

@@ -14,16 +14,16 @@ type borrowed struct{ *net.TCPListener }
 
 func (b borrowed) Close() error { return b.SetDeadline(time.Now()) }
 
-// AnswerUnavailable answers every request with 503 until stop is called, and leaves the listener open for Serve.
+// AnswerUnavailable tells every caller to try again until stop is called, and leaves the listener open for Serve.
 func AnswerUnavailable(listener net.Listener, options Options) (stop func()) {
 	tcp, ok := listener.(*net.TCPListener)
 	if !ok {
 		return func() {}
 	}
 	server := &http.Server{
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			newProblem(http.StatusServiceUnavailable, "unavailable", "the server is waiting for its database: try again, or see the server's log").write(w)
-		}),
+		Handler: guard(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			newProblem(http.StatusServiceUnavailable, "unavailable", "the server is waiting for its database: try again, or see the server's log").answer(w, r)
+		}), options.AnyHost, options.Origins),
 		ErrorLog:    slog.NewLogLogger(options.Logger.Handler(), slog.LevelWarn),
 		ReadTimeout: 5 * time.Second,
 	}

@@ -98,6 +98,6 @@ func (a *api) refuseStream(w http.ResponseWriter, r *http.Request, err error) {
 	if p := a.ending(r, err); p.Status == http.StatusUnauthorized {
 		a.refuse(w, r, access.From(r.Context()), p)
 	} else {
-		p.write(w)
+		p.answer(w, r)
 	}
 }

@@ -1,40 +1,64 @@
--- The webhook queue. Each step is one statement, so a server that freezes holds no lock. Of the pending
--- deliveries of a contract, only one has a due_at. Whatever passes that on locks the webhook's row first.
+-- The webhook queue. Each step is one statement, so a server that freezes holds no lock. Of pending deliveries
+-- that go in order, only one has a due_at. Whatever passes that on locks the webhook's row first.
 -- The queue fills and empties faster than its statistics follow, so these functions leave the planner little choice:
--- adding zero to a column keeps it off the wrong index.
+-- adding zero to a column keeps it off the wrong index, and sorting by a range of one value keeps it on the right one.
 
--- Makes the first pending delivery of each contract due, unless one of its deliveries is.
-CREATE OR REPLACE FUNCTION cindex_internal.make_due(hook text, contracts text[]) RETURNS void
-LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
-BEGIN
-  UPDATE cindex_internal.deliveries SET due_at = now()
-  WHERE id = ANY (ARRAY(
-    SELECT (
-      SELECT min(d.id) FROM (
-        SELECT id, subscription, due_at FROM cindex_internal.deliveries WHERE contract_id = c.id AND state = 'pending' OFFSET 0
-      ) AS d WHERE d.subscription = hook HAVING count(d.due_at) = 0)
-    FROM (SELECT DISTINCT unnest(contracts)) AS c (id)));
-END $$;
+-- Whether one of two deliveries must wait for the other.
+CREATE OR REPLACE FUNCTION cindex_internal.go_in_order(a cindex_internal.deliveries, b cindex_internal.deliveries) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+  SELECT a.subscription = b.subscription AND (coalesce(a.lane = b.lane, false) OR a.contract_id = b.contract_id AND NOT (a.shares AND b.shares))
+$$;
 
--- Makes a delivery wait again if it is not in hand and has a retried one before it, and tells whether it did.
--- With a "rewound" between the two, each would wait for the other.
-CREATE OR REPLACE FUNCTION cindex_internal.hold_back(hook text, contract text) RETURNS boolean
-LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+-- The first pending delivery of each of the three lines that one can stand in. Together they are go_in_order, by index.
+CREATE OR REPLACE FUNCTION cindex_internal.first_in_lines(hook text, contract text, its_lane bigint, sharing boolean) RETURNS TABLE (id bigint)
+LANGUAGE sql STABLE AS $$
+  (SELECT d.id FROM cindex_internal.deliveries AS d
+   WHERE NOT d.shares AND d.subscription = hook AND d.contract_id BETWEEN contract AND contract AND d.state = 'pending'
+   ORDER BY d.contract_id, d.id LIMIT 1)
+  UNION ALL
+  (SELECT d.id FROM cindex_internal.deliveries AS d
+   WHERE NOT sharing AND d.shares AND d.subscription = hook AND d.contract_id BETWEEN contract AND contract AND d.state = 'pending'
+   ORDER BY d.contract_id, d.id LIMIT 1)
+  UNION ALL
+  (SELECT d.id FROM cindex_internal.deliveries AS d
+   WHERE its_lane IS NOT NULL AND d.subscription = hook AND d.lane BETWEEN its_lane AND its_lane AND d.state = 'pending'
+   ORDER BY d.lane, d.id LIMIT 1)
+$$;
+
+-- Makes due the deliveries whose turn has come, now that some have joined the queue or left it.
+CREATE OR REPLACE FUNCTION cindex_internal.make_due(hook text, moved bigint[]) RETURNS void
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  candidates bigint[];
 BEGIN
-  UPDATE cindex_internal.deliveries SET due_at = NULL
-  WHERE taken_by IS NULL AND id = ANY (ARRAY(
-    SELECT later.id FROM (
-      SELECT d.id, d.due_at FROM (
-        SELECT id, subscription, due_at FROM cindex_internal.deliveries WHERE contract_id = contract AND state = 'pending' OFFSET 0
-      ) AS d WHERE d.subscription = hook ORDER BY d.id OFFSET 1
-    ) AS later WHERE later.due_at IS NOT NULL));
-  RETURN FOUND;
+  WITH m AS MATERIALIZED (SELECT DISTINCT contract_id, lane, shares FROM cindex_internal.deliveries WHERE id = ANY (moved))
+  SELECT ARRAY(
+    SELECT f.id FROM m, cindex_internal.first_in_lines(hook, m.contract_id, m.lane, m.shares) AS f
+    UNION ALL
+    -- Any number of exercises can have been waiting for one other event of their contract.
+    SELECT s.id FROM m, LATERAL (
+      SELECT d.id FROM cindex_internal.deliveries AS d
+      WHERE NOT m.shares AND d.shares AND d.subscription = hook AND d.contract_id BETWEEN m.contract_id AND m.contract_id AND d.state = 'pending'
+        AND coalesce(d.id < (SELECT min(f.id) FROM cindex_internal.first_in_lines(hook, m.contract_id, NULL, true) AS f), true)
+      ORDER BY d.contract_id, d.id OFFSET 0) AS s)
+  INTO candidates;
+  UPDATE cindex_internal.deliveries AS d SET due_at = now()
+  WHERE d.id = ANY (candidates) AND CASE
+    WHEN d.due_at IS NOT NULL THEN false
+    WHEN d.id > (SELECT min(f.id) FROM cindex_internal.first_in_lines(hook, d.contract_id, d.lane, d.shares) AS f) THEN false
+    WHEN d.attempts = '[]' THEN true
+    -- A dead letter that is retried can find a later delivery in hand.
+    ELSE NOT EXISTS (
+      SELECT FROM cindex_internal.deliveries AS t WHERE t.subscription = hook AND t.taken_by IS NOT NULL AND cindex_internal.go_in_order(d, t)) END;
 END $$;
 
 -- Queues events, and moves the cursor from one place to the next. It does nothing if another server has done so,
 -- or if the events were chosen by settings that are no longer in force. A replay has no settings and no cursors.
 CREATE OR REPLACE FUNCTION cindex_internal.queue_deliveries(hook text, settings jsonb, from_cursor text, to_cursor text, events jsonb) RETURNS void
 LANGUAGE plpgsql AS $$
+DECLARE
+  queued bigint[];
+  oldest bigint;
 BEGIN
   UPDATE cindex_internal.webhooks SET queued_through = coalesce(to_cursor, queued_through)
   WHERE subscription = hook AND queued_through = coalesce(from_cursor, queued_through)
@@ -42,12 +66,18 @@ BEGIN
   IF NOT FOUND THEN
     RETURN;
   END IF;
-  INSERT INTO cindex_internal.deliveries (subscription, event_id, kind, "offset", contract_id, readers, replay)
-  SELECT hook, e.id, e.kind, e."offset", e.contract_id, coalesce(e.readers, '{}'), from_cursor IS NULL
-  FROM ROWS FROM (jsonb_to_recordset(events) AS (id text, kind text, "offset" bigint, contract_id text, readers text[]))
-    WITH ORDINALITY AS e
-  ORDER BY e.ordinality;
-  PERFORM cindex_internal.make_due(hook, ARRAY(SELECT e ->> 'contract_id' FROM jsonb_array_elements(events) AS e));
+  WITH added AS (
+    INSERT INTO cindex_internal.deliveries (subscription, event_id, kind, "offset", contract_id, readers, replay, lane, shares)
+    SELECT hook, e.id, e.kind, e."offset", e.contract_id, coalesce(e.readers, '{}'), from_cursor IS NULL, e.lane, e.lane IS NOT NULL AND e.kind = 'exercised'
+    FROM ROWS FROM (jsonb_to_recordset(events) AS (id text, kind text, "offset" bigint, contract_id text, readers text[], lane bigint))
+      WITH ORDINALITY AS e
+    ORDER BY e.ordinality
+    RETURNING id, "offset"
+  )
+  SELECT array_agg(id), min("offset") INTO queued, oldest FROM added;
+  -- An event that is replayed, or comes late, lies behind the hold.
+  UPDATE cindex_internal.holds SET through = oldest - 1 WHERE subscription = hook AND through >= oldest;
+  PERFORM cindex_internal.make_due(hook, queued);
 END $$;
 
 -- Leases deliveries that are due, other than those that the server holds already. A probe prefers those that have
@@ -93,7 +123,7 @@ BEGIN
       LIMIT most FOR UPDATE SKIP LOCKED);
     picked := picked || ARRAY(
       SELECT id FROM cindex_internal.deliveries
-      WHERE subscription = hook AND due_at <= now() AND taken_by IS NULL AND id + 0 <= last_allowed
+      WHERE subscription = hook AND due_at <= now() AND taken_by IS NULL AND id + 0 <= last_allowed AND (attempts = '[]' OR id <> ALL (held))
       ORDER BY due_at, id LIMIT most - cardinality(picked) FOR UPDATE SKIP LOCKED);
   END IF;
   RETURN QUERY
@@ -112,30 +142,33 @@ $$;
 
 -- Records what came of deliveries. Of one that another server has taken since, it records only the attempt.
 CREATE OR REPLACE FUNCTION cindex_internal.settle_deliveries(hook text, server text, outcomes jsonb) RETURNS void
-LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
   o record;
-  contract text;
-  contracts text[] := '{}';
+  d record;
+  moved bigint[] := '{}';
   w cindex_internal.webhooks;
 BEGIN
   SELECT * INTO w FROM cindex_internal.webhooks WHERE subscription = hook FOR UPDATE;
   FOR o IN SELECT * FROM jsonb_to_recordset(outcomes)
-    AS (id bigint, state text, failures integer, wait double precision, pause boolean, gone boolean, attempt jsonb)
+    AS (id bigint, state text, failures integer, wait double precision, pause double precision, gone boolean, attempt jsonb)
   LOOP
     UPDATE cindex_internal.deliveries SET state = o.state, taken_by = NULL, failures = o.failures,
       due_at = CASE WHEN o.state = 'pending' THEN now() + make_interval(secs => o.wait) END,
       attempts = cindex_internal.with_attempt(attempts, o.attempt)
-    WHERE id = o.id AND taken_by = server
-    RETURNING contract_id INTO contract;
+    -- A plain = could have it search the index of all that are taken.
+    WHERE id = o.id AND taken_by IS NOT DISTINCT FROM server
+    RETURNING contract_id, lane, shares INTO d;
     IF NOT FOUND THEN
       UPDATE cindex_internal.deliveries SET attempts = cindex_internal.with_attempt(attempts, o.attempt) WHERE id = o.id AND o.attempt IS NOT NULL;
       CONTINUE;
     END IF;
     IF o.state <> 'pending' THEN
-      contracts := contracts || contract;
-    ELSIF cindex_internal.hold_back(hook, contract) THEN
-      contracts := contracts || contract;
+      moved := moved || o.id;
+    ELSIF o.id > (SELECT min(f.id) FROM cindex_internal.first_in_lines(hook, d.contract_id, d.lane, d.shares) AS f) THEN
+      -- It gives way to a dead letter that was retried meanwhile.
+      UPDATE cindex_internal.deliveries SET due_at = NULL WHERE id = o.id;
+      moved := moved || o.id;
     END IF;
     IF o.state = 'delivered' THEN
       w.delivered := w.delivered + 1;
@@ -144,8 +177,8 @@ BEGIN
       w.failed_attempts := w.failed_attempts + 1;
       w.dead_in_a_row := w.dead_in_a_row + (o.state = 'dead')::integer;
     END IF;
-    IF o.pause THEN
-      w.paused_until := greatest(w.paused_until, now() + make_interval(secs => o.wait));
+    IF o.pause > 0 THEN
+      w.paused_until := greatest(w.paused_until, now() + make_interval(secs => o.pause));
     END IF;
     IF o.gone AND w.disabled_at IS NULL THEN
       w.disabled_at := now();
@@ -155,7 +188,7 @@ BEGIN
   UPDATE cindex_internal.webhooks SET delivered = w.delivered, failed_attempts = w.failed_attempts, dead_in_a_row = w.dead_in_a_row,
     paused_until = w.paused_until, disabled_at = w.disabled_at
   WHERE subscription = hook;
-  PERFORM cindex_internal.make_due(hook, contracts);
+  PERFORM cindex_internal.make_due(hook, moved);
 END $$;
 
 -- Gives a dead letter a fresh set of attempts, or ends the wait of a delivery that has failed. False: it is neither.
@@ -165,15 +198,37 @@ DECLARE
   d cindex_internal.deliveries;
 BEGIN
   PERFORM FROM cindex_internal.webhooks WHERE subscription = (SELECT subscription FROM cindex_internal.deliveries WHERE id = delivery) FOR UPDATE;
-  UPDATE cindex_internal.deliveries SET state = 'pending', failures = CASE WHEN state = 'dead' THEN 0 ELSE failures END,
-    due_at = CASE WHEN state = 'pending' THEN now() END
+  UPDATE cindex_internal.deliveries SET state = 'pending', failures = CASE WHEN state = 'dead' THEN 0 ELSE failures END, due_at = NULL
   WHERE id = delivery AND (state = 'dead' OR state = 'pending' AND failures > 0 AND taken_by IS NULL)
   RETURNING * INTO d;
   IF NOT FOUND THEN
     RETURN false;
   END IF;
-  PERFORM cindex_internal.hold_back(d.subscription, d.contract_id);
-  PERFORM cindex_internal.make_due(d.subscription, ARRAY[d.contract_id]);
+  -- Later ones that are not in hand wait again. With a "rewound" between the two, each would otherwise wait for the other.
+  UPDATE cindex_internal.deliveries AS later SET due_at = NULL
+  WHERE later.subscription = d.subscription AND later.due_at IS NOT NULL AND later.taken_by IS NULL AND later.id > d.id
+    AND cindex_internal.go_in_order(d, later);
+  PERFORM cindex_internal.make_due(d.subscription, ARRAY[d.id]);
+  RETURN true;
+END $$;
+
+-- Makes a pending delivery a dead letter, so that those behind it go on. False: it is not pending.
+CREATE OR REPLACE FUNCTION cindex_internal.give_up_delivery(delivery bigint, operator text) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+  d cindex_internal.deliveries;
+BEGIN
+  PERFORM FROM cindex_internal.webhooks WHERE subscription = (SELECT subscription FROM cindex_internal.deliveries WHERE id = delivery) FOR UPDATE;
+  UPDATE cindex_internal.deliveries SET state = 'dead', due_at = NULL, taken_by = NULL,
+    attempts = cindex_internal.with_attempt(attempts, jsonb_build_object('at', now(), 'error', 'an operator gave up on it'))
+  WHERE id = delivery AND state = 'pending'
+  RETURNING * INTO d;
+  IF NOT FOUND THEN
+    RETURN false;
+  END IF;
+  INSERT INTO cindex_internal.audit (actor, action, target, detail)
+  VALUES (operator, 'give up', d.subscription, format('delivery %s, event %s', d.id, d.event_id));
+  PERFORM cindex_internal.make_due(d.subscription, ARRAY[d.id]);
   RETURN true;
 END $$;
 

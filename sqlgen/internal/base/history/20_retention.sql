@@ -31,7 +31,10 @@ LANGUAGE plpgsql AS $$
 DECLARE
   limits CONSTANT jsonb := (cindex_internal.definition_of(g)).plan -> 'retention';
   highest CONSTANT bigint := least(g."offset" - coalesce((limits ->> 'max_offsets')::bigint, 0),
-    (SELECT min(h.through) FROM cindex_internal.holds AS h WHERE h.index_name = g.index_name AND g."offset" IS NOT NULL));
+    (SELECT min(least(h.through, (
+       SELECT min(c."offset") - 1 FROM cindex_internal.corrections AS c JOIN cindex_internal.feeds AS f ON f.name = c.feed
+       WHERE f.index_name = h.index_name AND c.number > h.corrected AND c.reason IS NULL)))
+     FROM cindex_internal.current_holds AS h WHERE h.index_name = g.index_name AND g."offset" IS NOT NULL));
   cutoff CONSTANT timestamptz := now() - make_interval(secs => (limits ->> 'max_age_seconds')::bigint);
   done CONSTANT bigint := (cindex_internal.expiry(g.id)).through;
   seen bigint;

@@ -101,6 +101,14 @@ BEGIN
   ALTER TABLE cindex_internal.former_views ADD schema_name text NOT NULL DEFAULT 'cindex';
   ALTER TABLE cindex_internal.former_views ALTER schema_name DROP DEFAULT;
 
+  ALTER TABLE cindex_internal.subscriptions ADD claimed_at timestamptz NOT NULL DEFAULT now(), ADD seen_at timestamptz;
+  ALTER TABLE cindex_internal.holds DROP CONSTRAINT holds_subscription_fkey, ADD ends_at timestamptz, ADD corrected bigint NOT NULL DEFAULT 0;
+  UPDATE cindex_internal.holds AS h SET through = least(h.through,
+    (SELECT min(d."offset") - 1 FROM cindex_internal.deliveries AS d WHERE d.subscription = h.subscription AND d.state = 'dead'));
+  ALTER TABLE cindex_internal.webhooks ADD caught_up_at timestamptz NOT NULL DEFAULT now(), ADD obstacle text;
+  ALTER TABLE cindex_internal.deliveries ADD lane bigint, ADD shares boolean NOT NULL DEFAULT false;
+  DROP INDEX cindex_internal.deliveries_contract;
+
   UPDATE cindex_internal.generations SET unindexed = DEFAULT, unprinted_through = "offset", restorable = phase = 'serving';
   FOR statement IN
     WITH old (oid, new_name) AS (
