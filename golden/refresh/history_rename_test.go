@@ -36,8 +36,8 @@ func TestRenameKeepsEverything(t *testing.T) {
 	p.Expect(allPaid, "alice|21|1", "bob|10|2")
 	p.Owner.Expect("SELECT sum(amount) FROM cindex.payments UNION ALL TABLE public.total", "31", "31")
 	alice.Expect("SELECT sum(amount) FROM payments UNION ALL SELECT sum(amount) FROM mine", "31", "31")
-	p.Expect("SELECT revision, indexes::text, settings ->> 'indexes', index_name, through FROM cindex_internal.subscriptions, cindex_internal.holds",
-		`1|{ious,payments}|["ious", "payments"]|payments|30`)
+	p.Expect("SELECT revision, indexes::text, index_name, through FROM cindex_internal.subscriptions, cindex_internal.holds",
+		`1|{ious,payments}|payments|30`)
 	p.Run("verify")
 }
 

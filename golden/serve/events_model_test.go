@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"testing"
 
@@ -14,6 +15,8 @@ var feeds = flag.Uint64("feeds", 1, "how many random ledgers to follow the event
 
 // feedModel is the ledger as the events that it should give, and what one reader has made of the feed.
 type feedModel struct {
+	// corrected is where the ledger stood at the last redaction. An id up to there may be refused as a position.
+	corrected int64
 	*harness.Project
 	random       *rand.Rand
 	offset       int64
@@ -74,8 +77,7 @@ func (m *feedModel) step(t *testing.T) {
 		if _, err := m.Database().Redact(t.Context(), id); err != nil {
 			t.Fatal(err)
 		}
-		erased := func(e event) bool { return e.Contract == id }
-		m.want, m.mirror = slices.DeleteFunc(m.want, erased), slices.DeleteFunc(m.mirror, erased)
+		m.want, m.corrected = slices.DeleteFunc(m.want, func(e event) bool { return e.Contract == id }), max(m.corrected, m.offset)
 	default:
 		m.Ingest(m.transaction(), m.transaction())
 	}
@@ -103,18 +105,18 @@ func TestFeedAgreesWithModel(t *testing.T) {
 	}
 }
 
-// apply does what a consumer should: it forgets what a rewind undid.
+// apply does what a consumer should: it forgets what a rewind or a retraction undid.
 func (m *feedModel) apply(t *testing.T, news []event, undone map[string]bool) {
 	for _, e := range news {
 		if undone[e.ID] {
 			t.Fatalf("the id %s came again after a reset", e.ID)
 		}
-		if e.Kind != "rewound" {
+		if e.Kind != "rewound" && e.Kind != "retracted" {
 			m.mirror = append(m.mirror, e)
 			continue
 		}
 		m.mirror = slices.DeleteFunc(m.mirror, func(old event) bool {
-			undone[old.ID] = old.Index == e.Index && old.Offset > e.Offset
+			undone[old.ID] = old.Index == e.Index && (e.Kind == "rewound" && old.Offset > e.Offset || old.Contract == e.Contract)
 			return undone[old.ID]
 		})
 	}
@@ -135,6 +137,9 @@ func (m *feedModel) compare(t *testing.T, server *harness.Server) {
 	}
 	if len(whole) > 0 {
 		i := m.random.IntN(len(whole))
+		if whole[i].Offset <= m.corrected && server.Get("/v1/events?after="+whole[i].ID).Status == http.StatusGone {
+			return
+		}
 		rest, _ := drain(t, server, "limit=1000", whole[i].ID)
 		expectEvents(t, rest, want[i+1:]...)
 	}

@@ -123,3 +123,29 @@ func TestAnIDIsNoPositionAcrossACorrection(t *testing.T) {
 	seen, _ := drain(t, server, "", later[0].ID)
 	expectEvents(t, seen, "70 ious created a4")
 }
+
+func TestAfterTheIDOfOneRewoundComeTheOthers(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	both := func(offset int64, id string) harness.Transaction {
+		return harness.Tx(offset, signedIou(id, "alice"), harness.Exercise(iou, "Pay", id, `{"n": 1}`, `{}`))
+	}
+	p.Ingest(both(10, "a"), both(20, "b"))
+	change(p, contracts("ious", "creates", ""), pays)
+	server := p.Serve()
+	history, _ := drain(t, server, "", "")
+	p.Owner.Exec("SELECT reset_to_offset(10)")
+	p.Refresh()
+	seen, _ := drain(t, server, "", history[3].ID)
+	expectEvents(t, seen, "10 ious rewound ", "10 pays rewound ")
+	seen, _ = drain(t, server, "", seen[0].ID)
+	expectEvents(t, seen, "10 pays rewound ")
+}
+
+func TestAnIDIsNoPositionInAnIndexAddedSince(t *testing.T) {
+	p := corrected(t, owned("creates", ofAlice, amountColumn))
+	server := p.Serve()
+	history, _ := drain(t, server, "", "")
+	change(p, named("'bobs'", owned("creates", ofBob, amountColumn)))
+	expectRefusal(t, server, "after="+history[1].ID, http.StatusGone, "position_lost")
+}

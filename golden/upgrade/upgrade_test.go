@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -55,12 +56,17 @@ func TestInterruptedUpgradeLosesNothing(t *testing.T) {
 				s.t.Fatalf("tern's table says %d after the kill", applied)
 			}
 			s.replay(opening)
-			if number > closing {
+			if number > closing && s.upgrades(number) {
 				s.expectClosed(number == closing+1)
 			}
 		}
 		s.replay(transcript[:slices.IndexFunc(transcript, func(next step) bool { return next.Do == "ingest" })])
 	})
+}
+
+// upgrades reports whether a migration is part of an upgrade. Ordinary ones may follow those.
+func (s *site) upgrades(number int) bool {
+	return strings.Contains(harness.ReadFile(s.t, s.migrationPaths()[number-1]), "cindex_internal.continue_upgrade()")
 }
 
 // expectClosed checks that the catalog refuses work in the middle of an upgrade.

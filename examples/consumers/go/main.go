@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -24,6 +25,7 @@ type event struct {
 	ID         string          `json:"id"`
 	Kind       string          `json:"kind"`
 	Index      string          `json:"index"`
+	Feed       string          `json:"feed"`
 	Offset     int64           `json:"offset"`
 	NodeID     int             `json:"node_id"`
 	ContractID string          `json:"contract_id"`
@@ -79,6 +81,8 @@ func (c *consumer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (c *consumer) apply(e event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	// An index that is renamed keeps its feed.
+	e.Index = cmp.Or(e.Feed, e.Index)
 	switch {
 	case c.seen[e.ID]:
 		log.Printf("ignored a repeat of %s", e.ID)

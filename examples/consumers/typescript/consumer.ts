@@ -12,6 +12,7 @@ interface LedgerEvent {
   id: string;
   kind: string;
   index: string;
+  feed?: string;
   offset: number;
   node_id: number;
   contract_id: string | null;
@@ -31,6 +32,8 @@ const seen = new Set<string>();
 const applied = new Map<string, LedgerEvent>();
 
 function apply(event: LedgerEvent): void {
+  // An index that is renamed keeps its feed.
+  event.index = event.feed ?? event.index;
   if (seen.has(event.id)) {
     console.error(`ignored a repeat of ${event.id}`);
   } else if (event.kind === "rewound") {

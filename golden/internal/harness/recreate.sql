@@ -11,7 +11,7 @@ BEGIN
       FROM pg_proc WHERE pronamespace = 'ledger'::regnamespace
       UNION ALL
       SELECT oid, format('DROP VIEW %s', oid::regclass), format('CREATE VIEW %s AS %s', oid::regclass, pg_get_viewdef(oid))
-      FROM pg_class WHERE relnamespace = 'ledger'::regnamespace AND relkind = 'v'
+      FROM pg_class WHERE relnamespace = 'ledger'::regnamespace AND relkind = 'v' AND relname <> '__cindex_revisions'
       UNION ALL
       SELECT t.oid, format('DROP TRIGGER %I ON %s', tgname, tgrelid::regclass), pg_get_triggerdef(t.oid)
       FROM pg_trigger AS t JOIN pg_class AS c ON c.oid = tgrelid

@@ -49,7 +49,7 @@ func (d *deliveries) prepare(ctx context.Context, parameters feed.Parameters, op
 }
 
 func (d *deliveries) feed(pool *pgxpool.Pool, options Options) *feed.Feed {
-	return feed.New(pool, feed.Options{Subscriptions: d.subscriptions, ParticipantID: options.ParticipantID, Logger: d.logger})
+	return feed.New(pool, feed.Options{Subscriptions: d.subscriptions, ParticipantID: options.ParticipantID, Logger: d.logger, Primary: d.pool})
 }
 
 // open does nothing on a read-only database. A server that has no subscriptions leaves the stored ones alone.

@@ -21,11 +21,13 @@ import (
 // What an operation on deliveries can be refused for.
 var (
 	ErrNoDelivery   = errors.New("there is no such delivery")
-	ErrNotRetriable = errors.New("only a dead letter, or a delivery that is waiting after a failure, can be retried")
-	ErrNoWebhook    = errors.New("no server has delivered to a webhook for that subscription")
-	ErrUnknownState = errors.New("state must be pending, delivered, dead or withdrawn")
-	ErrNotInForce   = errors.New("the subscription is stored with other settings than these: use a server or a configuration that has the latest")
-	ErrQueueFull    = errors.New("the webhook's queue is full: try again when it has drained")
+	ErrNotRetriable = errors.New("only a dead letter, or a delivery that is waiting after a failure, can be retried, " +
+		"and not a retraction or a rewind that would undo events which have gone out since")
+	ErrNoWebhook      = errors.New("no server has delivered to a webhook for that subscription")
+	ErrUnknownState   = errors.New("state must be pending, delivered, dead or withdrawn")
+	ErrNotInForce     = errors.New("the subscription is stored with other settings than these: use a server or a configuration that has the latest")
+	ErrCorrectionsDue = errors.New("the webhook has yet to queue a rewind or a correction: let a server run, and try again")
+	ErrQueueFull      = errors.New("the webhook's queue is full: try again when it has drained")
 )
 
 // Delivery is one event on its way to one webhook.

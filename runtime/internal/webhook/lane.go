@@ -29,8 +29,12 @@ func laneOf(event feed.Event, column string) (*int64, error) {
 	if value = bytes.Trim(value, `"`); decimal.Match(value) {
 		value = bytes.TrimSuffix(bytes.TrimRight(value, "0"), []byte("."))
 	}
-	digest := sha256.Sum256(value)
-	return new(int64(binary.BigEndian.Uint64(digest[:]) >> 1)), nil
+	return laneNamed(value), nil
+}
+
+func laneNamed(name []byte) *int64 {
+	digest := sha256.Sum256(name)
+	return new(int64(binary.BigEndian.Uint64(digest[:]) >> 1))
 }
 
 // member finds the text of a value in a valid JSON object, which may be nested deeper than encoding/json goes.

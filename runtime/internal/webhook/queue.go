@@ -55,6 +55,8 @@ type reference struct {
 	ContractID string    `json:"contract_id"`
 	Readers    []string  `json:"readers"`
 	Lane       *int64    `json:"lane,omitempty"`
+	// Follows is set when it goes in the lane of a pending delivery of its row, if there is one.
+	Follows bool `json:"follows,omitempty"`
 }
 
 func referencesTo(events []feed.Event, orderBy string) ([]reference, error) {
@@ -64,7 +66,11 @@ func referencesTo(events []feed.Event, orderBy string) ([]reference, error) {
 		if err != nil {
 			return nil, err
 		}
-		references[i] = reference{e.ID, e.Kind, e.Offset, e.ContractID, e.Parties, lane}
+		references[i] = reference{e.ID, e.Kind, e.Offset, e.ContractID, e.Parties, lane, false}
+		// A retraction has no document to order it by, and what replaces it must come after it.
+		if row := e.RowName(); row != "" && orderBy != "" {
+			references[i].Lane, references[i].Follows = laneNamed([]byte(row)), true
+		}
 	}
 	return references, nil
 }

@@ -3,6 +3,7 @@ package webhook
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
@@ -23,7 +24,7 @@ type Range struct {
 // Each goes behind the pending ones that it keeps order with.
 func Replay(ctx context.Context, primary *pgxpool.Pool, f *feed.Feed, caller query.Caller, r Range) (int, error) {
 	s, _ := f.Subscription(r.Subscription)
-	events, err := r.read(ctx, f, caller.Scope, s.OrderBy)
+	events, err := r.read(ctx, f, caller.Scope)
 	if err = cmp.Or(err, s.CheckURL()); err != nil {
 		return 0, err
 	}
@@ -31,7 +32,11 @@ func Replay(ctx context.Context, primary *pgxpool.Pool, f *feed.Feed, caller que
 		return 0, ErrNoWebhook
 	}
 	return len(events), pgx.BeginFunc(ctx, primary, func(tx pgx.Tx) error {
-		if _, err := readBacklog(ctx, tx, r.Subscription); err != nil {
+		var stored string
+		err := tx.QueryRow(ctx, "SELECT queued_through FROM cindex_internal.webhooks WHERE subscription = $1 FOR UPDATE", r.Subscription).Scan(&stored)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return ErrNoWebhook
+		} else if err != nil {
 			return err
 		}
 		if inForce, err := s.InForce(ctx, tx); !inForce {
@@ -49,22 +54,51 @@ func Replay(ctx context.Context, primary *pgxpool.Pool, f *feed.Feed, caller que
 		if err := audit.Record(ctx, tx, audit.Entry{Actor: caller.Subject, Action: "replay", Target: r.Subscription, Detail: detail}); err != nil {
 			return err
 		}
-		return enqueue(ctx, tx, r.Subscription, nil, nil, nil, events)
+		return r.queue(ctx, tx, f, stored, events)
 	})
 }
 
-func (r Range) read(ctx context.Context, f *feed.Feed, scope query.Scope, orderBy string) (events []reference, err error) {
-	events = []reference{} // Nil would be stored as null.
+// queue leaves out the events that the webhook has yet to come to, and will send then.
+func (r Range) queue(ctx context.Context, tx pgx.Tx, f *feed.Feed, stored string, events []replayed) error {
+	cursor, err := feed.ParseCursor(stored)
+	if err != nil {
+		return err
+	}
+	cursor, ready, err := f.Replayed(ctx, feed.Selection{Subscriptions: []string{r.Subscription}, Stored: true}, cursor, r.From)
+	if !ready {
+		return cmp.Or(err, ErrCorrectionsDue)
+	}
+	references := []reference{} // Nil would be stored as null.
+	for _, e := range events {
+		if cursor.Passed(e.event) {
+			references = append(references, e.reference)
+		}
+	}
+	return enqueue(ctx, tx, r.Subscription, nil, nil, new(cursor.String()), references)
+}
+
+// replayed is an event, less its document.
+type replayed struct {
+	event feed.Event
+	reference
+}
+
+func (r Range) read(ctx context.Context, f *feed.Feed, scope query.Scope) (events []replayed, err error) {
+	s, _ := f.Subscription(r.Subscription)
 	selection := feed.Selection{Subscriptions: []string{r.Subscription}, From: &r.From, To: &r.Through}
 	for page := (feed.Page{More: true}); page.More; {
 		if page, err = f.Read(ctx, scope, selection, page.Next, feed.MaxLimit); err != nil {
 			return nil, err
 		}
-		references, err := referencesTo(page.Events, orderBy)
+		references, err := referencesTo(page.Events, s.OrderBy)
 		if err != nil {
 			return nil, err
 		}
-		if events = append(events, references...); len(events) > maxQueued {
+		for i, event := range page.Events {
+			event.Document = nil
+			events = append(events, replayed{event, references[i]})
+		}
+		if len(events) > maxQueued {
 			detail := fmt.Sprintf("a replay to a webhook takes at most %d events: end this one before offset %d", maxQueued, events[maxQueued].Offset)
 			return nil, &query.Refusal{Reason: query.LimitExceeded, Detail: detail}
 		}

@@ -44,6 +44,8 @@ func Check(ctx context.Context, pool *pgxpool.Pool) (report Report, problems []s
 			// A server that is starting may be about to take it up.
 			if w.Stuck() {
 				passing = append(passing, fmt.Sprintf("webhook %s is %s", w.Subscription, w.State))
+			} else if w.Dead > 0 {
+				lasting = append(lasting, fmt.Sprintf("webhook %s has dead letters", w.Subscription))
 			}
 		}
 		if len(lasting) > 0 {

@@ -104,13 +104,11 @@ func (r *reading) correct(ctx context.Context, l *track, at place) (items []item
 	if next.Corrected = l.Corrected; len(due) == limit {
 		next.Corrected = due[limit-1].Number
 	}
-	// What was taken out is told to whoever may hold it.
-	held := at.Reach.Parties.or(l.reach.Parties).or(at.Sweep.To.Parties)
 	due = slices.DeleteFunc(due, func(c correction) bool {
 		return r.selection.To != nil && c.Offset > *r.selection.To || c.Stage != retractedStage && !slices.Contains(l.kinds, kinds[c.Stage]) ||
-			!steady && !held.maySee(tags(c.Readers, c.Masked))
+			!steady && !c.concerns(at, l.reach)
 	})
-	events, err := r.eventsOf(ctx, l, due)
+	events, err := r.eventsOf(ctx, l, due, at.Removed)
 	size := 0
 	for i, event := range events {
 		if at.Corrected = due[i].Number; event != nil {
@@ -123,8 +121,23 @@ func (r *reading) correct(ctx context.Context, l *track, at place) (items []item
 	return items, next, err
 }
 
-// eventsOf returns the event of each correction. It is nil for a row that came in and has gone since.
-func (r *reading) eventsOf(ctx context.Context, l *track, due []correction) ([]*Event, error) {
+// concerns reports whether a correction is for a reader whose reach is changing. What was taken out
+// is told to whoever may hold it. What came in is left to the sweep, unless that will pass it over.
+func (c correction) concerns(at place, now reach) bool {
+	readers := tags(c.Readers, c.Masked)
+	if c.Reason != "" {
+		return at.Reach.Parties.maySee(readers) || now.Parties.maySee(readers) || at.Sweep.To.Parties.maySee(readers)
+	}
+	held := at.Reach
+	if at.Sweep.running() && compare(c.position(), at.Sweep.At) <= 0 {
+		held = at.Sweep.To
+	}
+	return now.Parties.maySee(readers) && held.has(c.Stage) && (held.Parties == now.Parties || held.Parties.sees(readers))
+}
+
+// eventsOf returns the event of each correction. It is nil for a row that came in and was taken out again.
+// It refuses if retention has removed one, unless that stood at or before an offset which the reader did not ask for.
+func (r *reading) eventsOf(ctx context.Context, l *track, due []correction, unasked int64) ([]*Event, error) {
 	var keys []string
 	var broughtIn []query.Position
 	for _, c := range due {
@@ -137,6 +150,9 @@ func (r *reading) eventsOf(ctx context.Context, l *track, due []correction) ([]*
 		return nil, err
 	}
 	rows, err := r.rowsAt(ctx, l, l.scope, broughtIn)
+	if err != nil {
+		return nil, err
+	}
 	events := make([]*Event, len(due))
 	for i, c := range due {
 		id := l.identity(c.position())
@@ -144,14 +160,18 @@ func (r *reading) eventsOf(ctx context.Context, l *track, due []correction) ([]*
 		if c.Stage == retractedStage {
 			id.revision = c.Number
 		}
-		if c.Reason != "" {
+		switch row, stands := rows[c.position()]; {
+		case c.Reason != "":
 			events[i] = new(r.envelope(l, id, c.happening(l.scope)))
 			events[i].Reason = c.Reason
-		} else if row, stands := rows[c.position()]; stands && id.revision == removed.revision(c.RowKey, l.Corrected+1) {
+		case id.revision != removed.revision(c.RowKey, l.Corrected+1):
+		case stands:
 			events[i] = new(r.envelope(l, id, row))
+		case c.Offset <= l.Removed && c.Offset > unasked:
+			return nil, l.refuseRemoved()
 		}
 	}
-	return events, err
+	return events, nil
 }
 
 // happening is what the log keeps of a row that has gone.

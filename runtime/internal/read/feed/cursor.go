@@ -106,6 +106,7 @@ func (s cursorState) respelt(spell func(audience) audience) map[string]place {
 	for _, key := range slices.Sorted(maps.Keys(s.Places)) {
 		p := s.Places[key]
 		p.Reach.Parties, p.Sweep.To.Parties, p.Sweep.Dropped = spell(p.Reach.Parties), spell(p.Sweep.To.Parties), spell(p.Sweep.Dropped)
+		p.Sweep.Hidden = spell(p.Sweep.Hidden)
 		places[key] = p
 	}
 	return places

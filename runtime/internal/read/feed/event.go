@@ -3,6 +3,7 @@ package feed
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
@@ -51,8 +52,10 @@ type Event struct {
 	// Reason is set when the row is gone, and there is then no Document.
 	Reason Reason `json:"reason,omitempty"`
 	// Subscription is empty when the index was read directly.
-	Subscription   string          `json:"subscription"`
-	Index          string          `json:"index"`
+	Subscription string `json:"subscription"`
+	Index        string `json:"index"`
+	// Feed is what ids call the index, if that is not its name.
+	Feed           string          `json:"feed,omitempty"`
 	Offset         int64           `json:"offset"`
 	NodeID         int32           `json:"node_id"`
 	TransactionID  *string         `json:"transaction_id"`
@@ -63,6 +66,14 @@ type Event struct {
 	ParticipantID  *string         `json:"participant_id"`
 	SynchronizerID *string         `json:"synchronizer_id"`
 	Document       json.RawMessage `json:"document"`
+}
+
+// RowName is the same for all events of one exercise, and is empty unless this one retracts it or gives it again.
+func (e Event) RowName() string {
+	if id, _ := parseID(e.ID); e.Kind == Retracted || e.Kind == Exercised && (id.revision > 0 || id.sweep > 0) {
+		return fmt.Sprint(e.Offset, ":", e.NodeID)
+	}
+	return ""
 }
 
 // JSON returns the envelope on one line, with no line end.
@@ -80,6 +91,9 @@ func (r *reading) envelope(l *track, id identity, h query.Happening) Event {
 	event := Event{
 		ID: id.String(), Kind: kinds[id.Stage], Subscription: l.subscription, Index: l.Name, Offset: id.Offset, NodeID: id.Node, ContractID: id.Contract,
 		TransactionID: h.TransactionID, EffectiveAt: h.EffectiveAt, TemplateFQN: h.Template, Parties: h.Parties, Document: h.Document,
+	}
+	if l.Feed != l.Name {
+		event.Feed = l.Feed
 	}
 	if r.options.ParticipantID != "" {
 		event.ParticipantID = new(r.options.ParticipantID)

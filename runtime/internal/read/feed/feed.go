@@ -3,6 +3,7 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -34,20 +35,23 @@ type Options struct {
 	// ParticipantID goes in every envelope. Empty is null.
 	ParticipantID string
 	Logger        *slog.Logger
+	// Primary takes the feed's few writes, if it reads a replica.
+	Primary *pgxpool.Pool
 }
 
 // Feed reads events. It is safe for concurrent use. An error that a caller can act on is a *query.Refusal.
 type Feed struct {
-	pool    *pgxpool.Pool
-	indexes sync.Map // name → *catalog.Index
-	options Options
-	signal  *signal
-	events  *query.EventReader
+	pool, primary *pgxpool.Pool
+	late          lateMarks
+	indexes       sync.Map // name → *catalog.Index
+	options       Options
+	signal        *signal
+	events        *query.EventReader
 }
 
 // New returns the feed of pool's database, which may be a replica. Changed needs Run.
 func New(pool *pgxpool.Pool, options Options) *Feed {
-	return &Feed{pool: pool, options: options, signal: newSignal(), events: query.NewEventReader()}
+	return &Feed{pool: pool, primary: cmp.Or(options.Primary, pool), late: lateMarks{marks: lateness{}}, options: options, signal: newSignal(), events: query.NewEventReader()}
 }
 
 // Selection chooses events. A nil list leaves its part open.

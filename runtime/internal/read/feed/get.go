@@ -50,7 +50,7 @@ func (r *reading) get(ctx context.Context, l *track, wanted []identity) (events 
 	for _, id := range wanted {
 		switch {
 		case id.Stage == rewoundStage:
-			if slices.ContainsFunc(l.Rewinds, func(w rewind) bool { return w.Point == id.Offset && w.Number <= id.epoch }) {
+			if slices.ContainsFunc(l.Rewinds, func(w rewind) bool { return w.Point == id.Offset && w.Number <= id.epoch }) || id.Offset == -1 {
 				events = append(events, r.rewound(l, id.epoch, id.Offset))
 			}
 		case id.Stage == retractedStage:
@@ -59,7 +59,7 @@ func (r *reading) get(ctx context.Context, l *track, wanted []identity) (events 
 			keys, positions = append(keys, rowKey(id.Position)), append(positions, id.Position)
 		}
 	}
-	if len(keys) == 0 {
+	if len(keys) == 0 || l.gone() {
 		return events, nil
 	}
 	gone, err := r.corrections(ctx, l, l.wideScope, "AND c.row_key = ANY ($5) AND c.reason IS NOT NULL", keys)
@@ -68,7 +68,7 @@ func (r *reading) get(ctx context.Context, l *track, wanted []identity) (events 
 	}
 	logged, err := r.eventsOf(ctx, l, slices.DeleteFunc(gone, func(c correction) bool {
 		return c.Stage != retractedStage && !l.reach.Parties.maySee(tags(c.Readers, c.Masked))
-	}))
+	}), 0)
 	if err != nil {
 		return nil, err
 	}

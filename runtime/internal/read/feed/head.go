@@ -48,6 +48,9 @@ func headOfFeed(heads []*head, feed string) *head {
 	return nil
 }
 
+// gone reports whether the feed's index was dropped.
+func (h *head) gone() bool { return h.Revision == "" }
+
 // resets is the number of the last rewind, or 0.
 func (h *head) resets() int {
 	if len(h.Rewinds) == 0 {
@@ -79,4 +82,8 @@ func (h *head) rewoundSince(told int) (point int64, rewound bool) {
 // after is the place of a reader that asks for nothing up to an offset.
 func (h *head) after(offset int64) place {
 	return place{Position: endOf(offset), First: offset + 1, Resets: h.resets(), Corrected: h.Corrected, Started: h.Started}
+}
+
+func (h *head) refuseRemoved() error {
+	return refuse(HistoryRemoved, "retention has removed the events of index %s up to offset %d: read on from offset %d", h.Name, h.Removed, h.Removed+1)
 }

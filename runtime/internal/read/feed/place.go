@@ -16,6 +16,8 @@ func (r *reading) placeOf(ctx context.Context, c Cursor, l *track) (at place, er
 	at, known := c.state.Places[l.key()]
 	id, isID := parseID(c.state.ID)
 	switch {
+	case l.gone():
+		return at, nil
 	case known:
 		if at.Reach == (reach{}) && at.First == 0 && c.state.Floor != nil {
 			at.First = min(*c.state.Floor, at.Offset) + 1
@@ -38,8 +40,10 @@ func (r *reading) placeOf(ctx context.Context, c Cursor, l *track) (at place, er
 		at.Resets = max(at.Resets, l.resets())
 	}
 	_, rewound := l.rewoundSince(at.Resets)
-	if from := r.selection.From; from != nil && *from-1 >= at.Offset && !rewound {
-		at.Position, at.First, at.Removed = endOf(*from-1), *from, 0
+	if from := r.selection.From; from != nil {
+		if at.First = max(at.First, *from); *from-1 >= at.Offset && !rewound {
+			at.Position, at.Removed = endOf(*from-1), 0
+		}
 	}
 	if err == nil && !l.Replica && (l.isBehind(at) || !rewound && at.Offset > l.Offset && at.Offset >= at.First && l.Offset >= 0) {
 		err = refuse(query.OffsetNotReached, "this position is ahead of index %s, as after a restore of the database: let a refresh run, and try again", l.Name)
@@ -75,6 +79,12 @@ func (r *reading) placeAfter(ctx context.Context, id identity, l *track) (place,
 	at.Position = id.Position
 	if l.epoch(id.Offset) > id.epoch {
 		at.Resets = id.epoch
+	}
+	for _, w := range l.Rewinds {
+		// The same rewind is told to each feed in turn.
+		if id.Stage == rewoundStage && l.Feed > id.feed && w.Point == id.Offset && w.Number <= id.epoch {
+			at.Resets = min(at.Resets, w.Number-1)
+		}
 	}
 	if id.Stage != rewoundStage && l.Feed != id.feed {
 		if at.Contract = ""; l.Feed < id.feed {

@@ -31,6 +31,7 @@ func (f *Feed) Read(ctx context.Context, scope query.Scope, selection Selection,
 	if limit < 1 || limit > MaxLimit {
 		return page, refuse(query.LimitExceeded, "limit must be from 1 to %d: follow next for more events", MaxLimit)
 	}
+	var late lateness
 	err = f.snapshot(ctx, scope, selection, after.state.Places, func(tx pgx.Tx, tracks []*track) (err error) {
 		r := reading{Feed: f, tx: tx, tracks: tracks, selection: selection, limit: limit, starts: map[string]place{}, floor: after.state.Floor}
 		for _, l := range tracks {
@@ -39,8 +40,10 @@ func (f *Feed) Read(ctx context.Context, scope query.Scope, selection Selection,
 			}
 		}
 		page, err = r.read(ctx)
+		late = r.overtaken()
 		return err
 	})
+	f.noteLate(ctx, late)
 	return page, err
 }
 
@@ -84,11 +87,17 @@ func (r *reading) read(ctx context.Context) (Page, error) {
 
 // amend brings what a reader holds of a track in line with the table, before its position moves. Again is set if that takes a page.
 func (r *reading) amend(ctx context.Context, l *track, at place) (items []item, next place, again bool, err error) {
+	if at.Sweep, err = r.noteHidden(ctx, l, at); err != nil {
+		return nil, at, false, err
+	}
 	unchanged := at.Reach == l.reach && !at.Sweep.running()
 	point, rewound := l.rewoundSince(at.Resets)
 	switch {
 	case l.isBehind(at), unchanged && at.Corrected == l.Corrected && !l.dropped:
 		return nil, at, false, nil
+	case l.gone():
+		at = at.rewound(l.head, -1)
+		return []item{{r.rewound(l, l.resets(), -1), l.key(), at}}, at, true, nil
 	case unchanged && l.dropped:
 		if rewound {
 			at = at.rewound(l.head, point)
@@ -112,7 +121,7 @@ func (r *reading) readOn(ctx context.Context, l *track, at place) (place, error)
 		return at, nil // The second is a cursor from a server that is ahead of this replica.
 	}
 	if l.Removed > max(at.Removed, 0) && compare(at.Position, endOf(l.Removed)) < 0 {
-		return at, refuse(HistoryRemoved, "retention has removed the events of index %s up to offset %d: read on from offset %d", l.Name, l.Removed, l.Removed+1)
+		return at, l.refuseRemoved()
 	}
 	through := l.ready
 	if r.selection.To != nil {

@@ -147,7 +147,7 @@ func (c change) store(ctx context.Context, subscriptions []Subscription) error {
 
 func (s Subscription) register(ctx context.Context, tx pgx.Tx, actor string, started *time.Time) error {
 	var revision int
-	err := tx.QueryRow(ctx, registerSQL, s.Name, s.Indexes, s.Settings(), started).Scan(&revision)
+	err := tx.QueryRow(ctx, registerSQL, s.Name, s.feeds, s.Settings(), started).Scan(&revision)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	}

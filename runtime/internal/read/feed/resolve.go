@@ -72,7 +72,12 @@ func Resolve(ctx context.Context, db pg.Querier, configured []Subscription, para
 	if resolved == nil {
 		return nil, nil
 	}
-	return resolved, checkIndexes(ctx, db, resolved)
+	err = checkIndexes(ctx, db, resolved)
+	for i := 0; err == nil && i < len(resolved); i++ {
+		const sql = "SELECT ARRAY(SELECT coalesce((SELECT name FROM cindex_internal.feeds WHERE index_name = wanted), '') FROM unnest($1::text[]) AS wanted)"
+		err = db.QueryRow(ctx, sql, resolved[i].Indexes).Scan(&resolved[i].feeds)
+	}
+	return resolved, err
 }
 
 func (s Subscription) resolve(ctx context.Context, parameters Parameters) (Subscription, error) {

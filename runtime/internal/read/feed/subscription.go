@@ -24,6 +24,8 @@ type Subscription struct {
 	Name string
 	// Indexes are the one that it names, or those that were generated for it.
 	Indexes []string
+	// feeds has the feed that each of them had when it was resolved.
+	feeds []string
 	// Parties is nil for every party. Until Resolve they may name parameters, as {{NAME}}.
 	Parties []string
 	// Kinds is nil for every kind. Rewound events always pass.

@@ -17,6 +17,9 @@ type sweep struct {
 	Number    int      `json:"n,omitempty"`
 	Dropped   audience `json:"d,omitempty"`
 	DroppedAt int64    `json:"o,omitempty"`
+	// Hidden are the parties that the caller lost, and HiddenAt the last correction of which it was told before the first of them went.
+	Hidden   audience `json:"i,omitempty"`
+	HiddenAt int64    `json:"k,omitempty"`
 }
 
 func (s sweep) running() bool { return s.To != reach{} }
@@ -75,6 +78,32 @@ func (r *reading) sweep(ctx context.Context, l *track, at place) (items []item, 
 		at = at.swept()
 	}
 	return items, at, nil
+}
+
+// noteHidden notes the parties that a reader has lost, of whose rows it hears no more. It refuses if one is back whose rows were taken out meanwhile.
+func (r *reading) noteHidden(ctx context.Context, l *track, at place) (sweep, error) {
+	s := at.Sweep
+	if at.Reach == l.reach || at.Reach.Parties.isCrowd() || l.gone() {
+		return s, nil
+	}
+	if s.Hidden != "" && !l.reach.Parties.within(at.Reach.Parties) {
+		missed, err := r.corrections(ctx, l, l.scope, "AND c.number > $5 AND c.number <= $6 AND c.reason IS NOT NULL", s.HiddenAt, at.Corrected)
+		if err != nil {
+			return s, err
+		}
+		if slices.ContainsFunc(missed, func(c correction) bool {
+			return s.Hidden.maySee(tags(c.Readers, c.Masked)) && !at.Reach.Parties.sees(tags(c.Readers, c.Masked))
+		}) {
+			return s, refuse(PositionLost, "rows of index %s were retracted while you could not see them: drop what you hold of it, and read from the beginning", l.Name)
+		}
+	}
+	if lost := at.Reach.Parties.without(l.seen); lost != "" {
+		if s.Hidden == "" {
+			s.HiddenAt = at.Corrected
+		}
+		s.Hidden = s.Hidden.or(lost)
+	}
+	return s, nil
 }
 
 // unsubscribed retracts a row that a reader no longer reaches. It names no party, since none is the reader's.

@@ -23,6 +23,8 @@ type track struct {
 	scope, wideScope query.Scope
 	narrows          bool
 	reach            reach
+	// seen is whom the caller may see, whatever the subscription is for.
+	seen audience
 	// dropped is set when the subscription no longer has the index.
 	dropped bool
 	// ready is the offset up to which it may be read.
@@ -43,42 +45,57 @@ func (f *Feed) tracks(ctx context.Context, tx pgx.Tx, scope query.Scope, selecti
 	if err := refuseEnded(ctx, tx, selection.Subscriptions); err != nil {
 		return nil, err
 	}
-	for _, s := range chosen {
-		own, dropped, err := headsOf(s, heads, held)
-		if err != nil {
-			return nil, err
-		}
-		for i, h := range slices.Concat(own, dropped) {
-			l := &track{head: h, subscription: s.Name, ready: h.Offset, dropped: i >= len(own)}
+	add := func(h *head, s Subscription, dropped bool) (err error) {
+		l := &track{head: h, subscription: s.Name, ready: h.Offset, dropped: dropped}
+		if h.LateThrough = max(h.LateThrough, f.late.of(h.Feed)); !h.gone() {
 			if l.index, err = f.describe(ctx, tx, h); err != nil {
-				return nil, err
+				return err
 			}
 			l.limitTo(scope, s, selection)
-			tracks = append(tracks, l)
+		}
+		tracks = append(tracks, l)
+		return nil
+	}
+	for _, s := range chosen {
+		for i := range s.Indexes {
+			h, err := s.head(i, heads)
+			if err == nil {
+				err = add(h, s, false)
+			}
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
-	return tracks, nil
+	own := len(tracks)
+	for _, key := range slices.Sorted(maps.Keys(held)) {
+		name, feed, _ := strings.Cut(key, "/")
+		h, i := headOfFeed(heads, feed), slices.IndexFunc(chosen, func(s Subscription) bool { return s.Name == name })
+		if h == nil || i < 0 || slices.ContainsFunc(tracks, func(l *track) bool { return l.key() == key }) {
+			continue
+		}
+		// One who names indexes has dropped none, but is told once of an index that is gone.
+		if h.gone() && held[key].Resets < h.resets() || !h.gone() && name != "" {
+			if err := add(h, chosen[i], true); err != nil {
+				return nil, err
+			}
+		}
+	}
+	// What a reader loses comes first, since another index may give it the same contracts.
+	return slices.Concat(tracks[own:], tracks[:own]), nil
 }
 
-// headsOf returns those of a subscription's indexes, and those of the other feeds in which it has a place.
-func headsOf(s Subscription, heads []*head, held map[string]place) (own, dropped []*head, err error) {
-	for _, name := range s.Indexes {
-		// A server that is running when an index is renamed still knows it by its first name.
-		h := headOfFeed(heads, name)
-		if i := slices.IndexFunc(heads, func(h *head) bool { return h.Name == name }); i >= 0 {
-			h = heads[i]
-		} else if h == nil || s.Name == "" {
-			return nil, nil, refuse(query.UnknownIndex, "no index %.100q has events: GET /v1/indexes lists the indexes, and a rollup has none", name)
-		}
-		own = append(own, h)
-	}
-	for _, key := range slices.Sorted(maps.Keys(held)) {
-		feed, its := strings.CutPrefix(key, trackKey(s.Name, ""))
-		if h := headOfFeed(heads, feed); its && s.Name != "" && h != nil && !slices.Contains(own, h) {
-			dropped = append(dropped, h)
+// head finds one of a subscription's indexes. It stays the same one when it is renamed, until the subscription is resolved again.
+func (s Subscription) head(i int, heads []*head) (*head, error) {
+	if s.feeds != nil {
+		if h := headOfFeed(heads, s.feeds[i]); h != nil && !h.gone() {
+			return h, nil
 		}
 	}
-	return own, dropped, nil
+	if found := slices.IndexFunc(heads, func(h *head) bool { return h.Name == s.Indexes[i] && !h.gone() }); found >= 0 {
+		return heads[found], nil
+	}
+	return nil, refuse(query.UnknownIndex, "no index %.100q has events: GET /v1/indexes lists the indexes, and a rollup has none", s.Indexes[i])
 }
 
 // limitTo sets what a track reads. A selection's kinds and parties narrow that, and are no part of its reach.
@@ -91,6 +108,7 @@ func (l *track) limitTo(scope query.Scope, s Subscription, selection Selection) 
 	}
 	reached := scope.Within(s.Parties)
 	l.scope, l.wideScope, l.narrows = reached.Within(selection.Parties), scope.Within(selection.Parties), s.Parties != nil
+	l.seen = audienceOf(scope, true)
 	l.kinds, l.reach = both(both(kindsOf(l.index), s.Kinds), selection.Kinds), reach{audienceOf(reached, selection.Stored), kindBits(s.Kinds)}
 }
 
@@ -114,7 +132,9 @@ func (f *Feed) chosen(selection Selection, heads []*head) (chosen []Subscription
 	names := slices.Compact(slices.Sorted(slices.Values(selection.Indexes)))
 	if chosen == nil && len(names) == 0 {
 		for _, h := range heads {
-			names = append(names, h.Name)
+			if !h.gone() {
+				names = append(names, h.Name)
+			}
 		}
 	}
 	for _, name := range names {

@@ -73,6 +73,8 @@ func deliveryProblem(err error) error {
 		return newProblem(http.StatusConflict, "no_webhook", err.Error())
 	case errors.Is(err, webhook.ErrNotInForce):
 		return newProblem(http.StatusConflict, "subscription_changed", err.Error())
+	case errors.Is(err, webhook.ErrCorrectionsDue):
+		return newProblem(http.StatusConflict, "corrections_due", err.Error())
 	case errors.Is(err, webhook.ErrQueueFull):
 		return newProblem(http.StatusTooManyRequests, "queue_full", err.Error())
 	}

@@ -53,7 +53,7 @@ BEGIN
 END $$;
 
 -- Queues events, and moves the cursor from one place to the next. It does nothing if another server has done so,
--- or if the events were chosen by settings that are no longer in force. A replay has no settings and no cursors.
+-- or if the events were chosen by settings that are no longer in force. A replay has no settings and no first cursor.
 CREATE OR REPLACE FUNCTION cindex_internal.queue_deliveries(hook text, settings jsonb, from_cursor text, to_cursor text, events jsonb) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -66,10 +66,16 @@ BEGIN
   IF NOT FOUND THEN
     RETURN;
   END IF;
-  WITH added AS (
+  WITH lanes AS MATERIALIZED (
+    -- The third part of an event's id is its node.
+    SELECT "offset", split_part(event_id, '-', 3) AS node, min(lane) AS lane FROM cindex_internal.deliveries
+    WHERE subscription = hook AND state = 'pending' AND shares AND (SELECT events @> '[{"follows": true}]') GROUP BY 1, 2
+  ), added AS (
     INSERT INTO cindex_internal.deliveries (subscription, event_id, kind, "offset", contract_id, readers, replay, lane, shares)
-    SELECT hook, e.id, e.kind, e."offset", e.contract_id, coalesce(e.readers, '{}'), from_cursor IS NULL, e.lane, e.lane IS NOT NULL AND e.kind = 'exercised'
-    FROM ROWS FROM (jsonb_to_recordset(events) AS (id text, kind text, "offset" bigint, contract_id text, readers text[], lane bigint))
+    SELECT hook, e.id, e.kind, e."offset", e.contract_id, coalesce(e.readers, '{}'), from_cursor IS NULL,
+      coalesce(CASE WHEN e.follows THEN (SELECT l.lane FROM lanes AS l WHERE (l."offset", l.node) = (e."offset", split_part(e.id, '-', 3))) END, e.lane),
+      e.lane IS NOT NULL AND e.kind IN ('exercised', 'retracted')
+    FROM ROWS FROM (jsonb_to_recordset(events) AS (id text, kind text, "offset" bigint, contract_id text, readers text[], lane bigint, follows boolean))
       WITH ORDINALITY AS e
     ORDER BY e.ordinality
     RETURNING id, "offset"
@@ -191,6 +197,16 @@ BEGIN
   PERFORM cindex_internal.make_due(hook, moved);
 END $$;
 
+-- Whether a dead letter would undo an event that has gone out since, or may have: only the latest successes are kept.
+CREATE OR REPLACE FUNCTION cindex_internal.comes_too_late(d cindex_internal.deliveries) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+  SELECT d.kind IN ('rewound', 'retracted') AND coalesce(count(*) FILTER (WHERE state = 'delivered') >= 10000 OR bool_or(
+    later.kind NOT IN ('rewound', 'retracted') AND CASE d.kind WHEN 'rewound' THEN later."offset" > d."offset"
+      ELSE later.contract_id = d.contract_id AND (later.kind <> 'exercised' OR later."offset" = d."offset") END), false)
+  FROM cindex_internal.deliveries AS later
+  WHERE later.subscription = d.subscription AND later.id > d.id AND d.kind IN ('rewound', 'retracted') AND (later.state = 'delivered' OR later.taken_by IS NOT NULL)
+$$;
+
 -- Gives a dead letter a fresh set of attempts, or ends the wait of a delivery that has failed. False: it is neither.
 CREATE OR REPLACE FUNCTION cindex_internal.retry_delivery(delivery bigint) RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -198,8 +214,8 @@ DECLARE
   d cindex_internal.deliveries;
 BEGIN
   PERFORM FROM cindex_internal.webhooks WHERE subscription = (SELECT subscription FROM cindex_internal.deliveries WHERE id = delivery) FOR UPDATE;
-  UPDATE cindex_internal.deliveries SET state = 'pending', failures = CASE WHEN state = 'dead' THEN 0 ELSE failures END, due_at = NULL
-  WHERE id = delivery AND (state = 'dead' OR state = 'pending' AND failures > 0 AND taken_by IS NULL)
+  UPDATE cindex_internal.deliveries AS x SET state = 'pending', failures = CASE WHEN state = 'dead' THEN 0 ELSE failures END, due_at = NULL
+  WHERE id = delivery AND (state = 'dead' AND NOT cindex_internal.comes_too_late(x) OR state = 'pending' AND failures > 0 AND taken_by IS NULL)
   RETURNING * INTO d;
   IF NOT FOUND THEN
     RETURN false;

@@ -40,8 +40,10 @@ $$;
 -- Logs what takes a reader from the events of one query to those of another. g serves the index, and gave the first.
 -- A final row that is in the first alone went for the given reason if it stands at or before lost_through, and changed otherwise.
 -- Retention explains a final row that is only in the first up to one offset, and one that is only in the second up to another.
+-- Readers may hold other values of the rest of those up to stale_through.
 CREATE OR REPLACE FUNCTION cindex_internal.log_changes(
-  g cindex_internal.generations, before text, after text, reason text, lost_through bigint, expires_through bigint DEFAULT NULL, expired_through bigint DEFAULT NULL)
+  g cindex_internal.generations, before text, after text, reason text, lost_through bigint,
+  expires_through bigint DEFAULT NULL, expired_through bigint DEFAULT NULL, stale_through bigint DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql SET work_mem = '64MB' SET enable_nestloop = off SET enable_hashjoin = on SET jit = off AS $$
 DECLARE
   d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
@@ -65,14 +67,18 @@ BEGIN
       WINDOW whole AS (PARTITION BY row_key), side AS (PARTITION BY row_key, is_old),
         in_order AS (side ORDER BY stage ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
     ), judged AS (
-      SELECT *, NOT has AND ($4 = 'redacted' OR final AND (last_offset <= $5 OR guessed)) IS TRUE AS lost, had AND has AND NOT only_ended AS replaced
+      SELECT *, NOT has AND ($4 = 'redacted' OR final AND (last_offset <= $5 OR guessed)) IS TRUE AS lost, had AND has AND NOT only_ended AS replaced,
+        -- Readers were free to keep what a lost row gave, so it is retracted before it is given again.
+        NOT had AND (final AND last_offset <= $10 OR (
+          SELECT c.reason <> 'changed' FROM cindex_internal.corrections AS c
+          WHERE c.row_key = events.row_key AND c.feed = $1 AND c.reason IS NOT NULL ORDER BY c.number DESC LIMIT 1)) IS TRUE AS returns
       FROM events WHERE (had AND has OR NOT final OR (last_offset <= CASE WHEN had THEN $6 ELSE $7 END) IS NOT TRUE)
     )
     INSERT INTO cindex_internal.corrections
-    SELECT $1, $2 + row_number() OVER (ORDER BY first_offset, row_key, NOT is_old, c.stage), c.stage, c.reason, row_key, "offset", node_id, contract_id,
+    SELECT $1, $2 + row_number() OVER (ORDER BY first_offset, row_key, c.reason IS NULL, c.stage), c.stage, c.reason, row_key, "offset", node_id, contract_id,
       transaction_id, effective_at, template_fqn, readers, observers, false, c.mark_offset, c.mark_node, c.mark_stage, c.news_at, greatest($3, "offset")
     FROM judged AS e, LATERAL (
-      SELECT e.stage, NULL, "offset", node_id, e.stage, CASE WHEN replaced THEN first_offset ELSE "offset" END
+      SELECT e.stage, NULL, "offset", node_id, e.stage, "offset"
       WHERE NOT is_old AND (e.stage = 2 OR NOT only_ended)
       UNION ALL
       SELECT 2, $4, side_offset, side_node, first_stage, "offset" WHERE is_old AND lost AND e.stage = 2
@@ -81,11 +87,12 @@ BEGIN
       SELECT 4, $4, last_offset, last_node, last_stage, CASE WHEN final THEN last_offset END
       WHERE is_old AND lost AND e.stage = first_stage AND NOT (last_stage = 2 AND $9)
       UNION ALL
-      SELECT 4, 'changed', "offset", node_id, e.stage, CASE WHEN replaced THEN first_offset WHEN final THEN last_offset END
-      WHERE is_old AND NOT lost AND e.stage = first_stage AND NOT only_ended
+      SELECT 4, 'changed', "offset", node_id, e.stage, CASE WHEN replaced OR returns OR final THEN last_offset END
+      WHERE e.stage = first_stage AND (returns OR is_old AND NOT lost AND NOT only_ended)
     ) AS c (stage, reason, mark_offset, mark_node, mark_stage, news_at)
   $q$, coalesce(before, cindex_internal.events_of(g, 'false')), coalesce(after, cindex_internal.events_of(g, 'false')))
-  USING f.name, f.corrected, g."offset", reason, lost_through, expires_through, expired_through, cindex_internal.holds_contracts(d), d.shape ? 'hides_ended';
+  USING f.name, f.corrected, g."offset", reason, lost_through, expires_through, expired_through, cindex_internal.holds_contracts(d), d.shape ? 'hides_ended',
+    stale_through;
   GET DIAGNOSTICS logged = ROW_COUNT;
   UPDATE cindex_internal.feeds SET corrected = corrected + logged WHERE name = f.name AND logged > 0;
 END $$;

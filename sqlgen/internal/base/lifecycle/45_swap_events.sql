@@ -7,6 +7,24 @@ LANGUAGE sql STABLE AS $$
   FROM cindex_internal.columns_of(cindex_internal.definition_of(g)) AS own JOIN cindex_internal.columns_of(cindex_internal.definition_of(other)) AS its USING (name)
 $$;
 
+-- The reason why new must wait for a webhook, or NULL. It is owed the creates of hidden rows, whose documents only old has.
+CREATE OR REPLACE FUNCTION cindex_internal.owed_obstacle(old cindex_internal.generations, new cindex_internal.generations) RETURNS jsonb
+LANGUAGE plpgsql AS $$
+DECLARE
+  obstacle jsonb;
+BEGIN
+  IF (cindex_internal.definition_of(old)).shape ? 'hides_ended' THEN
+    EXECUTE format($q$
+      SELECT cindex_internal.reason('events_owed', jsonb_build_object('subscription', h.subscription, 'through', max(o._created_at_offset)))
+      FROM cindex_internal.current_holds AS h JOIN (SELECT o._contract_id, o._created_at_offset %s AND NOT o._shown) AS o ON o._created_at_offset > h.through
+      WHERE h.index_name = $1 AND NOT EXISTS (
+        SELECT FROM cindex_internal.deliveries AS d WHERE (d.subscription, d.state, d.kind, d.contract_id) = (h.subscription, 'delivered', 'created', o._contract_id))
+      GROUP BY h.subscription ORDER BY h.subscription LIMIT 1
+    $q$, cindex_internal.pruned_rows(old, new)) INTO obstacle USING old.index_name;
+  END IF;
+  RETURN obstacle;
+END $$;
+
 -- Logs how new differs from old, as far as old has read. Readers get the rest from new's rows.
 CREATE OR REPLACE FUNCTION cindex_internal.log_swap(old cindex_internal.generations, new cindex_internal.generations) RETURNS void
 LANGUAGE sql AS $$
@@ -14,8 +32,16 @@ LANGUAGE sql AS $$
     cindex_internal.events_of(old, '_offset <= ' || old."offset"::text, cindex_internal.compared_columns(old, new)),
     cindex_internal.events_of(new, '_offset <= ' || old."offset"::text, cindex_internal.compared_columns(new, old)),
     'discarded', cindex_internal.inexact_through(new.id), (cindex_internal.expiry(new.id)).through,
-    CASE WHEN cindex_internal.records_obstacle(old, new) IS NULL THEN (cindex_internal.expiry(old.id)).through END)
-  WHERE old."offset" IS NOT NULL AND (cindex_internal.definition_of(old)).source = (cindex_internal.definition_of(new)).source
+    CASE
+      WHEN cindex_internal.records_obstacle(old, new) IS NOT NULL THEN NULL
+      WHEN NOT c.revalued THEN e.through
+      WHEN e.through IS NOT NULL AND d.plan ? 'retention' THEN least(e.through, coalesce((cindex_internal.retention_edge(new, NULL)).through, -1)) END,
+    CASE WHEN c.revalued THEN e.through END)
+  FROM cindex_internal.expiry(old.id) AS e, cindex_internal.definition_of(new) AS d, LATERAL (
+    SELECT EXISTS (
+      SELECT FROM cindex_internal.columns_of(d) AS n JOIN cindex_internal.columns_of(cindex_internal.definition_of(old)) AS o USING (name)
+      WHERE n.expression <> o.expression OR cindex_internal.parameter_changed(n.expression, old, new))) AS c (revalued)
+  WHERE old."offset" IS NOT NULL AND (cindex_internal.definition_of(old)).source = d.source
 $$;
 
 -- Takes that back, when the swap could not be made in the same transaction.

@@ -24,6 +24,10 @@ BEGIN
   IF lost > 0 AND obstacle IS NOT NULL AND (new.choice IS NULL OR (new.choice = 'carry-rows' AND NOT alike)) THEN
     RETURN cindex_internal.reason('pruned_rows', jsonb_build_object('rows', lost, 'cause', obstacle));
   END IF;
+  unfit := CASE WHEN obstacle IS NOT NULL AND new.choice IS NULL THEN cindex_internal.owed_obstacle(old, new) END;
+  IF unfit IS NOT NULL THEN
+    RETURN unfit;
+  END IF;
   unfit := cindex_internal.base_obstacle(old, new);
   IF unfit IS NOT NULL AND new.choice IS NULL THEN
     RETURN cindex_internal.reason('pruned_totals', jsonb_build_object('cause', unfit));
@@ -81,6 +85,9 @@ BEGIN
   IF NOT EXISTS (SELECT FROM cindex_internal.generations WHERE phase = 'building' AND state = 'live') THEN
     RETURN;
   END IF;
+  UPDATE cindex_internal.generations AS g SET blocked = NULL WHERE blocked ->> 'code' = 'events_owed' AND NOT EXISTS (
+    SELECT FROM cindex_internal.current_holds AS h
+    WHERE (h.subscription, h.index_name) = (g.blocked ->> 'subscription', g.index_name) AND h.through < (g.blocked ->> 'through')::bigint);
   -- A swap that is blocked for a reason that still holds takes no lock.
   IF NOT EXISTS (
     SELECT FROM cindex_internal.ready_swaps() AS s

@@ -46,9 +46,8 @@ BEGIN
 
   UPDATE cindex_internal.feeds SET index_name = new_name WHERE index_name = old_name;
   UPDATE cindex_internal.holds SET index_name = new_name WHERE index_name = old_name;
-  UPDATE cindex_internal.subscriptions SET indexes = array_replace(indexes, old_name, new_name),
-    settings = jsonb_set(settings, ARRAY['indexes'], to_jsonb(array_replace(indexes, old_name, new_name)))
-  WHERE old_name = ANY (indexes);
+  -- The settings stay those of the running servers, which go on delivering.
+  UPDATE cindex_internal.subscriptions SET indexes = array_replace(indexes, old_name, new_name) WHERE old_name = ANY (indexes);
 
   PERFORM cindex_internal.rename_view('cindex', old_name, new_name);
   PERFORM cindex_internal.rename_view(p.schema_name, old_name, new_name)

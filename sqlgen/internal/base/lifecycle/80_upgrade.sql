@@ -33,8 +33,7 @@ LANGUAGE sql AS $$
   ON CONFLICT (only_row) DO UPDATE SET version = excluded.version, digest = excluded.digest, open = false;
   UPDATE cindex_internal.definitions SET outdated = true, revision = revision + 1;
   UPDATE cindex_internal.party_views SET generation = NULL;
-  SELECT cindex_internal.open_feed(index_name) FROM cindex_internal.generations WHERE phase = 'serving';
-  SELECT cindex_internal.note_late(name) FROM cindex_internal.sources;
+  SELECT cindex_internal.open_feed(index_name, -1) FROM cindex_internal.generations WHERE phase = 'serving';
   SELECT cindex_internal.watch_lineage();
   SELECT cindex_internal.extend_grants('cindex_internal.rejects', ARRAY(
     SELECT relname FROM pg_class

@@ -7,7 +7,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.feeds (
   index_name   text UNIQUE,
   -- The number of its last correction.
   corrected    bigint NOT NULL DEFAULT 0,
-  -- The highest offset that another index of its source has shown before this one did.
+  -- The highest offset to which a reader of several indexes has come while this one was behind.
   late_through bigint NOT NULL DEFAULT -1
 ) WITH (fillfactor = 30);
 

@@ -65,6 +65,8 @@ BEGIN
   -- Why a new version cannot take over.
   WHEN 'view_in_use' THEN RETURN 'a long query or an open transaction is using the view; the next refresh tries again';
   WHEN 'dependents' THEN RETURN (r ->> 'objects') || ', which the new version drops or retypes; change or drop that object, and the next refresh swaps';
+  WHEN 'events_owed' THEN RETURN format('webhook %s has yet to deliver events of ended contracts that PQS has pruned, which only the old version has. '
+    'It takes over when those are delivered. `cindex resume %s --carry-rows` sends them with null in redefined columns', r ->> 'subscription', index_name);
   WHEN 'empty' THEN RETURN format('it has no rows of its own, and the old version has some. Check its `where` and its parameters with `cindex preview`. '
     'It takes over when it gets a row, or when you run `cindex promote %s`', index_name);
   WHEN 'pruned_rows' THEN RETURN format('PQS has pruned %s of the rows that the old version holds, and %s. Choose: %s'

@@ -137,7 +137,6 @@ BEGIN
     PERFORM cindex_internal.out_of_order();
   END IF;
   PERFORM cindex_internal.confirm_window(last, widest, lost);
-  PERFORM cindex_internal.note_late(source) WHERE cardinality(asking) = 0;
   IF cardinality(asking) = 0 AND NOT timed_out THEN
     PERFORM cindex_internal.resize_window(batch, widest.size);
   END IF;
