@@ -189,8 +189,8 @@ func (s *site) replay(steps []step) {
 	differences := 0
 	for i, next := range steps {
 		answer := s.take(next)
-		diff := compare(s.t, withNoServer(next), answer, actions[next.Do].unordered)
-		if diff == "" || s.withholdsRedacted(next, answer) || s.reportsBlockedSwap(next, answer) {
+		diff := compare(s.t, withNoServer(next), withoutCorrections(answer), actions[next.Do].unordered)
+		if diff == "" || s.withholdsRedacted(next, answer) || s.reportsBlockedSwap(next, answer) || s.refusesID(next, answer) {
 			continue
 		}
 		s.t.Errorf("step %d, %s\nafter %s\n(- the release, + this build):\n%s", i, next, lastChange(steps[:i]), diff)

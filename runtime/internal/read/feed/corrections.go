@@ -100,6 +100,11 @@ func (r *reading) correct(ctx context.Context, l *track, at place) (items []item
 	if err != nil {
 		return nil, at, err
 	}
+	// A rewind that came later would undo an archive which stands beyond it.
+	if point, rewound := l.rewoundSince(at.Resets); rewound && slices.ContainsFunc(due, func(c correction) bool { return c.Offset > point }) {
+		items, next = r.rewind(l, at, point)
+		return items, next, nil
+	}
 	next = at
 	if next.Corrected = l.Corrected; len(due) == limit {
 		next.Corrected = due[limit-1].Number

@@ -10,13 +10,14 @@ type lateness map[string]int64
 
 // overtaken returns what the gathered events add to it.
 func (r *reading) overtaken() lateness {
-	late, top := lateness{}, map[string]int64{}
-	for _, e := range r.found {
-		top[e.track.Source] = e.Offset
+	late := lateness{}
+	if len(r.found) == 0 || r.selection.Stored {
+		return late
 	}
+	top := r.found[len(r.found)-1].Offset
 	for _, l := range r.tracks {
-		if offset, read := top[l.Source]; read && offset > max(l.Offset, l.LateThrough) && !l.dropped && !r.selection.Stored {
-			late[l.Feed] = offset
+		if top > max(l.Offset, l.LateThrough) && !l.dropped {
+			late[l.Feed] = top
 		}
 	}
 	return late

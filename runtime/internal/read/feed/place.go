@@ -97,10 +97,9 @@ func (r *reading) placeAfter(ctx context.Context, id identity, l *track) (place,
 		return at, refuse(PositionLost, "index %s has had corrections since that event"+advice, l.Name)
 	}
 	apart := func(other *track) bool {
-		return other.Feed == id.feed && l.Feed != id.feed && (l.subscription == "" || other.subscription != l.subscription) &&
-			(other.Source != l.Source || id.Offset <= l.LateThrough)
+		return other.Feed == id.feed && l.Feed != id.feed && (l.subscription == "" || other.subscription != l.subscription)
 	}
-	if err != nil || !slices.ContainsFunc(r.tracks, apart) {
+	if err != nil || id.Offset > l.LateThrough || !slices.ContainsFunc(r.tracks, apart) {
 		return at, err
 	}
 	// Any event of this track that comes before the id may have come too late for its reader.

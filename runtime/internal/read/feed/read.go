@@ -96,23 +96,30 @@ func (r *reading) amend(ctx context.Context, l *track, at place) (items []item, 
 	case l.isBehind(at), unchanged && at.Corrected == l.Corrected && !l.dropped:
 		return nil, at, false, nil
 	case l.gone():
-		at = at.rewound(l.head, -1)
-		return []item{{r.rewound(l, l.resets(), -1), l.key(), at}}, at, true, nil
+		items, at = r.rewind(l, at, -1)
 	case unchanged && l.dropped:
 		if rewound {
 			at = at.rewound(l.head, point)
 		}
 		at.Corrected, at.Removed = l.Corrected, l.Removed
 		return nil, at, false, nil
-	case rewound:
-		at = at.rewound(l.head, point)
-		return []item{{r.rewound(l, l.resets(), point), l.key(), at}}, at, true, nil
+	case rewound && at.Offset > point && l.dropped:
+		items, at = r.rewind(l, at, point)
+	case rewound && at.Offset > point:
+		// It is told of that in its place, and gets no further in this page.
+		return nil, at, false, nil
 	case at.Corrected < l.Corrected:
 		items, at, err = r.correct(ctx, l, at)
 	default:
 		items, at, err = r.sweep(ctx, l, at)
 	}
 	return items, at, len(items) > 0 || at.Corrected < l.Corrected || at.Reach != l.reach || at.Sweep.running(), err
+}
+
+// rewind tells a reader at once of the rewinds that it has yet to hear of.
+func (r *reading) rewind(l *track, at place, point int64) ([]item, place) {
+	at = at.rewound(l.head, point)
+	return []item{{r.rewound(l, l.resets(), point), l.key(), at}}, at
 }
 
 // readOn gathers a track's next events, and returns where it stands once they are all in the page.

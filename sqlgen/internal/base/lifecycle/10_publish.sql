@@ -40,8 +40,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM cindex_internal.point_view(cindex_internal.index_view(g));
   PERFORM cindex_internal.publish_rollups(g, cindex_internal.withdrawn_rollups(g));
-  PERFORM cindex_internal.open_feed(g.index_name, coalesce(max(s."offset"), -1))
-  FROM cindex_internal.serving AS s WHERE s.source = (cindex_internal.definition_of(g)).source;
+  PERFORM cindex_internal.open_feed(g.index_name, coalesce(max(s."offset"), -1)) FROM cindex_internal.serving AS s;
   -- Offsets of different sources cannot be compared.
   PERFORM cindex_internal.restart_feed(g.index_name, d.source) FROM cindex_internal.definition_of(g) AS d, cindex_internal.serving AS s
   WHERE s.name = g.index_name AND s.source <> d.source;
