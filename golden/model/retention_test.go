@@ -85,6 +85,12 @@ func TestHistoriesWithRetention(t *testing.T) {
 		h.p, h.pqs = harness.New(h.t, retainedInstalled), newPQS(false)
 		k := &retained{history: h, versions: retainedVersions(0)}
 		k.deliver(k.extend(8))
+		// A webhook holds retention back, so half of the histories do without.
+		if h.number%2 == 0 {
+			k.subscribe("kept_lifecycle", "kept_active", "kept_creates", "kept_archives", "kept_exercises")
+			k.startServer()
+			k.stopServer()
+		}
 		moves := []func(){k.grow, k.grow, k.grow, k.settle, k.settle, k.reset, k.reset, k.changeRollups, k.changeRollups, k.rebuild, k.erase, k.redact, k.prune}
 		for range stepsInRetainedLedger {
 			pick(h, moves)()
@@ -162,6 +168,9 @@ func (k *retained) settle() {
 	for _, key := range k.revived(&index{version: k.versions[0]}) {
 		k.history.erase(key)
 	}
+	if k.readers != nil {
+		k.serveReaders()
+	}
 	statuses := k.refresh()
 	k.highest = max(k.highest, k.ledger.head())
 	rollups := []string{}
@@ -182,16 +191,35 @@ func (k *retained) settle() {
 	}
 }
 
+// serveReaders lets them catch up, so that retention can.
+func (k *retained) serveReaders() {
+	k.refresh()
+	var views []view
+	for _, v := range k.versions {
+		views = append(views, view{v.name, v.source, k.expired(v)})
+	}
+	k.checkClient(views)
+	k.checkReceiver(views)
+	k.p.Await(fmt.Sprintf(`SELECT bool_and((h.through, h.corrected) = (%d, f.corrected))
+		FROM cindex_internal.holds AS h JOIN cindex_internal.feeds AS f USING (index_name)`, k.ledger.head()), "t")
+	k.stopServer()
+}
+
+// expired is the offset up to which retention has removed an index's rows, or -1.
+func (k *retained) expired(v version) int64 {
+	through, err := strconv.ParseInt(k.p.Value(`SELECT coalesce((cindex_internal.expiry(id)).through, -1) FROM cindex_internal.generations
+		WHERE index_name = $1 AND phase = 'serving'`, v.name), 10, 64)
+	k.must(err)
+	return through
+}
+
 // held returns the records that an index had stored by an offset, whatever retention has removed.
 func (k *retained) held(v version, offset int64) []record {
 	return slices.DeleteFunc(k.ledger.at(offset), func(r record) bool { return !v.matches(r) || r.bad() || k.pqs.erased[r.key] || k.pqs.redacted[r.key] })
 }
 
 func (k *retained) check(v version) {
-	head := k.ledger.head()
-	through, err := strconv.ParseInt(k.p.Value(`SELECT coalesce((cindex_internal.expiry(id)).through, -1) FROM cindex_internal.generations
-		WHERE index_name = $1 AND phase = 'serving'`, v.name), 10, 64)
-	k.must(err)
+	head, through := k.ledger.head(), k.expired(v)
 	if through > min(head, max(k.floor(), 0)) || max(through, 0) < head-maxOffsets {
 		k.t.Fatalf("%s at %d is retained through %d", v.name, head, through)
 	}
