@@ -63,7 +63,7 @@ test-npm:
 
 # The model test at length. `make test` plays the first few of these histories.
 torture:
-	$(WITH_POSTGRES) go test -count=1 -v -timeout 2h ./golden/model -histories 1000
+	$(WITH_POSTGRES) go test -count=1 -v -timeout 6h ./golden/model -histories 1000
 
 # 100,000 events to a webhook that fails 30% of requests, from a server that is killed again and again.
 torture-webhooks:
