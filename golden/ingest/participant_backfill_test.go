@@ -89,6 +89,19 @@ func TestNewInterfacesAndPartiesGetTheirActiveContracts(t *testing.T) {
 	p.Owner.Expect(rows, want...)
 }
 
+func TestContractsThatCameWithNoUpdateAreFoundWithinADay(t *testing.T) {
+	t.Parallel()
+	p, s := harness.New(t), &canton.Server{End: 5, Updates: []canton.Element{tx(1, create("a"))}}
+	configure(p, s.Start(t), fromBeginning)
+	succeeds(t, p)
+	s.Change(func() { s.Active = []canton.Object{canton.Active(1, create("a")), canton.Active(1, create("moved"))} })
+	succeeds(t, p)
+	p.Owner.Expect(active, "a")
+	p.Owner.Exec("UPDATE __cindex_source SET checkpoint = checkpoint || jsonb_build_object('compared', now() - interval '25 hours')")
+	succeeds(t, p)
+	p.Owner.Expect(active, "a", "moved")
+}
+
 func TestKilledBackfillShowsNothingAndStartsAgain(t *testing.T) {
 	t.Parallel()
 	p, s := harness.New(t), &canton.Server{End: 5, StallAfter: 10, Updates: []canton.Element{tx(1, create("a")), witnessed(2, "w")}}

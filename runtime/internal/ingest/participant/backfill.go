@@ -6,11 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
 )
 
 const wholeHistoryAdvice = "; for the whole history, ingest into a new database"
+
+// compareEvery is how often a backfill is made with no sign that one is needed. Contracts and views can reach a participant with no update.
+const compareEvery = 24 * time.Hour
+
+func (c checkpoint) wantsBackfill() bool { return c.Lacking || time.Since(c.Compared) >= compareEvery }
 
 // errBackfill ends the updates at an offset where a backfill that is due can be stored.
 var errBackfill = errors.New("a backfill is due")
@@ -19,6 +25,9 @@ var errBackfill = errors.New("a backfill is due")
 func (r *reader) adoptScope() {
 	was, now := r.saved, &r.saved
 	now.Parties, now.Types, now.Views = fmt.Sprintf("%x", sha256.Sum256(encode(r.scope.parties))), r.scope.wanted, r.scope.interfaces()
+	if was.Compared.IsZero() {
+		now.Compared = time.Now()
+	}
 	if was.Offset == 0 {
 		return
 	}
@@ -43,7 +52,7 @@ func (r *reader) backfill(ctx context.Context, writer *store.Writer) error {
 	if err := writer.SaveCheckpoint(ctx, encode(r.saved)); err != nil {
 		return err
 	}
-	r.saved.Lacking, r.saved.Backfilled = false, r.saved.Offset
+	r.saved.Lacking, r.saved.Backfilled, r.saved.Compared = false, r.saved.Offset, time.Now()
 	return writer.WriteArrivals(ctx, r.saved.Offset, r.active(ctx), encode(r.saved))
 }
 

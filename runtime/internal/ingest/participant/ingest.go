@@ -30,6 +30,8 @@ type checkpoint struct {
 	// Lacking means that a backfill is due, and Backfilled is the offset of the last one.
 	Lacking    bool  `json:"lacking,omitempty"`
 	Backfilled int64 `json:"backfilled,omitempty"`
+	// Compared is when the active contracts were last read, or else when reading began.
+	Compared time.Time `json:"compared,omitzero"`
 }
 
 // reader is one run. One goroutine at a time uses it.

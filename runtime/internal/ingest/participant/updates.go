@@ -92,7 +92,7 @@ func (f *follower) connect(ctx context.Context) error {
 	return nil
 }
 
-func (f *follower) canBackfill() bool { return f.saved.Lacking && f.saved.Offset > f.last }
+func (f *follower) canBackfill() bool { return f.saved.wantsBackfill() && f.saved.Offset > f.last }
 
 func (f *follower) request() []byte { return updatesRequest(f.scope.format(), f.saved.Offset, f.goal) }
 
@@ -178,7 +178,7 @@ func (f *follower) take(ctx context.Context, m *message) error {
 	if f.showsNewPackage(u) && u.Offset > f.scope.end && len(f.scope.isInterface) < len(f.scope.wanted) {
 		return errRescope
 	}
-	if f.saved.Lacking && u.Offset-1 > f.saved.Offset {
+	if f.saved.wantsBackfill() && u.Offset-1 > f.saved.Offset {
 		return f.advance(u.Offset-1, ledger.Transaction{})
 	}
 	tx, err := f.transaction(ctx, u)
