@@ -67,8 +67,11 @@ func referencesTo(events []feed.Event, orderBy string) ([]reference, error) {
 			return nil, err
 		}
 		references[i] = reference{e.ID, e.Kind, e.Offset, e.ContractID, e.Parties, lane, false}
+		if orderBy == "" {
+			continue
+		}
 		// A retraction has no document to order it by, and what replaces it must come after it.
-		if row := e.RowName(); row != "" && orderBy != "" {
+		if row := e.RowName(); row != "" {
 			references[i].Lane, references[i].Follows = laneNamed([]byte(row)), true
 		}
 	}
