@@ -147,3 +147,15 @@ func TestACallerThatMissedARetractionIsRefused(t *testing.T) {
 	seen, _ := drain(t, server.As("alice", "carol"), "", cursor)
 	expectEvents(t, seen)
 }
+
+func TestASweepThatHasBegunIsFinished(t *testing.T) {
+	p := corrected(t, owned("creates", ofAll, amountColumn))
+	r := subscriber{t: t, p: p}
+	r.read("ious")
+	narrow := p.ServeWith(runtime.ServeOptions{Subscriptions: []runtime.Subscription{{Name: "s", Indexes: []string{"ious"}, Parties: []string{"bob"}}}})
+	r.cursor = firstPage(t, narrow, "subscription=s&after="+r.cursor, 1)
+	narrow.Stop()
+	r.seen = nil
+	r.read("ious")
+	expectEvents(t, r.seen, "20 ious retracted a2 (unsubscribed)", "10 ious created a1", "20 ious created a2")
+}

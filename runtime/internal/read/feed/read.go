@@ -97,14 +97,15 @@ func (r *reading) amend(ctx context.Context, l *track, at place) (items []item, 
 		return nil, at, false, nil
 	case l.gone():
 		items, at = r.rewind(l, at, -1)
+	case rewound && at.Offset > point && l.dropped:
+		// A webhook's retractions of rows beyond that point may not have gone out yet, and now cannot.
+		items, at = r.rewind(l, at, point)
 	case unchanged && l.dropped:
 		if rewound {
 			at = at.rewound(l.head, point)
 		}
 		at.Corrected, at.Removed = l.Corrected, l.Removed
 		return nil, at, false, nil
-	case rewound && at.Offset > point && l.dropped:
-		items, at = r.rewind(l, at, point)
 	case rewound && at.Offset > point:
 		// It is told of that in its place, and gets no further in this page.
 		return nil, at, false, nil

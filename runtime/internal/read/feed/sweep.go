@@ -31,12 +31,13 @@ func (p place) swept() place {
 
 // sweep returns the next events of a reader whose reach is not its track's, and its place once it has them all.
 func (r *reading) sweep(ctx context.Context, l *track, at place) (items []item, next place, err error) {
-	if !at.Sweep.running() {
+	begins := !at.Sweep.running()
+	if begins {
 		at.Sweep.To, at.Sweep.At, at.Sweep.Number = l.reach, endOf(at.First-1), at.Sweep.Number+1
 	}
 	from, to, scope := at.Reach, at.Sweep.To, l.wideScope
 	switch {
-	case to.within(from) && (!l.narrows || from.Parties == to.Parties):
+	case begins && to.within(from) && (!l.narrows || from.Parties == to.Parties):
 		// There is nothing to give, and a caller cannot be told of rows that it may no longer see.
 		return nil, at.swept(), nil
 	case from.Parties.within(to.Parties) && to == l.reach:
