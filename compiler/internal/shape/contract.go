@@ -287,9 +287,10 @@ func (s *Shape) upsertRows(good sql.Expr, carries, switches bool) sql.Insert {
 	excluded, onlyArchive := Alias("excluded"), sql.Not(Stored(createKept))
 	insert := sql.Insert{
 		Into: s.Table(), As: TableAlias,
-		Query:       sql.Select{Columns: s.packDocument(Alias("latest")), From: []sql.Source{{Of: sql.Subquery{Query: s.latestDocuments(good, carries)}, As: "latest"}}},
-		Conflict:    []sql.Expr{Bare(catalog.KeyColumn), Bare(catalog.GenerationColumn)},
-		UpdateWhere: archived(excluded),
+		Query:    sql.Select{Columns: s.packDocument(Alias("latest")), From: []sql.Source{{Of: sql.Subquery{Query: s.latestDocuments(good, carries)}, As: "latest"}}},
+		Conflict: []sql.Expr{Bare(catalog.KeyColumn), Bare(catalog.GenerationColumn)},
+		// A second archive follows only a reset that went unseen. The rebuild then tells readers that the first was undone.
+		UpdateWhere: sql.Op("AND", archived(excluded), unarchived(Stored)),
 		Returning: []sql.Column{
 			{Value: sql.Op("OR", onlyArchive, sql.Op(">=", Stored("_created_at_offset"), FromOffset)), As: "is_new"},
 			{Value: Stored("_effective_at")},

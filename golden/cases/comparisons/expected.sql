@@ -315,7 +315,7 @@ BEGIN
       _node_id = excluded._node_id,
       _effective_at = excluded._effective_at,
       _transaction = excluded._transaction
-    WHERE excluded._archived_at_offset IS NOT NULL
+    WHERE excluded._archived_at_offset IS NOT NULL AND t._archived_at_offset IS NULL
     RETURNING
       NOT t._create_kept OR t._created_at_offset >= from_offset AS is_new,
       t._effective_at,

@@ -223,7 +223,7 @@ BEGIN
       _transaction = excluded._transaction,
       event = excluded.event,
       seen_at = excluded.seen_at
-    WHERE excluded._archived_at_offset IS NOT NULL
+    WHERE excluded._archived_at_offset IS NOT NULL AND t._archived_at_offset IS NULL
     RETURNING
       NOT t._create_kept OR t._created_at_offset >= from_offset AS is_new,
       t._effective_at,

@@ -69,6 +69,7 @@ BEGIN
     ), judged AS (
       SELECT *, NOT has AND ($4 = 'redacted' OR final AND (last_offset <= $5 OR guessed)) IS TRUE AS lost, had AND has AND NOT only_ended AS replaced,
         -- Readers were free to keep what a lost row gave, so it is retracted before it is given again.
+        -- That is for every reader, since one can get its archive without having passed its create.
         NOT had AND (final AND last_offset <= $10 OR (
           SELECT c.reason <> 'changed' FROM cindex_internal.corrections AS c
           WHERE c.row_key = events.row_key AND c.feed = $1 AND c.reason IS NOT NULL ORDER BY c.number DESC LIMIT 1)) IS TRUE AS returns
@@ -87,7 +88,7 @@ BEGIN
       SELECT 4, $4, last_offset, last_node, last_stage, CASE WHEN final THEN last_offset END
       WHERE is_old AND lost AND e.stage = first_stage AND NOT (last_stage = 2 AND $9)
       UNION ALL
-      SELECT 4, 'changed', "offset", node_id, e.stage, CASE WHEN replaced OR returns OR final THEN last_offset END
+      SELECT 4, 'changed', CASE WHEN returns THEN -1 ELSE "offset" END, node_id, e.stage, CASE WHEN replaced OR returns OR final THEN last_offset END
       WHERE e.stage = first_stage AND (returns OR is_old AND NOT lost AND NOT only_ended)
     ) AS c (stage, reason, mark_offset, mark_node, mark_stage, news_at)
   $q$, coalesce(before, cindex_internal.events_of(g, 'false')), coalesce(after, cindex_internal.events_of(g, 'false')))
