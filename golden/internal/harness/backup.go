@@ -31,5 +31,5 @@ func (p *Project) disconnect() {
 		p.opened.database.Close()
 		p.opened.database = nil
 	}
-	p.Session, p.Owner, p.Admin = p.Session.Another(), p.Owner.Another(), p.Admin.Another()
+	p.Session, p.Owner, p.Admin = p.Another(), p.Owner.Another(), p.Admin.Another()
 }

@@ -62,8 +62,9 @@ func (r *reading) sweep(ctx context.Context, l *track, at place) (items []item, 
 		id, readers := ids[i], tags(e.Parties, false)
 		// A crowd is known only while it is the track's own.
 		reached := to.Parties.maySee(readers) && (to != l.reach || l.scope.IsEverything() || len(l.scope.Named(e.Parties)) > 0)
+		had := from.has(e.Stage) && (from.Parties == to.Parties || from.Parties.sees(readers))
 		switch {
-		case reached && to.has(e.Stage) && slices.Contains(l.kinds, kinds[e.Stage]) && !(from.has(e.Stage) && (from.Parties == to.Parties || from.Parties.sees(readers))):
+		case reached && to.has(e.Stage) && slices.Contains(l.kinds, kinds[e.Stage]) && !had:
 			if e.Offset <= at.Sweep.DroppedAt && at.Sweep.Dropped.maySee(readers) {
 				id.sweep = at.Sweep.Number
 			}
