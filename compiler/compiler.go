@@ -49,7 +49,7 @@ func Compile(filters []*grammar.Filter) (*Plan, error) {
 	var problems grammar.Diagnostics
 	var planned []*plan.Index
 	for _, filter := range filters {
-		index, found := plan.New(filter, "", emit.LowerOptions())
+		index, found := plan.New(filter)
 		planned, problems = append(planned, index), append(problems, found...)
 	}
 	if err := problems.Err(); err != nil {

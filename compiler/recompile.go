@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/cindex-project/cindex/compiler/internal/emit"
 	"github.com/cindex-project/cindex/compiler/internal/plan"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/sqlgen/catalog"
@@ -18,7 +17,7 @@ func Recompile(entry catalog.Entry) (catalog.Compiled, error) {
 	if err != nil {
 		return catalog.Compiled{}, fmt.Errorf("reading the stored filter of %s: %w", entry.Name, err)
 	}
-	index, problems := plan.New(filter, entry.Lineage, emit.LowerOptions())
+	index, problems := plan.Again(filter, entry)
 	if err := problems.Err(); err != nil {
 		return catalog.Compiled{}, fmt.Errorf("compiling the stored filter of %s: %w", entry.Name, err)
 	}
@@ -32,27 +31,23 @@ func Recompile(entry catalog.Entry) (catalog.Compiled, error) {
 }
 
 func storedFilter(entry catalog.Entry) (filter *grammar.Filter, err error) {
-	filter = &grammar.Filter{
-		Path: entry.Name, Name: entry.Name, Source: grammar.Source(entry.Source), Version: entry.Version, From: entry.From,
-		OnError: grammar.OnError(entry.OnError), StartOffset: entry.StartOffset, Parameters: entry.Parameters,
+	text := grammar.Stored{Name: entry.Name, Source: grammar.Source(entry.Source), Version: entry.Version, Where: entry.Where, Each: entry.Each}
+	for _, column := range entry.Columns {
+		text.Columns = append(text.Columns, grammar.StoredColumn{Name: column.Name, Expression: column.Expression})
 	}
-	if filter.Where, err = grammar.ParseUnboundWhere(filter.Source, entry.Where, entry.Version); err != nil {
+	if filter, err = text.Filter(); err != nil {
 		return nil, err
 	}
-	for _, column := range entry.Columns {
-		expression, err := grammar.ParseUnbound(column.Expression, entry.Version)
-		if err != nil {
-			return nil, err
-		}
-		filter.Columns = append(filter.Columns, grammar.Column{Name: column.Name, Expression: expression})
-	}
+	filter.From, filter.OnError, filter.StartOffset, filter.Witnesses = entry.From, grammar.OnError(entry.OnError), entry.StartOffset, entry.Witnesses
 	if limits := entry.Retention; limits != nil {
 		filter.Retention = grammar.Retention{MaxAge: time.Duration(limits.MaxAgeSeconds) * time.Second, MaxOffsets: limits.MaxOffsets}
 	}
 	for _, stored := range entry.Rollups {
 		rollup := grammar.Rollup{Name: stored.Name, GroupBy: stored.GroupBy, VisibleTo: stored.VisibleTo}
-		if stored.Bucket != nil {
-			rollup.Bucket = &grammar.Bucket{Column: stored.Bucket.Column, Every: time.Duration(stored.Bucket.Seconds) * time.Second}
+		if b := stored.Bucket; b != nil {
+			rollup.Bucket = &grammar.Bucket{
+				Column: b.Column, Every: time.Duration(b.Seconds) * time.Second, Days: b.Days, Months: b.Months, Weeks: b.Weeks, TimeZone: b.TimeZone,
+			}
 		}
 		for _, value := range stored.Values {
 			rollup.Values = append(rollup.Values, grammar.RollupValue(value))

@@ -14,6 +14,7 @@ type RecordQuery struct {
 	Warnings grammar.Diagnostics
 
 	source  grammar.Source
+	fields  []grammar.Field
 	where   grammar.Node
 	nothing bool
 }
@@ -22,12 +23,12 @@ type RecordQuery struct {
 // or of every record when where is nil. Redacted records are left out. For
 // `active` they are the creates of the contracts that are still live. Bind the
 // filter first, or the SQL needs a jsonb object named parameters in scope.
-func Records(source grammar.Source, where *grammar.Expression) RecordQuery {
+func Records(source grammar.Source, fields []grammar.Field, where *grammar.Expression) RecordQuery {
 	if where == nil {
-		return RecordQuery{source: source}
+		return RecordQuery{source: source, fields: fields}
 	}
 	reach := read.Infer(source, where.Tree)
-	query := RecordQuery{Names: reach.Names, source: source, where: where.Tree, nothing: reach.Nothing}
+	query := RecordQuery{Names: reach.Names, source: source, fields: fields, where: where.Tree, nothing: reach.Nothing}
 	for _, name := range reach.Partial {
 		query.Warnings = append(query.Warnings,
 			where.ErrorAt(name, "no record has this name: `==` compares the full one, which `cindex types` lists").AsWarning())
@@ -41,5 +42,5 @@ func Records(source grammar.Source, where *grammar.Expression) RecordQuery {
 // search path, TimeZone UTC and bytea_output hex.
 func (q RecordQuery) SQL(known []string) string {
 	reach := read.Reach{Names: known, Nothing: q.nothing || (q.Names != nil && len(known) == 0)}
-	return sqlgen.Print(read.Whole(q.source, q.where, reach))
+	return sqlgen.Print(read.Whole(q.source, q.fields, q.where, reach))
 }

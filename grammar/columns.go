@@ -1,12 +1,13 @@
 package grammar
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/cindex-project/cindex/grammar/internal/check"
+	"github.com/cindex-project/cindex/grammar/internal/meaning"
 )
 
 func (r *reader) columns(table map[string]any) {
@@ -41,19 +42,58 @@ func (r *reader) column(name string, value any) {
 	at := r.file.place("select", name).Value
 	switch value := value.(type) {
 	case string:
-		r.filter.Columns = append(r.filter.Columns, Column{Name: name, Expression: r.expression(value, check.Select, "select", name)})
+		r.filter.Columns = append(r.filter.Columns, Column{Name: name, Expression: r.expression(meaning.Column, value, "select", name)})
 	case map[string]any:
-		r.report(at, fmt.Sprintf("the column `%s` is a table, not an expression", name), "Put the expression in quotes, and a name with a dot too.")
+		if value["expr"] == nil && value["queryable"] == nil && value["type"] == nil {
+			r.report(at, fmt.Sprintf("the column `%s` is a table with no `expr`", name), "Put the expression in quotes, and a name with a dot too.")
+		} else {
+			readColumnTable(entry{r, []string{"select", name}, value})
+		}
 	default:
 		r.report(at, fmt.Sprintf("the column `%s` is not a string", name), "Put the expression in single quotes.")
 	}
 }
 
-// warnOfUnknownFields runs last, so that warnings never crowd out an error.
-func (r *reader) warnOfUnknownFields() {
-	for _, column := range r.filter.Columns {
-		if tree := column.Expression.Tree; tree != nil && r.filter.Source != "" && !r.full() {
-			r.problems(column.Expression, check.UnknownFields(r.filter.Source, tree), SeverityWarning)
-		}
+// readColumnTable reads the form of cinder 0.10.
+func readColumnTable(e entry) {
+	const example = `amount = { expr = 'decimal(.payload.amount)', queryable = true, type = "numeric" }`
+	e.isTable(example, "expr", "queryable", "type")
+	column, expr, queryable, given := Column{Name: e.key()}, e.child("expr"), e.child("queryable"), e.child("type")
+	if text, ok := as[string](expr, example); ok {
+		column.Expression = e.expression(meaning.Column, text, expr.path...)
 	}
+	if queryable.value != nil {
+		column.Queryable, _ = as[bool](queryable, example)
+	}
+	declared, ok := "text", true
+	if given.value != nil {
+		declared, ok = as[string](given, example)
+	}
+	switch fitting := column.Expression.queryTypes(); {
+	case !ok:
+	case given.value != nil && !column.Queryable:
+		given.refuse("is only for a queryable column", "Add queryable = true, or remove it.")
+	case !slices.Contains([]string{"text", "numeric", "time"}, declared):
+		given.refuse(fmt.Sprintf("is the unknown type %q", declared), chooseFrom(declared, []string{"text", "numeric", "time"}))
+	case column.Queryable && column.Expression.Tree != nil && !slices.Contains(fitting, declared):
+		given.refuse(fmt.Sprintf("is %q, which does not match the expression", declared), fmt.Sprintf("Write type = %q.", fitting[0]))
+	}
+	e.filter.Columns = append(e.filter.Columns, column)
+}
+
+var queryTypes = map[string]string{"decimal": "numeric", "int": "numeric", "time": "time"}
+
+// queryTypes lists the values of `type` that match the outermost operation. A pipe can also go by its last step.
+func (e Expression) queryTypes() []string {
+	steps, fitting := Operands(e.Tree, OpPipe), "text"
+	if call, ok := steps[len(steps)-1].(*Call); ok {
+		fitting = cmp.Or(queryTypes[strings.TrimSuffix(call.Name, "_or_null")], fitting)
+	}
+	switch {
+	case len(steps) > 1 && fitting != "text":
+		return []string{fitting, "text"}
+	case fitting == "text" && e.Tree != nil && e.Numeric():
+		return []string{"numeric", "text"}
+	}
+	return []string{fitting}
 }

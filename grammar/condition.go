@@ -21,7 +21,6 @@ const (
 	ConditionEquality = condition.Equality // a path, and a path, a constant or a text
 	ConditionOrder    = condition.Order    // an integer field and a number; null is least
 	ConditionMember   = condition.Member   // a party list has (==) or lacks (!=) a text
-	ConditionCoerced  = condition.Coerced  // two calls of time, or two of decimal or int
 )
 
 // ConditionOf normalises the tree of a valid `where`.

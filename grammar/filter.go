@@ -3,6 +3,13 @@
 // and evaluates the expressions that have no SQL form.
 package grammar
 
+import (
+	"slices"
+
+	"github.com/cindex-project/cindex/grammar/internal/condition"
+	"github.com/cindex-project/cindex/grammar/internal/meaning"
+)
+
 // Limits on a filter. Past any of them it does not load.
 const (
 	// maxFileBytes is the size of a filter file.
@@ -29,6 +36,8 @@ type Filter struct {
 	Version int
 	// RenamedFrom is the name that the index had before, or "".
 	RenamedFrom string
+	// Each is nil unless a record gives a row for each of some values.
+	Each *Expression
 	// Where is the literal `true` when the file has none.
 	Where Expression
 	// Columns are in the order of the file.
@@ -38,6 +47,8 @@ type Filter struct {
 	StartOffset *int64
 	// From is where the records come from: [FromPQS] or [FromScan].
 	From string
+	// Witnesses is set when those who saw a create may read its row too.
+	Witnesses bool
 	// Indexes are the declared composite indexes, each a list of columns.
 	Indexes   [][]string
 	Retention Retention
@@ -50,10 +61,73 @@ type Filter struct {
 	Warnings Diagnostics
 
 	file *document
+	// itemOutline is what Each can give.
+	itemOutline *meaning.Outline
+}
+
+func (f *Filter) setEach(each Expression) {
+	if f.Each = &each; each.Tree != nil {
+		f.itemOutline = each.meaning().Outline
+	}
+}
+
+func (f *Filter) expressions() []Expression {
+	expressions := []Expression{f.Where}
+	if f.Each != nil {
+		expressions = append(expressions, *f.Each)
+	}
+	for _, column := range f.Columns {
+		expressions = append(expressions, column.Expression)
+	}
+	return expressions
+}
+
+// Gate returns the parts of `where` that do not read `.item`, which a record must pass before `each` runs.
+// One that follows a test of the item may be guarded by it, so its failure is left to ItemWhere.
+func (f *Filter) Gate() Expression {
+	gate := f.Where
+	parts, rest := f.splitWhere()
+	for _, part := range rest {
+		if _, constant := Constant(condition.Without(part, ItemField)); !constant {
+			parts = append(parts, &Try{Body: condition.Without(part, ItemField), Catch: conjunction(nil)})
+		}
+	}
+	gate.Tree = conjunction(parts)
+	return gate
+}
+
+// ItemWhere returns what is left of `where` to test, for a record that has passed the Gate.
+func (f *Filter) ItemWhere() Expression {
+	where := f.Where
+	_, rest := f.splitWhere()
+	where.Tree = conjunction(rest)
+	return where
+}
+
+// splitWhere divides the operands of `and` before the first that reads `.item`.
+func (f *Filter) splitWhere() (before, rest []Node) {
+	parts := Operands(f.Where.Tree, OpAnd)
+	if i := slices.IndexFunc(parts, func(part Node) bool { return Reads(part, ItemField) }); i >= 0 {
+		return parts[:i:i], parts[i:]
+	}
+	return parts, nil
+}
+
+func conjunction(parts []Node) Node {
+	if len(parts) == 0 {
+		return &Literal{Kind: LiteralTrue, Value: "true"}
+	}
+	all := parts[0]
+	for _, part := range parts[1:] {
+		all = &Binary{Op: OpAnd, Left: all, Right: part}
+	}
+	return all
 }
 
 // Column is one entry of [select].
 type Column struct {
 	Name       string
 	Expression Expression
+	// Queryable is set when the column asks for a database index of its own.
+	Queryable bool
 }

@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cindex-project/cindex/grammar/internal/check"
+	"github.com/cindex-project/cindex/grammar/internal/meaning"
+
 	"github.com/cindex-project/cindex/grammar/internal/diagnostic"
 	"github.com/cindex-project/cindex/grammar/internal/schema"
 	"github.com/cindex-project/cindex/grammar/internal/syntax"
@@ -17,21 +20,30 @@ import (
 type key struct {
 	name     string
 	required bool
-	example  string
+	// since is the first version that has it.
+	since   int
+	example string
 	// read stores the value, and reports false if it has the wrong TOML type.
 	read func(*reader, any) bool
 }
 
 // keys are read in this order, because expressions are checked against the source.
 var keys = []key{
-	{"version", true, "version = 1", typed((*reader).version)},
-	{"name", true, `name = "holdings"`, typed((*reader).name)},
-	{"renamed_from", false, `renamed_from = "coins"`, typed((*reader).renamedFrom)},
-	{"source", true, `source = "lifecycle"`, typed((*reader).source)},
-	{"where", false, `where = '.template_fqn == "package:Module:Entity"'`, typed((*reader).where)},
-	{"select", true, "[select]", typed((*reader).columns)},
-	{"on_error", false, `on_error = "halt"`, typed((*reader).onError)},
-	{"start_offset", false, "start_offset = 1000", typed((*reader).startOffset)},
+	{"version", true, 1, "version = 1", typed((*reader).version)},
+	{"name", true, 1, `name = "holdings"`, typed((*reader).name)},
+	{"renamed_from", false, 1, `renamed_from = "coins"`, typed((*reader).renamedFrom)},
+	{"source", true, 1, `source = "lifecycle"`, typed((*reader).source)},
+	{"each", false, 2, `each = '.argument.legs[]'`, typed((*reader).each)},
+	{"where", false, 1, `where = '.template_fqn == "package:Module:Entity"'`, typed((*reader).where)},
+	{"select", true, 1, "[select]", typed((*reader).columns)},
+	{"on_error", false, 1, `on_error = "halt"`, typed((*reader).onError)},
+	{"start_offset", false, 1, "start_offset = 1000", typed((*reader).startOffset)},
+	{"from", false, 2, `from = "pqs"`, typed((*reader).from)},
+	{"indexes", false, 2, "", nested("indexes", readIndexes)},
+	{"retention", false, 2, "", nested("retention", readRetention)},
+	{"rollups", false, 2, "", nested("rollups", readRollups)},
+	{"relations", false, 2, "", nested("relations", readRelations)},
+	{"readers", false, 2, `readers = "witnesses"`, typed((*reader).readers)},
 }
 
 // exampleFor keeps a number that was only put in quotes or given a fraction.
@@ -68,16 +80,13 @@ type reader struct {
 // readFilter returns as much of the filter as is valid.
 func readFilter(path string, data []byte) (*Filter, Diagnostics) {
 	file, values, found := decodeDocument(path, data)
-	always := Expression{Text: "true", Tree: &Literal{Kind: LiteralTrue, Value: "true"}, file: file, offset: absent}
+	always := Expression{Text: "true", Tree: &Literal{Kind: LiteralTrue, Value: "true"}, file: file, offset: absent, context: meaning.Context{Role: meaning.Where}}
 	r := reader{filter: &Filter{Path: path, Where: always, OnError: OnErrorHalt, From: FromPQS, file: file}, file: file}
 	if len(found) > 0 {
 		return r.filter, found
 	}
 	for _, key := range keys {
-		r.key(key, values)
-	}
-	for _, key := range version2Keys {
-		if _, present := values[key.name]; present && r.filter.Version == 1 {
+		if _, present := values[key.name]; present && r.filter.Version == 1 && key.since > 1 {
 			r.report(file.place(key.name).Key, fmt.Sprintf("the key `%s` is not in version 1", key.name), version2Advice)
 		} else {
 			r.key(key, values)
@@ -85,10 +94,19 @@ func readFilter(path string, data []byte) (*Filter, Diagnostics) {
 	}
 	r.unknownKeys(values)
 	r.parameters()
-	r.warnOfUnknownFields()
+	r.warn()
 	slices.SortStableFunc(r.found, func(a, b Diagnostic) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	r.filter.Warnings = r.found
 	return r.filter, r.found
+}
+
+// warn runs last, so that warnings never crowd out an error.
+func (r *reader) warn() {
+	for _, e := range r.filter.expressions() {
+		if e.Tree != nil && !r.full() {
+			r.problems(e, append(check.UnknownFields(e.record(), e.Tree, func(string) bool { return true }), e.meaning().Warnings...), SeverityWarning)
+		}
+	}
 }
 
 func (r *reader) full() bool { return len(r.found) >= maxDiagnostics }
@@ -118,7 +136,7 @@ func (r *reader) key(key key, values map[string]any) {
 
 func (r *reader) unknownKeys(values map[string]any) {
 	var names []string
-	for _, key := range slices.Concat(keys, version2Keys) {
+	for _, key := range keys {
 		names = append(names, key.name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
@@ -202,29 +220,25 @@ func (r *reader) startOffset(offset int64) {
 }
 
 func (r *reader) where(text string) {
-	r.filter.Where = r.expression(text, r.whereProblems, "where")
-	r.filter.Where.isWhere = true
-}
-
-// whereProblems points to version 2 for each problem that it would not have.
-func (r *reader) whereProblems(tree Node) []syntax.Problem {
-	problems := whereRules(r.filter.Source, r.filter.Version)(tree)
-	later := whereRules(r.filter.Source, latestVersion)(tree)
-	for i, problem := range problems {
-		if len(later) < len(problems) && !slices.ContainsFunc(later, func(other syntax.Problem) bool { return other.Pos == problem.Pos }) {
-			problems[i].Suggestion = strings.TrimSpace(problem.Suggestion + " " + version2Advice)
-		}
-	}
-	return problems
+	r.filter.Where = r.expression(meaning.Where, text, "where")
 }
 
 // expression parses the string at path. Its Tree is nil if it is invalid.
-func (r *reader) expression(text string, validate rules, path ...string) Expression {
-	expression := Expression{Text: text, file: r.file, offset: r.file.place(path...).Value, version: r.filter.Version}
-	if problems := expression.parse(validate); len(problems) > 0 {
-		expression.Tree = nil
-		r.problems(expression, problems, SeverityError)
+func (r *reader) expression(role meaning.Role, text string, path ...string) Expression {
+	expression := r.filter.newExpression(role, text)
+	expression.offset = r.file.place(path...).Value
+	problems := expression.check()
+	if len(problems) == 0 {
+		return expression
 	}
+	later := (&Filter{Source: r.filter.Source, Version: latestVersion}).newExpression(role, text)
+	if role == meaning.Where && r.filter.Version == 1 && len(later.check()) == 0 {
+		for i, problem := range problems {
+			problems[i].Suggestion = strings.TrimSpace(strings.TrimSuffix(problem.Suggestion, version2Advice) + " " + version2Advice)
+		}
+	}
+	expression.Tree = nil
+	r.problems(expression, problems, SeverityError)
 	return expression
 }
 

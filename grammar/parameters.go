@@ -6,68 +6,68 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/cindex-project/cindex/grammar/internal/meaning"
+
 	"github.com/cindex-project/cindex/grammar/internal/check"
 	"github.com/cindex-project/cindex/grammar/internal/syntax"
 )
 
 // Bind returns a copy of the filter with each parameter replaced by its value,
-// which is only ever text. Values that it does not use are ignored. The Text of
+// which is only ever text or a list of texts. Values that it does not use are ignored. The Text of
 // each expression stays as written.
 func (f *Filter) Bind(values map[string]string) (*Filter, error) {
 	if err := checkValues(f.Parameters, values); err != nil {
 		return nil, fmt.Errorf("filter %s: %w", f.Name, err)
 	}
+	if err := f.checkLists(values); err != nil {
+		return nil, fmt.Errorf("filter %s: %w", f.Name, err)
+	}
+	return f.bound(values), nil
+}
+
+func (f *Filter) bound(values map[string]string) *Filter {
 	bound := *f
+	if f.Each != nil {
+		bound.Each = new(*f.Each)
+		bound.Each.Tree = syntax.Bind(f.Each.Tree, values)
+	}
 	bound.Parameters, bound.Columns = nil, slices.Clone(f.Columns)
 	bound.Where.Tree = syntax.Bind(f.Where.Tree, values)
 	for i, column := range f.Columns {
 		bound.Columns[i].Expression.Tree = syntax.Bind(column.Expression.Tree, values)
 	}
-	return &bound, nil
+	return &bound
 }
 
-// ParseUnbound parses the [Canonical] text of a column from a filter of the given version. For a
-// `where`, use [ParseUnboundWhere]: the same text compares amounts there, and strings in a column.
-func ParseUnbound(text string, version int) (Expression, error) {
-	return parseStored(Expression{Text: text, version: version}, check.Select)
-}
+// SpellList returns some texts as the value of a parameter.
+func SpellList(texts []string) string { return syntax.SpellList(texts) }
 
-// ParseUnboundWhere is [ParseUnbound] for a `where`. An empty source allows the fields of any.
-func ParseUnboundWhere(source Source, text string, version int) (Expression, error) {
-	return parseStored(Expression{Text: text, version: version, isWhere: true}, whereRules(source, version))
-}
+// ParseList returns the texts of a parameter's value, if it is a list.
+func ParseList(value string) (texts []string, ok bool) { return syntax.ParseList(value) }
 
-func parseStored(expression Expression, validate rules) (Expression, error) {
-	if expression.version > latestVersion {
-		return Expression{}, fmt.Errorf("filter version %d is not supported: upgrade cindex", expression.version)
+// ParameterUses lists, in order, the parameters that IN takes, and those that `where` or `each` takes
+// as text. A list would match nothing there. In a column, it is the text of its JSON.
+func (f *Filter) ParameterUses() (lists, texts []string) {
+	for _, expression := range f.expressions() {
+		asLists, asTexts := syntax.ParameterUses(expression.Tree)
+		if lists = append(lists, asLists...); expression.context.Role != meaning.Column {
+			texts = append(texts, asTexts...)
+		}
 	}
-	return parseAlone(expression, validate)
+	return slices.Compact(slices.Sorted(slices.Values(lists))), slices.Compact(slices.Sorted(slices.Values(texts)))
 }
 
-// ParseStored is [ParseUnbound], with the parameters bound.
-func ParseStored(text string, version int, values map[string]string) (Expression, error) {
-	expression, err := ParseUnbound(text, version)
-	if err != nil {
-		return Expression{}, err
+func (f *Filter) checkLists(values map[string]string) error {
+	lists, texts := f.ParameterUses()
+	for _, name := range f.Parameters {
+		switch _, isList := ParseList(values[name]); {
+		case isList && slices.Contains(texts, name):
+			return fmt.Errorf("the parameter %s is a list, and is used as text: test it with IN", name)
+		case !isList && slices.Contains(lists, name) && strings.HasPrefix(values[name], "["):
+			return fmt.Errorf(`the parameter %s is not a well-formed list: write it as ["a", "b"]`, name)
+		}
 	}
-	return expression.bound(values)
-}
-
-// ParseStoredWhere is [ParseUnboundWhere], with the parameters bound.
-func ParseStoredWhere(text string, version int, values map[string]string) (Expression, error) {
-	expression, err := ParseUnboundWhere("", text, version)
-	if err != nil {
-		return Expression{}, err
-	}
-	return expression.bound(values)
-}
-
-func (e Expression) bound(values map[string]string) (Expression, error) {
-	if err := checkValues(syntax.Parameters(e.Tree), values); err != nil {
-		return Expression{}, err
-	}
-	e.Tree = syntax.Bind(e.Tree, values)
-	return e, nil
+	return nil
 }
 
 func checkValues(names []string, values map[string]string) error {
@@ -92,12 +92,8 @@ func (r *reader) parameters() {
 	if r.filter.Version < 2 {
 		return
 	}
-	expressions := []Expression{r.filter.Where}
-	for _, column := range r.filter.Columns {
-		expressions = append(expressions, column.Expression)
-	}
 	var trees []Node
-	for _, expression := range expressions {
+	for _, expression := range r.filter.expressions() {
 		trees = append(trees, expression.Tree)
 		r.problems(expression, check.NearParameters(expression.Tree), SeverityWarning)
 	}

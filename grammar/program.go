@@ -49,11 +49,7 @@ func CompileProgram(expression Expression) (*Program, error) {
 	if err := checkValues(syntax.Parameters(expression.Tree), nil); err != nil {
 		return nil, err
 	}
-	compile := evaluate.Compile
-	if expression.isWhere {
-		compile = func(tree Node) (*evaluate.Program, error) { return evaluate.CompileWhere(ConditionOf(tree)) }
-	}
-	compiled, err := compile(expression.Tree)
+	compiled, err := evaluate.Compile(expression.Runnable())
 	if err != nil {
 		return nil, err
 	}

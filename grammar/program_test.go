@@ -12,7 +12,7 @@ import (
 
 func compile(t testing.TB, text string) *grammar.Program {
 	t.Helper()
-	expression, err := grammar.ParseSelect(text)
+	expression, err := grammar.ParseSelect("", 1, text)
 	if err != nil {
 		t.Fatal(err)
 	}

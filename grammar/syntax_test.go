@@ -14,7 +14,7 @@ import (
 
 func parse(t *testing.T, text string) grammar.Node {
 	t.Helper()
-	expression, err := grammar.ParseSelect(text)
+	expression, err := grammar.ParseSelect("", 1, text)
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
@@ -139,7 +139,7 @@ func TestOversizedExpressionsAreRefused(t *testing.T) {
 		strings.Repeat(".a", 30000):                 "chains more than",
 		"1e99999":                                   "digits",
 	} {
-		if _, err := grammar.ParseSelect(text); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := grammar.ParseSelect("", 1, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20s…: got %v, want %q", text, err, want)
 		}
 	}
@@ -167,9 +167,15 @@ func FuzzParseSelect(f *testing.F) {
 	for range 40 {
 		f.Add(randomExpression(random, 3))
 	}
+	f.Add(`.a[1] as $n | [decimal($n), 0.5] | (add / 3 | round(2)), (.[0] | tostring | trim | test("^2") | IN(true, "{{LIST}}"))`)
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = grammar.ParseWhere(grammar.SourceLifecycle, text)
-		expression, err := grammar.ParseSelect(text)
+		if expression, err := grammar.ParseSelect("", 2, text); err == nil {
+			if _, err := grammar.ParseSelect("", 2, grammar.Canonical(expression.Tree)); err != nil {
+				t.Errorf("%q is printed as %q: %v", text, grammar.Canonical(expression.Tree), err)
+			}
+		}
+		expression, err := grammar.ParseSelect("", 1, text)
 		if err != nil {
 			return
 		}

@@ -133,12 +133,12 @@ var (
 	units           = map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day}
 )
 
-func (e entry) duration(example string) time.Duration {
+func (e entry) duration(unitNames, example string) time.Duration {
 	text, ok := as[string](e, example)
 	parts := durationPattern.FindStringSubmatch(text)
 	if parts == nil {
 		if ok {
-			e.refuse("is not a length of time", "Write a whole number and one of s, m, h, d and w, like this: "+example)
+			e.refuse("is not a length of time", "Write a whole number and one of "+unitNames+", like this: "+example)
 		}
 		return 0
 	}

@@ -1,6 +1,9 @@
 package grammar
 
-import "github.com/cindex-project/cindex/grammar/internal/syntax"
+import (
+	"github.com/cindex-project/cindex/grammar/internal/pattern"
+	"github.com/cindex-project/cindex/grammar/internal/syntax"
+)
 
 // The expression tree. Every node is used through a pointer.
 type (
@@ -42,6 +45,12 @@ type (
 	Try = syntax.Try
 	// Call is a builtin or a coercion.
 	Call = syntax.Call
+	// Binding is `… as $name | …`.
+	Binding = syntax.Binding
+	// Variable is `$name`.
+	Variable = syntax.Variable
+	// List is the texts of a parameter that is bound among the choices of IN.
+	List = syntax.List
 )
 
 // The kinds of literal.
@@ -98,3 +107,12 @@ func Constant(node Node) (Literal, bool) { return syntax.Constant(node) }
 // IsText reports whether node is a string that is the same for every record: a
 // literal, or a [Template] whose only values are parameters.
 func IsText(node Node) bool { return syntax.IsText(node) }
+
+// Operands lists the operands of a chain of one operator, or node alone if it is no such chain.
+func Operands(node Node, op Operator) []Node { return syntax.Operands(node, op) }
+
+// Reads reports whether a node whose input is the record can depend on a field. In doubt, it can.
+func Reads(node Node, field string) bool { return syntax.Reads(node, field) }
+
+// PostgresPattern spells a valid pattern of `test` for PostgreSQL's `~`.
+func PostgresPattern(text string) (string, error) { return pattern.ForPostgres(text) }

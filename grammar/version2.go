@@ -30,16 +30,10 @@ type Rollup struct {
 	VisibleTo string
 }
 
-// Bucket groups a time column into spans of equal length.
-type Bucket struct {
-	Column string
-	Every  time.Duration
-}
-
 // RollupValue is one aggregate of a rollup.
 type RollupValue struct {
 	Name string
-	// Function is count, sum, avg, min or max.
+	// Function is count, sum, avg, min, max, first or last.
 	Function string
 	// Column is "" for count().
 	Column string

@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/cindex-project/cindex/grammar/internal/check"
+	"github.com/cindex-project/cindex/grammar/internal/meaning"
 )
 
 // Limits on the keys of version 2.
@@ -23,20 +26,23 @@ const (
 
 const (
 	latestVersion  = 2
-	version2Advice = "With version = 2 this is allowed."
+	version2Advice = check.Version2Advice
 )
-
-// version2Keys are the keys that version 2 adds.
-var version2Keys = []key{
-	{"from", false, `from = "pqs"`, typed((*reader).from)},
-	{"indexes", false, "", nested("indexes", readIndexes)},
-	{"retention", false, "", nested("retention", readRetention)},
-	{"rollups", false, "", nested("rollups", readRollups)},
-	{"relations", false, "", nested("relations", readRelations)},
-}
 
 func (r *reader) from(name string) {
 	r.filter.From = choice(r, "from", name, []string{FromPQS, FromScan})
+	if r.filter.From == FromScan && r.filter.Source == SourceTransactions {
+		r.badValue("from", "the Scan store keeps only some transactions", "Leave `from` out to read PQS.")
+	}
+}
+
+func (r *reader) each(text string) { r.filter.setEach(r.expression(meaning.Each, text, "each")) }
+
+func (r *reader) readers(name string) {
+	r.filter.Witnesses = choice(r, "readers", name, []string{"stakeholders", "witnesses"}) == "witnesses"
+	if source := r.filter.Source; source != SourceCreates && source != "" {
+		r.badValue("readers", fmt.Sprintf("`readers` is only for the source \"creates\", not %q", source), "PQS says who witnessed a create, and not who saw the contract end.")
+	}
 }
 
 func readIndexes(e entry) {
@@ -63,7 +69,7 @@ func readRetention(e entry) {
 	case (age.value == nil) == (offsets.value == nil):
 		e.refuse("takes exactly one of max_age and max_offsets", "Write it like this: "+example)
 	case age.value != nil:
-		e.filter.Retention.MaxAge = age.duration(example)
+		e.filter.Retention.MaxAge = age.duration("s, m, h, d and w", example)
 	default:
 		count, ok := as[int64](offsets, "retention = { max_offsets = 1000000 }")
 		if ok && count < 1 {
@@ -86,13 +92,12 @@ func readRollups(e entry) {
 }
 
 func readRollup(e entry) Rollup {
-	const bucketExample = `bucket = { column = "at", every = "1h" }`
 	rollup := Rollup{Name: e.ownName()}
 	if groups := e.child("group_by"); groups.value != nil && !groups.isEmpty() {
 		rollup.GroupBy = groups.columnList(`group_by = ["owner"]`)
 	}
-	if bucket := e.child("bucket"); bucket.value != nil && bucket.isTable(bucketExample, "column", "every") {
-		rollup.Bucket = &Bucket{Column: bucket.child("column").text(bucketExample), Every: bucket.child("every").duration(bucketExample)}
+	if bucket := e.child("bucket"); bucket.value != nil && bucket.isTable(bucketExample, "column", "every", "timezone") {
+		rollup.Bucket = readBucket(bucket)
 	}
 	for _, value := range e.child("values").members(maxRollupValues, valuesExample) {
 		rollup.Values = append(rollup.Values, readRollupValue(value))
@@ -107,7 +112,7 @@ const valuesExample = `values = { total = "sum(amount)", holdings = "count()" }`
 
 var (
 	aggregatePattern = regexp.MustCompile(`(?s)^\s*(\w+)\s*\((.*)\)\s*$`)
-	aggregates       = []string{"count", "sum", "avg", "min", "max"}
+	aggregates       = []string{"count", "sum", "avg", "min", "max", "first", "last"}
 )
 
 func readRollupValue(e entry) RollupValue {

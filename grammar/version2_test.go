@@ -176,10 +176,15 @@ func checkStoredWhere(t *testing.T, filter *grammar.Filter) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stored, err := grammar.ParseStoredWhere(grammar.Canonical(filter.Where.Tree), filter.Version, values)
+	text := grammar.Stored{Source: filter.Source, Version: filter.Version, Where: grammar.Canonical(filter.Where.Tree)}
+	if filter.Each != nil {
+		text.Each = grammar.Canonical(filter.Each.Tree)
+	}
+	again, err := text.Bind(values)
 	if err != nil {
 		t.Fatal(err)
 	}
+	stored := again.Where
 	const input = `{"offset": 1, "observers": ["a"], "payload": {"a": "1"}}`
 	if grammar.Canonical(stored.Tree) != grammar.Canonical(bound.Where.Tree) || evaluated(t, stored, input) != evaluated(t, bound.Where, input) {
 		t.Errorf("%s reads back as %s", filter.Where.Text, grammar.Canonical(stored.Tree))

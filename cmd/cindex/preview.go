@@ -13,7 +13,7 @@ import (
 	"github.com/cindex-project/cindex/runtime"
 )
 
-const sourceChoices = "lifecycle or exercises, or active, creates or archives"
+const sourceChoices = "lifecycle or exercises, or active, creates, archives or transactions"
 
 func previewCommand() *cli.Command {
 	return &cli.Command{
@@ -49,14 +49,18 @@ func runPreview(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	options.Where = bound.Where
+	options.Source, options.Where = source, bound.Where
+	fields := grammar.Fields(source)
+	if draft.Version > 1 {
+		fields = grammar.AllFields(source)
+	}
 	if in.line.Bool("scan") {
 		draft.From, draft.Version = grammar.FromScan, 2
 	}
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and --save never overwrites: choose another name", path)
 	}
-	options.Query = in.recordQuery(source, &options.Where)
+	options.Query = in.recordQuery(source, fields, &options.Where)
 	database, err := in.openDatabase(ctx)
 	if err != nil {
 		return err

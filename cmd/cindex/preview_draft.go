@@ -17,7 +17,7 @@ import (
 // firstVersions gives the version of the filter format that introduced each source.
 var firstVersions = map[grammar.Source]int{
 	grammar.SourceLifecycle: 1, grammar.SourceExercises: 1,
-	grammar.SourceActive: 2, grammar.SourceCreates: 2, grammar.SourceArchives: 2,
+	grammar.SourceActive: 2, grammar.SourceCreates: 2, grammar.SourceArchives: 2, grammar.SourceTransactions: 2,
 }
 
 // newDraft returns the filter that preview's flags describe. Version 0 is 1,
@@ -36,7 +36,7 @@ func parseDraft(source grammar.Source, where string) (*grammar.Filter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return grammar.Parse("--where", fmt.Appendf(line, "name = 'draft'\nsource = '%s'\nversion = 2\nselect = { id = '.contract_id' }\n", source))
+	return grammar.Parse("--where", fmt.Appendf(line, "name = 'draft'\nsource = '%s'\nversion = 2\nselect = { at = '.offset' }\n", source))
 }
 
 func whereLine(where string) ([]byte, error) {

@@ -55,7 +55,7 @@ func runRun(ctx context.Context, in *invocation) error {
 	if in.line.Bool("no-predicate") {
 		where = nil
 	}
-	options := runtime.RunOptions{Filter: filter, Query: in.recordQuery(filter.Source, where), Range: offsets}
+	options := runtime.RunOptions{Filter: filter, Query: in.recordQuery(filter.Source, filter.Fields(), where), Range: offsets}
 	database, err := in.openDatabase(ctx)
 	if err != nil {
 		return err
@@ -128,8 +128,8 @@ func parseOffset(text string) *int64 {
 func backwards(r runtime.Range) bool { return r.From != nil && r.To != nil && *r.To < *r.From }
 
 // recordQuery compiles the reading of a source, and prints its warnings.
-func (in *invocation) recordQuery(source grammar.Source, where *grammar.Expression) runtime.RecordQuery {
-	query := compiler.Records(source, where)
+func (in *invocation) recordQuery(source grammar.Source, fields []grammar.Field, where *grammar.Expression) runtime.RecordQuery {
+	query := compiler.Records(source, fields, where)
 	for _, warning := range query.Warnings {
 		in.notify(slog.LevelWarn, warning.String())
 	}

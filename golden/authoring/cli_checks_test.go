@@ -14,7 +14,7 @@ func TestStrictValidationAllowsNoWarning(t *testing.T) {
 	fails(t, p.TryRun("validate", "filters", "--strict"), "--strict allows none")
 	p.WriteFilters(ious)
 	expectOutcome(t, p.TryRun("validate", "filters", "--strict"), 0, "ious: ok", "")
-	p.WriteFilters(ious + "twice = 'decimal(.payload.amount) + decimal(.payload.amount)'\n")
+	p.WriteFilters(ious + "twice = 'decimal(.payload.amount) + .payload.fee'\n")
 	expectOutcome(t, p.TryRun("validate", "filters"), 0, "ious: ok", "warning")
 	expectOutcome(t, p.TryRun("validate", "filters", "--strict"), 1, "", "works on its text")
 }

@@ -18,6 +18,7 @@ func TestUninstallLeavesWhatWasThereBefore(t *testing.T) {
 	before := p.Rows(footprint)
 	expectOutcome(t, p.TryRun("uninstall", "--yes"), 0, "nothing to remove", "")
 	p.WriteFilters(iouFilter("a")+totalOfA, "name = 'calls'\nsource = 'exercises'\nversion = 2\n[select]\nchoice = '.choice'\n")
+	p.WriteFilters("name = 'commits'\nsource = 'transactions'\nversion = 2\n[select]\nid = '.transaction_id'\n")
 	for _, source := range []string{"active", "creates", "archives"} {
 		p.WriteFilters(strings.Replace(iouFilter(source), "lifecycle", source, 1))
 	}

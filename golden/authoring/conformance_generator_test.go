@@ -107,7 +107,7 @@ func (g generator) path() (grammar.Field, operand) {
 	}
 	field := pick(g, grammar.Fields(g.source))
 	if g.IntN(3) > 0 {
-		field, _ = grammar.LookupField(g.source, pick(g, strings.Fields(favoured)))
+		field, _ = grammar.FindField(grammar.Fields(g.source), pick(g, strings.Fields(favoured)))
 	}
 	path, below := []string{field.Name}, keys
 	if field.Kind == grammar.FieldEventID {

@@ -102,7 +102,7 @@ func (n *counts) judge(t *testing.T, c corpus.Value, stored []result) {
 }
 
 func inFallback(t *testing.T, tried trial) result {
-	expression, err := grammar.ParseSelect(tried.expression)
+	expression, err := grammar.ParseSelect("", 1, tried.expression)
 	must(t, err)
 	program, err := grammar.CompileProgram(expression)
 	must(t, err)

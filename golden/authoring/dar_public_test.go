@@ -65,10 +65,10 @@ func TestAmuletFiltersIndexTheRecordings(t *testing.T) {
 	}
 	plan, err := compiler.Compile(filters)
 	must(t, err)
-	for _, index := range plan.Indexes {
-		for _, column := range index.Entry.Columns {
-			if column.MayDefer {
-				t.Errorf("%s.%s can need gojq", index.Entry.Name, column.Name)
+	for _, index := range plan.Explanations {
+		for _, column := range index.Columns {
+			if column.Reason != "no record falls back" {
+				t.Errorf("%s.%s can need gojq", index.Name, column.Name)
 			}
 		}
 	}

@@ -54,7 +54,7 @@ func TestRunGivesTheRowsOfRefresh(t *testing.T) {
 func compareWithRefresh(t *testing.T, p *harness.Project, filter *grammar.Filter) {
 	t.Helper()
 	var out bytes.Buffer
-	query := compiler.Records(filter.Source, &filter.Where)
+	query := compiler.Records(filter.Source, filter.Fields(), &filter.Where)
 	records, err := p.Database().Explore(t.Context(), filter.From)
 	if err != nil {
 		t.Fatal(err)

@@ -161,11 +161,12 @@ func (h *history) compareBooks(v view, books *harness.Books) error {
 		// A contract that was only divulged gives no event.
 		kind, final = "CASE WHEN _archived_at_offset IS NOT NULL THEN 'archived' WHEN NOT _divulged_only THEN 'created' END", "_archived_at_offset IS NOT NULL"
 	}
+	key += " || coalesce('/' || (to_jsonb(stored) ->> '_item'), '')"
 	parties := h.readers.subscription.Parties
 	if !slices.Contains(h.readers.subscription.Indexes, v.name) {
 		parties = []string{}
 	}
-	want := h.p.Rows(fmt.Sprintf(`SELECT %s, %s, _offset, _node_id, to_jsonb(amount) #>> '{}' FROM cindex.%s
+	want := h.p.Rows(fmt.Sprintf(`SELECT %s, %s, _offset, _node_id, to_jsonb(amount) #>> '{}' FROM cindex.%s AS stored
 		WHERE %[2]s IS NOT NULL AND NOT (%[4]s AND _offset <= %d) AND (%t OR _readers && '{%s}')`, key, kind, v.name, final, v.expired, parties == nil, strings.Join(parties, ",")))
 	held := books.Held()
 	maps.DeleteFunc(held, func(_ string, e harness.Entry) bool {

@@ -24,6 +24,8 @@ type draft struct {
 	// amount is that column's expression, with %s for the payload or the argument.
 	amount string
 	wider  bool
+	// items is how many rows `each` makes of a record before where drops the second, or 0 without it.
+	items int
 }
 
 func (d draft) filter() string {
@@ -31,7 +33,11 @@ func (d draft) filter() string {
 	if d.source == "exercises" {
 		record, where = ".argument", `.choice != "Sign" and .choice != "{{SKIPPED}}"`
 	}
-	text := fmt.Sprintf("name = %q\nsource = %q\nversion = 2\non_error = 'skip'\nwhere = '%s and %s.owner != %q'\n", d.name, d.source, where, record, d.skipped)
+	text := ""
+	if d.items > 0 {
+		text, where = fmt.Sprintf("each = 'range(%d)'\n", d.items), where+" and .item != 1"
+	}
+	text += fmt.Sprintf("name = %q\nsource = %q\nversion = 2\non_error = 'skip'\nwhere = '%s and %s.owner != %q'\n", d.name, d.source, where, record, d.skipped)
 	if d.renamedFrom != "" {
 		text += fmt.Sprintf("renamed_from = %q\n", d.renamedFrom)
 	}
@@ -58,7 +64,7 @@ func TestHistoriesWithSubscribers(t *testing.T) {
 		h.p.Params["SKIPPED"] = "carol"
 		s := &subscribed{history: h}
 		for _, source := range []string{"exercises", pick(h, []string{"lifecycle", "active"}), pick(h, []string{"creates", "archives"})} {
-			s.drafts = append(s.drafts, draft{view: view{name: "of_" + source, source: source}, skipped: "{{SKIPPED}}", amount: "decimal(%s.amount)"})
+			s.drafts = append(s.drafts, draft{view: view{name: "of_" + source, source: source}, skipped: "{{SKIPPED}}", amount: "decimal(%s.amount)", items: h.number % 2 * 3})
 		}
 		s.install()
 		s.deliver(s.extend(6))
@@ -66,7 +72,7 @@ func TestHistoriesWithSubscribers(t *testing.T) {
 		s.subscribe(s.names()...)
 		moves := []func(){
 			s.grow, s.grow, s.grow, s.settle, s.settle, s.settle, s.reset, s.redact, s.erase, s.prune,
-			s.editWhere, s.editColumn, s.setParameter, s.rename, s.resubscribe, s.resubscribe, s.backUpOrRestore, s.backUpOrRestore,
+			s.editWhere, s.editColumn, s.editEach, s.setParameter, s.rename, s.resubscribe, s.resubscribe, s.backUpOrRestore, s.backUpOrRestore,
 		}
 		for range stepsWithSubscribers {
 			pick(h, moves)()
@@ -188,6 +194,10 @@ func (s *subscribed) edit(change func(*draft)) {
 
 func (s *subscribed) editWhere() {
 	s.edit(func(d *draft) { d.skipped = pick(s.history, []string{"alice", "bob", "nobody", "{{SKIPPED}}"}) })
+}
+
+func (s *subscribed) editEach() {
+	s.edit(func(d *draft) { d.items = s.rand.IntN(5) })
 }
 
 func (s *subscribed) editColumn() {

@@ -44,7 +44,7 @@ func (s spelling) spell(value any) any {
 
 func (rows table) add(t *testing.T, document map[string]any) {
 	t.Helper()
-	key := fmt.Sprint(document["_offset"], ":", document["_node_id"], " ", document["_contract_id"])
+	key := fmt.Sprint(document["_offset"], ":", document["_node_id"], " ", document["_contract_id"], " ", document["_item"])
 	if rows[key] != nil {
 		t.Errorf("two rows at %s", key)
 	}
@@ -60,20 +60,23 @@ func expectedTable(t *testing.T, example string, records []*record, params map[s
 	rows := table{}
 	for _, r := range records {
 		r.params = params
-		columns := expectations[example](r)
-		if columns == nil {
-			continue
+		for _, columns := range r.rowsIn(example) {
+			if columns == nil {
+				continue
+			}
+			maps.Copy(columns, r.reservedIn(example))
+			for name, value := range columns {
+				columns[name] = s.spell(value)
+			}
+			rows.add(t, columns)
 		}
-		maps.Copy(columns, r.reservedIn(example))
-		for name, value := range columns {
-			columns[name] = s.spell(value)
-		}
-		rows.add(t, columns)
 	}
 	return rows
 }
 
-func allExamples() []string { return slices.Sorted(maps.Keys(expectations)) }
+func allExamples() []string {
+	return slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(expectations)), maps.Keys(itemExpectations))))
+}
 
 // checkTables compares every column of the examples' views with what the transactions say.
 func checkTables(t *testing.T, p *harness.Project, examples []string, transactions []harness.Transaction) {

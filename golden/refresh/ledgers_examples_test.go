@@ -109,6 +109,10 @@ func TestNothingIsCountedTwiceOrMissed(t *testing.T) {
 		answer(t, p, "cc_transfers", "split_part(owner, ':', 1), trim_scale(sent), trim_scale(received)",
 			"alice|1110|900", "aliceValidator|200|110", "bob|200|1000", "charlie|500|NULL")
 		answer(t, p, "amulet_rules_transfers", flows)
+		answer(t, p, "deposits", "split_part(receiver, ':', 1), split_part(sender, ':', 1), amount, memo",
+			"alice|aliceValidator|200.0000000000|token-standard-transfer-description", "aliceValidator|alice|100.0000000000|NULL",
+			"aliceValidator|alice|10.0000000000|NULL", "alice|NULL|6000.0000000000|tapped DevNet faucet", "bob|alice|1000.0000000000|NULL",
+			"alice|bob|200.0000000000|NULL", "alice|charlie|500.0000000000|non-ts-transfer")
 		p.Expect("SELECT sum(burned) FROM cindex.fees_burned", "98.64")
 	})
 	t.Run("older", func(t *testing.T) {

@@ -36,6 +36,17 @@ var expectations = map[string]func(*record) row{
 	"validator_licenses":     licenseRow,
 }
 
+// itemExpectations does the same for the examples that have `each`.
+var itemExpectations = map[string]func(*record) []row{"deposits": depositRows}
+
+// rowsIn returns what a record gives in an example.
+func (r *record) rowsIn(example string) []row {
+	if items := itemExpectations[example]; items != nil {
+		return items(r)
+	}
+	return []row{expectations[example](r)}
+}
+
 // is reports whether r is that choice, or with an empty choice, that contract.
 func (r *record) is(name, choice string) bool { return r.name == name && r.Choice == choice }
 
@@ -132,6 +143,22 @@ func eventLogRow(r *record) row {
 		}
 	})
 	return row{"at": r.at, "owner": get(r.argument, "account", "owner"), "legs": legs}
+}
+
+func depositRows(r *record) (rows []row) {
+	owner := get(r.argument, "account", "owner")
+	if !r.is(eventLog, "EventLog_HoldingsChange") || owner == nil {
+		return nil
+	}
+	for i, leg := range get(r.argument, "transferLegSides").([]any) {
+		if sender := get(leg, "otherside", "owner"); get(leg, "side") == "ReceiverSide" && sender != owner {
+			rows = append(rows, row{
+				"_item": int64(i), "at": r.at, "admin": get(r.argument, "admin"), "instrument": get(leg, "instrumentId"), "receiver": owner,
+				"sender": sender, "amount": toDecimal(get(leg, "amount")), "memo": get(leg, "meta", "values", splicePrefix+"reason"),
+			})
+		}
+	}
+	return rows
 }
 
 func amuletRulesTransferRow(r *record) row {

@@ -39,9 +39,12 @@ func (r *record) live() bool {
 // reservedIn returns the reserved columns that an example's source has.
 func (r *record) reservedIn(example string) row {
 	columns := maps.Clone(r.reserved)
+	if r.Choice == "" {
+		columns["_live"] = r.live()
+	}
 	if example == "spent_holdings" {
 		maps.DeleteFunc(columns, func(name string, _ any) bool {
-			return strings.HasPrefix(name, "_created_") || name == "_archived_at_offset" || name == "_divulged_only"
+			return strings.HasPrefix(name, "_created_") || name == "_archived_at_offset" || name == "_divulged_only" || name == "_live"
 		})
 	}
 	return columns

@@ -52,11 +52,13 @@ type recorder struct {
 }
 
 // upgrade freezes the site, and starts the transcript on a restored copy. The transcript opens with
-// the migration, and then with the rows that SQL must show both during and after it.
-func (r *recorder) upgrade() {
+// the migration, and then with the rows that SQL must show both during and after it: those of the given views, or of all.
+func (r *recorder) upgrade(views ...view) {
 	r.freeze(r.folder)
 	r.site, r.steps = restore(r.t, r.folder, r.binary), nil
-	views := r.views()
+	if views == nil {
+		views = r.views()
+	}
 	r.do("migrate", "")
 	r.askRows(views)
 	r.do("print", "", "params", "--json")

@@ -10,7 +10,7 @@ import (
 
 // stories make the cases of a release. Each brings a database into as many stored states as can
 // hold together, calls upgrade, and goes on. Changing one does not change the recorded releases.
-var stories = map[string]func(*recorder){"history": history, "stopped": stopped, "diverged": diverged}
+var stories = map[string]func(*recorder){"history": history, "stopped": stopped, "diverged": diverged, "miscalculated": miscalculated}
 
 // begin loads the first transactions, and installs filters.
 func (r *recorder) begin(transactions int, filters ...string) {
@@ -207,4 +207,16 @@ func diverged(r *recorder) {
 	r.askSQL()
 	r.do("print", "", "events")
 	r.do("print", "", "verify", "--json")
+}
+
+// miscalculated has filters whose results the first release got wrong. The author of the one in version 1 has done as the changelog says.
+func miscalculated(r *recorder) {
+	added := harness.ReadFile(r.t, "testdata/filters/added.toml")
+	renamed := strings.Replace(added, `"added"`, `"added_in_version_1"`, 1)
+	r.do("write", "", "filters/added_in_version_1.toml", strings.Replace(renamed, "version = 2", "version = 1", 1))
+	r.begin(3, "added", "ordered", "minted")
+	r.cindex("refresh")
+	r.do("write", "", "filters/added_in_version_1.toml", renamed)
+	r.upgrade(view{indexer, "cindex.minted"})
+	r.ledger("a", 4, 4)
 }

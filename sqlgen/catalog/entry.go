@@ -22,8 +22,11 @@ type Entry struct {
 	// From is the source that is read: "pqs" or "scan".
 	From string `json:"from"`
 	// Source is the filter's key of that name, which picks the shape.
-	Source      string   `json:"source"`
-	Where       string   `json:"where"`
+	Source string `json:"source"`
+	Where  string `json:"where"`
+	Each   string `json:"each,omitempty"`
+	// Witnesses is set when those who saw a create may read its row too.
+	Witnesses   bool     `json:"witnesses,omitempty"`
 	OnError     string   `json:"on_error"`
 	StartOffset *int64   `json:"start_offset,omitempty"`
 	Columns     []Column `json:"columns"`
@@ -42,6 +45,11 @@ type Entry struct {
 
 	// Names are the templates or choices read. Nil means all of them.
 	Names []string `json:"names"`
+	// ListParameters are those that IN takes, and TextParameters those that must not be lists.
+	ListParameters []string `json:"list_parameters,omitempty"`
+	TextParameters []string `json:"text_parameters,omitempty"`
+	// Miscalculated is set when an earlier cindex stored a column by jq's rules, where those give wrong numbers.
+	Miscalculated bool `json:"miscalculated,omitempty"`
 	// SkipsArchives is set when the where can keep a contract's create and not its archive.
 	SkipsArchives   bool            `json:"skips_archives,omitempty"`
 	Layout          int             `json:"layout"`
@@ -75,10 +83,15 @@ type Rollup struct {
 	Objects Objects  `json:"objects"`
 }
 
-// Bucket groups a time column into spans counted from the Unix epoch.
+// Bucket groups a time column into spans: of Seconds from the Unix epoch, or of Days or Months of the calendar
+// in TimeZone. Those count from 1 January 1970, or from the Monday after if the days are Weeks.
 type Bucket struct {
-	Column  string `json:"column"`
-	Seconds int64  `json:"seconds"`
+	Column   string `json:"column"`
+	Seconds  int64  `json:"seconds,omitempty"`
+	Days     int    `json:"days,omitempty"`
+	Months   int    `json:"months,omitempty"`
+	Weeks    bool   `json:"weeks,omitempty"`
+	TimeZone string `json:"timezone,omitempty"`
 }
 
 // Value is one aggregate of a rollup.
@@ -110,11 +123,9 @@ type Column struct {
 	NotNull bool   `json:"not_null,omitempty"`
 	// Hidden is set for a column of a shape that users do not see.
 	Hidden bool `json:"hidden,omitempty"`
-	// Expression is in canonical form.
+	// Expression is in canonical form. It ends in the comment "# exact" where jq's own rules could give another result.
 	Expression string `json:"expression,omitempty"`
 	Engine     string `json:"engine,omitempty"`
-	// MayDefer is set when some record can need gojq for this column.
-	MayDefer bool `json:"may_defer,omitempty"`
 	// CreatedName is the column of storage that keeps the create's value, when the archive's can differ.
 	CreatedName string `json:"created_name,omitempty"`
 }

@@ -5,13 +5,15 @@ import "slices"
 // Shape is what the fixed SQL and the runtime must know about a kind of row. They never test its name.
 type Shape struct {
 	Name string `json:"name"`
-	// Records is the source's function that lists what the rows are about: "creates" or "exercises".
+	// Records is the source's function that lists what the rows are about: "creates", "exercises" or "transactions".
 	Records string `json:"records"`
 	// Columns are the reserved ones.
 	Columns []Column `json:"columns"`
-	// Key names the columns that tell rows apart, and Order those that put them in ledger order.
+	// Key names the columns that tell the rows of one record from another's, and Order those that put rows in ledger order.
 	Key   []string `json:"key"`
 	Order []string `json:"order"`
+	// Items is set when a record gives a row for each of some values, which ItemColumn numbers.
+	Items bool `json:"items,omitempty"`
 	// EndedBy names the column that an archive sets, if a row stays live until then.
 	EndedBy string `json:"ended_by,omitempty"`
 	// HidesEnded is set when such a row then leaves the index's view.
@@ -102,3 +104,6 @@ const (
 	KeyColumn = "_key"
 	TieColumn = "_tie"
 )
+
+// ItemColumn is the reserved column of a shape that has Items.
+const ItemColumn = "_item"

@@ -23,7 +23,7 @@ type Config struct {
 	// Auth is nil without an [auth] table. An empty table is an error, never an open server.
 	Auth *Auth `toml:"auth"`
 	// Params are the values of the filters' parameters. None is empty.
-	Params map[string]string `toml:"params"`
+	Params Params `toml:"params"`
 
 	ParticipantID string         `toml:"participant_id"`
 	Webhooks      Webhooks       `toml:"webhooks"`

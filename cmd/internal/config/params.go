@@ -6,15 +6,48 @@ import (
 	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/cindex-project/cindex/grammar"
 )
 
 // ParamPrefix starts the name of the variable that gives a parameter.
 const ParamPrefix = "CINDEX_PARAM_"
 
 var paramName = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
+
+// Params has the value of each parameter. That of a list is its JSON, which is also how a variable or a flag gives one.
+type Params map[string]string
+
+// UnmarshalTOML takes strings, and arrays of strings. The order of a list does not matter.
+func (p *Params) UnmarshalTOML(table any) error {
+	values, ok := table.(map[string]any)
+	if !ok {
+		return errors.New("`params` must be a table")
+	}
+	*p = Params{}
+	for name, value := range values {
+		list, isList := value.([]any)
+		if !isList {
+			list = []any{value}
+		}
+		texts := make([]string, len(list))
+		for i, item := range list {
+			if texts[i], ok = item.(string); !ok {
+				return fmt.Errorf("the parameter %s must be a string, or a list of strings", name)
+			}
+		}
+		if isList {
+			(*p)[name] = grammar.SpellList(slices.Compact(slices.Sorted(slices.Values(texts))))
+		} else {
+			(*p)[name] = texts[0]
+		}
+	}
+	return nil
+}
 
 // Assignments gathers parameters that are given as NAME=VALUE. It is a flag's value.
 type Assignments map[string]string

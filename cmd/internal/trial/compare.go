@@ -36,7 +36,7 @@ func Differences(want, got []Object) (found []string) {
 
 // origin identifies the record that a document comes from.
 func origin(document Object) string {
-	return spell([]any{document.Members["_offset"], document.Members["_node_id"], document.Members["_contract_id"]})
+	return spell([]any{document.Members["_offset"], document.Members["_node_id"], document.Members["_contract_id"], document.Members["_item"]})
 }
 
 func countOrigins(documents []Object) map[string]int {

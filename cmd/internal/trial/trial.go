@@ -4,6 +4,7 @@ package trial
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,16 +30,16 @@ func Run(filter *grammar.Filter, records []Object) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	database := newPreselector(filter, records)
+	database, present := newPreselector(filter, records), filter.Fields()
 	for _, record := range records {
-		fields := withEveryField(filter.Source, record.Members)
+		fields := withFields(filter.Source, present, record.Members)
 		data := []byte(spell(fields))
 		if !database.passes(fields, data) {
 			continue
 		}
-		line, kept, err := documenter.Line(data)
-		if err == nil && kept {
-			err = result.add(record.Place, line)
+		lines, err := documenter.Lines(data)
+		for _, line := range lines {
+			err = cmp.Or(err, result.add(record.Place, line))
 		}
 		if err == nil {
 			continue
@@ -62,11 +63,14 @@ func (r *Result) add(place string, line []byte) error {
 	return nil
 }
 
-func withEveryField(source grammar.Source, given map[string]any) map[string]any {
-	fields := map[string]any{}
-	for _, field := range grammar.Fields(source) {
-		fields[field.Name] = nil
+// withFields gives a record the fields that the database would: each that is present for the filter, and no other of its source's.
+func withFields(source grammar.Source, present []grammar.Field, given map[string]any) map[string]any {
+	fields := maps.Clone(given)
+	for _, field := range grammar.AllFields(source) {
+		delete(fields, field.Name)
 	}
-	maps.Copy(fields, given)
+	for _, field := range present {
+		fields[field.Name] = given[field.Name]
+	}
 	return fields
 }

@@ -16,6 +16,10 @@ func fingerprintFunction(x *plan.Index, objects catalog.Objects) sql.Function {
 		events = []read.Event{read.Created, read.Archived}
 	}
 	var union sql.UnionAll
+	if events[0] == read.Committed {
+		// The checkpoints already notice any change of the transactions.
+		union, events = sql.UnionAll{sql.Command("SELECT 0::bigint, 0, 0, false WHERE false")}, nil
+	}
 	for _, event := range events {
 		records := x.Shape.Read(event)
 		records.Reach.Nothing = false

@@ -47,8 +47,12 @@ func refreshFunction(x *plan.Index, objects catalog.Objects) sql.Function {
 
 func window(x *plan.Index) sql.Select {
 	good, incomplete := sql.Op("AND", sql.IsNull(failure), sql.Op("<", shape.Document("_offset"), shape.Stop)), shape.Bare("incomplete")
+	evaluation := []sql.CTE{records(x), documents(x)}
+	if x.Program.List != nil {
+		evaluation, good = []sql.CTE{evaluation[0], items(x), evaluation[1], failedRecords()}, sql.Op("AND", good, ofGoodRecord())
+	}
 	return sql.Select{
-		With: slices.Concat([]sql.CTE{records(x), documents(x), stop()}, problems(x),
+		With: slices.Concat(evaluation, []sql.CTE{stop()}, problems(x),
 			[]sql.CTE{audiences(good), {Name: "stored", Query: x.Shape.Store.Insert(good)}}),
 		Columns: []sql.Column{
 			{Value: shape.Stop},
@@ -82,7 +86,7 @@ func problems(x *plan.Index) []sql.CTE {
 		{Value: sql.Field{Of: shape.Fixed("read_audience", shape.Document(shape.Spelling)), Name: "readers"}, As: "readers"},
 	}
 	names := []string{"offset", "node_id", "contract_id", "template_fqn", "event_type", "failure"}
-	if defers(x) {
+	if x.Program.MayDefer {
 		names = append(names, "record")
 	}
 	for _, name := range names {
@@ -92,6 +96,11 @@ func problems(x *plan.Index) []sql.CTE {
 		return sql.CTE{Name: name, Query: sql.Insert{Into: object("problems"), Query: query}}
 	}
 	failed := sql.Select{Columns: columns, From: shape.Documents, Where: sql.NotNull(failure)}
+	if x.Program.List != nil {
+		// A window stops at any item that needs gojq, so that must be what its record reports.
+		failed.DistinctOn = shape.Document.All(identity...)
+		failed.OrderBy = append(shape.Document.All(identity...), sql.Not(shape.Deferred(failure)), shape.Document(catalog.ItemColumn))
+	}
 	if also := x.Shape.Store.AlsoFailed; also != nil {
 		return []sql.CTE{note("noted", failed), note("also_noted", also(failed))}
 	}

@@ -63,6 +63,8 @@ func substitutes(x *plan.Index, columns []string, shown string) (indexes []strin
 		case "text":
 			// A hash index would be slow to take many rows of one value.
 			indexes, needed = append(indexes, "USING spgist "+keys(x, name)+shown), true
+		case "jsonb":
+			indexes, needed = append(indexes, "USING hash "+keys(x, name)+shown), true
 		default:
 			// The longest number fits a B-tree of its own.
 			indexes, needed = append(indexes, ordered(x, name)+shown), needed || len(columns) > 1

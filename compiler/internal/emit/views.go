@@ -71,6 +71,8 @@ func allRows(x *plan.Index, objects catalog.Objects) sql.Statement {
 	for _, column := range s.Reserved {
 		if column.OfAudience != "" {
 			add(column.Name, audience(column.OfAudience))
+		} else if column.Computed != nil {
+			add(column.Name, column.Computed(shape.Stored))
 		} else {
 			add(column.Name, s.Unpack(shape.Stored)(column.Name))
 		}
@@ -96,15 +98,19 @@ func packing(s *shape.Shape) string {
 
 // rowsAs selects a version of the rows, with the columns that users see and those that the runtime reads.
 func rowsAs(x *plan.Index, objects catalog.Objects, version shape.Version) sql.Select {
-	var names []string
-	for _, column := range slices.Concat(x.Shape.Traits.Columns, x.Entry.Columns) {
-		if !column.Hidden {
-			names = append(names, column.Held())
+	query, row := sql.Select{From: []sql.Source{{Of: object(objects.All), As: shape.TableAlias}}, Where: version.Where}, shape.Stored.With(version.Values)
+	for _, column := range x.Shape.Reserved {
+		if column.Computed != nil {
+			query.Columns = append(query.Columns, sql.Column{Value: column.Computed(row), As: column.Name})
+		} else if !column.Hidden || column.ForRuntime {
+			query.Columns = append(query.Columns, sql.Column{Value: row(column.Name), As: column.Name})
 		}
 	}
-	query := sql.Select{From: []sql.Source{{Of: object(objects.All), As: shape.TableAlias}}, Where: version.Where}
-	for _, name := range append(names, readerColumns(x.Shape)...) {
-		query.Columns = append(query.Columns, sql.Column{Value: shape.Stored.With(version.Values)(name), As: name})
+	for _, column := range x.Entry.Columns {
+		query.Columns = append(query.Columns, sql.Column{Value: row(column.Held()), As: column.Held()})
+	}
+	for _, name := range readerColumns(x.Shape) {
+		query.Columns = append(query.Columns, sql.Column{Value: row(name), As: name})
 	}
 	query.Columns = append(query.Columns, version.Extra...)
 	return query

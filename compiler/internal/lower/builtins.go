@@ -16,15 +16,32 @@ func init() {
 	builtins = map[string]filterBuiltin{
 		"decimal": onArgument((*lowerer).decimal),
 		"int":     (*lowerer).integer,
-		"time":    onArgument((*lowerer).time),
+		"time":    onArgument((*lowerer).earlyTime),
+		"text":    onArgument(func(l *lowerer, value result) result { return l.stringOr(value, "text") }),
 		"party":   onArgument((*lowerer).party),
 		"one_of":  (*lowerer).oneOf,
+
+		"_time":    onArgument((*lowerer).time),
+		"_decimal": (*lowerer).exactDecimal,
+		"_promote": onInput((*lowerer).promote),
+		"_digits":  onInput((*lowerer).digits),
+		"_plain":   onInput((*lowerer).plain),
+		"_order":   contrast(true),
+		"_match":   contrast(false),
+		"_lists":   onValues((*lowerer).lists),
+		"_among":   (*lowerer).among,
+		"abs":      onInput((*lowerer).abs),
+		"round":    toPlaces("round"),
+		"trunc":    toPlaces("trunc"),
+		"length":   onInput((*lowerer).length),
 
 		"tostring":       onInput((*lowerer).toString),
 		"tojson":         onInput((*lowerer).toJSONText),
 		"type":           onInput((*lowerer).typeName),
 		"ascii_downcase": onInput(changeCase("lower")),
 		"ascii_upcase":   onInput(changeCase("upper")),
+		"trim":           onInput((*lowerer).trim),
+		"test":           (*lowerer).test,
 		"startswith":     onValues(onStrings("jq_startswith", formBoolean)),
 		"endswith":       onValues(onStrings("jq_endswith", formBoolean)),
 		"ltrimstr":       onValues(onStrings("jq_ltrimstr", formText)),
@@ -50,7 +67,7 @@ func init() {
 		"paths":        (*lowerer).paths,
 	}
 	for _, name := range []string{"sort", "unique", "min", "max"} {
-		builtins[name], builtins[name+"_by"] = ordering(name), ordering(name)
+		builtins[name], builtins[name+"_by"], builtins["_"+name+"_by"] = ordering(name, false), ordering(name, false), ordering(name, true)
 	}
 	for _, r := range routines {
 		builtins[r.name] = onValues(r.lower)
@@ -78,13 +95,11 @@ var (
 
 	routines = []routine{
 		has, toEntries, fromEntries,
-		{name: "length", defers: extremeNumber, kind: kindNumber},
 		{name: "keys", growth: 2, kind: kindArray},
 		{name: "keys_unsorted", growth: 2, kind: kindArray},
 		{name: "reverse", kind: kindArray},
 		{name: "floor", defers: extremeNumber, kind: kindNumber},
 		{name: "ceil", defers: extremeNumber, kind: kindNumber},
-		{name: "round", defers: extremeNumber, kind: kindNumber},
 		{name: "add", defers: extremeNumber},
 		{name: "split", growth: splitGrowth, kind: kindArray},
 		{name: "join", defers: tooLarge, measures: true},
@@ -165,4 +180,11 @@ func (l *lowerer) selectIf(args []grammar.Node, in result) result {
 
 func (l *lowerer) values(in result) result {
 	return l.choose(l.compare("<>", in, l.nullLiteral()), in, l.empty())
+}
+
+func (l *lowerer) length(in result) result {
+	if in.kind == kindArray {
+		return result{value: l.cast(l.call("length", "jsonb_array_length", in.value), typeBigint), form: formInteger, weight: l.scalarWeight()}
+	}
+	return routine{name: "length", defers: extremeNumber, kind: kindNumber}.lower(l, in, nil)
 }

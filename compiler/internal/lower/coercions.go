@@ -42,6 +42,13 @@ func (l *lowerer) integer(args []grammar.Node, in result) result {
 
 func (l *lowerer) time(value result) result { return l.coerce(value, formTime, "jq_time", "time") }
 
+func (l *lowerer) earlyTime(value result) result {
+	out := l.time(value)
+	out.value, out.column = l.call(out.value.Name(), "jq_early_time", out.value), nil
+	out.fail, out.ends = l.unusable(l.json(value), "time"), raises
+	return out
+}
+
 func (l *lowerer) party(value result) result { return l.stringOr(value, "party") }
 
 // asString gives a string as text, and raises on anything else.

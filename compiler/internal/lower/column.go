@@ -9,41 +9,55 @@ import (
 	"github.com/cindex-project/cindex/sqlgen"
 )
 
-// loweredColumn is a column before the stages are laid out.
-type loweredColumn struct {
-	Column
-	value *term
-	// failure is the column's arm of Program.Failure, if it can fail.
-	failure []arm
-}
-
-func (l *lowerer) column(index int, column grammar.Column) loweredColumn {
-	tree := column.Expression.Tree
+// expression lowers one of the filter's to the one value that it must give.
+func (l *lowerer) expression(tree grammar.Node) result {
 	l.fields, l.reasons = nil, nil
 	r := l.only(l.lower(tree, l.record()))
+	l.fields = sorted(slices.Concat(l.fields, graph.Fields(r.terms()...)))
+	if obstacle := noSQLForm(tree); obstacle != "" {
+		l.reasons = nil
+		r = l.never(l.deferral(), l.deferring(obstacle))
+	}
+	l.read, l.mayDefer = append(l.read, l.fields...), l.mayDefer || r.ends&defers != 0
+	return r
+}
 
-	out := loweredColumn{Column: Column{Type: columnType(tree, l.source), Engine: "sql", Reason: "no record falls back"}}
-	out.Fields = sorted(slices.Concat(l.fields, graph.Fields(r.terms()...)))
-	name := l.constant(sqlgen.String(column.Name))
+// failure is the arm of a program's Failure for an expression, if it can fail. A where has NULL for its name.
+func (l *lowerer) failure(r result, name *term) []arm {
+	if r.fail == nil {
+		return nil
+	}
+	return []arm{{l.isNull(r.value), l.lazy("jq_failure", name, r.fail)}}
+}
+
+// where gives a test that is true where the expression raises, so that the failure is reported. It is nil if all are kept.
+func (l *lowerer) where(where grammar.Expression) (keep *term, failure []arm) {
+	if literal, ok := where.Tree.(*grammar.Literal); where.Tree == nil || ok && literal.Kind == grammar.LiteralTrue {
+		return nil, nil
+	}
+	test := l.truth(l.expression(where.Runnable()))
+	if test.fail == nil {
+		return test.value, nil
+	}
+	return l.coalesce(test.value, l.keyword("true")), l.failure(test, l.keyword("NULL"))
+}
+
+func (l *lowerer) column(column grammar.Column, columnType string) (out Column, value *term, failure []arm) {
+	tree, name := column.Expression.Runnable(), l.constant(sqlgen.String(column.Name))
+	r := l.expression(tree)
+	out = Column{Type: columnType, Engine: "sql", Reason: "no record falls back", Fields: l.fields, MayDefer: r.ends&defers != 0}
 	switch obstacle := noSQLForm(tree); {
 	case obstacle != "":
-		out.Engine, out.Reason, out.MayDefer = "gojq", obstacle, true
-		answer := l.answer(index)
-		out.value = l.answered(answer, out.Type)
-		out.failure = []arm{{l.unanswered(answer), l.lazy("jq_unanswered", name, answer)}}
-	case r.ends&defers != 0:
-		out.Reason, out.MayDefer = "a record falls back to gojq for "+strings.Join(sorted(l.reasons), "; "), true
-		out.value, out.failure = l.deferrable(r, index, name, out.Type)
+		out.Engine, out.Reason = "gojq", obstacle
+	case out.MayDefer:
+		out.Reason = "a record falls back to gojq for " + strings.Join(sorted(l.reasons), "; ")
 	default:
-		if out.value, out.failure = l.optionalColumn(tree, name); out.value != nil {
-			break
-		}
-		out.value = l.stored(r, out.Type)
-		if r.fail != nil {
-			out.failure = []arm{{l.isNull(r.value), l.lazy("jq_failure", name, r.fail)}}
-		}
+		value, failure = l.optionalColumn(tree, name, columnType)
 	}
-	return out
+	if value == nil {
+		value, failure = l.stored(r, columnType), l.failure(r, name)
+	}
+	return out, value, failure
 }
 
 // noSQLForm says why an expression must always run in gojq, or gives "".
@@ -76,36 +90,6 @@ func (l *lowerer) only(r result) result {
 	return result{value: l.inlined("only", "jq_only", list), fail: l.lazy("jq_only_error", list), ends: r.ends | raises | yieldsNothing}
 }
 
-// deferrable gives the value and the failure of a column that gojq answers for some records.
-func (l *lowerer) deferrable(r result, index int, name *term, columnType string) (*term, []arm) {
-	if l.options.Answer == nil {
-		return l.stored(r, columnType), []arm{{l.isNull(r.value), l.lazy("jq_failure", name, r.fail)}}
-	}
-	why, answer := l.settled(r), l.answer(index)
-	deferred := l.lazy("jq_is_deferred", why)
-	value := l.lazyCases([]arm{{deferred, l.answered(answer, columnType)}}, l.stored(r, columnType))
-	failed := l.lazyCases([]arm{{deferred, l.unanswered(answer)}}, l.isNull(r.value))
-	report := l.lazyCases([]arm{{deferred, l.lazy("jq_unanswered", name, answer)}}, l.lazy("jq_failure", name, why))
-	return value, []arm{{failed, report}}
-}
-
-func (l *lowerer) answer(index int) *term {
-	if l.options.Answer == nil {
-		return l.null("jsonb")
-	}
-	return l.constant(l.options.Answer(index))
-}
-
-func (l *lowerer) answerValue(answer *term) *term {
-	return l.light(answer, func(e sqlgen.Expr) sqlgen.Expr { return sqlgen.Op("->", e, sqlgen.String("value")) })
-}
-
-func (l *lowerer) unanswered(answer *term) *term { return l.isNull(l.answerValue(answer)) }
-
-func (l *lowerer) answered(answer *term, columnType string) *term {
-	return l.fromJSON(l.answerValue(answer), columnType)
-}
-
 // stored converts a single value to its column's type.
 func (l *lowerer) stored(r result, columnType string) *term {
 	switch {
@@ -117,19 +101,21 @@ func (l *lowerer) stored(r result, columnType string) *term {
 	return l.fromJSON(l.json(r), columnType)
 }
 
-// fromJSON converts jsonb that the type rule has shown to be null or of the column's type.
 func (l *lowerer) fromJSON(value *term, columnType string) *term {
-	return l.light(value, func(e sqlgen.Expr) sqlgen.Expr {
-		switch columnType {
-		case typeNumeric, typeBigint, typeBoolean:
-			return sqlgen.Cast{Value: unquoted(e), Type: columnType}
-		case typeTime:
-			return sqlgen.Fn(library+"jq_time", e)
-		case typeText:
-			return unquoted(e)
-		}
-		return sqlgen.Fn("nullif", e, sqlgen.String("null"))
-	})
+	return l.light(value, func(e sqlgen.Expr) sqlgen.Expr { return FromJSON(e, columnType) })
+}
+
+// FromJSON converts jsonb that the type rule has shown to be null or of the column's type.
+func FromJSON(value sqlgen.Expr, columnType string) sqlgen.Expr {
+	switch columnType {
+	case typeNumeric, typeBigint, typeBoolean:
+		return sqlgen.Cast{Value: unquoted(value), Type: columnType}
+	case typeTime:
+		return sqlgen.Fn(library+"jq_time", value)
+	case typeText:
+		return unquoted(value)
+	}
+	return sqlgen.Fn("nullif", value, sqlgen.String("null"))
 }
 
 // unquoted is the text of a jsonb scalar, and NULL for JSON null.

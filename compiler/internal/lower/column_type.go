@@ -1,6 +1,11 @@
 package lower
 
-import "github.com/cindex-project/cindex/grammar"
+import (
+	"maps"
+	"strings"
+
+	"github.com/cindex-project/cindex/grammar"
+)
 
 // The rule in this file is a promise to users: it reads only the text of an
 // expression, so that a cleverer lowering never changes a column's type.
@@ -19,10 +24,10 @@ const (
 var callTypes = map[string]string{
 	"decimal": typeNumeric, "int": typeBigint, "time": typeTime,
 
-	"party": typeText, "tostring": typeText, "tojson": typeText, "type": typeText, "join": typeText,
+	"party": typeText, "text": typeText, "trim": typeText, "tostring": typeText, "tojson": typeText, "type": typeText, "join": typeText,
 	"ascii_downcase": typeText, "ascii_upcase": typeText, "ltrimstr": typeText, "rtrimstr": typeText,
 
-	"not": typeBoolean, "has": typeBoolean, "in": typeBoolean, "contains": typeBoolean,
+	"not": typeBoolean, "test": typeBoolean, "IN": typeBoolean, "has": typeBoolean, "in": typeBoolean, "contains": typeBoolean,
 	"startswith": typeBoolean, "endswith": typeBoolean, "any": typeBoolean, "all": typeBoolean,
 
 	"empty": typeNeutral, "error": typeNeutral,
@@ -38,18 +43,29 @@ var literalTypes = map[grammar.LiteralKind]string{
 	grammar.LiteralInteger: typeJSON, grammar.LiteralFloat: typeJSON, grammar.LiteralString: typeText,
 }
 
-// columnType gives the SQL type of a column.
-func columnType(tree grammar.Node, source grammar.Source) string {
-	if found := (typing{source: source, onRecord: true}).of(tree); found != typeNeutral {
+// ColumnType gives the SQL type of a column.
+func ColumnType(expression grammar.Expression) string {
+	found := typing{fields: expression.Readable(), onRecord: true}.of(expression.Tree)
+	switch {
+	case found != typeNeutral && found != typeJSON:
 		return found
+	case expression.Numeric():
+		return typeNumeric
 	}
 	return typeJSON
 }
 
 // typing applies the rule at a place where the input is, or is not, the record itself.
 type typing struct {
-	source   grammar.Source
-	onRecord bool
+	fields    []grammar.Field
+	onRecord  bool
+	variables map[string]string
+}
+
+// on is the same place with another input.
+func (t typing) on(record bool) typing {
+	t.onRecord = record
+	return t
 }
 
 func (t typing) of(node grammar.Node) string {
@@ -67,12 +83,19 @@ func (t typing) of(node grammar.Node) string {
 	case *grammar.If:
 		return sharedType(t.of(n.Then), t.of(n.Else))
 	case *grammar.Try:
-		return sharedType(t.of(n.Body), typing{source: t.source}.of(n.Catch))
+		return sharedType(t.of(n.Body), t.on(false).of(n.Catch))
+	case *grammar.Binding:
+		inner := map[string]string{}
+		maps.Copy(inner, t.variables)
+		inner[n.Name], t.variables = t.of(n.Source), inner
+		return t.of(n.Body)
+	case *grammar.Variable:
+		return t.variables[n.Name]
 	case *grammar.Call:
 		if (n.Name == "one_of" || n.Name == "first") && len(n.Args) == 1 {
 			return t.of(n.Args[0])
 		}
-		if found, ok := callTypes[n.Name]; ok {
+		if found, ok := callTypes[strings.TrimSuffix(n.Name, "_or_null")]; ok {
 			return found
 		}
 	}
@@ -84,7 +107,7 @@ func (t typing) ofPath(path *grammar.Path) string {
 		return typeJSON
 	}
 	name, _ := path.Steps[0].Key()
-	field, _ := grammar.LookupField(t.source, name)
+	field, _ := grammar.FindField(t.fields, name)
 	if found, ok := fieldTypes[field.Kind]; ok {
 		return found
 	}
@@ -94,7 +117,7 @@ func (t typing) ofPath(path *grammar.Path) string {
 func (t typing) ofBinary(n *grammar.Binary) string {
 	switch n.Op {
 	case grammar.OpPipe:
-		return typing{source: t.source, onRecord: t.onRecord && isIdentity(n.Left)}.of(n.Right)
+		return t.on(t.onRecord && isIdentity(n.Left)).of(n.Right)
 	case grammar.OpComma, grammar.OpAlternative:
 		return sharedType(t.of(n.Left), t.of(n.Right))
 	case grammar.OpAdd, grammar.OpSubtract, grammar.OpMultiply, grammar.OpDivide, grammar.OpRemainder:

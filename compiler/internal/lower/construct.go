@@ -26,6 +26,8 @@ func (l *lowerer) container(name, function string, args []*term) *term {
 func (l *lowerer) member(r result) *term {
 	if r.form.isString() {
 		return l.text(r)
+	} else if r.form == formExact {
+		return l.json(r)
 	}
 	return r.value
 }

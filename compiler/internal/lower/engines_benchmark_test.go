@@ -21,7 +21,7 @@ const transfers = `CREATE TABLE public.transfers WITH (toast_tuple_target = 128)
 func BenchmarkPlanning(b *testing.B) {
 	e := newEngine(b)
 	plan := func(name string, expressions ...string) {
-		query := payloadRecords + sqlOf(b, filterOf(b, expressions...))
+		query := payloadRecords + sqlOf(b, filterOf(b, e.version, expressions...))
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				_, err := e.query(b.Context(), query, "[]")
@@ -49,7 +49,7 @@ func BenchmarkTenColumns(b *testing.B) {
 	}
 	const unpacked = `WITH records AS (SELECT "offset", payload #> '{}' AS payload FROM public.transfers OFFSET 0) `
 	for _, way := range [][2]string{
-		{"staged", unpacked + sqlOf(b, filterOf(b, columns...))},
+		{"staged", unpacked + sqlOf(b, filterOf(b, e.version, columns...))},
 		{"by hand", "SELECT " + strings.Join(byHand, ", ") + " FROM public.transfers"},
 		{"by hand, unpacked once", unpacked + "SELECT " + strings.Join(byHand, ", ") + " FROM records"},
 	} {

@@ -12,7 +12,7 @@ func pipeOf(step string, steps int) string { return "." + strings.Repeat(" | "+s
 // size is the length of a filter's SQL without indentation, and the number of nodes in its plan.
 func (e engine) size(t *testing.T, expressions ...string) [2]int {
 	t.Helper()
-	query := sqlOf(t, filterOf(t, expressions...))
+	query := sqlOf(t, filterOf(t, e.version, expressions...))
 	var plan string
 	must(t, e.conn.QueryRow(t.Context(), "EXPLAIN (COSTS OFF, FORMAT JSON) "+payloadRecords+query, "[]").Scan(&plan))
 	return [2]int{len(strings.Join(strings.Fields(query), " ")), strings.Count(plan, "Node Type")}

@@ -2,10 +2,13 @@ package lower_test
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/cindex-project/cindex/grammar"
 )
 
 var (
@@ -32,16 +35,26 @@ var (
 		`contains(E)¦map(E)¦map(E)¦map_values(E)¦select(E)¦select(E) | E¦any(E)¦all(E)¦any(E; E)¦all(E; E)¦first(E)¦last(E)¦min_by(E)¦max_by(E)¦`+
 		`sort_by(E)¦unique_by(E)¦flatten(E)¦range(length % 4)¦limit(4; range(E; 3))¦limit(4; range(V; V; V))¦limit(E; E)¦with_entries(E)¦getpath(E)¦`+
 		`getpath([V, K])¦paths(E)¦error(E)¦decimal(E)¦int(E)¦time(E)¦party(E)¦one_of(E)¦one_of(E, E)`, "¦")
+	// version2Forms are drawn as often as all of those together.
+	version2Forms = strings.Split(`decimal(V)¦decimal("1.50")¦decimal("-7")¦decimal_or_null(E)¦decimal(E)¦[decimal("12", "1.50", "1.5")]¦{a: decimal("2")}¦text(E)¦`+
+		`time_or_null(E)¦int_or_null(E)¦E | abs¦E | trim¦E | round(E)¦E | trunc(1)¦E | test("^[a1]")¦E | IN(E, V)¦E as $v | E | [$v, .]¦E as $v | $v + E¦`+
+		`E as $v | map($v)¦E + decimal("0.25")¦decimal("3") * E¦E / decimal("8")¦E < decimal("2")¦E | add¦E | sort¦E | max¦[E, E]¦E | E`, "¦")
 	placeholder = regexp.MustCompile(`[EVK]`)
 	fraction    = regexp.MustCompile(`\.\d+`)
 )
 
-type generator struct{ *rand.Rand }
+type generator struct {
+	*rand.Rand
+	version int
+}
 
 func (g generator) one(of []string) string { return of[g.IntN(len(of))] }
 
 func (g generator) expression(depth int) string {
 	form := g.one(forms)
+	if g.version > 1 && g.IntN(2) == 0 {
+		form = g.one(version2Forms)
+	}
 	if depth == 0 || g.IntN(6) == 0 {
 		form = g.one(leaves)
 	}
@@ -76,13 +89,28 @@ func (g generator) value(depth int) string {
 
 func TestEnginesAgreeOnGeneratedExpressions(t *testing.T) {
 	t.Parallel()
-	e, g := newEngine(t), generator{rand.New(rand.NewPCG(*seed, 0))}
-	var values, errors, deferred int
+	for version := 1; version <= 2; version++ {
+		t.Run(fmt.Sprint("version ", version), func(t *testing.T) {
+			t.Parallel()
+			compareGenerated(t, version)
+		})
+	}
+}
+
+func compareGenerated(t *testing.T, version int) {
+	e, g := newEngine(t), generator{rand.New(rand.NewPCG(*seed, 0)), version}
+	e.version = version
+	var values, errors, deferred, refused int
 	for i := range *expressions {
 		expression := g.expression(1 + i%4)
 		if i%3 > 0 {
 			// This shows every output, and the error after them.
 			expression = "[try (" + expression + ") catch {caught: .}]"
+		}
+		// Neither engine is given what the compiler refuses, such as a sum of decimals in version 1.
+		if _, err := grammar.ParseSelect(grammar.SourceLifecycle, version, onPayload(expression)); err != nil {
+			refused++
+			continue
 		}
 		inputs := make([]string, 16)
 		for j := range inputs {
@@ -99,16 +127,16 @@ func TestEnginesAgreeOnGeneratedExpressions(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d values, %d errors, %d deferred", values, errors, deferred)
-	if deferred*10 > values+errors {
-		t.Errorf("too few outcomes were compared: %d were deferred", deferred)
+	t.Logf("%d values, %d errors, %d deferred; %d expressions refused", values, errors, deferred, refused)
+	if deferred*10 > values+errors || refused*10 > *expressions {
+		t.Errorf("too few outcomes were compared: %d were deferred, and %d expressions refused", deferred, refused)
 	}
 }
 
 // Each coercion and reader meets every spelling within two edits of a good one.
 func TestEnginesAgreeOnGeneratedSpellings(t *testing.T) {
 	t.Parallel()
-	e, g := newEngine(t), generator{rand.New(rand.NewPCG(*seed, 1))}
+	e, g := newEngine(t), generator{rand.New(rand.NewPCG(*seed, 1)), 1}
 	numbers := []string{"12.50", "-0.001e+3", "1_000", "9223372036854775807", "0", "5e-999"}
 	for expression, spellings := range map[string][]string{
 		"decimal(.)": numbers, "int(.)": numbers, "[tonumber]": numbers,
@@ -152,7 +180,7 @@ func (g generator) misspelt(text string) string {
 
 func TestEnginesAgreeOnGeneratedArithmetic(t *testing.T) {
 	t.Parallel()
-	e, g := newEngine(t), generator{rand.New(rand.NewPCG(*seed, 2))}
+	e, g := newEngine(t), generator{rand.New(rand.NewPCG(*seed, 2)), 1}
 	number := func() string {
 		digits := func(most int) string {
 			return strings.Map(func(rune) rune { return '0' + g.Int32N(10)*g.Int32N(2) }, strings.Repeat("0", 1+g.IntN(most)))

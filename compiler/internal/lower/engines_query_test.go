@@ -16,7 +16,11 @@ import (
 // _failure, then the filter's columns. _failure is NULL, or {"column", "error"},
 // or {"deferred": true} for a record that needs gojq.
 func evaluationSQL(filter *grammar.Filter, relation string) (string, error) {
-	program, err := lower.Document(filter, lower.Options{})
+	var types []string
+	for _, column := range filter.Columns {
+		types = append(types, lower.ColumnType(column.Expression))
+	}
+	program, err := lower.Document(filter, types)
 	if err != nil {
 		return "", err
 	}

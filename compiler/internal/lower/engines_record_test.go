@@ -35,12 +35,12 @@ func TestEnginesAgreeOnFields(t *testing.T) {
 		for _, form := range strings.Split(`F¦[F]¦party(F)¦time(F)¦int(F)¦decimal(F)¦F // "x"¦F // .offset¦F == null¦F < 2¦F + 1¦"\(F)"¦`+
 			`one_of(F, .contract_id)¦F | length¦F | .[0]?¦F | .a¦select(F) | F¦{(F): F}¦if .offset == 1 then F else null end`, "¦") {
 			expression := strings.ReplaceAll(form, "F", field)
-			got, err := e.query(t.Context(), lifecycleRecords()+sqlOf(t, filterOf(t, expression)))
+			got, err := e.query(t.Context(), lifecycleRecords()+sqlOf(t, filterOf(t, e.version, expression)))
 			if err != nil {
 				t.Fatalf("%s: %v", expression, err)
 			}
 			outcomes = append(outcomes, got...)
-			for i, want := range inGojq(t, expression, records...) {
+			for i, want := range e.inGojq(t, expression, records...) {
 				if !got[i].deferred && !same(got[i], want) {
 					t.Errorf("%s on record %d\n  SQL  %+v\n  gojq %+v", expression, i+1, got[i], want)
 				}
@@ -63,7 +63,7 @@ func TestColumnTypes(t *testing.T) {
 	} {
 		for _, expression := range expressions {
 			var got string
-			query := lifecycleRecords() + "SELECT pg_typeof(c0)::text FROM (" + sqlOf(t, filterOf(t, expression)) + ") AS typed LIMIT 1"
+			query := lifecycleRecords() + "SELECT pg_typeof(c0)::text FROM (" + sqlOf(t, filterOf(t, e.version, expression)) + ") AS typed LIMIT 1"
 			if must(t, e.conn.QueryRow(t.Context(), query).Scan(&got)); got != want {
 				t.Errorf("%s is %s, want %s", expression, got, want)
 			}
@@ -73,7 +73,7 @@ func TestColumnTypes(t *testing.T) {
 
 func TestWhereAndTheFirstFailure(t *testing.T) {
 	t.Parallel()
-	e, filter := newEngine(t), filterOf(t, "int(.payload.a)", "int(.payload.b)")
+	e, filter := newEngine(t), filterOf(t, 1, "int(.payload.a)", "int(.payload.b)")
 	var err error
 	filter.Where, err = grammar.ParseWhere(filter.Source, `.payload.owner.id != "x" and (.payload.a == 0 | not)`)
 	must(t, err)

@@ -33,6 +33,8 @@ type outcome struct {
 type engine struct {
 	conn *pgx.Conn
 	url  string
+	// version is that of the filters that it is given.
+	version int
 }
 
 var withFunctions = &pgtest.Template{Prepare: func(t testing.TB) string {
@@ -52,7 +54,7 @@ func openEngine(t testing.TB, template *pgtest.Template) engine {
 	_, err := conn.Exec(t.Context(), `SET standard_conforming_strings = off; SET search_path = ''; SET TimeZone = UTC;
 		SET jit = off; SET enable_memoize = off; SET statement_timeout = '60s'`)
 	must(t, err)
-	return engine{conn, url}
+	return engine{conn, url, 1}
 }
 
 func must(t testing.TB, err error) {
@@ -63,11 +65,11 @@ func must(t testing.TB, err error) {
 }
 
 // filterOf makes a lifecycle filter with the columns c0, c1 and so on.
-func filterOf(t testing.TB, expressions ...string) *grammar.Filter {
+func filterOf(t testing.TB, version int, expressions ...string) *grammar.Filter {
 	t.Helper()
-	filter := &grammar.Filter{Name: "test", Source: grammar.SourceLifecycle}
+	filter := &grammar.Filter{Name: "test", Source: grammar.SourceLifecycle, Version: version}
 	for i, text := range expressions {
-		expression, err := grammar.ParseSelect(text)
+		expression, err := grammar.ParseSelect(filter.Source, version, text)
 		must(t, err)
 		filter.Columns = append(filter.Columns, grammar.Column{Name: fmt.Sprint("c", i), Expression: expression})
 	}
@@ -89,7 +91,7 @@ const payloadRecords = `WITH records AS MATERIALIZED (
 // onPayloads evaluates an expression in SQL with each input as `.`.
 func (e engine) onPayloads(t testing.TB, expression string, inputs ...string) []outcome {
 	t.Helper()
-	query := payloadRecords + sqlOf(t, filterOf(t, onPayload(expression)))
+	query := payloadRecords + sqlOf(t, filterOf(t, e.version, onPayload(expression)))
 	outcomes, err := e.query(t.Context(), query, "["+strings.Join(inputs, ",")+"]")
 	if err != nil || len(outcomes) != len(inputs) {
 		t.Fatalf("%s\n  %d rows, %v\n  on %s", expression, len(outcomes), err, inputs)
@@ -141,9 +143,9 @@ func cellJSON(oid uint32, cell []byte) (string, error) {
 }
 
 // inGojq evaluates an expression on each record.
-func inGojq(t testing.TB, expression string, records ...string) []outcome {
+func (e engine) inGojq(t testing.TB, expression string, records ...string) []outcome {
 	t.Helper()
-	program, err := grammar.CompileProgram(filterOf(t, expression).Columns[0].Expression)
+	program, err := grammar.CompileProgram(filterOf(t, e.version, expression).Columns[0].Expression)
 	must(t, err)
 	outcomes := make([]outcome, len(records))
 	for i, text := range records {
@@ -166,7 +168,7 @@ func (e engine) agree(t testing.TB, expression string, inputs ...string) []outco
 	for i, input := range inputs {
 		records[i] = `{"payload":` + input + `}`
 	}
-	got, want := e.onPayloads(t, expression, inputs...), inGojq(t, onPayload(expression), records...)
+	got, want := e.onPayloads(t, expression, inputs...), e.inGojq(t, onPayload(expression), records...)
 	for i := range got {
 		if !got[i].deferred && !same(got[i], want[i]) {
 			t.Errorf("%s\n  on   %s\n  SQL  %+v\n  gojq %+v", expression, inputs[i], got[i], want[i])

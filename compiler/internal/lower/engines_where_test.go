@@ -19,6 +19,7 @@ import (
 // Some values would mean something else if they were parsed as SQL, JSON, jq or a template.
 var parameterValues = map[string]string{
 	"P": "bob", "ODD": `o'"\ {{P}} \(1) $1,名`, "KEY": "a", "ZERO": "0", "N": "100.0", "T": "2026-01-01T01:00:00+01:00", "PKG": "app",
+	"LIST": `["100", "o'\"\\ {{P}} \\(1) $1,名", "bob"]`, "NONE": "[]",
 }
 
 func anyOf(random *rand.Rand, choices string) string {
@@ -38,7 +39,13 @@ func randomWhere(random *rand.Rand, depth int) string {
 	order, equal := pick(" < ¦ <= ¦ > ¦ >= ¦ == ¦ != "), pick(" == ¦ != ")
 	list, party := pick(".signatories¦.observers¦.witnesses"), pick(`"alice"¦"{{P}}"¦"{{ODD}}"¦"b"¦"{{P}}{{P}}"`)
 	number := func() string { return pick("decimal¦decimal¦int") + "(" + pick(path()+"¦"+path()+"¦.offset") + ")" }
-	switch random.IntN(9) {
+	switch random.IntN(12) {
+	case 9:
+		return "(" + pick(path()+"¦.template_fqn¦.offset¦.payload.b.x") + " | IN(" + pick(`"{{LIST}}"¦"{{NONE}}", 3¦"{{P}}"¦"app:Main:A", "bob"¦null, "100"`) + "))"
+	case 10:
+		return "(" + path() + " | " + pick(`startswith("1")¦test("^[0-9]")¦type == "string"¦not¦.¦.[]?¦length > 3¦. > 5`) + ")"
+	case 11:
+		return fmt.Sprintf(pick("if %s then %s else false end¦(%s as $x | %s or $x)¦if %s then true else %s end"), randomWhere(random, 0), randomWhere(random, 0))
 	case 0:
 		return number() + order + pick(`100¦-1¦99.99999999999999999999¦"1e2"¦9007199254740993¦"{{N}}"¦"{{P}}"¦`+number())
 	case 1:
@@ -108,7 +115,7 @@ func version2(t *testing.T, where, column string) (open, bound *grammar.Filter) 
 // firstStage gives the JSON of each record that the database's predicate keeps, by offset.
 func (e engine) firstStage(t *testing.T, where *grammar.Expression) map[int64]string {
 	t.Helper()
-	query := compiler.Records(grammar.SourceCreates, where)
+	query := compiler.Records(grammar.SourceCreates, grammar.Fields(grammar.SourceCreates), where)
 	rows, _ := e.conn.Query(t.Context(), `SELECT (record::jsonb -> 'offset')::bigint, record
 		FROM (SELECT parameters FROM records LIMIT 1) AS given, LATERAL (`+query.SQL(query.Names)+`) AS kept`, pgx.QueryExecModeExec, 1, 79)
 	kept := map[int64]string{}
@@ -155,14 +162,29 @@ func stagesInGo(t *testing.T, where grammar.Expression, records map[int64]string
 	return first, second
 }
 
+// checkFirstStageIsUnseen checks that the first stage drops no record which the `where` keeps. In
+// a general `where`, it may hide a failure only by the name of the record's template.
+func checkFirstStageIsUnseen(t *testing.T, where grammar.Expression, records, first, second map[int64]string) {
+	t.Helper()
+	general := strings.Contains(where.Text, " IN(") || strings.Contains(where.Text, "if ")
+	for offset, verdict := range second {
+		if _, passed := first[offset]; !passed && (verdict == "true" || general && !strings.Contains(where.Text, ".template_fqn")) {
+			t.Errorf("%s gives %s, and the first stage drops %s", where.Text, verdict, records[offset])
+		}
+	}
+}
+
 func TestEnginesAgreeOnRandomWheres(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(5, 2))
 	e := ledgerEngine(t, randomLedger(random))
 	records, selective := e.firstStage(t, nil), 0
-	const rounds = 150
+	const rounds = 200
 	for round := range rounds {
 		where := randomWhere(random, round%3)
+		if strings.Contains(where, `.offset | IN("`) {
+			continue // No number is among texts, which the compiler says.
+		}
 		open, bound := version2(t, where, "1")
 		first, second := stagesInGo(t, bound.Where, records)
 		for _, filter := range []*grammar.Filter{open, bound} {
@@ -173,6 +195,7 @@ func TestEnginesAgreeOnRandomWheres(t *testing.T) {
 				t.Errorf("%s, with %v open\n  SQL  %v\n  gojq %v", where, filter.Parameters, got, second)
 			}
 		}
+		checkFirstStageIsUnseen(t, bound.Where, records, first, second)
 		if 0 < len(second) && len(second) < len(records) {
 			selective++
 		}

@@ -39,6 +39,10 @@ func (l *lowerer) lower(node grammar.Node, in result) result {
 		return l.choose(l.lower(n.Condition, in), l.lower(n.Then, in), l.lower(n.Else, in))
 	case *grammar.Try:
 		return l.try(n, in)
+	case *grammar.Binding:
+		return l.binding(n, in)
+	case *grammar.Variable:
+		return l.variables[n.Name]
 	case *grammar.Call:
 		if checksString(n) {
 			return l.asString(in)
@@ -46,6 +50,15 @@ func (l *lowerer) lower(node grammar.Node, in result) result {
 		return l.builtin(n, in)
 	}
 	return l.unknown(fmt.Sprintf("%T", node))
+}
+
+func (l *lowerer) binding(n *grammar.Binding, in result) result {
+	return l.each(l.lower(n.Source, in), func(value result) result {
+		outer := l.variables[n.Name]
+		defer func() { l.variables[n.Name] = outer }()
+		l.variables[n.Name] = value
+		return l.lower(n.Body, in)
+	})
 }
 
 func (l *lowerer) lowerAll(nodes []grammar.Node, in result) []result {
@@ -86,13 +99,7 @@ func (l *lowerer) pipe(n *grammar.Binary, in result) result {
 	return l.each(l.lower(n.Left, in), func(value result) result { return l.lower(n.Right, value) })
 }
 
-// commaParts lists the operands of a chain of commas.
-func commaParts(node grammar.Node) []grammar.Node {
-	if n, ok := node.(*grammar.Binary); ok && n.Op == grammar.OpComma {
-		return append(commaParts(n.Left), commaParts(n.Right)...)
-	}
-	return []grammar.Node{node}
-}
+func commaParts(node grammar.Node) []grammar.Node { return grammar.Operands(node, grammar.OpComma) }
 
 func (l *lowerer) literal(literal grammar.Literal) result {
 	out := result{weight: l.scalarWeight()}

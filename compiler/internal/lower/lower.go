@@ -20,32 +20,39 @@ import (
 	"github.com/cindex-project/cindex/sqlgen"
 )
 
-// Options adjusts a Program.
-type Options struct {
-	// Answer gives gojq's answer for the current record and a column, as jsonb:
-	// NULL if it was not asked, else {"value": …} or {"error": message}. It is
-	// used in Column.Value and Program.Failure, never in a stage, and is
-	// evaluated only for a deferred column. If it is nil, nothing is answered.
-	Answer func(column int) sqlgen.Expr
+// Program is a filter as SQL, over a row source r that has one column for each field of the record.
+type Program struct {
+	// Fields are those that the filter reads, sorted. They do not include the item.
+	Fields []string
+	// List is nil unless the filter has `each`. Rows then has r once for each item, with that as a further column.
+	List *List
+	Rows
+	// MayDefer is set when some record can need gojq.
+	MayDefer bool
 }
 
-// Program is a filter's columns and the jq stage of its where, over a row
-// source r that has one column for each field of the record.
-type Program struct {
-	// Fields are the columns of r that the SQL or gojq reads, sorted.
-	Fields []string
+// Step is a where and the expressions after it.
+type Step struct {
 	// Stages follow r in the FROM clause.
 	Stages []sqlgen.Source
-	// Keep is false where the jq stage of where drops the record, and true
-	// where it raises, so that Failure reports it. It is nil if all are kept.
-	Keep    sqlgen.Expr
-	Columns []Column
-	// Failure is jsonb: NULL for a good record, and otherwise, for the first to
-	// fail of where and the columns, {"column": name or null, "error": message}
-	// or {"deferred": true}.
+	// Keep is false where the where drops the record, and true where it
+	// raises, so that Failure reports it. It is nil if all are kept.
+	Keep sqlgen.Expr
+	// Failure is jsonb: NULL for a good record, and otherwise, for the first to fail of the
+	// where and the expressions, {"column": name or null, "error": message} or {"deferred": true}.
 	Failure sqlgen.Expr
-	// RuntimeFields are the fields that the columns with MayDefer read, sorted.
-	RuntimeFields []string
+}
+
+// List gives the values of `each` as a jsonb array, which means nothing when the record fails.
+type List struct {
+	Step
+	Items sqlgen.Expr
+}
+
+// Rows gives the columns.
+type Rows struct {
+	Step
+	Columns []Column
 }
 
 // Column is one lowered column.
@@ -63,54 +70,71 @@ type Column struct {
 	Fields []string
 }
 
-// lowerer holds the state of one filter's translation.
+// lowerer holds the state of one Step's translation.
 type lowerer struct {
-	graph   *graph.Graph
-	source  grammar.Source
-	options Options
+	graph    *graph.Graph
+	readable []grammar.Field
 	// place is the loop being lowered.
-	place place
-	// fields and reasons gather what the current column reads and why it may defer.
+	place     place
+	variables map[string]result
+	// fields and reasons gather what the current expression reads and why it may defer.
 	fields, reasons []string
+	// read and mayDefer say that of all expressions so far.
+	read     []string
+	mayDefer bool
 	// err is set on meeting a tree that the parser should have refused.
 	err error
 }
 
-// Document lowers a filter.
-func Document(filter *grammar.Filter, options Options) (Program, error) {
-	l := &lowerer{graph: graph.New(), source: filter.Source, options: options}
+func newLowerer(readable []grammar.Field) *lowerer {
+	l := &lowerer{graph: graph.New(), readable: readable, variables: map[string]result{}}
 	l.place = place{scope: l.graph.Root(), unit: 1}
+	return l
+}
 
-	var program Program
-	keep, failures := l.where(filter.Where.Tree)
-	values := make([]*term, len(filter.Columns))
-	for i, column := range filter.Columns {
-		lowered := l.column(i, column)
-		if l.err != nil {
-			return Program{}, fmt.Errorf("filter %s, column %q: %w", filter.Name, column.Name, l.err)
-		}
-		values[i], failures = lowered.value, append(failures, lowered.failure...)
-		program.Columns = append(program.Columns, lowered.Column)
-		if lowered.MayDefer {
-			program.RuntimeFields = append(program.RuntimeFields, lowered.Fields...)
-		}
+// Document lowers a filter whose columns have the given types.
+func Document(filter *grammar.Filter, types []string) (program Program, err error) {
+	fields, where := filter.Fields(), filter.Where
+	lowerers := []*lowerer{newLowerer(fields)}
+	if filter.Each != nil {
+		program.List, where = lowerers[0].listOf(filter), filter.ItemWhere()
+		lowerers = append(lowerers, newLowerer(append(slices.Clip(fields), grammar.Field{Name: grammar.ItemField, Kind: grammar.FieldJSON, Nullable: true})))
 	}
-	program.RuntimeFields = sorted(program.RuntimeFields)
+	program.Rows = lowerers[len(lowerers)-1].rows(where, filter.Columns, types)
+	for _, l := range lowerers {
+		program.Fields, program.MayDefer, err = append(program.Fields, l.read...), program.MayDefer || l.mayDefer, errors.Join(err, l.err)
+	}
+	program.Fields = slices.DeleteFunc(sorted(program.Fields), func(name string) bool { return name == grammar.ItemField })
+	return program, err
+}
 
-	outputs := append(values, l.lazyCases(failures, l.null("jsonb")))
-	if keep != nil {
-		outputs = append(outputs, keep)
+func (l *lowerer) listOf(filter *grammar.Filter) *List {
+	keep, failures := l.where(filter.Gate())
+	items := l.expression(filter.Each.Runnable())
+	step, exprs := l.step(keep, append(failures, l.failure(items, l.constant(sqlgen.String(grammar.ItemColumn)))...), l.json(items))
+	return &List{step, exprs[0]}
+}
+
+func (l *lowerer) rows(where grammar.Expression, columns []grammar.Column, types []string) Rows {
+	keep, failures := l.where(where)
+	rows, values := Rows{Columns: make([]Column, len(columns))}, make([]*term, len(columns))
+	for i, column := range columns {
+		var failure []arm
+		rows.Columns[i], values[i], failure = l.column(column, types[i])
+		failures = append(failures, failure...)
 	}
-	program.Fields = sorted(slices.Concat(graph.Fields(outputs...), program.RuntimeFields))
-	stages, exprs := l.graph.Stages(outputs)
-	program.Stages, program.Failure = stages, exprs[len(values)]
-	for i := range program.Columns {
-		program.Columns[i].Value = exprs[i]
+	var exprs []sqlgen.Expr
+	rows.Step, exprs = l.step(keep, failures, values...)
+	for i := range columns {
+		rows.Columns[i].Value = exprs[i]
 	}
-	if keep != nil {
-		program.Keep = exprs[len(values)+1]
-	}
-	return program, nil
+	return rows
+}
+
+// step lays out the stages, and gives the SQL of the values.
+func (l *lowerer) step(keep *term, failures []arm, values ...*term) (Step, []sqlgen.Expr) {
+	stages, exprs := l.graph.Stages(append(values, l.lazyCases(failures, l.null("jsonb")), keep))
+	return Step{Stages: stages, Failure: exprs[len(values)], Keep: exprs[len(values)+1]}, exprs
 }
 
 // unknown records a part of the tree that is outside the dictionary.

@@ -10,7 +10,11 @@ var comparisons = map[grammar.Operator]string{
 	grammar.OpLess: "<", grammar.OpLessEqual: "<=", grammar.OpGreater: ">", grammar.OpGreaterEqual: ">=",
 }
 
-func (r result) isNumber() bool { return r.form == formInteger || r.kind == kindNumber }
+func (r result) isNumber() bool {
+	return r.form == formInteger || r.form == formExact || r.kind == kindNumber
+}
+
+func (r result) isScalar() bool { return r.isExact() || r.isNumber() }
 
 // isExact reports whether jsonb's equality is jq's for this value, as it is where no number is involved.
 func (r result) isExact() bool {
@@ -35,7 +39,7 @@ func (l *lowerer) compare(op string, a, b result) result {
 		return l.not(l.compare("=", a, b))
 	}
 	out := l.boolean(l.scalar("test", op, l.call("order", "jq_compare", l.json(a), l.json(b)), l.number(0)))
-	if !a.isExact() && !a.isNumber() && !b.isExact() && !b.isNumber() {
+	if !a.isScalar() && !b.isScalar() {
 		out.fail, out.ends = l.deferral(), l.deferring(tooDeep)
 	}
 	return out
@@ -51,6 +55,9 @@ const extremeNumber = "arithmetic near the limits of a number"
 func (l *lowerer) arithmetic(op grammar.Operator, a, b result) result {
 	if op == grammar.OpAdd && a.form.isString() && b.form.isString() {
 		return l.concatenateStrings([]result{a, b})
+	}
+	if bothNumeric(a, b) {
+		return l.calculate(op, a, b)
 	}
 	apply := func(name string, operands []result, extra ...*term) result {
 		args := append([]*term{l.json(operands[0]), l.json(operands[1])}, extra...)
@@ -92,6 +99,9 @@ func (l *lowerer) arithmetic(op grammar.Operator, a, b result) result {
 }
 
 func (l *lowerer) negate(value result) result {
+	if value.form == formExact {
+		return l.negateDecimal(value)
+	}
 	out := l.outcome(l.call("negated", "jq_negate", l.json(value)), raises, value.weight)
 	out.kind = kindNumber
 	return out

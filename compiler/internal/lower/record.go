@@ -14,7 +14,7 @@ var fieldForms = map[grammar.FieldKind]form{
 // record is the input of a column. It is built as JSON only for an expression that uses it whole.
 func (l *lowerer) record() result {
 	var pairs []*term
-	for _, field := range grammar.Fields(l.source) {
+	for _, field := range l.readable {
 		pairs = append(pairs, l.constant(sqlgen.String(field.Name)), l.fieldColumn(field.Name))
 	}
 	return result{value: l.container("record", "jsonb_build_object", pairs), kind: kindRecord, weight: 1}
@@ -27,7 +27,7 @@ func (l *lowerer) fieldColumn(name string) *term {
 
 // field reads a key of the record.
 func (l *lowerer) field(name string) result {
-	field, ok := grammar.LookupField(l.source, name)
+	field, ok := grammar.FindField(l.readable, name)
 	if !ok {
 		return l.nullLiteral()
 	}

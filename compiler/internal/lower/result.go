@@ -25,11 +25,12 @@ const (
 	formBoolean      // true or false
 	formInteger      // a number, as bigint
 	formDecimal      // the string that decimal gives, as numeric
+	formExact        // a decimal that calculates, as numeric
 	formTime         // the string that time gives, as timestamptz
 )
 
 func (f form) sqlType() string {
-	return [...]string{typeJSON, typeText, typeBoolean, typeBigint, typeNumeric, typeTime}[f]
+	return [...]string{typeJSON, typeText, typeBoolean, typeBigint, typeNumeric, typeNumeric, typeTime}[f]
 }
 
 func (f form) isString() bool { return f == formText || f == formDecimal || f == formTime }
@@ -146,6 +147,8 @@ func (l *lowerer) json(r result) *term {
 		return r.value
 	case r.asJSON != nil:
 		return r.asJSON
+	case r.form == formExact:
+		return l.call(r.value.Name(), "jq_from_decimal", r.value)
 	case r.form.isString():
 		return l.toJSON(l.text(r))
 	}

@@ -73,8 +73,8 @@ func (l *lowerer) withEntries(args []grammar.Node, in result) result {
 	})
 }
 
-// ordering makes sort, unique, min or max, and with an argument their _by forms.
-func ordering(name string) filterBuiltin {
+// ordering makes sort, unique, min or max, and with an argument their _by forms. If strict, it refuses keys that are mismatched.
+func ordering(name string, strict bool) filterBuiltin {
 	return func(l *lowerer, args []grammar.Node, in result) result {
 		array := in
 		if in.kind != kindArray {
@@ -88,6 +88,9 @@ func ordering(name string) filterBuiltin {
 				keys = l.collect(l.each(l.iterate(array), func(item result) result {
 					return l.arrayOf(&grammar.Array{Elements: args[0]}, item)
 				}))
+			}
+			if strict {
+				keys = l.each(keys, func(keys result) result { return routine{name: "comparable"}.lower(l, keys, nil) })
 			}
 			return l.each(keys, func(keys result) result {
 				call := l.call(name, "jq_order", array.value, keys.value, l.stringLiteral(name).value)

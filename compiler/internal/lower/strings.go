@@ -1,5 +1,12 @@
 package lower
 
+import (
+	"github.com/cindex-project/cindex/compiler/internal/lower/graph"
+	"github.com/cindex-project/cindex/compiler/internal/read"
+	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/sqlgen"
+)
+
 // splitGrowth is how much larger a string can get by becoming an array of its characters.
 const splitGrowth = 5
 
@@ -41,4 +48,39 @@ func onStrings(function string, gives form) func(*lowerer, result, []result) res
 			return result{value: l.inlined("text", function, s.value, affix.value), form: gives, weight: s.weight}
 		})
 	}
+}
+
+func (l *lowerer) trim(value result) result {
+	return l.each(l.asString(value), func(s result) result {
+		return result{value: l.call("text", "jq_trim", s.value), form: formText, weight: s.weight}
+	})
+}
+
+func (l *lowerer) test(args []grammar.Node, in result) result {
+	literal, _ := grammar.Constant(args[0])
+	pattern, err := grammar.PostgresPattern(literal.Value)
+	if err != nil {
+		return l.unknown("the pattern")
+	}
+	return l.each(l.asString(in), func(s result) result {
+		return l.boolean(l.scalar("test", "~", l.bytewise(s.value), l.constant(sqlgen.String(pattern))))
+	})
+}
+
+func (l *lowerer) lists(_ result, args []result) result {
+	return l.boolean(l.scalar("test", "?", l.json(args[0]), args[1].value))
+}
+
+// among tests the texts of a parameter. As a subquery, they are hashed once for a statement.
+func (l *lowerer) among(args []grammar.Node, in result) result {
+	var value sqlgen.Expr
+	if list, bound := args[0].(*grammar.List); bound {
+		value = sqlgen.String(grammar.SpellList(list.Texts))
+	} else {
+		value = read.Text(args[0])
+	}
+	texts := sqlgen.Subquery{Query: sqlgen.Select{Columns: []sqlgen.Column{{Value: sqlgen.Fn(library+"jq_texts", value)}}}}
+	return l.boolean(l.graph.Term(graph.Spec{Name: "test", Args: []*term{l.asString(in).value}, Small: true, Build: func(e []sqlgen.Expr) sqlgen.Expr {
+		return sqlgen.Postfix{Operand: sqlgen.Op("IN", e[0], texts), Op: "IS TRUE"}
+	}}))
 }

@@ -28,7 +28,7 @@ func optionalCoercion(tree grammar.Node) (subject, coercion grammar.Node) {
 	}
 	guard, ok := pipe.Right.(*grammar.If)
 	if !ok || grammar.Canonical(guard.Condition) != ". == null" || grammar.Canonical(guard.Then) != "null" ||
-		!slices.Contains([]string{"decimal(.)", "int(.)", "time(.)", "party(.)", `ltrimstr("")`}, grammar.Canonical(guard.Else)) {
+		!slices.Contains([]string{"decimal(.)", "int(.)", "time(.)", "_time(.)", "party(.)", "text(.)", `ltrimstr("")`}, grammar.Canonical(guard.Else)) {
 		return nil, nil
 	}
 	return pipe.Left, guard.Else
@@ -36,7 +36,7 @@ func optionalCoercion(tree grammar.Node) (subject, coercion grammar.Node) {
 
 // optionalColumn stores what the coercion gives, which is NULL for null already.
 // As an `if`, the value would be spelt as JSON and parsed a second time.
-func (l *lowerer) optionalColumn(tree grammar.Node, name *term) (value *term, failure []arm) {
+func (l *lowerer) optionalColumn(tree grammar.Node, name *term, columnType string) (value *term, failure []arm) {
 	subject, coercion := optionalCoercion(tree)
 	if subject == nil {
 		return nil, nil
@@ -46,6 +46,9 @@ func (l *lowerer) optionalColumn(tree grammar.Node, name *term) (value *term, fa
 		return nil, nil
 	}
 	out := l.lower(coercion, in.sure())
+	if out.form.sqlType() != columnType {
+		return nil, nil
+	}
 	refused := l.lazyCases([]arm{{l.isNull(out.value), l.compare("<>", in.sure(), l.nullLiteral()).value}}, l.null(typeBoolean))
 	return out.value, []arm{
 		{l.isNull(in.value), l.lazy("jq_failure", name, in.fail)},

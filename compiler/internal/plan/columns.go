@@ -11,6 +11,7 @@ import (
 const (
 	typeNumeric = "numeric"
 	typeBigint  = "bigint"
+	typeInteger = "integer"
 	typeTime    = "timestamptz"
 	typeText    = "text"
 	typeJSON    = "jsonb"

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cindex-project/cindex/grammar"
 )
@@ -19,7 +20,7 @@ func (x *Index) planIndexes() grammar.Diagnostics {
 		x.addIndex(columns...)
 	}
 	for i, column := range x.Entry.Columns {
-		if column.Type == typeTime || column.Type == typeText && callsParty(x.Filter.Columns[i].Expression.Tree) {
+		if x.Filter.Columns[i].Queryable || column.Type == typeTime || column.Type == typeText && callsParty(x.Filter.Columns[i].Expression.Tree) {
 			x.addIndex(column.Name)
 		}
 	}
@@ -36,7 +37,7 @@ func (x *Index) addIndex(columns ...string) {
 func callsParty(tree grammar.Node) (found bool) {
 	grammar.Walk(tree, func(node grammar.Node) bool {
 		call, ok := node.(*grammar.Call)
-		found = found || ok && call.Name == "party"
+		found = found || ok && strings.TrimSuffix(call.Name, "_or_null") == "party"
 		return !found
 	})
 	return found

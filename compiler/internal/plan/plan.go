@@ -29,9 +29,44 @@ type Index struct {
 	Rollups []shape.Rollup
 }
 
-// New plans a filter, as the index of a lineage if that is not "". The index is usable when the diagnostics hold no error.
-func New(filter *grammar.Filter, lineage string, options lower.Options) (*Index, grammar.Diagnostics) {
-	program, err := lower.Document(filter, options)
+// New plans a filter. The index is usable when the diagnostics hold no error.
+func New(filter *grammar.Filter) (*Index, grammar.Diagnostics) {
+	var columns []catalog.Column
+	for _, column := range filter.Columns {
+		text := grammar.Canonical(column.Expression.Tree)
+		if column.Expression.Exact() {
+			text += exactMark
+		}
+		columns = append(columns, catalog.Column{Name: column.Name, Type: lower.ColumnType(column.Expression), Expression: text})
+	}
+	return newIndex(filter, "", columns)
+}
+
+// exactMark ends a column's expression where jq's own rules could give another result. Such a
+// column is thus never taken for one that was stored by those rules, and its index is built again.
+const exactMark = " # exact"
+
+// Again plans the filter of an entry, whose columns keep the types and the identity that they have there.
+func Again(filter *grammar.Filter, entry catalog.Entry) (*Index, grammar.Diagnostics) {
+	var columns []catalog.Column
+	miscalculated := false
+	for i, column := range entry.Columns {
+		columns = append(columns, catalog.Column{Name: column.Name, Type: column.Type, Expression: column.Expression})
+		miscalculated = miscalculated || filter.Columns[i].Expression.Exact() && !strings.HasSuffix(column.Expression, exactMark)
+	}
+	index, problems := newIndex(filter, entry.Lineage, columns)
+	if index != nil {
+		index.Entry.Miscalculated = miscalculated
+	}
+	return index, problems
+}
+
+func newIndex(filter *grammar.Filter, lineage string, columns []catalog.Column) (*Index, grammar.Diagnostics) {
+	var types []string
+	for _, column := range columns {
+		types = append(types, column.Type)
+	}
+	program, err := lower.Document(filter, types)
 	if err != nil {
 		return nil, grammar.Diagnostics{filter.ErrorAtKey("select", "%v", err)}
 	}
@@ -44,18 +79,27 @@ func New(filter *grammar.Filter, lineage string, options lower.Options) (*Index,
 		Parameters:  filter.Parameters,
 		Source:      string(filter.Source),
 		Where:       grammar.Canonical(filter.Where.Tree),
+		Witnesses:   filter.Witnesses,
 		OnError:     string(filter.OnError),
 		StartOffset: filter.StartOffset,
 		Names:       reach.Names,
 	}
+	if filter.Each != nil {
+		index.Entry.Each = grammar.Canonical(filter.Each.Tree)
+	}
+	index.Entry.ListParameters, index.Entry.TextParameters = filter.ParameterUses()
 	var fields [][]string
-	for i, column := range filter.Columns {
-		index.Entry.Columns, fields = append(index.Entry.Columns, index.column(i, column)), append(fields, program.Columns[i].Fields)
+	for i, column := range columns {
+		if column.Engine = program.Columns[i].Engine; sqlName(column.Name) != column.Name {
+			column.SQLName = sqlName(column.Name)
+		}
+		index.Entry.Columns, fields = append(index.Entry.Columns, column), append(fields, program.Columns[i].Fields)
 	}
 	index.Entry.Definition = definition(index.Entry)
 	index.Shape = shape.Of(shape.Filter{
 		Definition: index.Entry.Definition, Source: filter.Source, Where: filter.Where.Tree, Reach: reach,
-		Columns: index.Entry.Columns, ColumnFields: fields, WhereFields: whereFields(filter),
+		Columns: index.Entry.Columns, ColumnFields: fields, WhereFields: fieldsRead(filter, &filter.Where),
+		Items: filter.Each != nil, ItemFields: fieldsRead(filter, filter.Each), Witnesses: filter.Witnesses,
 	})
 	index.Entry.Columns, index.Entry.SkipsArchives = index.Shape.Columns, index.Shape.SkipsArchives
 	if limits := filter.Retention; limits != (grammar.Retention{}) {
@@ -72,31 +116,14 @@ func (x *Index) viewsOnScan() grammar.Diagnostics {
 		Suggest("Name the templates that implement the interface, or leave `from` out to read PQS.")}
 }
 
-func (x *Index) column(i int, column grammar.Column) catalog.Column {
-	lowered := x.Program.Columns[i]
-	entry := catalog.Column{
-		Name:       column.Name,
-		Type:       lowered.Type,
-		Expression: grammar.Canonical(column.Expression.Tree),
-		Engine:     lowered.Engine,
-		MayDefer:   lowered.MayDefer,
-	}
-	if held := sqlName(column.Name); held != column.Name {
-		entry.SQLName = held
-	}
-	return entry
-}
-
-func whereFields(filter *grammar.Filter) []string {
-	var fields []string
-	grammar.Walk(filter.Where.Tree, func(node grammar.Node) bool {
-		field, _, isPath := grammar.FieldPath(node)
-		if isPath {
-			fields = append(fields, field)
+// fieldsRead lists the fields of a record that an expression, which may be nil, can read.
+func fieldsRead(filter *grammar.Filter, expression *grammar.Expression) (names []string) {
+	for _, field := range filter.Fields() {
+		if expression != nil && grammar.Reads(expression.Tree, field.Name) {
+			names = append(names, field.Name)
 		}
-		return !isPath
-	})
-	return fields
+	}
+	return names
 }
 
 // definition hashes everything that decides the rows, and nothing else: not the
@@ -114,6 +141,9 @@ func definition(entry catalog.Entry) string {
 	if len(entry.Parameters) > 0 {
 		// In version 1 the same text is a plain string.
 		parts = append(parts, strings.Join(entry.Parameters, ","))
+	}
+	if entry.Each != "" || entry.Witnesses {
+		parts = append(parts, fmt.Sprint("witnesses ", entry.Witnesses, ", each ", entry.Each))
 	}
 	firstName, _, _ := strings.Cut(lineage, ".")
 	return storageName(firstName, parts)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -10,10 +11,10 @@ import (
 	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
-// inputTypes are the types that each function takes. count takes any.
+// inputTypes are the types that each function takes. count, first and last take any.
 var inputTypes = map[string][]string{
 	"sum": {typeNumeric, typeBigint}, "avg": {typeNumeric, typeBigint},
-	"min": {typeNumeric, typeBigint, typeTime}, "max": {typeNumeric, typeBigint, typeTime},
+	"min": {typeNumeric, typeBigint, typeTime, typeInteger}, "max": {typeNumeric, typeBigint, typeTime, typeInteger},
 }
 
 func (x *Index) planRollups() grammar.Diagnostics {
@@ -37,7 +38,10 @@ func (x *Index) rollup(r *resolver, declared grammar.Rollup) shape.Rollup {
 		u.Groups = append(u.Groups, find(at("group_by"), name))
 	}
 	if bucket := declared.Bucket; bucket != nil {
-		u.Bucket = &catalog.Bucket{Column: bucket.Column, Seconds: int64(bucket.Every / time.Second)}
+		u.Bucket = &catalog.Bucket{
+			Column: bucket.Column, Seconds: int64(bucket.Every / time.Second),
+			Days: bucket.Days, Months: bucket.Months, Weeks: bucket.Weeks, TimeZone: bucket.TimeZone,
+		}
 		u.Groups = append(u.Groups, find(at("bucket", "column"), bucket.Column, typeTime))
 	}
 	for _, value := range declared.Values {
@@ -71,9 +75,7 @@ func viewColumns(u shape.Rollup, r *resolver) (columns []catalog.Column) {
 		add(group.Name, group.Type)
 	}
 	for i, value := range u.Values {
-		add(value.Name, map[string]string{
-			"count": typeBigint, "sum": typeNumeric, "avg": typeNumeric, "min": u.Inputs[i].Type, "max": u.Inputs[i].Type,
-		}[value.Function])
+		add(value.Name, cmp.Or(map[string]string{"count": typeBigint, "sum": typeNumeric, "avg": typeNumeric}[value.Function], u.Inputs[i].Type))
 	}
 	return columns
 }
@@ -87,8 +89,10 @@ func identify(u *shape.Rollup, definition string) {
 		return column.Type + " " + column.Expression
 	}
 	totals := []string{meaning(u.Viewer), "0"}
-	if u.Bucket != nil {
-		totals[1] = fmt.Sprint(u.Bucket.Seconds)
+	if b := u.Bucket; b != nil && b.TimeZone != "" {
+		totals[1] = fmt.Sprintf("%d days %d months %t %s", b.Days, b.Months, b.Weeks, b.TimeZone)
+	} else if b != nil {
+		totals[1] = fmt.Sprint(b.Seconds)
 	}
 	for _, group := range u.Groups {
 		totals = append(totals, "group", meaning(group))

@@ -8,7 +8,7 @@ import (
 )
 
 func (x *Index) warnings() grammar.Diagnostics {
-	found := slices.Concat(x.reachWarnings(), x.archiveWarnings(), decimalWarnings(x.Filter))
+	found := slices.Concat(x.reachWarnings(), x.archiveWarnings())
 	for i := range found {
 		found[i] = found[i].AsWarning()
 	}
@@ -26,7 +26,7 @@ func (x *Index) reachWarnings() grammar.Diagnostics {
 	case x.Shape.Reach.Nothing && len(found) == 0:
 		found = append(found, filter.ErrorAtKey("where", "`where` asks for two names at once, so it keeps no record").
 			Suggest("Join them with `or`."))
-	case x.Shape.Reach.Nothing:
+	case x.Shape.Reach.Nothing, filter.Source == grammar.SourceTransactions:
 	case !x.Shape.Reach.OnePerContract:
 		found = append(found, filter.ErrorAtKey("where",
 			"`where` can keep two records of one contract; the template's is stored, or else the view whose name sorts first").
@@ -44,7 +44,7 @@ func (x *Index) archiveWarnings() grammar.Diagnostics {
 		return nil
 	}
 	var found grammar.Diagnostics
-	fields := whereFields(x.Filter)
+	fields := x.Shape.WhereFields
 	if i := slices.IndexFunc(fields, shape.DescribesArchive); i >= 0 {
 		found = append(found, x.Filter.ErrorAtKey("where", "`where` reads .%s, which PQS sets when the contract is archived", fields[i]).
 			Suggest(advice))
@@ -56,39 +56,4 @@ func (x *Index) archiveWarnings() grammar.Diagnostics {
 		}
 	}
 	return found
-}
-
-// decimalWarnings points at operators that look like arithmetic on amounts. To jq
-// a decimal is a string, so + joins two of them and < compares their text.
-func decimalWarnings(filter *grammar.Filter) grammar.Diagnostics {
-	misleading := []grammar.Operator{
-		grammar.OpAdd, grammar.OpSubtract, grammar.OpMultiply, grammar.OpDivide,
-		grammar.OpLess, grammar.OpLessEqual, grammar.OpGreater, grammar.OpGreaterEqual,
-	}
-	var found grammar.Diagnostics
-	for _, column := range filter.Columns {
-		grammar.Walk(column.Expression.Tree, func(node grammar.Node) bool {
-			binary, ok := node.(*grammar.Binary)
-			if !ok || !slices.Contains(misleading, binary.Op) || (!isDecimal(binary.Left) && !isDecimal(binary.Right)) {
-				return true
-			}
-			if binary.Op == grammar.OpAdd && (isString(binary.Left) || isString(binary.Right)) {
-				return true
-			}
-			found = append(found, column.Expression.ErrorAt(node, "decimal() gives a string, so `%s` works on its text and not on the amount", binary.Op).
-				Suggest("Select each amount as a column and calculate in SQL, where it is exact."))
-			return false
-		})
-	}
-	return found
-}
-
-func isDecimal(node grammar.Node) bool {
-	call, ok := node.(*grammar.Call)
-	return ok && call.Name == "decimal"
-}
-
-func isString(node grammar.Node) bool {
-	literal, ok := grammar.Constant(node)
-	return ok && literal.Kind == grammar.LiteralString
 }

@@ -15,6 +15,8 @@ const (
 	Created   Event = "created"
 	Archived  Event = "archived"
 	Exercised Event = "exercised"
+	// Committed is a transaction. It is read as a record whose contract_id is the transaction's id, and that nobody may read.
+	Committed Event = "committed"
 )
 
 // row is the alias of PQS's row.
@@ -25,6 +27,8 @@ func Events(source grammar.Source) []Event {
 	switch source {
 	case grammar.SourceExercises:
 		return []Event{Exercised}
+	case grammar.SourceTransactions:
+		return []Event{Committed}
 	case grammar.SourceCreates:
 		return []Event{Created}
 	case grammar.SourceArchives:
@@ -38,7 +42,7 @@ func Column(name string) sql.Expr { return sql.Name{row, name} }
 
 // Function names the PQS function that returns these records.
 func (e Event) Function() string {
-	return map[Event]string{Created: "creates", Archived: "archives", Exercised: "exercises"}[e]
+	return map[Event]string{Created: "creates", Archived: "archives", Exercised: "exercises", Committed: "transactions"}[e]
 }
 
 // Offset returns the offset of the event's transaction.
@@ -52,16 +56,28 @@ func (e Event) EffectiveAt() sql.Expr { return Column(string(e) + "_effective_at
 
 // NodeID returns the event's node in its transaction.
 func (e Event) NodeID() sql.Expr {
+	if e == Committed {
+		return sql.Cast{Value: sql.Keyword("0"), Type: "integer"}
+	}
 	return sql.Field{Of: Column(string(e[:len(e)-1]) + "_event_id"), Name: "node_id"}
 }
 
 // Field returns a field of the record in the SQL type that lowering expects of its kind.
-func (e Event) Field(field grammar.Field) sql.Expr {
+func (r Read) Field(field grammar.Field) sql.Expr {
+	if field.OfTransaction() {
+		return r.ofTransaction(field)
+	}
+	return r.Event.field(field)
+}
+
+func (e Event) field(field grammar.Field) sql.Expr {
 	switch field.Name {
 	case "event_type":
 		return sql.Cast{Value: sql.String(e), Type: "text"}
 	case "offset":
 		return e.Offset()
+	case "effective_at":
+		return e.EffectiveAt()
 	case "node_id":
 		return sql.Cast{Value: e.NodeID(), Type: "bigint"}
 	case "last_descendant_node_id":
@@ -82,11 +98,11 @@ func (e Event) Field(field grammar.Field) sql.Expr {
 
 // Unpacked is Field, with a JSON value fetched and decompressed once. Left
 // packed, it would be fetched again for each path into it.
-func (e Event) Unpacked(field grammar.Field) sql.Expr {
+func (r Read) Unpacked(field grammar.Field) sql.Expr {
 	if field.Kind == grammar.FieldJSON {
-		return sql.Op("#>", e.Field(field), sql.String("{}"))
+		return sql.Op("#>", r.Field(field), sql.String("{}"))
 	}
-	return e.Field(field)
+	return r.Field(field)
 }
 
 // Object returns the JSON object of some fields, each read by value.

@@ -51,7 +51,7 @@ func Infer(source grammar.Source, where grammar.Node) Reach {
 	if open {
 		reach.Names = nil
 	}
-	reach.OnePerContract = source == grammar.SourceExercises || len(reach.Names) == 1 ||
+	reach.OnePerContract = source == grammar.SourceExercises || source == grammar.SourceTransactions || len(reach.Names) == 1 ||
 		!slices.ContainsFunc(cases, func(c constraint) bool { return c.payloadType != "template" })
 	return reach
 }

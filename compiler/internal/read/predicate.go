@@ -30,10 +30,10 @@ func (p predicate) condition(c grammar.Condition) sql.Expr {
 		return p.equality(c.Left, c.Right, c.Op == grammar.OpEqual)
 	case c.Kind == grammar.ConditionOrder:
 		field, _ := p.path(c.Left)
-		return Order(c, p.event.Field(field))
+		return order(c, p.event.field(field))
 	case c.Kind == grammar.ConditionMember:
 		field, _ := p.path(c.Left)
-		return Member(c, p.event.Field(field))
+		return member(c, p.event.field(field))
 	}
 	var parts []sql.Expr
 	for _, part := range c.Parts {
@@ -44,6 +44,8 @@ func (p predicate) condition(c grammar.Condition) sql.Expr {
 		}
 	}
 	switch {
+	case len(parts) == 0 && c.Kind == grammar.ConditionAny:
+		return sql.Keyword("false")
 	case len(parts) == 0:
 		return nil
 	case c.Kind == grammar.ConditionAny:
@@ -52,8 +54,8 @@ func (p predicate) condition(c grammar.Condition) sql.Expr {
 	return sql.Op("AND", parts...)
 }
 
-// Order applies a [grammar.ConditionOrder] to its field, a bigint. It is never NULL.
-func Order(test grammar.Condition, field sql.Expr) sql.Expr {
+// order applies a [grammar.ConditionOrder] to its field, a bigint. It is never NULL.
+func order(test grammar.Condition, field sql.Expr) sql.Expr {
 	bound, _ := grammar.Constant(test.Right)
 	holds := sql.Op(string(test.Op), field, sql.Keyword(bound.Value))
 	if test.Op == grammar.OpLess || test.Op == grammar.OpLessEqual {
@@ -62,8 +64,8 @@ func Order(test grammar.Condition, field sql.Expr) sql.Expr {
 	return sql.Postfix{Operand: holds, Op: "IS TRUE"}
 }
 
-// Member applies a [grammar.ConditionMember] to its list, a text[]. It is never NULL.
-func Member(test grammar.Condition, list sql.Expr) sql.Expr {
+// member applies a [grammar.ConditionMember] to its list, a text[]. It is never NULL.
+func member(test grammar.Condition, list sql.Expr) sql.Expr {
 	has := sql.Op("@>", list, sql.Array{Text(test.Right)})
 	if test.Op == grammar.OpEqual {
 		return sql.Postfix{Operand: has, Op: "IS TRUE"}
@@ -90,16 +92,16 @@ func (p predicate) equality(left, right grammar.Node, equal bool) sql.Expr {
 	case asJSON:
 		return sql.Op(op, p.json(field, keys), sql.String(literalJSON(literal)))
 	case open || literal.Kind == grammar.LiteralString:
-		return sql.Op(op, p.event.Field(field), Text(right))
+		return sql.Op(op, p.event.field(field), Text(right))
 	}
-	return sql.Op(op, p.event.Field(field), sql.Keyword(literal.Value))
+	return sql.Op(op, p.event.field(field), sql.Keyword(literal.Value))
 }
 
 // path splits a path of a valid `where` into its field and the keys below it.
 func (p predicate) path(node grammar.Node) (field grammar.Field, keys []sql.Expr) {
 	steps := node.(*grammar.Path).Steps
 	name, _ := steps[0].Key()
-	field, _ = grammar.LookupField(p.source, name)
+	field, _ = grammar.FindField(grammar.Fields(p.source), name)
 	for _, step := range steps[1:] {
 		keys = append(keys, Text(step.Index))
 	}
@@ -107,7 +109,7 @@ func (p predicate) path(node grammar.Node) (field grammar.Field, keys []sql.Expr
 }
 
 func (p predicate) json(field grammar.Field, keys []sql.Expr) sql.Expr {
-	value := p.event.Field(field)
+	value := p.event.field(field)
 	switch {
 	case !field.HasKeys():
 		return sql.Fn("to_jsonb", value)

@@ -8,7 +8,7 @@ import (
 // Whole returns the query for whole records as JSON text, in position order,
 // between the offsets $1 and $2. Where may be nil. For `active` they are the
 // creates of the contracts that are still live at PQS's latest offset.
-func Whole(source grammar.Source, where grammar.Node, reach Reach) sql.Select {
+func Whole(source grammar.Source, fields []grammar.Field, where grammar.Node, reach Reach) sql.Select {
 	var union sql.UnionAll
 	var live sql.Expr
 	events := Events(source)
@@ -19,7 +19,7 @@ func Whole(source grammar.Source, where grammar.Node, reach Reach) sql.Select {
 	for _, event := range events {
 		window := Read{Source: source, Event: event, Where: where, Reach: reach, From: sql.Keyword("$1::bigint"), To: sql.Keyword("$2::bigint")}
 		union = append(union, window.Select([]sql.Column{
-			{Value: event.record(source), As: "record"},
+			{Value: window.record(fields), As: "record"},
 			{Value: event.Offset(), As: "at_offset"},
 			{Value: event.sortingNode(), As: "at_node"},
 			{Value: sql.Cast{Value: sql.String(event), Type: "text"}, As: "event"},
@@ -35,14 +35,14 @@ func Whole(source grammar.Source, where grammar.Node, reach Reach) sql.Select {
 	}
 }
 
-func (e Event) record(source grammar.Source) sql.Expr {
+func (r Read) record(fields []grammar.Field) sql.Expr {
 	var names []string
-	for _, field := range grammar.Fields(source) {
+	for _, field := range fields {
 		names = append(names, field.Name)
 	}
 	return Object(names, func(name string) sql.Expr {
-		field, _ := grammar.LookupField(source, name)
-		return e.Field(field)
+		field, _ := grammar.FindField(fields, name)
+		return r.Field(field)
 	})
 }
 

@@ -71,6 +71,9 @@ func (r Read) planCovers() sql.Expr {
 
 // Calls describes the calls that Select makes.
 func (r Read) Calls() []string {
+	if r.Event == Committed {
+		return []string{r.Event.Function()}
+	}
 	if r.Reach.Names == nil {
 		return []string{r.Event.Function() + "(NULL)"}
 	}
@@ -85,6 +88,9 @@ func (r Read) call(name sql.Expr) sql.Expr { return sql.Fn(r.Event.Function(), n
 
 // rows makes one call for each name, because only a name lets PQS skip the other partitions.
 func (r Read) rows() sql.Expr {
+	if r.Event == Committed {
+		return r.committed()
+	}
 	switch len(r.Reach.Names) {
 	case 0:
 		return r.call(sql.Keyword("NULL"))

@@ -35,6 +35,9 @@ var noOffset = sql.Cast{Value: sql.Keyword("NULL"), Type: "bigint"}
 func unarchived(row Row) sql.Expr { return sql.IsNull(row(archivedAt)) }
 func archived(row Row) sql.Expr   { return sql.NotNull(row(archivedAt)) }
 
+// A contract that was only divulged is never seen to end, so it is not live.
+func live(row Row) sql.Expr { return sql.Op("AND", unarchived(row), sql.Not(row("_divulged_only"))) }
+
 func (s *Shape) holdContracts() {
 	ofCreate := func(value func(read.Event) sql.Expr) func(read.Event) sql.Expr {
 		return func(read.Event) sql.Expr { return value(read.Created) }
@@ -53,11 +56,11 @@ func (s *Shape) holdContracts() {
 		Reserved{Column: catalog.Column{Name: "_created_node_id", Type: "integer"}, Value: ofCreate(read.Event.NodeID)},
 		Reserved{Column: catalog.Column{Name: "_created_effective_at", Type: "timestamptz"}, Nameable: true, Value: ofCreate(read.Event.EffectiveAt)},
 		Reserved{Column: catalog.Column{Name: "_created_transaction_id", Type: "text"}, Nameable: true, Value: ofCreate(transactionID), packing: packedID("_created_transaction")},
+		Reserved{Column: catalog.Column{Name: "_live", Type: "boolean", NotNull: true}, Computed: live},
 		Reserved{Column: catalog.Column{Name: createKept, Type: "boolean", NotNull: true, Hidden: true}})
 	s.keyByContract()
 	s.Traits.EndedBy, s.Traits.Position, s.Traits.CreatePosition = archivedAt, s.storedNames(position...), s.storedNames(createPosition...)
-	// A contract that was only divulged is never seen to end, so it is not live.
-	s.Counted = func(row Row) sql.Expr { return sql.Op("AND", unarchived(row), sql.Not(row("_divulged_only"))) }
+	s.Counted = live
 	s.Final = func(row Row) sql.Expr { return sql.Op("OR", archived(row), row("_divulged_only")) }
 	s.Undo, s.End, s.AsOf = s.undoArchives(), s.endUnseen(), s.asOf
 	s.Events = map[catalog.Event]func(Row) Version{
@@ -193,17 +196,20 @@ func DescribesArchive(field string) bool {
 
 // differs reports whether a field can differ between a contract's create record and its archive record.
 func differs(field string) bool {
-	return DescribesArchive(field) || slices.Contains([]string{"event_type", "offset", "node_id", "witnesses"}, field)
+	return DescribesArchive(field) || slices.Contains([]string{
+		"event_type", "offset", "node_id", "witnesses", "transaction_id", "workflow_id", "record_time", "synchronizer_id",
+	}, field)
 }
 
 // A lifecycle index evaluates archives too, and an archive's document replaces its create's.
 func lifecycle(s *Shape) {
-	s.SkipsArchives = slices.ContainsFunc(s.WhereFields, differs)
+	itemsDiffer := slices.ContainsFunc(s.ItemFields, differs)
+	s.SkipsArchives = itemsDiffer || slices.ContainsFunc(s.WhereFields, differs)
 	// A contract's create and archive can then be kept under different names.
 	switches := s.SkipsArchives && !s.Reach.OnePerContract
 	alike := !s.SkipsArchives
 	for i := range s.Columns {
-		if switches || slices.ContainsFunc(s.ColumnFields[i], differs) {
+		if switches || itemsDiffer || slices.ContainsFunc(s.ColumnFields[i], differs) {
 			s.Columns[i].CreatedName, alike = fmt.Sprintf("_created_%d", i+1), false
 		}
 	}
@@ -252,9 +258,10 @@ func failedArchives(failed sql.Select) sql.Select {
 
 // latestDocuments gives each contract once: its latest document, with what its create said.
 func (s *Shape) latestDocuments(good sql.Expr, carries bool) sql.Select {
+	key := s.withItem([]string{"_contract_id"})
 	// The contract's last document in this order is its create, if that was kept.
 	ofCreate := func(value sql.Expr) sql.Expr {
-		return sql.Postfix{Operand: sql.Fn("lead", value, one, value), Op: "OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset)"}
+		return sql.Postfix{Operand: sql.Fn("lead", value, one, value), Op: "OVER (PARTITION BY d." + strings.Join(key, ", d.") + " ORDER BY d._archived_at_offset)"}
 	}
 	values := map[string]sql.Expr{createKept: ofCreate(unarchived(Document))}
 	for _, column := range s.Columns {
@@ -268,11 +275,11 @@ func (s *Shape) latestDocuments(good sql.Expr, carries bool) sql.Select {
 	}
 	latest := Document.With(values)
 	query := sql.Select{
-		DistinctOn: []sql.Expr{Document("_contract_id")}, Columns: []sql.Column{{Value: Document(Spelling)}}, From: Documents, Where: good,
-		OrderBy: []sql.Expr{Document("_contract_id"), Document(archivedAt)},
+		DistinctOn: Document.All(key...), Columns: []sql.Column{{Value: Document(Spelling)}}, From: Documents, Where: good,
+		OrderBy: append(Document.All(key...), Document(archivedAt)),
 	}
 	for _, column := range s.Reserved {
-		if column.OfAudience == "" {
+		if column.isStored() {
 			query.Columns = append(query.Columns, sql.Column{Value: latest(column.Name), As: column.Name})
 		}
 	}
@@ -288,7 +295,7 @@ func (s *Shape) upsertRows(good sql.Expr, carries, switches bool) sql.Insert {
 	insert := sql.Insert{
 		Into: s.Table(), As: TableAlias,
 		Query:    sql.Select{Columns: s.packDocument(Alias("latest")), From: []sql.Source{{Of: sql.Subquery{Query: s.latestDocuments(good, carries)}, As: "latest"}}},
-		Conflict: []sql.Expr{Bare(catalog.KeyColumn), Bare(catalog.GenerationColumn)},
+		Conflict: s.uniqueKey(),
 		// A second archive follows only a reset that went unseen. The rebuild then tells readers that the first was undone.
 		UpdateWhere: sql.Op("AND", archived(excluded), unarchived(Stored)),
 		Returning: []sql.Column{

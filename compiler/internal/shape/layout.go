@@ -21,9 +21,15 @@ type Reserved struct {
 	Value func(event read.Event) sql.Expr
 	// OfAudience names the column of the table audiences that holds it, if the row does not.
 	OfAudience string
+	// Computed gives its value from the other columns, if the table does not hold it.
+	Computed func(row Row) sql.Expr
+	// ForRuntime keeps a hidden column in the views that the runtime reads.
+	ForRuntime bool
 	// packing is set when the table holds it in another form.
 	packing *packing
 }
+
+func (r Reserved) isStored() bool { return r.OfAudience == "" && r.Computed == nil }
 
 // A packing is a shorter form of a column. The value follows from the row alone, so a database index or a rollup can use it.
 type packing struct {
@@ -171,7 +177,7 @@ func (s *Shape) Pack(row Row, generation, audience sql.Expr) []sql.Column {
 		columns = append(columns, sql.Column{Value: column.Value(row), As: column.Name})
 	}
 	for _, column := range s.Reserved {
-		if column.OfAudience == "" {
+		if column.isStored() {
 			columns = append(columns, s.packColumn(column.Name, row(column.Name)))
 		}
 	}
@@ -206,7 +212,7 @@ func (s *Shape) TableColumns() []sql.Definition {
 		if column.NotNull {
 			definition.Type += " NOT NULL"
 		}
-		if column.OfAudience == "" {
+		if column.isStored() {
 			columns = append(columns, definition)
 		}
 	}

@@ -77,9 +77,21 @@ func (s *Shape) appendRows(good sql.Expr, values map[string]sql.Expr) sql.Insert
 		},
 	}
 	if s.TableKey[0] == catalog.KeyColumn {
-		insert.Conflict = []sql.Expr{Bare(catalog.KeyColumn), Bare(catalog.GenerationColumn)}
+		insert.Conflict = s.uniqueKey()
 	}
 	return insert
+}
+
+func (s *Shape) uniqueKey() []sql.Expr {
+	return append(Row(Bare).All(s.TableKey...), Bare(catalog.GenerationColumn))
+}
+
+// All returns several of the row's columns.
+func (r Row) All(columns ...string) (values []sql.Expr) {
+	for _, column := range columns {
+		values = append(values, r(column))
+	}
+	return values
 }
 
 // With returns the row with the values of some columns replaced.

@@ -53,7 +53,7 @@ func (u Rollup) Named() catalog.Objects {
 
 // Statements make the rollup's table, and what keeps and shows it.
 func (u Rollup) Statements() []sql.Statement {
-	statements := []sql.Statement{u.table()}
+	statements := append(u.checkZone(), u.table())
 	for _, index := range u.extremeIndexes() {
 		statements = append(statements, index)
 	}
@@ -113,6 +113,8 @@ type total struct {
 	// of is its value for the rows of a GROUP BY, and input the column that it reads.
 	of    sql.Expr
 	input string
+	// byPlace is set for first and last. Such a total is the pair of a row's place in ledger order and its value.
+	byPlace bool
 }
 
 func countName(i int) string { return "_count_" + strconv.Itoa(i+1) }
@@ -127,16 +129,20 @@ func (u Rollup) totals() []total {
 		input, comment := u.Inputs[i].Held(), fmt.Sprintf("For %s = %s(%s).", value.Name, value.Function, value.Column)
 		if merge := map[string]string{"min": "least", "max": "greatest"}[value.Function]; merge != "" {
 			totals = append(totals, total{
-				sql.Definition{Name: valueName(i), Type: u.Inputs[i].Type, Comment: comment}, merge, sql.Fn(value.Function, u.row(input)), input,
+				sql.Definition{Name: valueName(i), Type: u.Inputs[i].Type, Comment: comment}, merge, sql.Fn(value.Function, u.row(input)), input, false,
 			})
+			continue
+		} else if end, ok := ends[value.Function]; ok {
+			placed := sql.Call{Func: end.aggregate, Args: []sql.Expr{u.placed(u.Inputs[i])}, Filter: sql.NotNull(u.row(input))}
+			totals = append(totals, total{sql.Definition{Name: valueName(i), Type: `text[] COLLATE "C"`, Comment: comment}, end.merge, placed, input, true})
 			continue
 		}
 		totals = append(totals, total{
-			sql.Definition{Name: countName(i), Type: "bigint NOT NULL", Comment: comment}, "+", sql.Fn("count", u.row(input)), input,
+			sql.Definition{Name: countName(i), Type: "bigint NOT NULL", Comment: comment}, "+", sql.Fn("count", u.row(input)), input, false,
 		})
 		if value.Function != "count" {
 			totals = append(totals, total{
-				sql.Definition{Name: valueName(i), Type: "numeric NOT NULL"}, "+", sql.Fn("coalesce", sql.Fn("sum", u.row(input)), sql.Keyword("0")), input,
+				sql.Definition{Name: valueName(i), Type: "numeric NOT NULL"}, "+", sql.Fn("coalesce", sql.Fn("sum", u.row(input)), sql.Keyword("0")), input, false,
 			})
 		}
 	}
@@ -195,6 +201,8 @@ func (u Rollup) shown(i int) sql.Expr {
 		return sql.If(sql.Op(">", count, sql.Keyword("0")), sum, nil)
 	case "avg":
 		return sql.Op("/", sum, sql.Fn("nullif", count, sql.Keyword("0")))
+	case "first", "last":
+		return valueAtPlace(sql.Fn(ends[value.Function].aggregate, ofPart(valueName(i))), u.Inputs[i].Type)
 	default:
 		return sql.Fn(value.Function, ofPart(valueName(i)))
 	}
@@ -208,7 +216,7 @@ func (u Rollup) groups(of Row) []sql.Expr {
 		groups[i] = of(group.Held())
 	}
 	if last := len(groups) - 1; u.Bucket != nil {
-		groups[last] = sql.Fn("date_bin", sql.Keyword(fmt.Sprintf("interval '%d seconds'", u.Bucket.Seconds)), groups[last], epoch)
+		groups[last] = u.bucket(groups[last])
 	}
 	return groups
 }
@@ -263,21 +271,6 @@ func (u Rollup) parts(rows sql.Name, base, also sql.Expr, negated bool) sql.Inse
 		query.Columns = append(query.Columns, sql.Column{Value: t.of, As: t.Name})
 	}
 	return sql.Insert{Into: u.object(""), As: part, Query: query}
-}
-
-// extremeIndexes let a group find its next min or max when the row that held it leaves.
-func (u Rollup) extremeIndexes() (statements []sql.TableIndex) {
-	indexed := map[string]bool{}
-	for _, t := range u.totals() {
-		if t.merge != "+" && !indexed[t.input] {
-			indexed[t.input] = true
-			statements = append(statements, sql.TableIndex{
-				Comment: "Finds a group's next min or max when the row that held it leaves.",
-				Name:    u.ID + t.Name, Table: u.Of.Table(), Keys: []sql.Expr{u.key(u.Of.Unpack(Bare), hidden), Bare(t.input)}, Where: u.Of.Counted.Of(Bare),
-			})
-		}
-	}
-	return statements
 }
 
 // changed is the name under which a trigger reads the rows of its statement.
@@ -357,16 +350,4 @@ func (u Rollup) subtractFunction() sql.Function {
 			{Statement: triggerEnd},
 		},
 	}
-}
-
-// nextExtreme keeps a min or max unless a leaving row held it, and then looks up the next.
-func (u Rollup) nextExtreme(t total, held, leaving sql.Expr) sql.Expr {
-	remaining := sql.Select{
-		Columns: []sql.Column{{Value: t.of}},
-		From:    []sql.Source{{Of: u.Of.Table(), As: TableAlias}},
-		Where: sql.Op("AND", sql.Op("=", Stored("_generation"), ofPart("_generation")),
-			sql.Op("=", u.key(u.row, hidden), u.key(ofPart, hidden)), sql.Op("=", u.visible(), ofPart("_visible")),
-			sql.Op("IS NOT DISTINCT FROM", u.unknownValues(), ofPart(unknown)), u.Of.Counted.Of(Stored)),
-	}
-	return sql.If(sql.Op("=", leaving, held), sql.Subquery{Query: remaining}, held)
 }

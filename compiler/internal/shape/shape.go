@@ -20,6 +20,11 @@ type Filter struct {
 	// ColumnFields are the fields of a record that each column reads, and WhereFields those that Where does.
 	ColumnFields [][]string
 	WhereFields  []string
+	// Items is set when the filter has `each`, and ItemFields are the fields that that reads.
+	Items      bool
+	ItemFields []string
+	// Witnesses is set when those who saw a create may read its row too.
+	Witnesses bool
 }
 
 // Shape is a kind of row, applied to one filter.
@@ -106,6 +111,9 @@ var shapes = map[grammar.Source]func(*Shape){}
 func Of(filter Filter) *Shape {
 	s := &Shape{Filter: filter}
 	shapes[filter.Source](s)
+	if s.Items {
+		s.splitIntoItems()
+	}
 	s.Traits.Name = string(filter.Source)
 	for _, column := range s.Reserved {
 		s.Traits.Columns = append(s.Traits.Columns, column.Column)
@@ -120,4 +128,12 @@ func (s *Shape) Table() sql.Name { return sql.Name{catalog.Schema, s.Definition}
 // Read returns the reading of one kind of record in a window.
 func (s *Shape) Read(event read.Event) read.Read {
 	return read.Read{Source: s.Source, Event: event, Where: s.Where, Reach: s.Reach, From: FromOffset, To: ToOffset, Known: KnownNames}
+}
+
+// Readers returns who may see a record, perhaps with repeats.
+func (s *Shape) Readers(event read.Event) sql.Expr {
+	if s.Witnesses {
+		return sql.Op("||", event.Readers(), read.Column("witnesses"))
+	}
+	return event.Readers()
 }

@@ -3,6 +3,7 @@ package typed
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/cindex-project/cindex/compiler/internal/daml"
 	"github.com/cindex-project/cindex/grammar"
@@ -12,7 +13,7 @@ var stringKinds = []daml.Kind{daml.Text, daml.Party, daml.ContractID, daml.Enum,
 
 // accepted lists the kinds whose every value a coercion takes.
 var accepted = map[string][]daml.Kind{
-	"decimal": {daml.Numeric, daml.Int64}, "int": {daml.Int64}, "time": {daml.Timestamp}, "party": stringKinds,
+	"decimal": {daml.Numeric, daml.Int64}, "int": {daml.Int64}, "time": {daml.Timestamp}, "party": stringKinds, "text": stringKinds,
 }
 
 func (c *checker) call(n *grammar.Call, in value) value {
@@ -28,9 +29,16 @@ func (c *checker) call(n *grammar.Call, in value) value {
 		last = c.eval(arg, in)
 	}
 	switch n.Name {
-	case "decimal", "int", "time", "party":
+	case "decimal", "int", "time", "party", "text":
 		c.coerce(n, n.Name+"()", last, accepted[n.Name]...)
-	case "ltrimstr", "rtrimstr", "ascii_downcase", "ascii_upcase", "startswith", "endswith", "split":
+	case "decimal_or_null", "int_or_null", "time_or_null", "party_or_null", "text_or_null":
+		last.optional = nil
+		c.coerce(n, n.Name+"()", last, accepted[strings.TrimSuffix(n.Name, "_or_null")]...)
+	case "IN":
+		for _, choice := range grammar.Operands(n.Args[0], grammar.OpComma) {
+			c.compared(in, choice)
+		}
+	case "ltrimstr", "rtrimstr", "ascii_downcase", "ascii_upcase", "startswith", "endswith", "split", "trim", "test":
 		c.coerce(n, n.Name, in, stringKinds...)
 	case "empty", "error":
 		return value{}

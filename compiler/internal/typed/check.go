@@ -28,7 +28,10 @@ type checker struct {
 	tested map[string]bool
 	// caught counts the `try`s around the current node.
 	caught int
-	found  grammar.Diagnostics
+	// item is what `each` can give.
+	item      value
+	variables map[string]value
+	found     grammar.Diagnostics
 }
 
 // Check returns errors for what no record can have, and warnings for coercions that some would fail.
@@ -49,7 +52,12 @@ func Covered(library *daml.Library, filter *grammar.Filter) bool {
 
 // columns returns what each column can be.
 func columns(library *daml.Library, filter *grammar.Filter) (values []value, found grammar.Diagnostics) {
-	c := &checker{library: library, filter: filter, targets: read.Targets(filter.Where.Tree), tested: map[string]bool{}}
+	c := &checker{library: library, filter: filter, targets: read.Targets(filter.Where.Tree), tested: map[string]bool{}, variables: map[string]value{}}
+	if filter.Each != nil {
+		c.run(filter.Gate(), "`where`")
+		c.found = nil // All of `where` is checked below. This was for the fields that it guards.
+		c.item = c.run(*filter.Each, "`each`")
+	}
 	c.run(filter.Where, "`where`")
 	byWhere := c.tested
 	for _, column := range filter.Columns {

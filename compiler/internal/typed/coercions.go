@@ -46,7 +46,7 @@ func isBooleanCoercion(n *grammar.If) bool {
 
 // parsed parses one of the texts above, so that messages about it point at a given place.
 func parsed(text string, at grammar.Pos) grammar.Node {
-	expression, err := grammar.ParseSelect(text)
+	expression, err := grammar.ParseSelect("", 1, text)
 	if err != nil {
 		panic(err)
 	}

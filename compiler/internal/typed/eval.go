@@ -34,6 +34,13 @@ func (c *checker) eval(node grammar.Node, in value) value {
 		body := c.eval(n.Body, in)
 		c.caught--
 		return body.or(c.eval(n.Catch, unknown))
+	case *grammar.Binding:
+		outer := c.variables[n.Name]
+		defer func() { c.variables[n.Name] = outer }()
+		c.variables[n.Name] = c.eval(n.Source, in)
+		return c.eval(n.Body, in)
+	case *grammar.Variable:
+		return c.variables[n.Name]
 	case *grammar.Call:
 		return c.call(n, in)
 	}

@@ -12,7 +12,9 @@ import (
 
 // recordField is a field of the record, over all that the `where` can keep.
 func (c *checker) recordField(name string) (out value) {
-	if _, ok := grammar.LookupField(c.filter.Source, name); !ok {
+	if name == grammar.ItemField && c.filter.Each != nil {
+		return c.item
+	} else if _, ok := grammar.FindField(grammar.Fields(c.filter.Source), name); !ok {
 		return unknown
 	}
 	switch name {

@@ -18,12 +18,12 @@ func Refine(library *daml.Library, filter *grammar.Filter) (*grammar.Filter, gra
 	for i, v := range values {
 		expression := &refined.Columns[i].Expression
 		coercion := (&checker{library: library}).coercion(v)
-		if coercion == "" || !lower.Untyped(expression.Tree, filter.Source) {
+		if coercion == "" || lower.ColumnType(*expression) != "jsonb" {
 			continue
 		}
 		tree := coerced(expression.Tree, coercion)
 		// The runtime must be able to parse it back, within the limits on an expression.
-		if _, err := grammar.ParseSelect(grammar.Canonical(tree)); err == nil {
+		if _, err := grammar.ParseSelect("", filter.Version, grammar.Canonical(tree)); err == nil {
 			expression.Tree = tree
 		}
 	}
@@ -59,7 +59,7 @@ func Refines(refined, plain string) bool {
 	if refined == plain {
 		return false
 	}
-	expression, err := grammar.ParseSelect(plain)
+	expression, err := grammar.ParseSelect("", 2, plain)
 	if err != nil {
 		return false
 	}

@@ -182,7 +182,7 @@ BEGIN
       SELECT
         cindex_internal.jq_decimal(step_1.amount) AS amount,
         cindex_internal.jq_int(step_1.count) AS count,
-        cindex_internal.jq_time(step_1.due) AS due,
+        cindex_internal.jq_early_time(cindex_internal.jq_time(step_1.due)) AS due,
         step_1.owner <> 'null'::jsonb AS test,
         step_1.owner_2 <> 'null'::jsonb AS test_2
       OFFSET 0
@@ -472,6 +472,7 @@ SELECT
   t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t._create_kept, t.amount, t.count, t.due, t.owner, t._generation, t._audience, t._key, t._tie,
   true AS _shown,
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
@@ -483,8 +484,9 @@ CREATE OR REPLACE VIEW cindex_internal.coercions_9c2e0e719419_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.amount, t.count, t.due, t.owner, t._generation,
-  t._audience, t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.amount, t.count, t.due, t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.coercions_9c2e0e719419_all AS t;
 
 CREATE OR REPLACE VIEW cindex_internal.coercions_9c2e0e719419_scoped AS
@@ -502,8 +504,9 @@ CREATE OR REPLACE VIEW cindex_internal.coercions_9c2e0e719419_archived AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.amount, t.count, t.due, t.owner, t._generation,
-  t._audience, t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.amount, t.count, t.due, t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.coercions_9c2e0e719419_all AS t
 WHERE t._archived_at_offset IS NOT NULL;
 
@@ -527,7 +530,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.amount, t.count, t.due, t.owner, t._generation, t._audience, t._key, t._tie,
+  t._created_transaction_id,
+  NULL::bigint IS NULL AND NOT t._divulged_only AS _live,
+  t.amount, t.count, t.due, t.owner, t._generation, t._audience, t._key, t._tie,
   t._offset AS _stored_offset
 FROM cindex_internal.coercions_9c2e0e719419_all AS t
 WHERE t._create_kept AND (NOT t._divulged_only OR t._archived_at_offset = t._created_at_offset);
@@ -555,7 +560,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.amount, t.count, t.due, t.owner, t._generation, t._audience, t._key, t._tie
+  t._created_transaction_id,
+  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
+  t.amount, t.count, t.due, t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.coercions_9c2e0e719419_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1

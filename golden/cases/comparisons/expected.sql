@@ -69,7 +69,17 @@ BEGIN
         cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
         'created' AS _event_type,
         e.payload #> '{}' AS payload,
-        e.template_fqn
+        e.template_fqn,
+        CASE
+          WHEN (SELECT cindex_internal.has_answers(generation_id)) THEN cindex_internal.answer(
+            generation_id,
+            e.created_at_offset,
+            (e.create_event_id).node_id,
+            e.contract_id,
+            e.template_fqn,
+            'created'
+          )
+        END AS _answer
       FROM creates('app:Main:Iou', from_offset, to_offset) AS e
       WHERE (from_offset IS NULL OR (e.created_at_offset >= from_offset AND e.created_at_offset <= to_offset))
         AND (e.redaction_id IS NULL
@@ -102,7 +112,17 @@ BEGIN
         cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
         'archived' AS _event_type,
         e.payload #> '{}' AS payload,
-        e.template_fqn
+        e.template_fqn,
+        CASE
+          WHEN (SELECT cindex_internal.has_answers(generation_id)) THEN cindex_internal.answer(
+            generation_id,
+            e.archived_at_offset,
+            (e.archive_event_id).node_id,
+            e.contract_id,
+            e.template_fqn,
+            'archived'
+          )
+        END AS _answer
       FROM archives('app:Main:Iou', from_offset, to_offset) AS e
       WHERE (from_offset IS NULL
         OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
@@ -126,23 +146,33 @@ BEGIN
       r._event_type,
       -- less = .payload.a < .payload.b
       CASE
-        WHEN cindex_internal.jq_is_deferred(step_3.test_error) THEN ((cindex_internal.answer(
-          generation_id,
-          r._offset,
-          r._node_id,
-          r._contract_id,
-          0
-        ) -> 'value') #>> '{}')::boolean
-        ELSE step_2.test
+        WHEN r._answer IS NULL THEN step_2.test
+        ELSE (((r._answer -> 0) -> 'values' -> 0) #>> '{}')::boolean
       END AS less,
       -- equal = .payload.a == .payload.b
-      step_2.test_2 AS equal,
+      CASE
+        WHEN r._answer IS NULL THEN step_2.test_2
+        ELSE (((r._answer -> 0) -> 'values' -> 1) #>> '{}')::boolean
+      END AS equal,
       -- both = .payload.a and .payload.b
-      step_3.test AS "both",
+      CASE
+        WHEN r._answer IS NULL THEN step_3.test
+        ELSE (((r._answer -> 0) -> 'values' -> 2) #>> '{}')::boolean
+      END AS "both",
       -- neither = .payload.a or .payload.b | not
-      step_3.test_2 AS neither,
+      CASE
+        WHEN r._answer IS NULL THEN step_3.test_2
+        ELSE (((r._answer -> 0) -> 'values' -> 3) #>> '{}')::boolean
+      END AS neither,
       outcome._failure,
-      CASE WHEN outcome._failure ? 'deferred' THEN jsonb_build_object('payload', r.payload) END AS _record
+      CASE
+        WHEN outcome._failure ? 'deferred' THEN jsonb_build_object(
+          'payload',
+          r.payload,
+          'template_fqn',
+          r.template_fqn
+        )
+      END AS _record
     FROM records AS r
     CROSS JOIN LATERAL (
       SELECT cindex_internal.jq_field(r.payload, 'a') AS a, cindex_internal.jq_field(r.payload, 'b') AS b
@@ -158,63 +188,54 @@ BEGIN
     ) AS step_2
     CROSS JOIN LATERAL (
       SELECT
-        CASE
-          WHEN step_2.test IS NULL THEN CASE
-            WHEN step_1.a IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
-            WHEN step_1.b IS NULL THEN cindex_internal.jq_get_error(r.payload, 'b')
-            ELSE cindex_internal.jq_defer()
-          END
-        END AS test_error,
         CASE step_2.test_3 WHEN true THEN step_2.test_4 WHEN false THEN false END AS test,
         NOT CASE step_2.test_3 WHEN true THEN true WHEN false THEN step_2.test_4 END AS test_2
       OFFSET 0
     ) AS step_3
-    -- The first thing that failed, if anything did.
     CROSS JOIN LATERAL (
       SELECT
+        -- The first thing that failed, if anything did.
         CASE
-          WHEN CASE
-              WHEN cindex_internal.jq_is_deferred(step_3.test_error) THEN (cindex_internal.answer(
-                generation_id,
-                r._offset,
-                r._node_id,
-                r._contract_id,
-                0
-              ) -> 'value') IS NULL
-              ELSE step_2.test IS NULL
-            END THEN CASE
-            WHEN cindex_internal.jq_is_deferred(step_3.test_error) THEN cindex_internal.jq_unanswered(
+          WHEN r._answer IS NULL THEN CASE
+            WHEN step_2.test IS NULL THEN cindex_internal.jq_failure(
               'less',
-              cindex_internal.answer(generation_id, r._offset, r._node_id, r._contract_id, 0)
+              CASE
+                WHEN step_1.a IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
+                WHEN step_1.b IS NULL THEN cindex_internal.jq_get_error(r.payload, 'b')
+                ELSE cindex_internal.jq_defer()
+              END
             )
-            ELSE cindex_internal.jq_failure('less', step_3.test_error)
+            WHEN step_2.test_2 IS NULL THEN cindex_internal.jq_failure(
+              'equal',
+              CASE
+                WHEN step_1.a IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
+                ELSE cindex_internal.jq_get_error(r.payload, 'b')
+              END
+            )
+            WHEN step_3.test IS NULL THEN cindex_internal.jq_failure(
+              'both',
+              CASE
+                WHEN step_1.a IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
+                ELSE cindex_internal.jq_get_error(r.payload, 'b')
+              END
+            )
+            WHEN step_3.test_2 IS NULL THEN cindex_internal.jq_failure(
+              'neither',
+              CASE
+                WHEN step_1.a IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
+                ELSE cindex_internal.jq_get_error(r.payload, 'b')
+              END
+            )
+            ELSE NULL::jsonb
           END
-          WHEN step_2.test_2 IS NULL THEN cindex_internal.jq_failure(
-            'equal',
-            CASE
-              WHEN step_1.a IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
-              ELSE cindex_internal.jq_get_error(r.payload, 'b')
-            END
-          )
-          WHEN step_3.test IS NULL THEN cindex_internal.jq_failure(
-            'both',
-            CASE
-              WHEN step_1.a IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
-              ELSE cindex_internal.jq_get_error(r.payload, 'b')
-            END
-          )
-          WHEN step_3.test_2 IS NULL THEN cindex_internal.jq_failure(
-            'neither',
-            CASE
-              WHEN step_1.a IS NULL THEN cindex_internal.jq_get_error(r.payload, 'a')
-              ELSE cindex_internal.jq_get_error(r.payload, 'b')
-            END
-          )
-          ELSE NULL::jsonb
+          ELSE (r._answer -> 0) -> 'failure'
         END AS _failure
       OFFSET 0
     ) AS outcome
-    WHERE r.template_fqn = 'app:Main:Iou'
+    WHERE CASE
+        WHEN r._answer IS NULL THEN r.template_fqn = 'app:Main:Iou'
+        ELSE (r._answer -> 0) IS NOT NULL
+      END
   ),
   -- Every write below needs this, so it waits for the window before this one.
   stop AS (
@@ -492,6 +513,7 @@ SELECT
   t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t._create_kept, t.less, t.equal, t."both", t.neither, t._generation, t._audience, t._key, t._tie,
   true AS _shown,
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
@@ -503,8 +525,9 @@ CREATE OR REPLACE VIEW cindex_internal.comparisons_6dd90880fea9_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.less, t.equal, t."both", t.neither, t._generation,
-  t._audience, t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.less, t.equal, t."both", t.neither, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.comparisons_6dd90880fea9_all AS t;
 
 CREATE OR REPLACE VIEW cindex_internal.comparisons_6dd90880fea9_scoped AS
@@ -522,8 +545,9 @@ CREATE OR REPLACE VIEW cindex_internal.comparisons_6dd90880fea9_archived AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.less, t.equal, t."both", t.neither, t._generation,
-  t._audience, t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.less, t.equal, t."both", t.neither, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.comparisons_6dd90880fea9_all AS t
 WHERE t._archived_at_offset IS NOT NULL;
 
@@ -547,7 +571,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.less, t.equal, t."both", t.neither, t._generation, t._audience, t._key, t._tie,
+  t._created_transaction_id,
+  NULL::bigint IS NULL AND NOT t._divulged_only AS _live,
+  t.less, t.equal, t."both", t.neither, t._generation, t._audience, t._key, t._tie,
   t._offset AS _stored_offset
 FROM cindex_internal.comparisons_6dd90880fea9_all AS t
 WHERE t._create_kept AND (NOT t._divulged_only OR t._archived_at_offset = t._created_at_offset);
@@ -575,7 +601,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.less, t.equal, t."both", t.neither, t._generation, t._audience, t._key, t._tie
+  t._created_transaction_id,
+  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
+  t.less, t.equal, t."both", t.neither, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.comparisons_6dd90880fea9_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1

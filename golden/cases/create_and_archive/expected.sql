@@ -405,6 +405,7 @@ SELECT
   t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t._create_kept, t.event, t._created_1, t.seen_at, t._created_2, t.owner, t._generation, t._audience, t._key,
   t._tie,
   true AS _shown,
@@ -417,8 +418,9 @@ CREATE OR REPLACE VIEW cindex_internal.create_and_archive_126bf47ad490_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.event, t.seen_at, t.owner, t._generation, t._audience,
-  t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.event, t.seen_at, t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.create_and_archive_126bf47ad490_all AS t;
 
 CREATE OR REPLACE VIEW cindex_internal.create_and_archive_126bf47ad490_scoped AS
@@ -436,8 +438,9 @@ CREATE OR REPLACE VIEW cindex_internal.create_and_archive_126bf47ad490_archived 
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.event, t.seen_at, t.owner, t._generation, t._audience,
-  t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.event, t.seen_at, t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.create_and_archive_126bf47ad490_all AS t
 WHERE t._archived_at_offset IS NOT NULL;
 
@@ -462,6 +465,7 @@ SELECT
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
   t._created_transaction_id,
+  NULL::bigint IS NULL AND NOT t._divulged_only AS _live,
   t._created_1 AS event,
   t._created_2 AS seen_at,
   t.owner, t._generation, t._audience, t._key, t._tie,
@@ -493,6 +497,7 @@ SELECT
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
   t._created_transaction_id,
+  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
   CASE WHEN t._offset <= $2 THEN t.event ELSE t._created_1 END AS event,
   CASE WHEN t._offset <= $2 THEN t.seen_at ELSE t._created_2 END AS seen_at,
   t.owner, t._generation, t._audience, t._key, t._tie

@@ -1,5 +1,5 @@
 -- The rows of index decimal_operators, in one partition for each time that it is built.
-CREATE TABLE IF NOT EXISTS cindex_internal.decimal_operators_01079a3be8d9 (
+CREATE TABLE IF NOT EXISTS cindex_internal.decimal_operators_03043bcb8da4 (
   _audience bigint NOT NULL,
   _offset bigint NOT NULL,
   _effective_at timestamptz,
@@ -18,15 +18,15 @@ CREATE TABLE IF NOT EXISTS cindex_internal.decimal_operators_01079a3be8d9 (
   _template text COLLATE "C" NOT NULL,
   _lacks text[],
   _created_transaction bytea,
-  joined jsonb,
+  joined numeric,
   large boolean,
-  label jsonb,
+  label text COLLATE "C",
   UNIQUE (_key, _generation)
 ) PARTITION BY LIST (_generation);
 
 -- Stores the records of decimal_operators from from_offset to to_offset, up to the first transaction
 -- with a record that halts the index or needs gojq.
-CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_01079a3be8d9_refresh(
+CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_03043bcb8da4_refresh(
   generation_id integer, from_offset bigint, to_offset bigint, ahead_of bigint, transaction_ids jsonb,
   halt_on_error boolean, known_names text[], parameters jsonb, stop_offset OUT bigint, added OUT bigint,
   matched_at OUT timestamptz
@@ -123,36 +123,46 @@ BEGIN
       r._created_effective_at, r._created_transaction_id, r._archive_offset, r._archive_node_id,
       r._archive_effective_at, r._archive_transaction_id, r._archive_archived_at_offset, r._parties,
       r._event_type,
-      -- joined = decimal(.payload.amount) + decimal(.payload.amount)
-      nullif(to_jsonb(step_3.text), 'null') AS joined,
-      -- large = decimal(.payload.amount) > decimal("9")
+      -- joined = decimal(.payload.amount) + decimal(.payload.amount) # exact
+      step_4.amount AS joined,
+      -- large = decimal(.payload.amount) > decimal("9") # exact
       step_3.test AS large,
-      -- label = decimal(.payload.amount) + " CC"
-      nullif(to_jsonb(step_3.text_2), 'null') AS label,
+      -- label = "\(decimal(.payload.amount) / 4 | round(2)) CC" # exact
+      step_4.text AS label,
       -- The first thing that failed, if anything did.
       CASE
-        WHEN step_3.text IS NULL THEN cindex_internal.jq_failure(
+        WHEN step_4.amount IS NULL THEN cindex_internal.jq_failure(
           'joined',
-          CASE
-            WHEN step_1.amount IS NULL THEN cindex_internal.jq_get_error(r.payload, 'amount')
-            ELSE cindex_internal.jq_unusable(step_1.amount, 'decimal')
-          END
-        )
-        WHEN step_3.test IS NULL THEN cindex_internal.jq_failure(
-          'large',
           CASE
             WHEN step_2.amount IS NULL THEN CASE
               WHEN step_1.amount IS NULL THEN cindex_internal.jq_get_error(r.payload, 'amount')
               ELSE cindex_internal.jq_unusable(step_1.amount, 'decimal')
             END
-            ELSE cindex_internal.jq_unusable('"9"'::jsonb, 'decimal')
+            WHEN step_2.amount IS NULL THEN CASE
+              WHEN step_1.amount IS NULL THEN cindex_internal.jq_get_error(r.payload, 'amount')
+              ELSE cindex_internal.jq_unusable(step_1.amount, 'decimal')
+            END
+            ELSE cindex_internal.jq_too_long()
           END
         )
-        WHEN step_3.text_2 IS NULL THEN cindex_internal.jq_failure(
-          'label',
+        WHEN step_3.test IS NULL THEN cindex_internal.jq_failure(
+          'large',
           CASE
             WHEN step_1.amount IS NULL THEN cindex_internal.jq_get_error(r.payload, 'amount')
             ELSE cindex_internal.jq_unusable(step_1.amount, 'decimal')
+          END
+        )
+        WHEN step_4.text IS NULL THEN cindex_internal.jq_failure(
+          'label',
+          CASE
+            WHEN step_3.quotient IS NULL THEN CASE
+              WHEN step_2.amount IS NULL THEN CASE
+                WHEN step_1.amount IS NULL THEN cindex_internal.jq_get_error(r.payload, 'amount')
+                ELSE cindex_internal.jq_unusable(step_1.amount, 'decimal')
+              END
+              ELSE cindex_internal.jq_division_error(step_2.amount, '4'::numeric)
+            END
+            ELSE cindex_internal.jq_too_long()
           END
         )
         ELSE NULL::jsonb
@@ -162,11 +172,17 @@ BEGIN
     CROSS JOIN LATERAL (SELECT cindex_internal.jq_decimal(step_1.amount) AS amount OFFSET 0) AS step_2
     CROSS JOIN LATERAL (
       SELECT
-        step_2.amount::text || step_2.amount::text AS text,
-        (step_2.amount::text COLLATE "C") > cindex_internal.jq_decimal('"9"'::jsonb)::text AS test,
-        step_2.amount::text || ' CC'::text AS text_2
+        step_2.amount + step_2.amount AS amount,
+        numeric_cmp(step_2.amount, '9'::numeric) > 0 AS test,
+        cindex_internal.jq_quotient(step_2.amount, '4'::numeric, 10) AS quotient
       OFFSET 0
     ) AS step_3
+    CROSS JOIN LATERAL (
+      SELECT
+        cindex_internal.jq_bounded(step_3.amount) AS amount,
+        cindex_internal.jq_quotient(step_3.quotient, 1, 2)::text || ' CC'::text AS text
+      OFFSET 0
+    ) AS step_4
     WHERE r.template_fqn = 'app:Main:Iou'
   ),
   -- Every write below needs this, so it waits for the window before this one.
@@ -221,7 +237,7 @@ BEGIN
       )
   ),
   stored AS (
-    INSERT INTO cindex_internal.decimal_operators_01079a3be8d9 AS t (
+    INSERT INTO cindex_internal.decimal_operators_03043bcb8da4 AS t (
       _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
       _lacks, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
       _created_transaction, _create_kept, joined, large, label
@@ -281,7 +297,7 @@ BEGIN
   INTO stop_offset, added, matched_at, incomplete_keys;
   -- An archive that found no stored create made its own row, which lacks the id of an earlier transaction.
   IF incomplete_keys IS NOT NULL THEN
-    UPDATE cindex_internal.decimal_operators_01079a3be8d9 AS t
+    UPDATE cindex_internal.decimal_operators_03043bcb8da4 AS t
     SET
       _created_transaction = (
         SELECT cindex_internal.pack_id(x.transaction_id)
@@ -305,7 +321,7 @@ BEGIN
       AND e.redaction_id IS NOT NULL
   ),
   ended AS (
-    UPDATE cindex_internal.decimal_operators_01079a3be8d9 AS t
+    UPDATE cindex_internal.decimal_operators_03043bcb8da4 AS t
     SET
       _offset = r._offset,
       _node_id = r._node_id,
@@ -324,7 +340,7 @@ BEGIN
 END $body$;
 
 -- A hash of each record that decimal_operators reads, and what the record adds to the hash of the live contracts.
-CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_01079a3be8d9_fingerprint(
+CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_03043bcb8da4_fingerprint(
   from_offset bigint, to_offset bigint, known_names text[]
 ) RETURNS TABLE (at_offset bigint, print integer, live integer, redacted boolean) LANGUAGE plpgsql
 AS $body$
@@ -349,14 +365,14 @@ BEGIN
 END $body$;
 
 -- Takes the rows back to how they stood at an offset.
-CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_01079a3be8d9_undo(
+CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_03043bcb8da4_undo(
   generation_id integer, point bigint
 ) RETURNS void LANGUAGE plpgsql
 SET plan_cache_mode = force_custom_plan
 AS $body$
 #variable_conflict use_variable
 BEGIN
-  UPDATE cindex_internal.decimal_operators_01079a3be8d9 AS t
+  UPDATE cindex_internal.decimal_operators_03043bcb8da4 AS t
   SET
     _archived_at_offset = NULL::bigint,
     _offset = t._created_at_offset,
@@ -367,12 +383,12 @@ BEGIN
     AND t._offset > point
     AND t._create_kept
     AND t._created_at_offset <= point;
-  DELETE FROM cindex_internal.decimal_operators_01079a3be8d9 AS t
+  DELETE FROM cindex_internal.decimal_operators_03043bcb8da4 AS t
   WHERE t._generation = generation_id AND t._offset > point;
 END $body$;
 
 -- Deletes the rows of redacted records.
-CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_01079a3be8d9_erase(
+CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_03043bcb8da4_erase(
   generation_id integer, records jsonb, removed OUT bigint, shown OUT bigint, oldest OUT bigint,
   audiences OUT bigint[]
 ) LANGUAGE plpgsql
@@ -382,7 +398,7 @@ AS $body$
 BEGIN
   WITH
   gone AS (
-    DELETE FROM cindex_internal.decimal_operators_01079a3be8d9 AS t
+    DELETE FROM cindex_internal.decimal_operators_03043bcb8da4 AS t
     USING jsonb_populate_recordset(NULL::cindex_internal.redactions, records) AS r
     WHERE t._generation = generation_id
       AND (t._key = cindex_internal.contract_key(r.contract_id) AND r."offset" IS NULL)
@@ -394,7 +410,7 @@ BEGIN
 END $body$;
 
 -- Deletes the rows that retention has passed.
-CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_01079a3be8d9_expire(
+CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_03043bcb8da4_expire(
   generation_id integer, after_offset bigint, through_offset bigint, removed OUT bigint, shown OUT bigint,
   oldest OUT bigint, audiences OUT bigint[]
 ) LANGUAGE plpgsql
@@ -404,7 +420,7 @@ AS $body$
 BEGIN
   WITH
   gone AS (
-    DELETE FROM cindex_internal.decimal_operators_01079a3be8d9 AS t
+    DELETE FROM cindex_internal.decimal_operators_03043bcb8da4 AS t
     WHERE t._generation = generation_id
       AND t._offset > after_offset
       AND t._offset <= through_offset
@@ -417,14 +433,14 @@ BEGIN
 END $body$;
 
 -- Ends the contracts whose archives no window read.
-CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_01079a3be8d9_end(
+CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_03043bcb8da4_end(
   generation_id integer, endings jsonb
 ) RETURNS void LANGUAGE plpgsql
 SET plan_cache_mode = force_custom_plan
 AS $body$
 #variable_conflict use_variable
 BEGIN
-  UPDATE cindex_internal.decimal_operators_01079a3be8d9 AS t
+  UPDATE cindex_internal.decimal_operators_03043bcb8da4 AS t
   SET
     _offset = greatest(t._offset, r."offset"),
     _archived_at_offset = greatest(t._offset, r."offset"),
@@ -436,7 +452,7 @@ BEGIN
 END $body$;
 
 -- Every stored row, with its ids and parties spelt out.
-CREATE OR REPLACE VIEW cindex_internal.decimal_operators_01079a3be8d9_all AS
+CREATE OR REPLACE VIEW cindex_internal.decimal_operators_03043bcb8da4_all AS
 SELECT
   t._offset, t._node_id, t._effective_at,
   cindex_internal.unpack_id(t._transaction) COLLATE "C" AS _transaction_id,
@@ -447,24 +463,26 @@ SELECT
   t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t._create_kept, t.joined, t.large, t.label, t._generation, t._audience, t._key, t._tie,
   true AS _shown,
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
-FROM cindex_internal.decimal_operators_01079a3be8d9 AS t
+FROM cindex_internal.decimal_operators_03043bcb8da4 AS t
 LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation = t._generation;
 
 -- The view cindex.decimal_operators shows one generation of this.
-CREATE OR REPLACE VIEW cindex_internal.decimal_operators_01079a3be8d9_rows AS
+CREATE OR REPLACE VIEW cindex_internal.decimal_operators_03043bcb8da4_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.joined, t.large, t.label, t._generation, t._audience,
-  t._key, t._tie
-FROM cindex_internal.decimal_operators_01079a3be8d9_all AS t;
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.joined, t.large, t.label, t._generation, t._audience, t._key, t._tie
+FROM cindex_internal.decimal_operators_03043bcb8da4_all AS t;
 
-CREATE OR REPLACE VIEW cindex_internal.decimal_operators_01079a3be8d9_scoped AS
+CREATE OR REPLACE VIEW cindex_internal.decimal_operators_03043bcb8da4_scoped AS
 SELECT *
-FROM cindex_internal.decimal_operators_01079a3be8d9_rows
+FROM cindex_internal.decimal_operators_03043bcb8da4_rows
 WHERE cindex_internal.sees_row(
     _readers,
     _observers,
@@ -473,18 +491,19 @@ WHERE cindex_internal.sees_row(
   );
 
 -- The rows as each archived event left them.
-CREATE OR REPLACE VIEW cindex_internal.decimal_operators_01079a3be8d9_archived AS
+CREATE OR REPLACE VIEW cindex_internal.decimal_operators_03043bcb8da4_archived AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.joined, t.large, t.label, t._generation, t._audience,
-  t._key, t._tie
-FROM cindex_internal.decimal_operators_01079a3be8d9_all AS t
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.joined, t.large, t.label, t._generation, t._audience, t._key, t._tie
+FROM cindex_internal.decimal_operators_03043bcb8da4_all AS t
 WHERE t._archived_at_offset IS NOT NULL;
 
-CREATE OR REPLACE VIEW cindex_internal.decimal_operators_01079a3be8d9_scoped_archived AS
+CREATE OR REPLACE VIEW cindex_internal.decimal_operators_03043bcb8da4_scoped_archived AS
 SELECT *
-FROM cindex_internal.decimal_operators_01079a3be8d9_archived
+FROM cindex_internal.decimal_operators_03043bcb8da4_archived
 WHERE cindex_internal.sees_row(
     _readers,
     _observers,
@@ -493,7 +512,7 @@ WHERE cindex_internal.sees_row(
   );
 
 -- The rows as each created event left them.
-CREATE OR REPLACE VIEW cindex_internal.decimal_operators_01079a3be8d9_created AS
+CREATE OR REPLACE VIEW cindex_internal.decimal_operators_03043bcb8da4_created AS
 SELECT
   t._created_at_offset AS _offset,
   t._created_node_id AS _node_id,
@@ -502,14 +521,16 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.joined, t.large, t.label, t._generation, t._audience, t._key, t._tie,
+  t._created_transaction_id,
+  NULL::bigint IS NULL AND NOT t._divulged_only AS _live,
+  t.joined, t.large, t.label, t._generation, t._audience, t._key, t._tie,
   t._offset AS _stored_offset
-FROM cindex_internal.decimal_operators_01079a3be8d9_all AS t
+FROM cindex_internal.decimal_operators_03043bcb8da4_all AS t
 WHERE t._create_kept AND (NOT t._divulged_only OR t._archived_at_offset = t._created_at_offset);
 
-CREATE OR REPLACE VIEW cindex_internal.decimal_operators_01079a3be8d9_scoped_created AS
+CREATE OR REPLACE VIEW cindex_internal.decimal_operators_03043bcb8da4_scoped_created AS
 SELECT *
-FROM cindex_internal.decimal_operators_01079a3be8d9_created
+FROM cindex_internal.decimal_operators_03043bcb8da4_created
 WHERE cindex_internal.sees_row(
     _readers,
     _observers,
@@ -518,10 +539,10 @@ WHERE cindex_internal.sees_row(
   );
 
 -- One generation of decimal_operators as it stood at an offset.
-CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_01079a3be8d9_as_of(
+CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_03043bcb8da4_as_of(
   generation_id integer, at_offset bigint
 )
-RETURNS SETOF cindex_internal.decimal_operators_01079a3be8d9_rows LANGUAGE sql STABLE AS $body$
+RETURNS SETOF cindex_internal.decimal_operators_03043bcb8da4_rows LANGUAGE sql STABLE AS $body$
 SELECT
   CASE WHEN t._offset <= $2 THEN t._offset ELSE t._created_at_offset END AS _offset,
   CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END AS _node_id,
@@ -530,19 +551,21 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.joined, t.large, t.label, t._generation, t._audience, t._key, t._tie
-FROM cindex_internal.decimal_operators_01079a3be8d9_all AS t
+  t._created_transaction_id,
+  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
+  t.joined, t.large, t.label, t._generation, t._audience, t._key, t._tie
+FROM cindex_internal.decimal_operators_03043bcb8da4_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1
   AND (t._offset <= $2 OR (t._create_kept AND t._created_at_offset <= $2))
 $body$;
 
-CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_01079a3be8d9_scoped_as_of(
+CREATE OR REPLACE FUNCTION cindex_internal.decimal_operators_03043bcb8da4_scoped_as_of(
   generation_id integer, at_offset bigint
 )
-RETURNS SETOF cindex_internal.decimal_operators_01079a3be8d9_rows LANGUAGE sql STABLE AS $body$
+RETURNS SETOF cindex_internal.decimal_operators_03043bcb8da4_rows LANGUAGE sql STABLE AS $body$
 SELECT *
-FROM cindex_internal.decimal_operators_01079a3be8d9_as_of($1, $2)
+FROM cindex_internal.decimal_operators_03043bcb8da4_as_of($1, $2)
 WHERE cindex_internal.sees_row(
     _readers,
     _observers,

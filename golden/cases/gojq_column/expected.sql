@@ -68,7 +68,17 @@ BEGIN
         cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
         'created' AS _event_type,
         e.payload #> '{}' AS payload,
-        e.template_fqn
+        e.template_fqn,
+        CASE
+          WHEN (SELECT cindex_internal.has_answers(generation_id)) THEN cindex_internal.answer(
+            generation_id,
+            e.created_at_offset,
+            (e.create_event_id).node_id,
+            e.contract_id,
+            e.template_fqn,
+            'created'
+          )
+        END AS _answer
       FROM creates('app:Main:Iou', from_offset, to_offset) AS e
       WHERE (from_offset IS NULL OR (e.created_at_offset >= from_offset AND e.created_at_offset <= to_offset))
         AND (e.redaction_id IS NULL
@@ -101,7 +111,17 @@ BEGIN
         cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
         'archived' AS _event_type,
         e.payload #> '{}' AS payload,
-        e.template_fqn
+        e.template_fqn,
+        CASE
+          WHEN (SELECT cindex_internal.has_answers(generation_id)) THEN cindex_internal.answer(
+            generation_id,
+            e.archived_at_offset,
+            (e.archive_event_id).node_id,
+            e.contract_id,
+            e.template_fqn,
+            'archived'
+          )
+        END AS _answer
       FROM archives('app:Main:Iou', from_offset, to_offset) AS e
       WHERE (from_offset IS NULL
         OR (e.archived_at_offset >= from_offset AND e.archived_at_offset <= to_offset))
@@ -124,31 +144,29 @@ BEGIN
       r._archive_effective_at, r._archive_transaction_id, r._archive_archived_at_offset, r._parties,
       r._event_type,
       -- amount = decimal(.payload.amount)
-      step_2.amount,
+      CASE
+        WHEN r._answer IS NULL THEN step_2.amount
+        ELSE (((r._answer -> 0) -> 'values' -> 0) #>> '{}')::numeric
+      END AS amount,
       -- tags = .payload.note | fromjson | .tags | sort_by(length) | join("+")
       CASE
-        WHEN cindex_internal.jq_is_deferred(step_9.join_error) THEN (cindex_internal.answer(
-          generation_id,
-          r._offset,
-          r._node_id,
-          r._contract_id,
-          1
-        ) -> 'value') #>> '{}'
-        ELSE step_8."join"[1] #>> '{}'
+        WHEN r._answer IS NULL THEN step_8."join"[1] #>> '{}'
+        ELSE ((r._answer -> 0) -> 'values' -> 1) #>> '{}'
       END AS tags,
       -- rate = decimal(.payload.note | fromjson | .rate)
       CASE
-        WHEN cindex_internal.jq_is_deferred(step_5.rate_error) THEN ((cindex_internal.answer(
-          generation_id,
-          r._offset,
-          r._node_id,
-          r._contract_id,
-          2
-        ) -> 'value') #>> '{}')::numeric
-        ELSE step_4.rate
+        WHEN r._answer IS NULL THEN step_4.rate
+        ELSE (((r._answer -> 0) -> 'values' -> 2) #>> '{}')::numeric
       END AS rate,
       outcome._failure,
-      CASE WHEN outcome._failure ? 'deferred' THEN jsonb_build_object('payload', r.payload) END AS _record
+      CASE
+        WHEN outcome._failure ? 'deferred' THEN jsonb_build_object(
+          'payload',
+          r.payload,
+          'template_fqn',
+          r.template_fqn
+        )
+      END AS _record
     FROM records AS r
     CROSS JOIN LATERAL (
       SELECT
@@ -192,17 +210,7 @@ BEGIN
             OFFSET 0
           ) AS loop_1_step_2
           ORDER BY loop_1.n
-        ) AS each,
-        CASE
-          WHEN step_4.rate IS NULL THEN CASE
-            WHEN step_3.rate IS NULL THEN CASE
-              WHEN step_1.note IS NULL THEN cindex_internal.jq_get_error(r.payload, 'note')
-              WHEN step_2.fromjson[1] IS NULL THEN step_2.fromjson
-              ELSE cindex_internal.jq_get_error(step_2.fromjson[1], 'rate')
-            END
-            ELSE cindex_internal.jq_unusable(step_3.rate, 'decimal')
-          END
-        END AS rate_error
+        ) AS each
       OFFSET 0
     ) AS step_5
     CROSS JOIN LATERAL (SELECT cindex_internal.jq_collect(step_5.each) AS list OFFSET 0) AS step_6
@@ -212,69 +220,51 @@ BEGIN
     CROSS JOIN LATERAL (SELECT cindex_internal.jq_join(step_7.sort[1], '"+"'::jsonb, 1) AS "join" OFFSET 0) AS step_8
     CROSS JOIN LATERAL (
       SELECT
+        -- The first thing that failed, if anything did.
         CASE
-          WHEN step_8."join"[1] IS NULL THEN CASE
-            WHEN step_1.note IS NULL THEN cindex_internal.jq_get_error(r.payload, 'note')
-            WHEN step_2.fromjson[1] IS NULL THEN step_2.fromjson
-            WHEN step_3.tags IS NULL THEN cindex_internal.jq_get_error(step_2.fromjson[1], 'tags')
-            WHEN step_7.sort[1] IS NULL THEN CASE
-              WHEN step_4.tags IS NULL THEN cindex_internal.jq_unusable(step_3.tags, 'array')
-              WHEN step_6.list IS NULL THEN cindex_internal.jq_error_of(step_5.each)
-              ELSE step_7.sort
-            END
-            ELSE step_8."join"
-          END
-        END AS join_error
-      OFFSET 0
-    ) AS step_9
-    -- The first thing that failed, if anything did.
-    CROSS JOIN LATERAL (
-      SELECT
-        CASE
-          WHEN step_2.amount IS NULL THEN cindex_internal.jq_failure(
-            'amount',
-            CASE
-              WHEN step_1.amount IS NULL THEN cindex_internal.jq_get_error(r.payload, 'amount')
-              ELSE cindex_internal.jq_unusable(step_1.amount, 'decimal')
-            END
-          )
-          WHEN CASE
-              WHEN cindex_internal.jq_is_deferred(step_9.join_error) THEN (cindex_internal.answer(
-                generation_id,
-                r._offset,
-                r._node_id,
-                r._contract_id,
-                1
-              ) -> 'value') IS NULL
-              ELSE step_8."join"[1] IS NULL
-            END THEN CASE
-            WHEN cindex_internal.jq_is_deferred(step_9.join_error) THEN cindex_internal.jq_unanswered(
+          WHEN r._answer IS NULL THEN CASE
+            WHEN step_2.amount IS NULL THEN cindex_internal.jq_failure(
+              'amount',
+              CASE
+                WHEN step_1.amount IS NULL THEN cindex_internal.jq_get_error(r.payload, 'amount')
+                ELSE cindex_internal.jq_unusable(step_1.amount, 'decimal')
+              END
+            )
+            WHEN step_8."join"[1] IS NULL THEN cindex_internal.jq_failure(
               'tags',
-              cindex_internal.answer(generation_id, r._offset, r._node_id, r._contract_id, 1)
+              CASE
+                WHEN step_1.note IS NULL THEN cindex_internal.jq_get_error(r.payload, 'note')
+                WHEN step_2.fromjson[1] IS NULL THEN step_2.fromjson
+                WHEN step_3.tags IS NULL THEN cindex_internal.jq_get_error(step_2.fromjson[1], 'tags')
+                WHEN step_7.sort[1] IS NULL THEN CASE
+                  WHEN step_4.tags IS NULL THEN cindex_internal.jq_unusable(step_3.tags, 'array')
+                  WHEN step_6.list IS NULL THEN cindex_internal.jq_error_of(step_5.each)
+                  ELSE step_7.sort
+                END
+                ELSE step_8."join"
+              END
             )
-            ELSE cindex_internal.jq_failure('tags', step_9.join_error)
-          END
-          WHEN CASE
-              WHEN cindex_internal.jq_is_deferred(step_5.rate_error) THEN (cindex_internal.answer(
-                generation_id,
-                r._offset,
-                r._node_id,
-                r._contract_id,
-                2
-              ) -> 'value') IS NULL
-              ELSE step_4.rate IS NULL
-            END THEN CASE
-            WHEN cindex_internal.jq_is_deferred(step_5.rate_error) THEN cindex_internal.jq_unanswered(
+            WHEN step_4.rate IS NULL THEN cindex_internal.jq_failure(
               'rate',
-              cindex_internal.answer(generation_id, r._offset, r._node_id, r._contract_id, 2)
+              CASE
+                WHEN step_3.rate IS NULL THEN CASE
+                  WHEN step_1.note IS NULL THEN cindex_internal.jq_get_error(r.payload, 'note')
+                  WHEN step_2.fromjson[1] IS NULL THEN step_2.fromjson
+                  ELSE cindex_internal.jq_get_error(step_2.fromjson[1], 'rate')
+                END
+                ELSE cindex_internal.jq_unusable(step_3.rate, 'decimal')
+              END
             )
-            ELSE cindex_internal.jq_failure('rate', step_5.rate_error)
+            ELSE NULL::jsonb
           END
-          ELSE NULL::jsonb
+          ELSE (r._answer -> 0) -> 'failure'
         END AS _failure
       OFFSET 0
     ) AS outcome
-    WHERE r.template_fqn = 'app:Main:Iou'
+    WHERE CASE
+        WHEN r._answer IS NULL THEN r.template_fqn = 'app:Main:Iou'
+        ELSE (r._answer -> 0) IS NOT NULL
+      END
   ),
   -- Every write below needs this, so it waits for the window before this one.
   stop AS (
@@ -552,6 +542,7 @@ SELECT
   t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t._create_kept, t.amount, t.tags, t.rate, t._generation, t._audience, t._key, t._tie,
   true AS _shown,
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
@@ -563,8 +554,9 @@ CREATE OR REPLACE VIEW cindex_internal.gojq_column_a86ee696f8f4_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.amount, t.tags, t.rate, t._generation, t._audience,
-  t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.amount, t.tags, t.rate, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.gojq_column_a86ee696f8f4_all AS t;
 
 CREATE OR REPLACE VIEW cindex_internal.gojq_column_a86ee696f8f4_scoped AS
@@ -582,8 +574,9 @@ CREATE OR REPLACE VIEW cindex_internal.gojq_column_a86ee696f8f4_archived AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.amount, t.tags, t.rate, t._generation, t._audience,
-  t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.amount, t.tags, t.rate, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.gojq_column_a86ee696f8f4_all AS t
 WHERE t._archived_at_offset IS NOT NULL;
 
@@ -607,7 +600,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.amount, t.tags, t.rate, t._generation, t._audience, t._key, t._tie,
+  t._created_transaction_id,
+  NULL::bigint IS NULL AND NOT t._divulged_only AS _live,
+  t.amount, t.tags, t.rate, t._generation, t._audience, t._key, t._tie,
   t._offset AS _stored_offset
 FROM cindex_internal.gojq_column_a86ee696f8f4_all AS t
 WHERE t._create_kept AND (NOT t._divulged_only OR t._archived_at_offset = t._created_at_offset);
@@ -635,7 +630,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.amount, t.tags, t.rate, t._generation, t._audience, t._key, t._tie
+  t._created_transaction_id,
+  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
+  t.amount, t.tags, t.rate, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.gojq_column_a86ee696f8f4_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1

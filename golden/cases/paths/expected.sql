@@ -475,6 +475,7 @@ SELECT
   t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t._create_kept, t.nested, t.quoted_key, t.first, t.last, t.absent, t.whole, t.version, t.signatory,
   t._generation, t._audience, t._key, t._tie,
   true AS _shown,
@@ -487,8 +488,10 @@ CREATE OR REPLACE VIEW cindex_internal.paths_32d08f21757d_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.nested, t.quoted_key, t.first, t.last, t.absent,
-  t.whole, t.version, t.signatory, t._generation, t._audience, t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.nested, t.quoted_key, t.first, t.last, t.absent, t.whole, t.version, t.signatory, t._generation,
+  t._audience, t._key, t._tie
 FROM cindex_internal.paths_32d08f21757d_all AS t;
 
 CREATE OR REPLACE VIEW cindex_internal.paths_32d08f21757d_scoped AS
@@ -506,8 +509,10 @@ CREATE OR REPLACE VIEW cindex_internal.paths_32d08f21757d_archived AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.nested, t.quoted_key, t.first, t.last, t.absent,
-  t.whole, t.version, t.signatory, t._generation, t._audience, t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.nested, t.quoted_key, t.first, t.last, t.absent, t.whole, t.version, t.signatory, t._generation,
+  t._audience, t._key, t._tie
 FROM cindex_internal.paths_32d08f21757d_all AS t
 WHERE t._archived_at_offset IS NOT NULL;
 
@@ -531,8 +536,10 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.nested, t.quoted_key, t.first, t.last, t.absent, t.whole, t.version,
-  t.signatory, t._generation, t._audience, t._key, t._tie,
+  t._created_transaction_id,
+  NULL::bigint IS NULL AND NOT t._divulged_only AS _live,
+  t.nested, t.quoted_key, t.first, t.last, t.absent, t.whole, t.version, t.signatory, t._generation,
+  t._audience, t._key, t._tie,
   t._offset AS _stored_offset
 FROM cindex_internal.paths_32d08f21757d_all AS t
 WHERE t._create_kept AND (NOT t._divulged_only OR t._archived_at_offset = t._created_at_offset);
@@ -558,8 +565,10 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.nested, t.quoted_key, t.first, t.last, t.absent, t.whole, t.version,
-  t.signatory, t._generation, t._audience, t._key, t._tie
+  t._created_transaction_id,
+  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
+  t.nested, t.quoted_key, t.first, t.last, t.absent, t.whole, t.version, t.signatory, t._generation,
+  t._audience, t._key, t._tie
 FROM cindex_internal.paths_32d08f21757d_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1

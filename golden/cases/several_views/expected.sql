@@ -152,47 +152,51 @@ BEGIN
     OFFSET 0
   ),
   documents AS MATERIALIZED (
-    SELECT DISTINCT ON (r._contract_id, r._event_type)
-      r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
-      r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
-      r._created_effective_at, r._created_transaction_id, r._archive_offset, r._archive_node_id,
-      r._archive_effective_at, r._archive_transaction_id, r._archive_archived_at_offset, r._parties,
-      r._event_type,
-      -- owner = party(.payload.owner)
-      step_2.owner,
-      -- via = party(.payload.via)
-      step_2.via,
-      -- The first thing that failed, if anything did.
-      CASE
-        WHEN step_2.owner IS NULL THEN cindex_internal.jq_failure(
-          'owner',
-          CASE
-            WHEN step_1.owner IS NULL THEN cindex_internal.jq_get_error(r.payload, 'owner')
-            ELSE cindex_internal.jq_unusable(step_1.owner, 'party')
-          END
-        )
-        WHEN step_2.via IS NULL THEN cindex_internal.jq_failure(
-          'via',
-          CASE
-            WHEN step_1.via IS NULL THEN cindex_internal.jq_get_error(r.payload, 'via')
-            ELSE cindex_internal.jq_unusable(step_1.via, 'party')
-          END
-        )
-        ELSE NULL::jsonb
-      END AS _failure
-    FROM records AS r
-    CROSS JOIN LATERAL (
+    SELECT *
+    FROM (
       SELECT
-        cindex_internal.jq_field(r.payload, 'owner') AS owner,
-        cindex_internal.jq_field(r.payload, 'via') AS via
-      OFFSET 0
-    ) AS step_1
-    CROSS JOIN LATERAL (
-      SELECT cindex_internal.jq_string(step_1.owner) AS owner, cindex_internal.jq_string(step_1.via) AS via
-      OFFSET 0
-    ) AS step_2
-    WHERE r.template_fqn = 'api-v2:V2:Asset' OR r.template_fqn = 'api-v1:V1:Asset'
-    ORDER BY r._contract_id, r._event_type, r._payload_type DESC, r._template_fqn
+        r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
+        r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
+        r._created_effective_at, r._created_transaction_id, r._archive_offset, r._archive_node_id,
+        r._archive_effective_at, r._archive_transaction_id, r._archive_archived_at_offset, r._parties,
+        r._event_type,
+        -- owner = party(.payload.owner)
+        step_2.owner,
+        -- via = party(.payload.via)
+        step_2.via,
+        -- The first thing that failed, if anything did.
+        CASE
+          WHEN step_2.owner IS NULL THEN cindex_internal.jq_failure(
+            'owner',
+            CASE
+              WHEN step_1.owner IS NULL THEN cindex_internal.jq_get_error(r.payload, 'owner')
+              ELSE cindex_internal.jq_unusable(step_1.owner, 'party')
+            END
+          )
+          WHEN step_2.via IS NULL THEN cindex_internal.jq_failure(
+            'via',
+            CASE
+              WHEN step_1.via IS NULL THEN cindex_internal.jq_get_error(r.payload, 'via')
+              ELSE cindex_internal.jq_unusable(step_1.via, 'party')
+            END
+          )
+          ELSE NULL::jsonb
+        END AS _failure,
+        rank() OVER (PARTITION BY r._contract_id, r._event_type ORDER BY r._payload_type DESC, r._template_fqn) AS _rank
+      FROM records AS r
+      CROSS JOIN LATERAL (
+        SELECT
+          cindex_internal.jq_field(r.payload, 'owner') AS owner,
+          cindex_internal.jq_field(r.payload, 'via') AS via
+        OFFSET 0
+      ) AS step_1
+      CROSS JOIN LATERAL (
+        SELECT cindex_internal.jq_string(step_1.owner) AS owner, cindex_internal.jq_string(step_1.via) AS via
+        OFFSET 0
+      ) AS step_2
+      WHERE r.template_fqn = 'api-v2:V2:Asset' OR r.template_fqn = 'api-v1:V1:Asset'
+    ) AS ranked
+    WHERE _rank = 1
   ),
   -- Every write below needs this, so it waits for the window before this one.
   stop AS (
@@ -527,6 +531,7 @@ SELECT
   t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t._create_kept, t.owner, t.via, t._generation, t._audience, t._key, t._tie,
   true AS _shown,
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
@@ -538,8 +543,9 @@ CREATE OR REPLACE VIEW cindex_internal.several_views_4a0647501b01_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.owner, t.via, t._generation, t._audience, t._key,
-  t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t.via, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.several_views_4a0647501b01_all AS t;
 
 CREATE OR REPLACE VIEW cindex_internal.several_views_4a0647501b01_scoped AS
@@ -557,8 +563,9 @@ CREATE OR REPLACE VIEW cindex_internal.several_views_4a0647501b01_archived AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.owner, t.via, t._generation, t._audience, t._key,
-  t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t.via, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.several_views_4a0647501b01_all AS t
 WHERE t._archived_at_offset IS NOT NULL;
 
@@ -582,7 +589,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.owner, t.via, t._generation, t._audience, t._key, t._tie,
+  t._created_transaction_id,
+  NULL::bigint IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t.via, t._generation, t._audience, t._key, t._tie,
   t._offset AS _stored_offset
 FROM cindex_internal.several_views_4a0647501b01_all AS t
 WHERE t._create_kept AND (NOT t._divulged_only OR t._archived_at_offset = t._created_at_offset);
@@ -610,7 +619,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.owner, t.via, t._generation, t._audience, t._key, t._tie
+  t._created_transaction_id,
+  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t.via, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.several_views_4a0647501b01_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1

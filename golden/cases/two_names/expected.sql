@@ -558,6 +558,7 @@ SELECT
   t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t._create_kept, t.owner, t._generation, t._audience, t._key, t._tie,
   true AS _shown,
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
@@ -569,7 +570,9 @@ CREATE OR REPLACE VIEW cindex_internal.two_names_2c8fa81308ba_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.two_names_2c8fa81308ba_all AS t;
 
 CREATE OR REPLACE VIEW cindex_internal.two_names_2c8fa81308ba_scoped AS
@@ -587,7 +590,9 @@ CREATE OR REPLACE VIEW cindex_internal.two_names_2c8fa81308ba_archived AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.two_names_2c8fa81308ba_all AS t
 WHERE t._archived_at_offset IS NOT NULL;
 
@@ -611,7 +616,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie,
+  t._created_transaction_id,
+  NULL::bigint IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t._generation, t._audience, t._key, t._tie,
   t._offset AS _stored_offset
 FROM cindex_internal.two_names_2c8fa81308ba_all AS t
 WHERE t._create_kept AND (NOT t._divulged_only OR t._archived_at_offset = t._created_at_offset);
@@ -639,7 +646,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie
+  t._created_transaction_id,
+  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.two_names_2c8fa81308ba_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1

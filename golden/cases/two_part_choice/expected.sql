@@ -107,7 +107,9 @@ BEGIN
       END AS _failure
     FROM records AS r
     CROSS JOIN LATERAL (
-      SELECT cindex_internal.jq_time_in_range(r.exercised_effective_at) AS exercised_effective_at OFFSET 0
+      SELECT
+        cindex_internal.jq_early_time(cindex_internal.jq_time_in_range(r.exercised_effective_at)) AS exercised_effective_at
+      OFFSET 0
     ) AS step_1
     WHERE r.template_fqn = 'app:Main:Iou' AND (r.choice = 'Pay' OR r.choice = 'Close')
   ),

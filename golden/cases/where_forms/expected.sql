@@ -184,7 +184,7 @@ BEGIN
     CROSS JOIN LATERAL (
       SELECT
         CASE step_3.value
-          WHEN true THEN cindex_internal.jq_field(r.payload, 'frozen') <> 'true'::jsonb
+          WHEN true THEN NOT (cindex_internal.jq_field(r.payload, 'frozen') = 'true'::jsonb)
           WHEN false THEN false
         END AS test
       OFFSET 0
@@ -476,6 +476,7 @@ SELECT
   t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t._create_kept, t.owner, t._generation, t._audience, t._key, t._tie,
   true AS _shown,
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
@@ -487,7 +488,9 @@ CREATE OR REPLACE VIEW cindex_internal.where_forms_a33b674cd2f7_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.where_forms_a33b674cd2f7_all AS t;
 
 CREATE OR REPLACE VIEW cindex_internal.where_forms_a33b674cd2f7_scoped AS
@@ -505,7 +508,9 @@ CREATE OR REPLACE VIEW cindex_internal.where_forms_a33b674cd2f7_archived AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
   t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
-  t._created_effective_at, t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie
+  t._created_effective_at, t._created_transaction_id,
+  t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.where_forms_a33b674cd2f7_all AS t
 WHERE t._archived_at_offset IS NOT NULL;
 
@@ -529,7 +534,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie,
+  t._created_transaction_id,
+  NULL::bigint IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t._generation, t._audience, t._key, t._tie,
   t._offset AS _stored_offset
 FROM cindex_internal.where_forms_a33b674cd2f7_all AS t
 WHERE t._create_kept AND (NOT t._divulged_only OR t._archived_at_offset = t._created_at_offset);
@@ -557,7 +564,9 @@ SELECT
   t._contract_id, t._template_fqn, t._readers, t._observers,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
-  t._created_transaction_id, t.owner, t._generation, t._audience, t._key, t._tie
+  t._created_transaction_id,
+  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
+  t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.where_forms_a33b674cd2f7_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1

@@ -13,8 +13,9 @@ import (
 type Entry struct {
 	ID, Kind, Reason, Index string
 	Offset                  int64
-	Node                    int            `json:"node_id"`
-	Contract                string         `json:"contract_id"`
+	Node                    int    `json:"node_id"`
+	Contract                string `json:"contract_id"`
+	Item                    *int
 	Transaction             string         `json:"transaction_id"`
 	Document                map[string]any `json:"document"`
 }
@@ -53,19 +54,22 @@ func (b *Books) Apply(e Entry) {
 		return
 	}
 	b.seen[e.ID] = e
-	exercise := fmt.Sprintf("%s@%d:%d", e.Contract, e.Offset, e.Node)
+	contract, exercise := e.Contract, fmt.Sprintf("%s@%d:%d", e.Contract, e.Offset, e.Node)
+	if e.Item != nil {
+		contract, exercise = fmt.Sprint(contract, "/", *e.Item), fmt.Sprint(exercise, "/", *e.Item)
+	}
 	switch e.Kind {
 	case "rewound":
 		for key, events := range b.rows {
 			b.rows[key] = slices.DeleteFunc(events, func(old Entry) bool { return old.Offset > e.Offset })
 		}
 	case "retracted":
-		delete(b.rows, e.Contract)
+		delete(b.rows, contract)
 		delete(b.rows, exercise)
 	case "exercised":
 		b.enter(exercise, e)
 	default:
-		b.enter(e.Contract, e)
+		b.enter(contract, e)
 	}
 }
 
@@ -87,7 +91,7 @@ func (e Entry) isSame(other Entry) bool {
 	return e.Transaction == "" || other.Transaction == "" || e.Transaction == other.Transaction
 }
 
-// Held returns the last event of each row that is not gone, by contract or by CONTRACT@OFFSET:NODE.
+// Held returns the last event of each row that is not gone, by contract or by CONTRACT@OFFSET:NODE, and then /ITEM if it has one.
 func (b *Books) Held() map[string]Entry {
 	held := map[string]Entry{}
 	for key, events := range b.rows {

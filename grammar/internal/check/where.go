@@ -18,27 +18,24 @@ const (
 
 var keyPattern = regexp.MustCompile(`^[A-Za-z0-9_./-]+$`)
 
-// Where finds whatever in tree is outside the `where` grammar. With an empty
-// source it skips the checks that need the list of fields.
-func Where(source schema.Source, version int, tree syntax.Node) []syntax.Problem {
-	if literal, ok := tree.(*syntax.Literal); ok && literal.Kind == syntax.True {
-		return nil
+// Where finds what a version does not allow in a `where`.
+func Where(record Record, version int, tree syntax.Node) []syntax.Problem {
+	w := where{record: record}
+	if literal, ok := tree.(*syntax.Literal); version > 1 {
+		w.general(tree)
+	} else if !ok || literal.Kind != syntax.True {
+		w.condition(tree)
 	}
-	w := where{source: source, version: version}
-	w.condition(tree)
 	return w.findings
 }
 
 type where struct {
 	findings
-	source  schema.Source
-	version int
+	record Record
 }
 
+// condition checks the grammar of version 1.
 func (w *where) condition(node syntax.Node) {
-	if w.version > 1 && w.extended(node) {
-		return
-	}
 	switch n := node.(type) {
 	case *syntax.Binary:
 		w.operator(n)
@@ -102,8 +99,8 @@ func (w *where) refuse(node syntax.Node, suggestion string) {
 }
 
 func (w *where) comparison(binary *syntax.Binary) {
-	left, leftIsConstant := fixed(binary.Left), condition.IsFixed(binary.Left)
-	right, rightIsConstant := fixed(binary.Right), condition.IsFixed(binary.Right)
+	left, leftIsConstant := condition.Fixed(binary.Left), condition.IsFixed(binary.Left)
+	right, rightIsConstant := condition.Fixed(binary.Right), condition.IsFixed(binary.Right)
 	switch {
 	case leftIsConstant && rightIsConstant:
 		w.add(binary, "the comparison has no path", "Put a field on one side, as in `.contract_id == \"…\"`.")
@@ -128,20 +125,25 @@ func (w *where) path(node syntax.Node) schema.Field {
 		w.add(path, "a path in `where` must start at a field", selectAdvice)
 		return schema.Field{}
 	}
-	path = w.parameterKeys(path)
 	for _, step := range path.Steps {
 		w.step(step)
 	}
 	name, keys, ok := syntax.FieldPath(path)
-	if !ok || w.source == "" || len(w.findings) == MaxProblems {
+	if !ok || w.record.Source == "" || len(w.findings) == MaxProblems {
 		return schema.Field{}
 	}
-	field, ok := w.field(w.source, path, name)
-	if ok && len(keys) > 0 && !field.HasKeys() {
-		w.add(path.Steps[1], fmt.Sprintf("`.%s` has no keys", name), "Only .payload, .contract_key, .argument, .result and the event ids have keys.")
+	field, ok := w.field(w.record, path, name)
+	if ok && len(keys) > 0 && !w.hasKeys(field, path) {
 		return schema.Field{}
 	}
 	return field
+}
+
+func (w *where) hasKeys(field schema.Field, path *syntax.Path) bool {
+	if !field.HasKeys() {
+		w.add(path.Steps[1], fmt.Sprintf("`.%s` has no keys", field.Name), "Only .payload, .contract_key, .argument, .result and the event ids have keys.")
+	}
+	return field.HasKeys()
 }
 
 func (w *where) step(step syntax.Step) {
@@ -163,27 +165,10 @@ func (w *where) literal(literal syntax.Literal, field schema.Field) {
 	if literal.Kind == syntax.String && strings.ContainsRune(literal.Value, 0) {
 		w.add(literal, "a string in `where` cannot hold NUL", "PostgreSQL cannot store it, so no record would match.")
 	}
-	if _, err := strconv.ParseFloat(literal.Value, 64); err != nil && isNumber(literal.Kind) {
+	if _, err := strconv.ParseFloat(literal.Value, 64); err != nil && condition.IsNumber(literal.Kind) {
 		w.add(literal, "the number is outside the range of a 64-bit float", "Daml numbers are strings in a record: put it in quotes.")
 	}
-	if wanted, ok := fits(literal.Kind, field); !ok && literal.Kind != syntax.Null {
+	if wanted, ok := condition.Fits(literal.Kind, field); !ok {
 		w.add(literal, fmt.Sprintf("the literal does not fit `.%s`", field.Name), "Compare this field with "+wanted+".")
 	}
 }
-
-func fits(kind syntax.LiteralKind, field schema.Field) (wanted string, ok bool) {
-	switch field.Kind {
-	case schema.Integer:
-		return "a number or null", isNumber(kind)
-	case schema.Boolean:
-		return "true, false or null", kind == syntax.True || kind == syntax.False
-	case schema.PartyList, schema.Range:
-		return "null only", false
-	case schema.String, schema.Time, schema.Bytes:
-		return "a string or null", kind == syntax.String
-	default:
-		return "anything", true
-	}
-}
-
-func isNumber(kind syntax.LiteralKind) bool { return kind == syntax.Integer || kind == syntax.Float }

@@ -12,9 +12,6 @@ import (
 	"github.com/cindex-project/cindex/grammar/internal/value"
 )
 
-// MaxDecimalDigits is how many digits a decimal may have on each side of its point.
-const MaxDecimalDigits = 1000
-
 var decimalPattern = regexp.MustCompile(`^[+-]?(?:[0-9][0-9_]*(?:\.[0-9_]*)?|\.[0-9][0-9_]*)(?:[eE][+-]?[0-9]+)?$`)
 
 // Decimal gives a decimal string or an integer as a string in plain notation.
@@ -23,13 +20,22 @@ func Decimal(v value.Value) (value.Value, bool) {
 	case int64:
 		return strconv.FormatInt(v, 10), true
 	case *big.Int:
-		return numeral.Plain(v.String(), MaxDecimalDigits)
+		return numeral.Plain(v.String(), value.DecimalDigits)
 	case string:
 		if decimalPattern.MatchString(v) {
-			return numeral.Plain(strings.ReplaceAll(v, "_", ""), MaxDecimalDigits)
+			return numeral.Plain(strings.ReplaceAll(v, "_", ""), value.DecimalDigits)
 		}
 	}
 	return nil, false
+}
+
+// Exact is Decimal, as a value that calculates.
+func Exact(v value.Value) (value.Value, bool) {
+	plain, ok := Decimal(v)
+	if !ok {
+		return nil, false
+	}
+	return value.ParseDecimal(plain.(string)), true
 }
 
 // Int gives an integer string or an integer within Int64 as a number.

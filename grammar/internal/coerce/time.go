@@ -25,11 +25,18 @@ var timePattern = regexp.MustCompile(`^([0-9]{4}|[+-][0-9]{6})(-[0-9]{2}-[0-9]{2
 
 var (
 	earliest = time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC)
-	tooLate  = time.Date(9999, time.December, 30, 22, 0, 1, 0, time.UTC)
+	// Version 1 stops where jiff does, a day short of Daml's latest time.
+	jiffEnd = time.Date(9999, time.December, 30, 22, 0, 1, 0, time.UTC)
+	damlEnd = time.Date(10000, time.January, 1, 0, 0, 0, 0, time.UTC)
 )
 
 // Time gives a date, a time and an offset as UTC with six fraction digits.
-func Time(v value.Value) (value.Value, bool) {
+func Time(v value.Value) (value.Value, bool) { return timeBefore(damlEnd, v) }
+
+// EarlyTime is Time as version 1 has it.
+func EarlyTime(v value.Value) (value.Value, bool) { return timeBefore(jiffEnd, v) }
+
+func timeBefore(tooLate time.Time, v value.Value) (value.Value, bool) {
 	text, _ := v.(string)
 	parts := timePattern.FindStringSubmatch(text)
 	if parts == nil {

@@ -1,10 +1,11 @@
-// Package condition gives a valid `where` the one normal form from which every
-// engine works, so that they agree on what it means and on what each stage tests.
+// Package condition finds the tests of a `where` that the database can make before any
+// expression runs, in the one normal form from which every engine works.
 package condition
 
 import (
 	"slices"
 
+	"github.com/cindex-project/cindex/grammar/internal/schema"
 	"github.com/cindex-project/cindex/grammar/internal/syntax"
 )
 
@@ -23,12 +24,12 @@ const (
 	Order
 	// Member is == if the party list Left must have the text Right, and != if it must not.
 	Member
-	// Coerced compares two calls of time as instants, or two of decimal or int as exact numbers.
-	Coerced
+	// Opaque is any other expression. It is always Late.
+	Opaque
 )
 
 // Condition is a `where` with every negation folded into the operator of a test.
-// The literal true is an All with no parts.
+// The literal true is an All with no parts, and false an Any with none.
 type Condition struct {
 	Kind  Kind
 	Parts []Condition
@@ -55,11 +56,23 @@ var (
 )
 
 // Of normalises a valid `where`.
-func Of(where syntax.Node) Condition { return new(normaliser).condition(where, false) }
+//
+// A test that is not Late reads a key below a scalar as null, where jq raises. Only a `where` of the forms that
+// predate general expressions may drop a record that way. In any other, a test that could raise is Late.
+func Of(where syntax.Node) Condition {
+	lenient := new(normaliser)
+	if c := lenient.condition(where, false); !lenient.general {
+		return c
+	}
+	return (&normaliser{strict: true}).condition(where, false)
+}
 
 type normaliser struct {
-	// coerced is set once a test can fail the record. A later one must not drop it before that.
-	coerced bool
+	strict, general bool
+	// fallible is set once a test can fail the record. A later one must not drop it before that.
+	fallible bool
+	// deciding is set inside the condition of an `if`, which is normalised twice.
+	deciding bool
 }
 
 func (n *normaliser) condition(node syntax.Node, negated bool) Condition {
@@ -70,26 +83,77 @@ func (n *normaliser) condition(node syntax.Node, negated bool) Condition {
 		}
 		return joined(!negated, tests...)
 	}
-	binary, ok := node.(*syntax.Binary)
-	switch {
-	case !ok:
+	switch node := node.(type) {
+	case nil:
 		return Condition{Kind: All}
-	case binary.Op == syntax.OpPipe:
-		rest, flipped := Negated(node)
-		return n.condition(rest, negated != flipped)
-	case binary.Op == syntax.OpAnd || binary.Op == syntax.OpOr:
-		return joined((binary.Op == syntax.OpAnd) != negated, n.condition(binary.Left, negated), n.condition(binary.Right, negated))
+	case *syntax.Literal:
+		return joined((node.Kind != syntax.False && node.Kind != syntax.Null) != negated)
+	case *syntax.Binary:
+		return n.binary(node, negated)
+	case *syntax.Binding:
+		return joined(true, n.opaque(true), n.condition(node.Body, negated))
+	case *syntax.If:
+		if n.general = true; !n.deciding {
+			return n.choice(node, negated)
+		}
 	}
-	return n.test(comparison(binary), negated)
+	return n.opaque(true)
+}
+
+func (n *normaliser) binary(node *syntax.Binary, negated bool) Condition {
+	switch _, compares := opposites[node.Op]; {
+	case node.Op == syntax.OpAnd || node.Op == syntax.OpOr:
+		return joined((node.Op == syntax.OpAnd) != negated, n.condition(node.Left, negated), n.condition(node.Right, negated))
+	case compares:
+		if test, ok := comparison(node); ok {
+			return n.test(test, negated)
+		}
+		return n.opaque(!isCoerced(node))
+	case node.Op != syntax.OpPipe:
+		return n.opaque(true)
+	}
+	if rest, flipped := Negated(node); rest != syntax.Node(node) {
+		return n.condition(rest, negated != flipped)
+	}
+	n.general = true
+	choices := syntax.Choices(node.Right)
+	var tests []Condition
+	for _, choice := range choices {
+		if test, ok := comparison(&syntax.Binary{Op: syntax.OpEqual, Left: node.Left, Right: choice}); ok && isPlainConstant(choice) && test.Left == node.Left {
+			tests = append(tests, n.test(test, negated))
+		}
+	}
+	if choices == nil || len(tests) < len(choices) {
+		return n.opaque(true)
+	}
+	return joined(negated, tests...)
+}
+
+func isPlainConstant(node syntax.Node) bool {
+	_, constant := syntax.Constant(node)
+	return constant
+}
+
+func (n *normaliser) choice(node *syntax.If, negated bool) Condition {
+	n.deciding = true
+	holds, fails := n.condition(node.Condition, false), n.condition(node.Condition, true)
+	n.deciding = false
+	return joined(false, joined(true, holds, n.condition(node.Then, negated)), joined(true, fails, n.condition(node.Else, negated)))
+}
+
+func (n *normaliser) opaque(general bool) Condition {
+	n.fallible, n.general = true, n.general || general
+	return Condition{Kind: Opaque, Late: true}
 }
 
 func (n *normaliser) test(test Condition, negated bool) Condition {
 	if negated {
 		test.Op = opposites[test.Op]
 	}
-	n.coerced = n.coerced || test.Kind == Coerced
 	field, _, _ := syntax.FieldPath(test.Left)
-	test.Late = n.coerced && !slices.Contains(nameFields, field)
+	raises := n.strict && (hasKeys(test.Left) || hasKeys(test.Right))
+	n.fallible = n.fallible || raises
+	test.Late = raises || n.fallible && !slices.Contains(nameFields, field)
 	return test
 }
 
@@ -111,31 +175,19 @@ func joined(all bool, parts ...Condition) Condition {
 	return out
 }
 
-func comparison(binary *syntax.Binary) Condition {
+// comparison gives the test that a comparison is, if the database can make it on PQS's own columns.
+func comparison(binary *syntax.Binary) (Condition, bool) {
 	test := Condition{Kind: Order, Op: binary.Op, Left: binary.Left, Right: binary.Right}
 	if IsFixed(test.Left) {
 		test.Op, test.Left, test.Right = mirrors[test.Op], test.Right, test.Left
 	}
-	switch name, _ := Coercion(test.Left); {
-	case name != "":
-		test.Kind, test.Right = Coerced, coercedFor(name, test.Right)
-	case test.Op == syntax.OpEqual || test.Op == syntax.OpNotEqual:
-		test.Kind = Equality
+	field, ok := StoredPath(test.Left)
+	literal, constant := syntax.Constant(test.Right)
+	if test.Op != syntax.OpEqual && test.Op != syntax.OpNotEqual {
+		return test, ok && field.Kind == schema.Integer && constant && IsNumber(literal.Kind)
 	}
-	return test
-}
-
-// coercedFor wraps a fixed operand in the coercion that suits the other side. A number goes as text, to keep every digit.
-func coercedFor(other string, operand syntax.Node) syntax.Node {
-	if !IsFixed(operand) {
-		return operand
-	}
-	if literal, ok := syntax.Constant(operand); ok {
-		operand = &syntax.Literal{Pos: literal.Pos, Kind: syntax.String, Value: literal.Value}
-	}
-	name := "decimal"
-	if other == "time" {
-		name = other
-	}
-	return &syntax.Call{Pos: operand.Position(), Name: name, Args: []syntax.Node{operand}}
+	_, isPath := StoredPath(test.Right)
+	_, fits := Fits(Fixed(test.Right).Kind, field)
+	test.Kind = Equality
+	return test, ok && (isPath || IsFixed(test.Right) && fits)
 }

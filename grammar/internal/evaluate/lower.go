@@ -55,6 +55,10 @@ func (l *lowering) term(node syntax.Node) string {
 		return fmt.Sprintf("(try %s catch %s)", l.term(n.Body), l.termOr(n.Catch, "empty"))
 	case *syntax.Call:
 		return l.call(n)
+	case *syntax.Binding:
+		return fmt.Sprintf("(%s as $own_%s | %s)", l.term(n.Source), n.Name, l.term(n.Body))
+	case *syntax.Variable:
+		return "$own_" + n.Name
 	}
 	return "(.)"
 }
@@ -90,6 +94,12 @@ func (l *lowering) binary(node *syntax.Binary) string {
 func (l *lowering) call(call *syntax.Call) string {
 	if len(call.Args) == 0 {
 		return prefix + call.Name
+	}
+	if list, ok := call.Args[0].(*syntax.List); ok {
+		return l.define(among(list.Texts))
+	}
+	if call.Name == "test" {
+		return l.define(matches(call.Args[0].(*syntax.Literal).Value))
 	}
 	// The format refuses int(-0), though the value is a plain 0 once it is computed.
 	if call.Name == "int" && syntax.Print(call.Args[0]) == "-0" {

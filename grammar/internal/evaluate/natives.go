@@ -2,6 +2,8 @@ package evaluate
 
 import (
 	"math"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cindex-project/cindex/grammar/internal/coerce"
@@ -83,12 +85,16 @@ var natives = map[string]native{
 	"rtrimstr":       withArgument(value.OnStrings(strings.TrimSuffix)),
 	"ascii_downcase": onInput(func(b *budget, v value.Value) (value.Value, error) { return b.ShiftCase(v, 'A', 'a') }),
 	"ascii_upcase":   onInput(func(b *budget, v value.Value) (value.Value, error) { return b.ShiftCase(v, 'a', 'A') }),
+	"trim":           onInput(trim),
 	"tostring":       total((*budget).ToString),
 	"tojson":         total((*budget).JSON),
 
-	"floor": rounding(math.Floor),
-	"ceil":  rounding(math.Ceil),
-	"round": rounding(math.Round),
+	"floor":    rounding(math.Floor, value.Down),
+	"ceil":     rounding(math.Ceil, value.Up),
+	"whole":    rounding(math.Round, value.HalfToEven),
+	"round_to": withArgument(value.HalfToEven.To),
+	"trunc":    withArgument(value.TowardZero.To),
+	"abs":      onInput((*budget).Abs),
 
 	"type":        total(func(_ *budget, v value.Value) string { return value.Type(v) }),
 	"is_null":     hasType("null"),
@@ -101,8 +107,20 @@ var natives = map[string]native{
 	"no_value": failure("one_of found no value that is not null"),
 	"decimal":  coercion("decimal", coerce.Decimal),
 	"int":      coercion("int", coerce.Int),
-	"time":     coercion("time", coerce.Time),
+	"time":     coercion("time", coerce.EarlyTime),
 	"party":    coercion("party", coerce.Party),
+	"text":     coercion("text", coerce.Party),
+
+	// Package meaning says what the rest are for.
+	"_decimal":   coercion("decimal", coerce.Exact),
+	"_time":      coercion("time", coerce.Time),
+	"_promote":   onInput((*budget).Promote),
+	"_digits":    total(func(_ *budget, v value.Value) value.Value { return value.Digits(v) }),
+	"_plain":     total((*budget).Plain),
+	"comparable": onInput((*budget).Comparable),
+	"order":      operator(func(b *budget, x, y value.Value) (value.Value, error) { return b.Contrast(x, y, true) }),
+	"match":      operator(func(b *budget, x, y value.Value) (value.Value, error) { return b.Contrast(x, y, false) }),
+	"lists":      operator(func(_ *budget, list, party value.Value) (value.Value, error) { return lists(list, party), nil }),
 }
 
 func objectOfPairs(b *budget, list value.Value) *value.Object {
@@ -112,4 +130,42 @@ func objectOfPairs(b *budget, list value.Value) *value.Object {
 		members[i] = value.Member{Key: flat[2*i], Value: flat[2*i+1]}
 	}
 	return b.Object(members)
+}
+
+func trim(b *budget, v value.Value) (value.Value, error) {
+	text, ok := v.(string)
+	if !ok {
+		return nil, b.CannotUse(v, "string")
+	}
+	b.Examine(text)
+	return strings.TrimSpace(text), nil
+}
+
+// matches is `test`, for a pattern that the check has passed.
+func matches(pattern string) native {
+	compiled := regexp.MustCompile(pattern)
+	return onInput(func(b *budget, v value.Value) (value.Value, error) {
+		text, ok := v.(string)
+		if !ok {
+			return nil, b.CannotUse(v, "string")
+		}
+		b.Examine(text)
+		return compiled.MatchString(text), nil
+	})
+}
+
+func among(texts []string) native {
+	set := map[string]bool{}
+	for _, text := range texts {
+		set[text] = true
+	}
+	return total(func(_ *budget, v value.Value) bool {
+		text, ok := v.(string)
+		return ok && set[text]
+	})
+}
+
+func lists(list, party value.Value) bool {
+	array, ok := list.(*value.Array)
+	return ok && slices.Contains(array.Items, party)
 }

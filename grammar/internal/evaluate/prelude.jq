@@ -59,6 +59,10 @@ def jaq_sort_by(f): jaq_sort_with(jaq_keys_by(f));
 def jaq_unique_by(f): jaq_unique_with(jaq_keys_by(f));
 def jaq_min_by(f): jaq_min_with(jaq_keys_by(f));
 def jaq_max_by(f): jaq_max_with(jaq_keys_by(f));
+def jaq__sort_by(f): jaq_sort_with(jaq_keys_by(f) | jaq_comparable);
+def jaq__unique_by(f): jaq_unique_with(jaq_keys_by(f) | jaq_comparable);
+def jaq__min_by(f): jaq_min_with(jaq_keys_by(f) | jaq_comparable);
+def jaq__max_by(f): jaq_max_with(jaq_keys_by(f) | jaq_comparable);
 def jaq_sort: jaq_sort_with(.);
 def jaq_unique: jaq_unique_with(.);
 def jaq_min: jaq_min_with(.);
@@ -66,9 +70,15 @@ def jaq_max: jaq_max_with(.);
 def jaq_keys: jaq_keys_unsorted | jaq_sort;
 
 # gojq makes the last argument of a Go function the outermost loop.
+def jaq__order(a; b): jaq_order(b; a);
+def jaq__match(a; b): jaq_match(b; a);
+def jaq__lists(list; party): jaq_lists(party; list);
 def jaq_range(from; to; by): jaq_count(by; to; from);
 def jaq_range(from; to): jaq_count(jaq_one; to; from);
 def jaq_range(to): jaq_count(jaq_one; to; jaq_zero);
+
+def jaq_round: jaq_whole;
+def jaq_round(places): jaq_round_to(places);
 
 def jaq_tonumber:
   if jaq_is_number then .

@@ -36,14 +36,10 @@ type Program struct {
 	idle sync.Pool
 }
 
-// Compile lowers a tree that keeps to the dictionary.
+// Compile lowers a tree that package meaning has made.
 func Compile(tree syntax.Node) (*Program, error) {
-	return compile(func(l *lowering) string { return l.term(tree) })
-}
-
-func compile(lower func(*lowering) string) (*Program, error) {
 	l := lowering{natives: maps.Clone(natives)}
-	query, err := gojq.Parse(prelude + lower(&l))
+	query, err := gojq.Parse(prelude + l.term(tree))
 	if err != nil {
 		return nil, fmt.Errorf("lower the expression to gojq: %w", err)
 	}
@@ -74,14 +70,29 @@ func reachable(query *gojq.Query) []*gojq.FuncDef {
 
 // Evaluate returns the one value of the expression as compact JSON, or an error
 // whose text is why the record fails.
-func (p *Program) Evaluate(input value.Value) (result []byte, err error) {
+func (p *Program) Evaluate(input value.Value) ([]byte, error) {
+	return evaluate(p, input, (*budget).Encode)
+}
+
+// Items returns the elements of the one value of an expression that gives an array.
+func (p *Program) Items(input value.Value) ([]value.Value, error) {
+	return evaluate(p, input, func(b *budget, list value.Value) ([]value.Value, error) {
+		_, err := b.Encode(list)
+		return list.(*value.Array).Items, err
+	})
+}
+
+func evaluate[T any](p *Program, input value.Value, finish func(*budget, value.Value) (T, error)) (result T, err error) {
 	m, err := p.machine()
 	if err != nil {
-		return nil, err
+		return result, err
 	}
 	defer p.idle.Put(m)
-	err = m.budget.Run(func() (err error) {
-		result, err = m.run(input)
+	err = m.budget.Run(func() error {
+		output, err := m.run(input)
+		if err == nil {
+			result, err = finish(&m.budget, output)
+		}
 		return err
 	})
 	return result, err
@@ -131,7 +142,7 @@ func (m *machine) bind(name string, function native) gojq.CompilerOption {
 	})
 }
 
-func (m *machine) run(input value.Value) ([]byte, error) {
+func (m *machine) run(input value.Value) (value.Value, error) {
 	outputs := m.code.RunWithContext(m, input)
 	first, ok := outputs.Next()
 	if !ok {
@@ -147,7 +158,7 @@ func (m *machine) run(input value.Value) ([]byte, error) {
 	if ok {
 		return nil, errManyValues
 	}
-	return m.budget.Encode(first)
+	return first, nil
 }
 
 // explain words an uncaught error. U+0000 is spelt out so that PostgreSQL can store it.

@@ -52,8 +52,8 @@ func hasType(name string) native {
 	return total(func(_ *budget, v value.Value) bool { return value.Type(v) == name })
 }
 
-func rounding(round func(float64) float64) native {
-	return onInput(func(b *budget, v value.Value) (value.Value, error) { return b.Round(v, round) })
+func rounding(round func(float64) float64, exactly value.Rounding) native {
+	return onInput(func(b *budget, v value.Value) (value.Value, error) { return b.Round(v, round, exactly) })
 }
 
 func ordering(arrange value.Ordering) native {

@@ -1,47 +1,13 @@
 package evaluate
 
 import (
-	"cmp"
-	"fmt"
 	"math/big"
 	"slices"
-	"strings"
 
 	"github.com/cindex-project/cindex/grammar/internal/condition"
 	"github.com/cindex-project/cindex/grammar/internal/syntax"
 	"github.com/cindex-project/cindex/grammar/internal/value"
 )
-
-// CompileWhere lowers the jq stage of a `where`.
-func CompileWhere(where condition.Condition) (*Program, error) {
-	return compile(func(l *lowering) string { return l.condition(where) })
-}
-
-func (l *lowering) condition(c condition.Condition) string {
-	coercion, _ := condition.Coercion(c.Left)
-	switch {
-	case c.Kind == condition.All:
-		return l.chain(c.Parts, " and ")
-	case c.Kind == condition.Any:
-		return l.chain(c.Parts, " or ")
-	case c.Kind == condition.Member || c.Kind == condition.Order:
-		return l.define(total(func(_ *budget, record value.Value) bool { return passes(c, record) }))
-	case c.Kind == condition.Equality || coercion == "time": // The text of a time sorts as its instant does.
-		return l.binary(&syntax.Binary{Op: c.Op, Left: c.Left, Right: c.Right})
-	}
-	compare := l.define(operator(func(_ *budget, x, y value.Value) (value.Value, error) {
-		return satisfies(c.Op, exactOrder(fmt.Sprint(x), fmt.Sprint(y))), nil
-	}))
-	return fmt.Sprintf("%s(%s; %s)", compare, l.term(c.Right), l.term(c.Left))
-}
-
-func (l *lowering) chain(parts []condition.Condition, operator string) string {
-	terms := make([]string, len(parts))
-	for i, part := range parts {
-		terms[i] = l.condition(part)
-	}
-	return "(" + cmp.Or(strings.Join(terms, operator), "true") + ")"
-}
 
 // Preselects is the first stage of a `where`, as the database runs it.
 func Preselects(c condition.Condition, record value.Value) bool {
@@ -59,13 +25,12 @@ func passes(test condition.Condition, record value.Value) bool {
 	left, right := read(test.Left, record), read(test.Right, record)
 	switch test.Kind {
 	case condition.Member:
-		list, ok := left.(*value.Array)
-		return (ok && slices.Contains(list.Items, right)) == (test.Op == syntax.OpEqual)
+		return lists(left, right) == (test.Op == syntax.OpEqual)
 	case condition.Order:
 		if value.Type(left) != "number" {
 			return satisfies(test.Op, -1)
 		}
-		return satisfies(test.Op, exactOrder(value.Digits(left), value.Digits(right)))
+		return satisfies(test.Op, exactOrder(value.Spelling(left), value.Spelling(right)))
 	}
 	return identical(left, right) == (test.Op == syntax.OpEqual)
 }
@@ -105,7 +70,7 @@ func identical(x, y value.Value) bool {
 	case nil, bool, string:
 		return x == y
 	}
-	return exactOrder(value.Digits(x), value.Digits(y)) == 0
+	return exactOrder(value.Spelling(x), value.Spelling(y)) == 0
 }
 
 // exactOrder compares two numbers in plain notation.

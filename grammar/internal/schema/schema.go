@@ -8,8 +8,9 @@ type Source string
 
 // The sources.
 const (
-	Lifecycle Source = "lifecycle"
-	Exercises Source = "exercises"
+	Lifecycle    Source = "lifecycle"
+	Exercises    Source = "exercises"
+	Transactions Source = "transactions"
 	// The records of the rest are those of Lifecycle.
 	Active   Source = "active"
 	Creates  Source = "creates"
@@ -17,7 +18,9 @@ const (
 )
 
 // Sources lists every source.
-func Sources() []Source { return []Source{Lifecycle, Exercises, Active, Creates, Archives} }
+func Sources() []Source {
+	return []Source{Lifecycle, Exercises, Active, Creates, Archives, Transactions}
+}
 
 // records gives the source whose kind of record s has.
 func records(s Source) Source {
@@ -29,7 +32,7 @@ func records(s Source) Source {
 
 // Version gives the first version of the format that has a source.
 func Version(s Source) int {
-	if records(s) != s {
+	if records(s) != s || s == Transactions {
 		return 2
 	}
 	return 1
@@ -80,7 +83,19 @@ var shared = []Field{
 	{"witnesses", PartyList, nullable},
 }
 
+// ofTransaction are the fields that version 2 adds to every record. They are looked up only for a filter that names them.
+var ofTransaction = []Field{
+	{"transaction_id", String, nullable},
+	{"workflow_id", String, nullable},
+	{"record_time", Time, nullable},
+	{"synchronizer_id", String, nullable},
+}
+
+// Item is the field that holds a value of `each`.
+var Item = Field{"item", JSON, nullable}
+
 var fields = map[Source][]Field{
+	Transactions: slices.Concat([]Field{{"offset", Integer, always}, {"effective_at", Time, nullable}, {"paid_traffic_cost", Integer, nullable}}, ofTransaction),
 	Lifecycle: slices.Concat(shared, []Field{
 		{"payload", JSON, nullable},
 		{"payload_type", String, always},
@@ -117,15 +132,34 @@ var fields = map[Source][]Field{
 	}),
 }
 
-// Fields lists the fields of a source, or nothing for an unknown one.
+// Fields lists the fields that a source's records always have, or nothing for an unknown source.
 func Fields(source Source) []Field { return slices.Clone(fields[records(source)]) }
 
-// Lookup finds a field of a source by name.
-func Lookup(source Source, name string) (Field, bool) {
-	for _, field := range fields[records(source)] {
-		if field.Name == name {
-			return field, true
-		}
+// Readable lists the fields that a filter of some version may name.
+func Readable(source Source, version int) []Field {
+	if version < 2 || source == Transactions {
+		return Fields(source)
+	}
+	return append(Fields(source), ofTransaction...)
+}
+
+// Find finds a field by name.
+func Find(among []Field, name string) (Field, bool) {
+	if i := slices.IndexFunc(among, func(field Field) bool { return field.Name == name }); i >= 0 {
+		return among[i], true
 	}
 	return Field{}, false
+}
+
+// Stored finds a field that PQS's functions give as they stand, in a source that has it.
+func Stored(name string) (Field, bool) {
+	if field, ok := Find(fields[Lifecycle], name); ok {
+		return field, true
+	}
+	return Find(fields[Exercises], name)
+}
+
+// OfTransaction reports whether a field is read from the record's transaction.
+func (f Field) OfTransaction() bool {
+	return slices.Contains(ofTransaction, f) || f.Name == "paid_traffic_cost"
 }

@@ -26,6 +26,8 @@ type token struct {
 
 func (t token) end() int { return int(t.Pos) + len(t.text) }
 
+func (t token) isVariable() bool { return len(t.text) > 1 && t.text[0] == '$' }
+
 func (t token) String() string {
 	if t.kind == tokenEnd {
 		return "the end of the expression"
@@ -104,7 +106,6 @@ var refusals = []struct {
 }{
 	{[]string{"="}, "a filter may not use the assignment %s", "To compare, write `==`."},
 	{[]string{"|=", "+=", "-=", "*=", "/=", "%=", "//="}, "a filter may not use the assignment %s", "Build a new value instead, as in `. + {a: 1}`."},
-	{[]string{"as"}, "a filter may not bind variables with %s", "Repeat the path, or pass the value on with `|`."},
 	{[]string{"reduce", "foreach"}, "a filter may not use %s", "Use `map`, `add`, `any` or `all` instead."},
 	{[]string{"label", "break"}, "a filter may not use %s", "To stop early, use `first` or `limit`."},
 	{[]string{"def", "module", "import", "include"}, "a filter may not use %s", "Write the whole expression in place."},
@@ -116,10 +117,7 @@ var refusals = []struct {
 
 // refusal explains a token that no valid expression holds in its place.
 func refusal(t token) (Problem, bool) {
-	switch {
-	case strings.HasPrefix(t.text, "$"):
-		return Problem{t.Pos, "a filter may not use the variable " + t.String(), "Read from the record instead, as in `.payload.owner`."}, true
-	case strings.HasPrefix(t.text, "@"):
+	if strings.HasPrefix(t.text, "@") {
 		return Problem{t.Pos, "a filter may not use the format string " + t.String(), "Use `tostring`, `tojson` or \"\\(…)\"."}, true
 	}
 	for _, r := range refusals {

@@ -35,7 +35,7 @@ func MarkParameters(tree Node) Node {
 
 // Bind returns a copy of tree with each parameter's value in its place, as text that is never parsed.
 func Bind(tree Node, values map[string]string) Node {
-	return rewriteStrings(tree, func(old *Template) *Template {
+	return rewriteStrings(bindLists(tree, values), func(old *Template) *Template {
 		bound, text := &Template{Pos: old.Pos}, []byte(old.Texts[0])
 		for i, value := range old.Values {
 			if parameter, ok := value.(*Parameter); ok {
@@ -81,47 +81,17 @@ func IsText(node Node) bool {
 
 // rewriteStrings copies a tree, passing each string through change. A literal goes as a Template with no values.
 func rewriteStrings(node Node, change func(*Template) *Template) Node {
-	again := func(child Node) Node { return rewriteStrings(child, change) }
-	changed := func(template *Template) Node {
-		if template = change(template); len(template.Values) > 0 {
-			return template
-		}
-		return &Literal{template.Pos, String, template.Texts[0]}
+	node = rewrite(node, func(child Node) Node { return rewriteStrings(child, change) })
+	template, isString := node.(*Template)
+	if literal, ok := node.(*Literal); ok && literal.Kind == String {
+		template, isString = &Template{Pos: literal.Pos, Texts: []string{literal.Value}}, true
 	}
-	switch n := node.(type) {
-	case *Literal:
-		if n.Kind == String {
-			return changed(&Template{Pos: n.Pos, Texts: []string{n.Value}})
-		}
-	case *Template:
-		return changed(&Template{n.Pos, n.Texts, mapped(n.Values, again)})
-	case *Path:
-		return &Path{n.Pos, again(n.Subject), mapped(n.Steps, func(s Step) Step {
-			s.Index, s.From, s.To = again(s.Index), again(s.From), again(s.To)
-			return s
-		})}
-	case *Array:
-		return &Array{n.Pos, again(n.Elements)}
-	case *Object:
-		return &Object{n.Pos, mapped(n.Entries, func(e Entry) Entry { return Entry{again(e.Key), again(e.Value)} })}
-	case *Negate:
-		return &Negate{n.Pos, again(n.Operand)}
-	case *Binary:
-		return &Binary{n.Pos, n.Op, again(n.Left), again(n.Right)}
-	case *If:
-		return &If{n.Pos, again(n.Condition), again(n.Then), again(n.Else)}
-	case *Try:
-		return &Try{n.Pos, again(n.Body), again(n.Catch)}
-	case *Call:
-		return &Call{n.Pos, n.Name, mapped(n.Args, again)}
+	if !isString {
+		return node
 	}
-	return node
-}
-
-func mapped[T any](items []T, change func(T) T) []T {
-	items = slices.Clone(items)
-	for i, item := range items {
-		items[i] = change(item)
+	changed := change(template)
+	if len(changed.Values) > 0 {
+		return changed
 	}
-	return items
+	return &Literal{Pos: changed.Pos, Kind: String, Value: changed.Texts[0], Bound: len(template.Values) > 0}
 }

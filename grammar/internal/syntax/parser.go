@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -159,6 +160,9 @@ func (p *parser) expression() Node { return p.binary(levelPipe, true) }
 func (p *parser) binary(loosest int, commas bool) Node {
 	left := p.term()
 	for {
+		if p.token.text == "as" && loosest <= levelAlternative {
+			return p.binding(left, commas)
+		}
 		op := Operator(p.token.text)
 		if levels[op] < loosest || (op == OpComma && !commas) {
 			return left
@@ -169,6 +173,18 @@ func (p *parser) binary(loosest int, commas bool) Node {
 		}
 		left = join(at, op, left, p.binary(rightLevel, commas))
 	}
+}
+
+// binding parses from `as`. As in jq 1.8, its source goes back to the nearest `|` or comma.
+func (p *parser) binding(source Node, commas bool) Node {
+	node := &Binding{Pos: p.next().Pos, Source: source}
+	if !p.token.isVariable() {
+		p.fail(Problem{p.token.Pos, fmt.Sprintf("expected a variable after `as`, found %s", p.token), "Bind one value at a time, as in `.payload as $p | $p.owner`."})
+	}
+	node.Name = strings.TrimPrefix(p.next().text, "$")
+	p.expect("|")
+	node.Body = p.binary(levelPipe, commas)
+	return node
 }
 
 // join regroups the operators whose grouping has no effect, so that redundant

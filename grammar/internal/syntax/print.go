@@ -47,6 +47,11 @@ func (p *printer) node(node Node, loosest int) {
 		p.try(n)
 	case *Call:
 		p.call(n)
+	case *Binding:
+		p.node(n.Source, levelTerm)
+		p.between(" as $"+n.Name+" | ", n.Body, "")
+	case *Variable:
+		p.WriteString("$" + n.Name)
 	}
 }
 
@@ -54,6 +59,8 @@ func levelOf(node Node) int {
 	switch n := node.(type) {
 	case *Binary:
 		return levels[n.Op]
+	case *Binding:
+		return levelPipe
 	case *Negate, *Try:
 		return levelPrefix
 	}
@@ -112,7 +119,7 @@ func (p *printer) path(path *Path) {
 		if _, isWord := wordOf(path.Steps[0].Index); !isWord {
 			p.WriteString(".")
 		}
-	case *Call, *Array, *Object:
+	case *Call, *Array, *Object, *Variable:
 		p.node(path.Subject, levelTerm)
 	default:
 		p.between("(", path.Subject, ")")

@@ -36,7 +36,7 @@ func (p *parser) step() Step {
 	start := p.next()
 	switch {
 	case start.kind == tokenField:
-		return Step{Pos: start.Pos, Index: &Literal{start.Pos, String, start.text[1:]}}
+		return Step{Pos: start.Pos, Index: &Literal{Pos: start.Pos, Kind: String, Value: start.text[1:]}}
 	case start.text == "[" || p.accept("["):
 		step := p.bracket(start.Pos)
 		p.expect("]")

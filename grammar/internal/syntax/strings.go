@@ -23,7 +23,7 @@ func (p *parser) string() Node {
 	}
 	p.seek(offset + 1)
 	if len(template.Values) == 0 {
-		return &Literal{template.Pos, String, text}
+		return &Literal{Pos: template.Pos, Kind: String, Value: text}
 	}
 	template.Texts = append(template.Texts, text)
 	return template

@@ -10,7 +10,7 @@ import (
 
 var (
 	wordLiterals = map[string]LiteralKind{"null": Null, "false": False, "true": True}
-	infixWords   = []string{"and", "or", "then", "elif", "else", "end", "catch"}
+	infixWords   = []string{"and", "or", "then", "elif", "else", "end", "catch", "as"}
 )
 
 // term parses a primary with its `?` and its steps.
@@ -36,6 +36,8 @@ func (p *parser) primary() Node {
 		return &Identity{start.Pos}
 	case start.text == ".":
 		return p.dot()
+	case start.isVariable():
+		return &Variable{start.Pos, p.next().text[1:]}
 	case start.kind == tokenNumber:
 		return p.number()
 	case start.text == `"`:
@@ -85,9 +87,9 @@ func (p *parser) number() Node {
 		p.fail(*tooLong(number.Pos))
 	}
 	if strings.Contains(plain, ".") {
-		return &Literal{number.Pos, Float, plain}
+		return &Literal{Pos: number.Pos, Kind: Float, Value: plain}
 	}
-	return &Literal{number.Pos, Integer, plain}
+	return &Literal{Pos: number.Pos, Kind: Integer, Value: plain}
 }
 
 func (p *parser) array(start Pos) Node {
@@ -114,8 +116,11 @@ func (p *parser) object(start Pos) Node {
 func (p *parser) entry() Entry {
 	var key Node
 	switch start := p.token; {
+	case start.isVariable():
+		name := p.next().text[1:]
+		return Entry{&Literal{Pos: start.Pos, Kind: String, Value: name}, &Variable{start.Pos, name}}
 	case start.kind == tokenWord:
-		key = &Literal{start.Pos, String, p.next().text}
+		key = &Literal{Pos: start.Pos, Kind: String, Value: p.next().text}
 	case start.text == `"`:
 		key = p.string()
 	case p.accept("("):
@@ -171,7 +176,7 @@ func (p *parser) call() Node {
 		}
 		p.expect(")")
 	} else if kind, ok := wordLiterals[name.text]; ok {
-		return &Literal{name.Pos, kind, name.text}
+		return &Literal{Pos: name.Pos, Kind: kind, Value: name.text}
 	}
 	return call
 }

@@ -9,7 +9,7 @@ type Pos int
 func (p Pos) Position() Pos { return p }
 
 // Node is a pointer to one of Identity, Literal, Template, Path, Array, Object,
-// Negate, Binary, If, Try, Call or Parameter. Parentheses leave no node.
+// Negate, Binary, If, Try, Call, Binding, Variable, Parameter or List. Parentheses leave no node.
 type Node interface {
 	// Position is where a message about the node points: at the operator of a
 	// Binary, and at the first character of anything else.
@@ -40,6 +40,8 @@ type Literal struct {
 	Pos
 	Kind  LiteralKind
 	Value string
+	// Bound is set for a string that held a parameter. Its value was not known to the compiler, so it must not decide what an expression means.
+	Bound bool
 }
 
 // Template is a string with interpolations: Texts[0], Values[0], Texts[1], and
@@ -155,4 +157,17 @@ type Call struct {
 	Pos
 	Name string
 	Args []Node
+}
+
+// Binding is `Source as $Name | Body`, and stands at its `as`. Body has the input of the whole.
+type Binding struct {
+	Pos
+	Name         string
+	Source, Body Node
+}
+
+// Variable is `$Name`.
+type Variable struct {
+	Pos
+	Name string
 }

@@ -29,6 +29,8 @@ func Children(node Node) []Node {
 		children = append(children, n.Body, n.Catch)
 	case *Call:
 		children = append(children, n.Args...)
+	case *Binding:
+		children = append(children, n.Source, n.Body)
 	}
 	return slices.DeleteFunc(children, func(child Node) bool { return child == nil })
 }
@@ -41,6 +43,52 @@ func Walk(node Node, visit func(Node) bool) {
 	for _, child := range Children(node) {
 		Walk(child, visit)
 	}
+}
+
+// rewrite returns a copy of node in which change has replaced each node directly below it. It passes nil for an absent one.
+func rewrite(node Node, change func(Node) Node) Node {
+	switch n := node.(type) {
+	case *Template:
+		return &Template{n.Pos, n.Texts, mapped(n.Values, change)}
+	case *Path:
+		return &Path{n.Pos, change(n.Subject), mapped(n.Steps, func(s Step) Step {
+			s.Index, s.From, s.To = change(s.Index), change(s.From), change(s.To)
+			return s
+		})}
+	case *Array:
+		return &Array{n.Pos, change(n.Elements)}
+	case *Object:
+		return &Object{n.Pos, mapped(n.Entries, func(e Entry) Entry { return Entry{change(e.Key), change(e.Value)} })}
+	case *Negate:
+		return &Negate{n.Pos, change(n.Operand)}
+	case *Binary:
+		return &Binary{n.Pos, n.Op, change(n.Left), change(n.Right)}
+	case *If:
+		return &If{n.Pos, change(n.Condition), change(n.Then), change(n.Else)}
+	case *Try:
+		return &Try{n.Pos, change(n.Body), change(n.Catch)}
+	case *Call:
+		return &Call{n.Pos, n.Name, mapped(n.Args, change)}
+	case *Binding:
+		return &Binding{n.Pos, n.Name, change(n.Source), change(n.Body)}
+	}
+	return node
+}
+
+func mapped[T any](items []T, change func(T) T) []T {
+	items = slices.Clone(items)
+	for i, item := range items {
+		items[i] = change(item)
+	}
+	return items
+}
+
+// Operands lists the operands of a chain of one operator, or node alone if it is no such chain.
+func Operands(node Node, op Operator) []Node {
+	if chain, ok := node.(*Binary); ok && chain.Op == op {
+		return append(Operands(chain.Left, op), Operands(chain.Right, op)...)
+	}
+	return []Node{node}
 }
 
 // Key returns the constant string that the step indexes by, if it does.

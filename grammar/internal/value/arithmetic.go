@@ -26,6 +26,9 @@ var (
 )
 
 func (b *Budget) calculate(x Value, op operator, y Value) (Value, error) {
+	if isDecimal(x) || isDecimal(y) {
+		return b.calculateDecimals(x, op.symbol, y)
+	}
 	if op.small != nil {
 		if result, ok := b.calculateExactly(x, op, y); ok {
 			return result, nil

@@ -57,6 +57,12 @@ func (b *Budget) compareNumbers(x, y Value) int {
 			return left.Cmp(right)
 		}
 	}
+	if left, ok := toDecimal(x); ok {
+		if right, ok := toDecimal(y); ok {
+			b.read(left.digits())
+			return left.exact.Cmp(right.exact)
+		}
+	}
 	left, _ := b.toDouble(x)
 	right, _ := b.toDouble(y)
 	if math.IsNaN(left) {

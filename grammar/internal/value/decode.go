@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -185,4 +186,13 @@ func (d *decoder) digits() bool {
 		d.offset++
 	}
 	return d.offset > start
+}
+
+// With returns a record with one member added or replaced. Anything but an object stays as it is.
+func With(record Value, key string, member Value) Value {
+	object, ok := record.(*Object)
+	if !ok {
+		return record
+	}
+	return storedBudget().Object(append(slices.Clone(object.Members), Member{key, member}))
 }

@@ -58,6 +58,8 @@ func (e *encoder) scalar(v Value) {
 		e.text = strconv.AppendBool(e.text, v)
 	case string:
 		e.string(v)
+	case Decimal:
+		e.string(v.String())
 	case int64:
 		e.text = strconv.AppendInt(e.text, v, 10)
 	case *big.Int:

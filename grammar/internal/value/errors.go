@@ -32,7 +32,11 @@ func (b *Budget) CannotUse(v Value, kind string) error {
 }
 
 func (b *Budget) cannotCalculate(x Value, operator string, y Value) error {
-	return &Raised{"cannot calculate " + b.JSON(x) + " " + operator + " " + b.JSON(y)}
+	message := "cannot calculate " + b.JSON(x) + " " + operator + " " + b.JSON(y)
+	if isDecimal(x) || isDecimal(y) {
+		message += ": a decimal takes only decimals, integers and number literals"
+	}
+	return &Raised{message}
 }
 
 // as returns v as a T, which jaq calls kind.

@@ -91,6 +91,8 @@ func (b *Budget) toDouble(v Value) (float64, bool) {
 		b.read(digitsOf(v))
 		double, _ := v.Float64()
 		return double, true
+	case Decimal:
+		return v.exact.InexactFloat64(), true
 	case Float:
 		return v.double, true
 	}
@@ -103,14 +105,28 @@ func (b *Budget) Negate(v Value) (Value, error) {
 		b.write(len(f.text))
 		return f.negated(), nil
 	}
+	if d, ok := v.(Decimal); ok {
+		return b.decimal(Decimal{d.exact.Neg(), d.scale})
+	}
 	if n, ok := toInteger(v); ok {
 		return b.integer(new(big.Int).Neg(n)), nil
 	}
 	return nil, b.CannotUse(v, "number")
 }
 
-// Round makes an integer of a finite float with round, and leaves other numbers alone.
-func (b *Budget) Round(v Value, round func(float64) float64) (Value, error) {
+// Abs is `abs`.
+func (b *Budget) Abs(v Value) (Value, error) {
+	if f, isFloat := v.(Float); isFloat && !strings.HasPrefix(f.String(), "-") || !isFloat && Type(v) == "number" && b.Compare(v, int64(0)) >= 0 {
+		return v, nil
+	}
+	return b.Negate(v)
+}
+
+// Round makes an integer of a finite float with round, takes a decimal to no places with exactly, and leaves other numbers alone.
+func (b *Budget) Round(v Value, round func(float64) float64, exactly Rounding) (Value, error) {
+	if isDecimal(v) {
+		return exactly.To(b, v, int64(0))
+	}
 	if Type(v) != "number" {
 		return nil, b.CannotUse(v, "number")
 	}
@@ -125,8 +141,8 @@ func (b *Budget) Round(v Value, round func(float64) float64) (Value, error) {
 	return b.integer(rounded), nil
 }
 
-// Digits spells a number that was read from a record or a filter, in plain notation and with nothing rounded.
-func Digits(number Value) string {
+// Spelling spells a number that was read from a record or a filter, in plain notation and with nothing rounded.
+func Spelling(number Value) string {
 	if float, ok := number.(Float); ok {
 		return float.text
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // Value is nil, a bool, a string, an int64, a *big.Int outside the range of
-// int64, a Float, an *Array or an *Object.
+// int64, a Float, a Decimal, an *Array or an *Object.
 type Value = any
 
 // measure is kept with each container, so that limits cost constant time to
@@ -33,6 +33,8 @@ func measureOf(v Value) measure {
 		return measure{bytes: digitsOf(v)}
 	case Float:
 		return measure{bytes: max(len(v.text), 8)}
+	case Decimal:
+		return measure{bytes: v.digits() + 2}
 	case *Array:
 		return v.measure
 	case *Object:

@@ -49,6 +49,12 @@ func differences(old, entry catalog.Entry) []string {
 	if old.Where != entry.Where {
 		found = append(found, "where")
 	}
+	if old.Each != entry.Each {
+		found = append(found, "each")
+	}
+	if old.Witnesses != entry.Witnesses {
+		found = append(found, "readers")
+	}
 	if !reflect.DeepEqual(old.StartOffset, entry.StartOffset) {
 		found = append(found, "start_offset")
 	}
@@ -89,7 +95,7 @@ func prunedRows(old, entry catalog.Entry) string {
 			return was.Expression == column.Expression && was.Type == column.Type
 		})
 	})
-	if redefined || old.Where != entry.Where || old.Source != entry.Source || old.From != entry.From {
+	if redefined || !sameRecords(old, entry) {
 		return "if PQS has pruned rows that the old one holds, the swap waits for `cindex resume`"
 	}
 	return "rows that PQS has pruned are carried over, with null in new columns"

@@ -48,9 +48,13 @@ func match(s *state, filters []catalog.Compiled, remove []string) (renames map[s
 	return m.renames(), removals, err
 }
 
+func sameRecords(a, b catalog.Entry) bool {
+	return a.From == b.From && a.Source == b.Source && a.Where == b.Where && a.Each == b.Each && a.Witnesses == b.Witnesses
+}
+
 // sameRows reports whether two entries would have one definition if they had one lineage.
 func sameRows(a, b catalog.Entry) bool {
-	return a.From == b.From && a.Source == b.Source && a.Where == b.Where && reflect.DeepEqual(a.StartOffset, b.StartOffset) &&
+	return sameRecords(a, b) && reflect.DeepEqual(a.StartOffset, b.StartOffset) &&
 		slices.Equal(a.Parameters, b.Parameters) && slices.EqualFunc(a.Columns, b.Columns, func(x, y catalog.Column) bool {
 		return x.Name == y.Name && x.Type == y.Type && x.Expression == y.Expression
 	})

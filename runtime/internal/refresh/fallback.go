@@ -1,9 +1,9 @@
 package refresh
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -18,43 +18,37 @@ const answerBatch = 500
 // fallback evaluates deferred records with gojq. It only supplies values: the
 // window's own statement stores them, so there is one way for a row to be written.
 type fallback struct {
-	// programs caches each *grammar.Program by its expression, version and parameters.
-	programs sync.Map
+	// evaluators caches each *grammar.Evaluator by its definition and parameters.
+	evaluators sync.Map
 }
 
 type question struct {
-	Offset     int64
-	NodeID     int32
-	ContractID string
-	Record     []byte
-}
-
-// answer is the outcome of one column. It is empty for a column that is never deferred.
-type answer struct {
-	Value json.RawMessage `json:"value,omitempty"`
-	Error *string         `json:"error,omitempty"`
+	Offset                             int64
+	NodeID                             int32
+	ContractID, TemplateFQN, EventType string
+	Record                             []byte
 }
 
 // answer fills the answers table for a generation's deferred records.
 func (f *fallback) answer(ctx context.Context, tx pgx.Tx, generation int32) error {
-	programs, err := f.load(ctx, tx, generation)
+	evaluator, err := f.load(ctx, tx, generation)
 	if err != nil {
 		return err
 	}
 	for last := (question{Offset: -1}); ; {
 		rows, _ := tx.Query(ctx, `
-			SELECT "offset", node_id, contract_id, record FROM cindex_internal.problems
-			WHERE generation = $1 AND ("offset", node_id, contract_id) > ($2, $3, $4) AND record IS NOT NULL
-			ORDER BY 1, 2, 3 LIMIT $5`, generation, last.Offset, last.NodeID, last.ContractID, answerBatch)
+			SELECT "offset", node_id, contract_id, template_fqn, event_type, record FROM cindex_internal.problems
+			WHERE generation = $1 AND ("offset", node_id, contract_id, event_type) > ($2, $3, $4, $5) AND record IS NOT NULL
+			ORDER BY 1, 2, 3, 5 LIMIT $6`, generation, last.Offset, last.NodeID, last.ContractID, last.EventType, answerBatch)
 		questions, err := pgx.CollectRows(rows, pgx.RowToStructByPos[question])
 		if err != nil || len(questions) == 0 {
 			return err
 		}
 		_, err = tx.CopyFrom(ctx, pgx.Identifier{"cindex_internal", "answers"},
-			[]string{"generation", "offset", "node_id", "contract_id", "columns"},
+			[]string{"generation", "offset", "node_id", "contract_id", "template_fqn", "event_type", "rows"},
 			pgx.CopyFromSlice(len(questions), func(i int) ([]any, error) {
 				q := questions[i]
-				return []any{generation, q.Offset, q.NodeID, q.ContractID, evaluate(programs, q.Record)}, nil
+				return []any{generation, q.Offset, q.NodeID, q.ContractID, q.TemplateFQN, q.EventType, evaluate(evaluator, q.Record)}, nil
 			}))
 		if err != nil {
 			return err
@@ -63,64 +57,46 @@ func (f *fallback) answer(ctx context.Context, tx pgx.Tx, generation int32) erro
 	}
 }
 
-func evaluate(programs []*grammar.Program, data []byte) []answer {
-	answers := make([]answer, len(programs))
-	record, unreadable := grammar.DecodeRecord(data)
-	for i, program := range programs {
-		if program == nil {
-			continue
-		}
-		err := unreadable
-		if err == nil {
-			answers[i].Value, err = program.Evaluate(record)
-		}
-		if err != nil {
-			answers[i] = answer{Error: new(err.Error())}
-		}
+// evaluate returns a record's answer. It is spelt by hand, since a value may be nested deeper than the encoder goes.
+func evaluate(evaluator *grammar.Evaluator, data []byte) []byte {
+	var rows []grammar.Row
+	var failure *grammar.Failure
+	if record, err := grammar.DecodeRecord(data); err != nil {
+		failure = &grammar.Failure{Message: err.Error()}
+	} else {
+		rows, failure = evaluator.Rows(record)
 	}
-	return answers
+	if failure != nil {
+		report, _ := json.Marshal(failure) // Strings always encode.
+		return fmt.Appendf(nil, `[{"item": 0, "failure": %s}]`, report)
+	}
+	spelt := make([][]byte, len(rows))
+	for i, row := range rows {
+		spelt[i] = fmt.Appendf(nil, `{"item": %d, "values": [%s]}`, row.Item, bytes.Join(row.Values, []byte(",")))
+	}
+	return fmt.Appendf(nil, "[%s]", bytes.Join(spelt, []byte(",")))
 }
 
-// load returns a program for each column that can be deferred, and nil for the others.
-func (f *fallback) load(ctx context.Context, tx pgx.Tx, generation int32) ([]*grammar.Program, error) {
-	var columns []struct {
-		Name       string `json:"name"`
-		Expression string `json:"expression"`
-		MayDefer   bool   `json:"may_defer"`
-	}
-	var version int
+func (f *fallback) load(ctx context.Context, tx pgx.Tx, generation int32) (*grammar.Evaluator, error) {
+	var key string
+	var stored grammar.Stored
 	var values map[string]string
 	err := tx.QueryRow(ctx, `
-		SELECT d.plan -> 'columns', coalesce((d.plan ->> 'version')::int, 1), g.parameters
-		FROM cindex_internal.generations AS g
-		JOIN cindex_internal.definitions AS d ON d.id = g.definition WHERE g.id = $1`, generation).Scan(&columns, &version, &values)
+		SELECT concat(d.id, d.plan -> 'version', g.parameters), d.plan, g.parameters FROM cindex_internal.generations AS g
+		JOIN cindex_internal.definitions AS d ON d.id = g.definition WHERE g.id = $1`, generation).Scan(&key, &stored, &values)
 	if err != nil {
 		return nil, err
 	}
-	programs := make([]*grammar.Program, len(columns))
-	for i, column := range columns {
-		if column.MayDefer {
-			var invalid error
-			if programs[i], invalid = f.program(column.Expression, version, values); invalid != nil {
-				err = errors.Join(err, fmt.Errorf("this cindex cannot run column %q: %w", column.Name, invalid))
-			}
-		}
+	if cached, ok := f.evaluators.Load(key); ok {
+		return cached.(*grammar.Evaluator), nil
 	}
-	return programs, err
-}
-
-func (f *fallback) program(text string, version int, values map[string]string) (*grammar.Program, error) {
-	key := fmt.Sprintf("%d %q %q", version, text, values) // fmt prints a map in key order.
-	if cached, ok := f.programs.Load(key); ok {
-		return cached.(*grammar.Program), nil
-	}
-	expression, err := grammar.ParseStored(text, version, values)
+	filter, err := stored.Bind(values)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("this cindex cannot run the filter: %w", err)
 	}
-	program, err := grammar.CompileProgram(expression)
+	evaluator, err := filter.Evaluator()
 	if err == nil {
-		f.programs.Store(key, program)
+		f.evaluators.Store(key, evaluator)
 	}
-	return program, err
+	return evaluator, err
 }

@@ -4,6 +4,7 @@ package explore
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,73 +22,62 @@ type RecordError struct {
 }
 
 func (e *RecordError) Error() string {
-	place := "where"
-	if e.Column != "" {
-		place = fmt.Sprintf("column %q", e.Column)
+	place := fmt.Sprintf("column %q", e.Column)
+	switch e.Column {
+	case "":
+		place = "where"
+	case grammar.ItemColumn:
+		place = "each"
+	}
+	if e.ContractID == "" {
+		return fmt.Sprintf("%s failed on the transaction at offset %d: %s", place, e.Offset, e.Message)
 	}
 	return fmt.Sprintf("%s failed on contract %s at offset %d, node %d: %s", place, e.ContractID, e.Offset, e.NodeID, e.Message)
 }
 
 // Documenter turns records into document lines.
 type Documenter struct {
-	source  grammar.Source
-	where   *grammar.Program
-	columns []column
-}
-
-type column struct {
-	name    string
-	key     []byte
-	program *grammar.Program
+	filter    *grammar.Filter
+	evaluator *grammar.Evaluator
+	// keys are the names of the columns, as JSON.
+	keys [][]byte
 }
 
 // NewDocumenter compiles the filter's expressions.
-func NewDocumenter(filter *grammar.Filter) (*Documenter, error) {
-	where, err := grammar.CompileProgram(filter.Where)
-	if err != nil {
-		return nil, fmt.Errorf("where: %w", err)
-	}
-	d := &Documenter{source: filter.Source, where: where}
+func NewDocumenter(filter *grammar.Filter) (d *Documenter, err error) {
+	d = &Documenter{filter: filter}
 	for _, c := range filter.Columns {
-		program, err := grammar.CompileProgram(c.Expression)
-		if err != nil {
-			return nil, fmt.Errorf("column %q: %w", c.Name, err)
-		}
-		d.columns = append(d.columns, column{c.Name, quote(c.Name), program})
+		d.keys = append(d.keys, quote(c.Name))
 	}
-	return d, nil
+	d.evaluator, err = filter.Evaluator()
+	return d, err
 }
 
-// Line returns the record's document with no line end, if `where` keeps the record.
-func (d *Documenter) Line(data []byte) (line []byte, kept bool, err error) {
-	record, head, kept, err := d.match(data)
-	if !kept {
-		return nil, false, err
-	}
-	line = head.reserved(d.source)
-	for _, c := range d.columns {
-		value, err := c.program.Evaluate(record)
-		if err != nil {
-			return nil, false, head.failure(c.name, err)
-		}
-		line = fmt.Appendf(line, ",%s:%s", c.key, value)
-	}
-	return append(line, '}'), true, nil
-}
-
-// match is the jq stage of `where`.
-func (d *Documenter) match(data []byte) (record grammar.Record, head header, kept bool, err error) {
-	if head, err = readHeader(data); err != nil {
-		return record, head, false, err
-	}
-	if record, err = grammar.DecodeRecord(data); err != nil {
-		return record, head, false, head.failure("", err)
-	}
-	verdict, err := d.where.Evaluate(record)
+// Lines returns the record's documents, with no line ends.
+func (d *Documenter) Lines(data []byte) (lines [][]byte, err error) {
+	head, err := readHeader(data, d.filter.Source)
 	if err != nil {
-		return record, head, false, head.failure("", err)
+		return nil, err
 	}
-	return record, head, string(verdict) == "true", nil
+	record, err := grammar.DecodeRecord(data)
+	if err != nil {
+		return nil, head.failure(&grammar.Failure{Message: err.Error()})
+	}
+	rows, failed := d.evaluator.Rows(record)
+	if failed != nil {
+		return nil, head.failure(failed)
+	}
+	for _, row := range rows {
+		line := head.reserved(d.filter.Source)
+		if d.filter.Each != nil {
+			line = fmt.Appendf(line, `,"%s":%d`, grammar.ItemColumn, row.Item)
+		}
+		for i, value := range row.Values {
+			line = fmt.Appendf(line, ",%s:%s", d.keys[i], value)
+		}
+		lines = append(lines, append(line, '}'))
+	}
+	return lines, nil
 }
 
 // header is what says which record this is.
@@ -97,7 +87,7 @@ type header struct {
 	archived       bool
 }
 
-func readHeader(data []byte) (head header, err error) {
+func readHeader(data []byte, source grammar.Source) (head header, err error) {
 	var fields map[string]json.RawMessage // A struct would match names in any case.
 	if err := json.Unmarshal(data, &fields); err != nil {
 		if _, valid := errors.AsType[*json.UnmarshalTypeError](err); valid {
@@ -106,6 +96,12 @@ func readHeader(data []byte) (head header, err error) {
 		return head, fmt.Errorf("a record cannot be read as JSON: %w", err)
 	}
 	var offset, nodeID *int64
+	if source == grammar.SourceTransactions {
+		if json.Unmarshal(fields["offset"], &offset) != nil || offset == nil {
+			return head, errors.New("a record's offset is missing or not an integer")
+		}
+		return header{offset: *offset}, nil
+	}
 	if json.Unmarshal(fields["offset"], &offset) != nil || json.Unmarshal(fields["node_id"], &nodeID) != nil || offset == nil || nodeID == nil {
 		return head, errors.New("a record's offset or node_id is missing or not an integer")
 	}
@@ -119,14 +115,16 @@ func readHeader(data []byte) (head header, err error) {
 	return head, nil
 }
 
-func (h header) failure(column string, err error) error {
-	return &RecordError{ContractID: h.contractID, Offset: h.offset, NodeID: h.nodeID, Column: column, Message: err.Error()}
+func (h header) failure(failed *grammar.Failure) error {
+	return &RecordError{ContractID: h.contractID, Offset: h.offset, NodeID: h.nodeID, Column: *cmp.Or(failed.Column, new("")), Message: failed.Message}
 }
 
 // reserved returns the start of a document, up to the user's columns.
 func (h header) reserved(source grammar.Source) []byte {
 	var line []byte
 	switch {
+	case source == grammar.SourceTransactions:
+		return fmt.Appendf(nil, `{"_op":"append","_offset":%d`, h.offset)
 	case source == grammar.SourceExercises, source == grammar.SourceCreates, source == grammar.SourceArchives:
 		line = []byte(`{"_op":"append"`)
 	case h.archived:

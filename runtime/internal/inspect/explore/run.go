@@ -40,11 +40,12 @@ func (s *Source) Run(ctx context.Context, out io.Writer, options RunOptions) (re
 	var batch bytes.Buffer
 	records := 0
 	err = r.each(ctx, func(record []byte) error {
-		line, kept, err := documenter.Line(record)
-		switch {
-		case kept:
+		lines, err := documenter.Lines(record)
+		for _, line := range lines {
 			batch.Write(append(line, '\n'))
 			result.Documents++
+		}
+		switch {
 		case options.Filter.OnError == grammar.OnErrorSkip && s.drops(err):
 			result.Dropped++
 		case err != nil:
@@ -78,16 +79,17 @@ var errEnough = errors.New("the limit is reached")
 
 // PreviewOptions says what Preview reads. Its Range may start before the oldest offset.
 type PreviewOptions struct {
-	Where grammar.Expression
-	Query Query
-	Range Range
+	Source grammar.Source
+	Where  grammar.Expression
+	Query  Query
+	Range  Range
 	// Limit is the most records to write. Zero is no limit.
 	Limit int64
 }
 
 // Preview writes a line for each record that `where` keeps, and returns their number. One on which it raises is logged and left out.
 func (s *Source) Preview(ctx context.Context, out io.Writer, options PreviewOptions) (shown int64, err error) {
-	documenter, err := NewDocumenter(&grammar.Filter{Where: options.Where})
+	documenter, err := NewDocumenter(&grammar.Filter{Source: options.Source, Where: options.Where})
 	if err != nil {
 		return 0, err
 	}
@@ -97,9 +99,9 @@ func (s *Source) Preview(ctx context.Context, out io.Writer, options PreviewOpti
 	}
 	var line bytes.Buffer
 	err = r.each(ctx, func(record []byte) error {
-		if _, _, kept, err := documenter.match(record); s.drops(err) {
+		if kept, err := documenter.Lines(record); s.drops(err) {
 			return nil
-		} else if !kept {
+		} else if kept == nil {
 			return err
 		}
 		if err := json.Compact(&line, record); err != nil {

@@ -14,36 +14,25 @@ var judged = []string{
 	"created_effective_at", "archived_effective_at", "exercised_effective_at",
 }
 
-// fieldsRead returns the names of the source's fields that any of the expressions can read.
-func fieldsRead(source grammar.Source, trees []grammar.Node) (names []string) {
-	for _, field := range grammar.Fields(source) {
-		if slices.ContainsFunc(trees, func(tree grammar.Node) bool { return mayRead(tree, field.Name) }) {
-			names = append(names, field.Name)
-		}
+// fieldsRead returns the fields of a record that a filter can read.
+func fieldsRead(filter *grammar.Filter) []grammar.Field {
+	trees := []grammar.Node{filter.Where.Tree}
+	if filter.Each != nil {
+		trees = append(trees, filter.Each.Tree)
 	}
-	return names
+	for _, column := range filter.Columns {
+		trees = append(trees, column.Expression.Tree)
+	}
+	return slices.DeleteFunc(filter.Fields(), func(field grammar.Field) bool {
+		return !slices.ContainsFunc(trees, func(tree grammar.Node) bool { return grammar.Reads(tree, field.Name) })
+	})
 }
 
-// mayRead reports whether a node whose input is the record can depend on a field. In doubt, it can.
-func mayRead(node grammar.Node, field string) bool {
-	children := grammar.Children(node)
-	switch n := node.(type) {
-	case *grammar.Identity:
-		return true
-	case *grammar.Path:
-		_, ofRecord := n.Subject.(*grammar.Identity)
-		if key, constant := n.Steps[0].Key(); ofRecord && constant && key != field {
-			children = children[1:]
-		}
-	case *grammar.Binary:
-		if n.Op == grammar.OpPipe {
-			return mayRead(n.Left, field)
-		}
-	case *grammar.Call:
-		// A coercion reads only its argument. Other functions read their input too.
-		if len(n.Args) != 1 || !slices.Contains([]string{"decimal", "int", "party", "time"}, n.Name) {
-			return true
+func names(fields []grammar.Field, keep func(grammar.Field) bool) (kept []string) {
+	for _, field := range fields {
+		if keep(field) {
+			kept = append(kept, field.Name)
 		}
 	}
-	return slices.ContainsFunc(children, func(child grammar.Node) bool { return mayRead(child, field) })
+	return kept
 }

@@ -3,7 +3,6 @@ package verify
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -29,7 +28,8 @@ type definition struct {
 		Names         []string
 		Shape         catalog.Shape
 		Objects       catalog.Objects
-		Where         string
+		Where, Each   string
+		Witnesses     bool
 		SkipsArchives bool `json:"skips_archives"`
 		Columns       []column
 	}
@@ -39,7 +39,6 @@ type column struct {
 	Name, Type, Expression string
 	SQLName                string `json:"sql_name"`
 	CreatedName            string `json:"created_name"`
-	program                *grammar.Program
 }
 
 func (c column) held() string { return cmp.Or(c.SQLName, c.Name) }
@@ -51,47 +50,46 @@ type checker struct {
 	// cursor is -1 before the first window.
 	cursor int64
 	held   extent
-	// fields are those that the filter can read.
-	fields []string
-	// evaluated holds what they gave under the current key, whose records often agree in all of them.
-	evaluated map[string]*document
+	// fields are those that the filter can read, of which ofTransaction are not PQS's own columns.
+	fields, ofTransaction []string
+	// varying are those that, with the template, tell the records of one key apart. A payload never changes.
+	varying []string
+	// evaluated holds what the records of the current key gave, which often agree in all of those.
+	evaluated map[string]outcome
+	// item is the row of a record that is being judged, or rejects.
+	item      int
 	condition grammar.Node
-	where     *grammar.Program
+	evaluator *grammar.Evaluator
 	// stored finds a column by either of its names in storage.
 	stored map[string]column
 }
 
 func newChecker(d definition) (*checker, error) {
-	c := &checker{definition: d, kind: kindOf(d.Plan.Shape, d.Plan.Objects), cursor: -1, evaluated: map[string]*document{}, stored: map[string]column{}}
+	c := &checker{definition: d, kind: kindOf(d.Plan.Shape, d.Plan.Objects), cursor: -1, evaluated: map[string]outcome{}, stored: map[string]column{}}
 	if d.Cursor != nil {
 		c.cursor = *d.Cursor
 	}
-	where, err := grammar.ParseStoredWhere(d.Plan.Where, d.Plan.Version, d.Parameters)
-	if err == nil {
-		c.condition = where.Tree
-		c.where, err = grammar.CompileProgram(where)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("where: %w", err)
-	}
-	trees := []grammar.Node{c.condition}
-	for i := range c.Plan.Columns {
-		col := &c.Plan.Columns[i]
-		expression, err := grammar.ParseStored(col.Expression, d.Plan.Version, d.Parameters)
-		if err == nil {
-			col.program, err = grammar.CompileProgram(expression)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("column %q: %w", col.Name, err)
-		}
-		trees = append(trees, expression.Tree)
-		c.stored[col.held()] = *col
+	text := grammar.Stored{Source: grammar.Source(d.Plan.Shape.Name), Version: d.Plan.Version, Where: d.Plan.Where, Each: d.Plan.Each}
+	for _, col := range c.Plan.Columns {
+		text.Columns = append(text.Columns, grammar.StoredColumn{Name: col.Name, Expression: col.Expression})
+		c.stored[col.held()] = col
 		if col.CreatedName != "" {
 			c.stored[col.CreatedName] = column{Name: col.Name + " (at the create)", Type: col.Type}
 		}
 	}
-	c.fields = fieldsRead(grammar.Source(d.Plan.Shape.Name), trees)
-	return c, nil
+	filter, err := text.Bind(d.Parameters)
+	if err != nil {
+		return nil, err
+	}
+	read := fieldsRead(filter)
+	c.fields, c.ofTransaction = names(read, func(grammar.Field) bool { return true }), names(read, grammar.Field.OfTransaction)
+	c.varying = names(read, func(field grammar.Field) bool { return field.Kind != grammar.FieldJSON })
+	if len(c.varying) < len(c.fields) {
+		c.varying = append(c.varying, "template_fqn")
+	}
+	c.condition = filter.Where.Tree
+	c.evaluator, err = filter.Evaluator()
+	return c, err
 }
 
 // column finds one of the filter's columns, or a reserved one, by the name that a filter gives it.
@@ -102,7 +100,7 @@ func (c *checker) column(name string) column {
 	switch {
 	case strings.HasSuffix(name, "_effective_at"):
 		return column{Name: name, Type: "timestamptz"}
-	case strings.HasSuffix(name, "_offset"), strings.HasSuffix(name, "_node_id"):
+	case strings.HasSuffix(name, "_offset"), strings.HasSuffix(name, "_node_id"), name == catalog.ItemColumn:
 		return column{Name: name, Type: "bigint"}
 	}
 	return column{Name: name, Type: "text"}
@@ -114,44 +112,65 @@ type document struct {
 	values object
 	// failure is the first column that failed, null for `where`, and nil when nothing did.
 	failure json.RawMessage
+	// witnessed is set when the witnesses of a create may read its row.
+	witnessed bool
 }
 
 func (d *document) good() bool { return d != nil && d.failure == nil }
 
-// evaluate returns nil for a record that the filter passes over.
-func (c *checker) evaluate(record object) *document {
-	input := record.only(c.fields)
-	d, known := c.evaluated[string(input)]
-	if !known {
-		d = c.run(input)
-		c.evaluated[string(input)] = d
-	}
-	if d == nil {
-		return nil
-	}
-	return &document{record: record, values: d.values, failure: d.failure}
+// An outcome is all that the filter makes of a record: its rows by their items, or a document's failure.
+type outcome struct {
+	rows    map[int]object
+	failure json.RawMessage
 }
 
-// run is evaluate for the JSON of a record's fields. Its document has no record.
-func (c *checker) run(fields []byte) *document {
-	var kept json.RawMessage
+func (o outcome) kept() bool { return o.failure != nil || len(o.rows) > 0 }
+
+// rejects stands for an item when the rejects of a record with items are judged.
+const rejects = -1
+
+// evaluate returns nil for a record that gives nothing for the item that is being judged.
+func (c *checker) evaluate(record object) *document {
+	o := c.outcomeOf(record)
+	if values, ok := o.rows[c.item]; ok {
+		return &document{record: record, values: values, witnessed: c.Plan.Witnesses}
+	} else if o.failure != nil && (c.item == rejects || !c.Plan.Shape.Items) {
+		return &document{record: record, failure: o.failure, witnessed: c.Plan.Witnesses}
+	}
+	return nil
+}
+
+func (c *checker) outcomeOf(record object) outcome {
+	key := string(record.only(c.varying))
+	o, known := c.evaluated[key]
+	if !known {
+		o = c.run(record.only(c.fields))
+		c.evaluated[key] = o
+	}
+	return o
+}
+
+// run takes the JSON of a record's fields.
+func (c *checker) run(fields []byte) outcome {
 	input, err := grammar.DecodeRecord(fields)
-	undecoded := err != nil
-	if !undecoded {
-		kept, err = c.where.Evaluate(input)
+	if err != nil {
+		return outcome{failure: null}
+	} else if !grammar.Preselects(c.condition, input) {
+		return outcome{}
 	}
-	switch {
-	case err != nil && (undecoded || grammar.Preselects(c.condition, input)):
-		return &document{failure: null}
-	case string(kept) != "true":
-		return nil
+	rows, failed := c.evaluator.Rows(input)
+	if failed != nil {
+		return outcome{failure: encode(failed.Column)}
 	}
-	d := &document{values: object{}}
-	for _, col := range c.Plan.Columns {
-		if d.values[col.held()], err = col.program.Evaluate(input); err != nil {
-			d.failure = encode(col.Name)
-			break
+	o := outcome{rows: map[int]object{}}
+	for _, row := range rows {
+		values := object{}
+		for i, col := range c.Plan.Columns {
+			values[col.held()] = row.Values[i]
+		}
+		if o.rows[row.Item] = values; c.Plan.Shape.Items {
+			values[catalog.ItemColumn] = encode(row.Item)
 		}
 	}
-	return d
+	return o
 }

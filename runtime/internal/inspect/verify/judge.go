@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // judge compares what is stored under one key with what PQS's records under it give.
@@ -21,6 +23,32 @@ func (c *checker) judge(records, stored []object) (best verdict) {
 	if len(records) == 0 {
 		return c.compare(nil, stored, true)
 	}
+	if !c.Plan.Shape.Items {
+		return c.judgeItem(records, stored)
+	}
+	items := map[int][]object{rejects: nil}
+	for _, record := range records {
+		for item := range c.outcomeOf(record).rows {
+			items[item] = nil
+		}
+	}
+	for _, row := range stored {
+		item := rejects
+		if !row.has(rejected) {
+			item = int(row.number(catalog.ItemColumn))
+		}
+		items[item] = append(items[item], row)
+	}
+	for _, c.item = range slices.Sorted(maps.Keys(items)) {
+		v := c.judgeItem(records, items[c.item])
+		best.matching, best.notCheckable = best.matching+v.matching, best.notCheckable+v.notCheckable
+		best.differences, best.removed = append(best.differences, v.differences...), append(best.removed, v.removed...)
+	}
+	return best
+}
+
+// judgeItem takes the outcome that is nearest to what is stored.
+func (c *checker) judgeItem(records, stored []object) (best verdict) {
 	var row object
 	if i := find(stored, ""); i >= 0 {
 		row = stored[i]

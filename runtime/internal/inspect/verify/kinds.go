@@ -10,6 +10,8 @@ type kind struct {
 	feeds []feed
 	// byPosition is set when a row's key is its offset and node, and not its contract alone.
 	byPosition bool
+	// transactions is set when those are the records.
+	transactions bool
 	// holdsContracts is set when an archive ends a row.
 	holdsContracts bool
 	// expect returns each set of rows and rejects that the records of one key may rightly have given.
@@ -31,7 +33,7 @@ var feeds = []feed{{"creates", "created", "create_event_id"}, {"exercises", "exe
 
 // kindOf picks, by what the catalog says of a shape, the rules that its rows are recomputed by.
 func kindOf(shape catalog.Shape, objects catalog.Objects) kind {
-	k := kind{byPosition: shape.Records == "exercises", holdsContracts: shape.EndedBy != "", prunable: eventPrunable}
+	k := kind{byPosition: shape.Records != "creates", transactions: shape.Records == "transactions", holdsContracts: shape.EndedBy != "", prunable: eventPrunable}
 	for _, f := range feeds {
 		if _, read := objects.Events[catalog.Event(f.Event)]; read {
 			k.feeds = append(k.feeds, f)
@@ -67,7 +69,7 @@ func expectExercise(c *checker, records []object, _ object) [][]object {
 func (d *document) identity() object {
 	r := d.record
 	readers := []string{"signatories"}
-	if r.text("event_type") == "exercised" {
+	if r.text("event_type") == "exercised" || d.witnessed {
 		readers = append(readers, "witnesses", "controllers")
 	}
 	if r.text("event_type") != "exercised" || r.is("consuming") {

@@ -9,12 +9,13 @@ import (
 // choose returns the one document of an event: the template's, or else the first view's.
 // The records are read with changes applied.
 func (c *checker) choose(records []object, event string, changes object) (chosen *document) {
+	found := false
 	for _, record := range records {
-		if record.text("event_type") != event || (chosen != nil && record.text("payload_type") != "template") {
+		if record.text("event_type") != event || (found && record.text("payload_type") != "template") {
 			continue
 		}
-		if d := c.evaluate(record.with(changes)); d != nil {
-			chosen = d
+		if record = record.with(changes); c.outcomeOf(record).kept() {
+			chosen, found = c.evaluate(record), true
 		}
 	}
 	return chosen
@@ -82,6 +83,14 @@ func unmoved(origin int64, stored object) object {
 	}
 }
 
+// elsewhere gives other values to what a create takes from the transaction and the node that it stands on.
+func elsewhere(before object) object {
+	unknown := encode("?")
+	return before.with(before.child("create_event_id")).with(object{
+		"witnesses": encode([]string{}), "transaction_id": unknown, "workflow_id": unknown, "synchronizer_id": unknown, "record_time": encode("0001-01-01T00:00:00+00:00"),
+	})
+}
+
 // unarchived gives the archive fields of a create that is read while the contract is live.
 func unarchived(record object) object {
 	return object{
@@ -110,7 +119,7 @@ func (c *checker) settled(d *document, changes ...object) *document {
 			}
 		}
 	}
-	return &document{record: d.record, values: values}
+	return &document{record: d.record, values: values, witnessed: d.witnessed}
 }
 
 // contractRows returns a contract's rejects and its row. A column that cannot be
@@ -132,8 +141,7 @@ func (c *checker) contractRows(records []object, create, archive *document, befo
 		create = c.settled(create, unarchived(create.record), archivedAtOnce(create.record))
 	}
 	if create.good() && before != nil {
-		position := before.child("create_event_id")
-		create = c.settled(create, before.with(position).with(object{"witnesses": encode([]string{})}))
+		create = c.settled(create, elsewhere(before))
 	}
 	if archive.good() && before != nil {
 		archive = c.settled(archive, before)

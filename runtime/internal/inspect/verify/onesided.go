@@ -19,7 +19,7 @@ func (c *checker) readings(records []object, event string, stored object) (docum
 		before = unmoved(origin, stored)
 		change := before
 		if event == "created" {
-			change = before.with(before.child("create_event_id")).with(object{"witnesses": encode([]string{})})
+			change = elsewhere(before)
 		}
 		looks, changes = append(looks, change), append(changes, change)
 	}
@@ -60,7 +60,9 @@ func expectCreate(c *checker, records []object, stored object) (outcomes [][]obj
 	for _, d := range documents {
 		rows := d.outcome()
 		if before != nil && rows != nil {
-			forgetCreate(rows[0])
+			if forgetCreate(rows[0]); c.Plan.Witnesses {
+				delete(rows[0], "_readers") // A seed knows no witnesses but the stakeholders.
+			}
 		}
 		outcomes = append(outcomes, rows)
 	}

@@ -50,11 +50,13 @@ type Difference struct {
 	// Kind is "missing", "extra", "changed", or "redacted" for a row that should have been erased.
 	Kind string `json:"kind"`
 	// Reject is set when it is an entry of cindex._rejects.
-	Reject     bool               `json:"reject,omitempty"`
-	ContractID string             `json:"contract_id"`
-	Offset     int64              `json:"offset"`
-	NodeID     int64              `json:"node_id"`
-	Columns    []ColumnDifference `json:"columns,omitempty"`
+	Reject     bool   `json:"reject,omitempty"`
+	ContractID string `json:"contract_id"`
+	Offset     int64  `json:"offset"`
+	NodeID     int64  `json:"node_id"`
+	// Item is the row's _item, in an index that has `each`.
+	Item    json.RawMessage    `json:"item,omitempty"`
+	Columns []ColumnDifference `json:"columns,omitempty"`
 	// Group stands for the contract and its position in a rollup: an object of the group's columns.
 	Group json.RawMessage `json:"group,omitempty"`
 	// Base is set when the group's totals are those of the rows that retention has removed.
@@ -71,6 +73,9 @@ func (d Difference) Subject() string {
 		return "group: " + string(d.Group)
 	case d.Reject:
 		thing = "reject"
+	}
+	if d.Item != nil {
+		thing = "item " + string(d.Item)
 	}
 	return fmt.Sprintf("%s: contract %s (offset %d, node %d)", thing, d.ContractID, d.Offset, d.NodeID)
 }
@@ -94,7 +99,7 @@ type verdict struct {
 func (v *verdict) differ(kind string, row object, columns []ColumnDifference) {
 	v.differences = append(v.differences, Difference{
 		Kind: kind, Reject: row.has(rejected), ContractID: row.text("_contract_id"),
-		Offset: row.number("_offset"), NodeID: row.number("_node_id"), Columns: columns,
+		Offset: row.number("_offset"), NodeID: row.number("_node_id"), Item: row["_item"], Columns: columns,
 	})
 }
 

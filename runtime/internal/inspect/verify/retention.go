@@ -34,7 +34,7 @@ func (c *checker) tally(stored []object, v verdict) {
 // lacksInput reports whether the rollup reads a value that cannot be recomputed for the row.
 func (r *rollup) lacksInput(row object) bool {
 	unknown := func(col column) bool { return col.Name != "" && row[col.held()] == nil }
-	return slices.ContainsFunc(r.groupColumns(), unknown) ||
+	return slices.ContainsFunc(r.groupColumns(), unknown) || row["_offset"] == nil && slices.ContainsFunc(r.Values, aggregate.byPlace) ||
 		slices.ContainsFunc(r.Values, func(a aggregate) bool { return unknown(a.input) })
 }
 

@@ -8,21 +8,21 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cindex-project/cindex/sqlgen/catalog"
+
 	"github.com/jackc/pgx/v5"
 )
 
 // A rollup adds up its index's rows again as they pass. It holds one entry for each group.
 type rollup struct {
-	ID, Name string
-	GroupBy  []string `json:"group_by"`
-	Bucket   *struct {
-		Column  string
-		Seconds int64
-	}
+	ID, Name  string
+	GroupBy   []string `json:"group_by"`
+	Bucket    *catalog.Bucket
 	Values    []aggregate
 	VisibleTo string `json:"visible_to"`
 
 	index    *checker
+	zone     *time.Location
 	expected groups
 	// unsure is set when PQS no longer shows all that the base was made of.
 	unsure bool
@@ -36,11 +36,15 @@ type part struct {
 
 type groups map[part]*totals
 
-func (r *rollup) prepare(c *checker) {
+func (r *rollup) prepare(c *checker) (err error) {
 	r.index, r.expected = c, groups{}
 	for i := range r.Values {
 		r.Values[i].input = c.column(r.Values[i].Column)
 	}
+	if r.Bucket != nil {
+		r.zone, err = time.LoadLocation(r.Bucket.TimeZone)
+	}
+	return err
 }
 
 // groupColumns returns the columns that tell groups apart.
@@ -78,12 +82,14 @@ func (r *rollup) count(row object, base bool) {
 	grouped := row
 	if r.Bucket != nil {
 		held := r.index.column(r.Bucket.Column).held()
-		grouped = row.with(object{held: bucket(row.get(held), r.Bucket.Seconds)})
+		grouped = row.with(object{held: r.bucket(row.get(held))})
 	}
 	t := r.totalsOf(r.expected, grouped, base, r.visible(row))
 	t.rows++
 	for i, a := range r.Values {
-		if row.has(a.input.held()) {
+		if row.has(a.input.held()) && a.byPlace() {
+			a.add(&t.values[i], 1, encode(placed{r.index.place(row), row[a.input.held()]}))
+		} else if row.has(a.input.held()) {
 			a.add(&t.values[i], 1, row[a.input.held()])
 		}
 	}
@@ -92,15 +98,6 @@ func (r *rollup) count(row object, base bool) {
 // visible reports whether the party that a group is shown to may read the row itself.
 func (r *rollup) visible(row object) bool {
 	return r.VisibleTo != "" && slices.Contains(decode[[]string](row["_readers"]), row.text(r.index.column(r.VisibleTo).held()))
-}
-
-// bucket returns the start of the period that holds a time. Periods count from the Unix epoch.
-func bucket(value json.RawMessage, seconds int64) json.RawMessage {
-	at, err := instant(value)
-	if err != nil {
-		return value
-	}
-	return encode(time.Unix(at.Unix()-(at.Unix()%seconds+seconds)%seconds, 0).UTC())
 }
 
 // readParts adds up what the rollup's table holds.
@@ -112,7 +109,7 @@ func (r *rollup) readParts(ctx context.Context, tx pgx.Tx) (groups, error) {
 		t := r.totalsOf(stored, row, row.is("_base"), row.is("_visible"))
 		t.rows += row.number("_rows")
 		for i, a := range r.Values {
-			a.add(&t.values[i], row.number(fmt.Sprint("_count_", i+1)), row.get(fmt.Sprint("_value_", i+1)))
+			a.add(&t.values[i], row.number(fmt.Sprint("_count_", i+1)), a.fromPart(row.get(fmt.Sprint("_value_", i+1))))
 		}
 		clear(row)
 		return nil

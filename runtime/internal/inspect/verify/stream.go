@@ -64,8 +64,11 @@ func (c *checker) openRecords(ctx context.Context, tx pgx.Tx) (*stream, error) {
 	if from > to || len(names) == 0 {
 		return &stream{ended: true}, nil
 	}
+	if c.kind.transactions {
+		return declare(ctx, tx, "records", statement("transactions", c.ofTransaction), from, to)
+	}
 	var columns []string
-	if err := tx.QueryRow(ctx, statement("columns", nil), c.kind.recordType(), slices.Concat(judged, c.fields)).Scan(&columns); err != nil {
+	if err := tx.QueryRow(ctx, statement("columns", nil), c.kind.recordType(), slices.Concat(judged, slices.DeleteFunc(slices.Clone(c.fields), func(name string) bool { return slices.Contains(c.ofTransaction, name) }))).Scan(&columns); err != nil {
 		return nil, err
 	}
 	type read struct {
@@ -82,9 +85,9 @@ func (c *checker) openRecords(ctx context.Context, tx pgx.Tx) (*stream, error) {
 	}
 	return declare(ctx, tx, "records", statement("records", struct {
 		ByPosition, HoldsContracts bool
-		Columns                    []string
+		Columns, OfTransaction     []string
 		Reads                      []read
-	}{c.kind.byPosition, c.kind.holdsContracts, columns, reads}), args...)
+	}{c.kind.byPosition, c.kind.holdsContracts, columns, c.ofTransaction, reads}), args...)
 }
 
 // fill leaves the batch empty only at the end.

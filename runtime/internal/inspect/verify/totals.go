@@ -3,6 +3,7 @@ package verify
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"math/big"
 	"strings"
 )
@@ -30,6 +31,39 @@ func (a aggregate) sums() bool     { return a.Function == "sum" || a.Function ==
 func (a aggregate) counts() bool   { return a.sums() || (a.Function == "count" && a.Column != "") }
 func (a aggregate) compares() bool { return a.Function == "min" || a.Function == "max" }
 
+func (a aggregate) byPlace() bool { return a.Function == "first" || a.Function == "last" }
+
+// placed is the extreme of first or last.
+type placed struct {
+	Place string
+	Value json.RawMessage
+}
+
+// place spells a row's place in ledger order as text that sorts in that order.
+func (c *checker) place(row object) string {
+	var parts []string
+	for _, name := range c.Plan.Shape.Order {
+		if name == "_contract_id" {
+			parts = append(parts, row.text(name))
+		} else {
+			parts = append(parts, fmt.Sprintf("%019d", row.number(name)+1))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+// fromPart reads a total as a rollup's table holds it.
+func (a aggregate) fromPart(value json.RawMessage) json.RawMessage {
+	pair := decode[[]string](value)
+	switch {
+	case !a.byPlace() || len(pair) < 2:
+		return value
+	case a.input.Type == "text" || a.input.Type == "timestamptz":
+		return encode(placed{pair[0], encode(pair[1])})
+	}
+	return encode(placed{pair[0], json.RawMessage(pair[1])})
+}
+
 // add takes in count values, of which value is the sum or the extreme.
 func (a aggregate) add(t *total, count int64, value json.RawMessage) {
 	t.count += count
@@ -37,6 +71,10 @@ func (a aggregate) add(t *total, count int64, value json.RawMessage) {
 	case bytes.Equal(value, null):
 	case a.sums():
 		t.sum.Add(&t.sum, number(value))
+	case a.byPlace():
+		if t.extreme == nil || decode[placed](value).Place < decode[placed](t.extreme).Place == (a.Function == "first") {
+			t.extreme = value
+		}
 	case !a.compares():
 	case t.extreme == nil,
 		a.Function == "min" && order(a.input.Type, value, t.extreme) < 0,
@@ -53,7 +91,11 @@ func (a aggregate) differences(stored, expected *total) (columns []ColumnDiffere
 	if stored.sum.Cmp(&expected.sum) != 0 {
 		columns = append(columns, ColumnDifference{a.Name + " (sum)", decimal(&stored.sum), decimal(&expected.sum)})
 	}
-	if got, want := orNull(stored.extreme), orNull(expected.extreme); !same(a.input.Type, got, want) {
+	got, want := orNull(stored.extreme), orNull(expected.extreme)
+	if a.byPlace() {
+		got, want = orNull(decode[placed](got).Value), orNull(decode[placed](want).Value)
+	}
+	if !same(a.input.Type, got, want) {
 		columns = append(columns, ColumnDifference{a.Name, got, want})
 	}
 	return columns

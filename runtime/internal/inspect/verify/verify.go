@@ -122,7 +122,9 @@ func verifyWithRollups(ctx context.Context, tx pgx.Tx, d definition, limit int) 
 		return nil, err
 	}
 	for _, r := range c.Rollups {
-		r.prepare(c)
+		if err := r.prepare(c); err != nil {
+			return nil, err
+		}
 	}
 	index, err := c.verifyRows(ctx, tx, limit)
 	if err != nil {

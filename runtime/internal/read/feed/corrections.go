@@ -33,6 +33,7 @@ type correction struct {
 	Offset           int64
 	Node             int32
 	Contract, RowKey string
+	Ordinal          int32
 	TransactionID    *string
 	EffectiveAt      pgtype.Timestamptz
 	Template         string
@@ -41,15 +42,19 @@ type correction struct {
 }
 
 func (c correction) position() query.Position {
-	return query.Position{Offset: c.Offset, Node: c.Node, Stage: c.Stage, Contract: c.Contract}
+	return query.Position{Offset: c.Offset, Node: c.Node, Stage: c.Stage, Contract: c.Contract, Ordinal: c.Ordinal}
 }
 
 // rowKey names the row of an event, as the log does.
 func rowKey(p query.Position) string {
+	key := p.Contract
 	if p.Stage == query.Exercised {
-		return fmt.Sprint(p.Offset, ":", p.Node)
+		key = fmt.Sprint(p.Offset, ":", p.Node)
 	}
-	return p.Contract
+	if p.Ordinal > 0 {
+		return fmt.Sprint(key, "#", p.Ordinal)
+	}
+	return key
 }
 
 // corrections reads those of a track within a scope. The rest of the query has its arguments from $5 on.
@@ -96,7 +101,7 @@ func (r *reading) correct(ctx context.Context, l *track, at place) (items []item
 	if !steady {
 		scope = l.wideScope
 	}
-	due, err := r.corrections(ctx, l, scope, dueSQL, at.Corrected, at.First, at.Offset, at.Node, at.Stage, at.Contract, limit)
+	due, err := r.corrections(ctx, l, scope, dueSQL, at.Corrected, at.First, at.Offset, at.Node, at.Stage, at.Contract, at.Ordinal, limit)
 	if err != nil {
 		return nil, at, err
 	}

@@ -50,7 +50,7 @@ func endOf(offset int64) query.Position {
 }
 
 func compare(a, b query.Position) int {
-	return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Node, b.Node), cmp.Compare(a.Stage, b.Stage), strings.Compare(a.Contract, b.Contract))
+	return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Node, b.Node), cmp.Compare(a.Stage, b.Stage), strings.Compare(a.Contract, b.Contract), cmp.Compare(a.Ordinal, b.Ordinal))
 }
 
 func earlier(a, b query.Position) query.Position {
@@ -91,7 +91,7 @@ func invalidCursor(text string) error {
 
 func (s cursorState) valid() bool {
 	for _, p := range s.Places {
-		if !storable(p.Contract) || !storable(p.Sweep.At.Contract) || min(p.Resets, p.Started, p.Sweep.Number, int(p.Stage)) < 0 ||
+		if !storable(p.Contract) || !storable(p.Sweep.At.Contract) || min(p.Resets, p.Started, p.Sweep.Number, int(p.Stage), int(p.Ordinal), int(p.Sweep.At.Ordinal)) < 0 ||
 			max(p.Resets, p.Started, int(p.Stage)) > math.MaxInt32 || p.First < 0 {
 			return false
 		}

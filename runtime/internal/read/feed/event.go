@@ -3,7 +3,6 @@ package feed
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
@@ -55,12 +54,14 @@ type Event struct {
 	Subscription string `json:"subscription"`
 	Index        string `json:"index"`
 	// Feed is what ids call the index, if that is not its name.
-	Feed           string          `json:"feed,omitempty"`
-	Offset         int64           `json:"offset"`
-	NodeID         int32           `json:"node_id"`
-	TransactionID  *string         `json:"transaction_id"`
-	EffectiveAt    *string         `json:"effective_at"`
-	ContractID     string          `json:"contract_id"`
+	Feed          string  `json:"feed,omitempty"`
+	Offset        int64   `json:"offset"`
+	NodeID        int32   `json:"node_id"`
+	TransactionID *string `json:"transaction_id"`
+	EffectiveAt   *string `json:"effective_at"`
+	ContractID    string  `json:"contract_id"`
+	// Item is the row's _item, in an index that has `each`.
+	Item           *int32          `json:"item,omitempty"`
 	TemplateFQN    string          `json:"template_fqn"`
 	Parties        []string        `json:"parties"`
 	ParticipantID  *string         `json:"participant_id"`
@@ -71,7 +72,7 @@ type Event struct {
 // RowName is the same for all events of one exercise, and is empty unless this one retracts it or gives it again.
 func (e Event) RowName() string {
 	if id, _ := parseID(e.ID); e.Kind == Retracted || e.Kind == Exercised && (id.revision > 0 || id.sweep > 0) {
-		return fmt.Sprint(e.Offset, ":", e.NodeID)
+		return rowKey(id.as(query.Exercised))
 	}
 	return ""
 }
@@ -91,6 +92,12 @@ func (r *reading) envelope(l *track, id identity, h query.Happening) Event {
 	event := Event{
 		ID: id.String(), Kind: kinds[id.Stage], Subscription: l.subscription, Index: l.Name, Offset: id.Offset, NodeID: id.Node, ContractID: id.Contract,
 		TransactionID: h.TransactionID, EffectiveAt: h.EffectiveAt, TemplateFQN: h.Template, Parties: h.Parties, Document: h.Document,
+	}
+	if id.Ordinal > 0 {
+		event.Item = new(id.Ordinal - 1)
+	}
+	if l.index != nil && l.index.Shape.Records == "transactions" {
+		event.ContractID = ""
 	}
 	if l.Feed != l.Name {
 		event.Feed = l.Feed

@@ -54,7 +54,7 @@ func (r *reading) get(ctx context.Context, l *track, wanted []identity) (events 
 				events = append(events, r.rewound(l, id.epoch, id.Offset))
 			}
 		case id.Stage == retractedStage:
-			keys, positions = append(keys, id.Contract, rowKey(id.as(query.Exercised))), append(positions, id.as(query.Created), id.as(query.Exercised), id.as(query.Archived))
+			keys, positions = append(keys, rowKey(id.as(query.Created)), rowKey(id.as(query.Exercised))), append(positions, id.as(query.Created), id.as(query.Exercised), id.as(query.Archived))
 		case slices.Contains(l.kinds, kinds[id.Stage]):
 			keys, positions = append(keys, rowKey(id.Position)), append(positions, id.Position)
 		}

@@ -33,7 +33,7 @@ func (i identity) as(stage query.Stage) query.Position {
 
 var (
 	plainContract = regexp.MustCompile(`^[0-9A-Za-z]*$`)
-	idPattern     = regexp.MustCompile(`^(\d{1,10})-(\d{1,18})-(\d{1,10}|x)-([a-z]+)-([a-z][a-z0-9_]*)-(_?[0-9A-Za-z]*)(?:-r(\d{1,18}))?(?:-s(\d{1,9}))?$`)
+	idPattern     = regexp.MustCompile(`^(\d{1,10})-(\d{1,18})-(\d{1,10}|x)-([a-z]+)-([a-z][a-z0-9_]*)-(_?[0-9A-Za-z]*)(?:-i(\d{1,9}))?(?:-r(\d{1,18}))?(?:-s(\d{1,9}))?$`)
 )
 
 func (i identity) String() string {
@@ -47,6 +47,9 @@ func (i identity) String() string {
 		contract = "_" + hex.EncodeToString([]byte(contract))
 	}
 	text := fmt.Sprintf("%d-%d-%s-%s-%s-%s", i.epoch, offset, node, kinds[i.Stage], i.feed, contract)
+	if i.Ordinal > 0 {
+		text += fmt.Sprint("-i", i.Ordinal-1)
+	}
 	if i.revision > 0 {
 		text += fmt.Sprint("-r", i.revision)
 	}
@@ -65,9 +68,12 @@ func parseID(text string) (identity, bool) {
 	epoch, _ := strconv.Atoi(parts[1])
 	offset, _ := strconv.ParseInt(parts[2], 10, 64)
 	node, _ := strconv.ParseInt(strings.Replace(parts[3], "x", "-1", 1), 10, 32)
-	revision, _ := strconv.ParseInt(parts[7], 10, 64)
-	sweep, _ := strconv.Atoi(parts[8])
+	revision, _ := strconv.ParseInt(parts[8], 10, 64)
+	sweep, _ := strconv.Atoi(parts[9])
 	id := identity{epoch, parts[5], query.Position{Offset: offset, Node: int32(node), Stage: Kind(parts[4]).stage(), Contract: parts[6]}, revision, sweep}
+	if item, err := strconv.ParseInt(parts[7], 10, 32); err == nil {
+		id.Ordinal = int32(item) + 1
+	}
 	if spelt, escaped := strings.CutPrefix(id.Contract, "_"); escaped {
 		raw, _ := hex.DecodeString(spelt)
 		id.Contract = string(raw)

@@ -87,12 +87,12 @@ func (r *reading) placeAfter(ctx context.Context, id identity, l *track) (place,
 		}
 	}
 	if id.Stage != rewoundStage && l.Feed != id.feed {
-		if at.Contract = ""; l.Feed < id.feed {
+		if at.Contract, at.Ordinal = "", 0; l.Feed < id.feed {
 			at.Stage++
 		}
 	}
 	const advice = ", so an id is no position there: resume with the answer's cursor, or with from_offset"
-	corrected, err := r.corrections(ctx, l, l.scope, unsureSQL, at.Offset, at.Node, at.Stage, at.Contract)
+	corrected, err := r.corrections(ctx, l, l.scope, unsureSQL, at.Offset, at.Node, at.Stage, at.Contract, at.Ordinal)
 	if len(corrected) > 0 || id.Stage == retractedStage || id.sweep > 0 {
 		return at, refuse(PositionLost, "index %s has had corrections since that event"+advice, l.Name)
 	}

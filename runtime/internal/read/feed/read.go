@@ -22,7 +22,8 @@ type found struct {
 
 func inOrder(a, b found) int {
 	return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(a.Node, b.Node), cmp.Compare(a.Stage, b.Stage),
-		strings.Compare(a.track.Feed, b.track.Feed), strings.Compare(a.Contract, b.Contract), strings.Compare(a.track.subscription, b.track.subscription))
+		strings.Compare(a.track.Feed, b.track.Feed), strings.Compare(a.Contract, b.Contract), cmp.Compare(a.Ordinal, b.Ordinal),
+		strings.Compare(a.track.subscription, b.track.subscription))
 }
 
 // Read returns up to limit events after a cursor, holding only those within scope. Whatever has changed about those

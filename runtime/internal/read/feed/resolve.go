@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/cindex-project/cindex/grammar"
+
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 )
 
@@ -82,13 +84,23 @@ func Resolve(ctx context.Context, db pg.Querier, configured []Subscription, para
 
 func (s Subscription) resolve(ctx context.Context, parameters Parameters) (Subscription, error) {
 	problems := []error{s.Check()}
-	s.Parties = slices.Clone(s.Parties)
-	for i, party := range s.Parties {
-		s.Parties[i] = partyParameter.ReplaceAllStringFunc(party, func(reference string) string {
+	given := s.Parties
+	s.Parties = slices.Clone(given[:0])
+	for _, party := range given {
+		var listed []string
+		isList := false
+		filled := partyParameter.ReplaceAllStringFunc(party, func(reference string) string {
 			value, err := parameters(ctx, reference[2:len(reference)-2])
+			if listed, isList = grammar.ParseList(value); isList && reference != party {
+				err = fmt.Errorf("%s is a list, so it must be a whole entry of parties", reference)
+			}
 			problems = append(problems, err)
 			return value
 		})
+		if !isList {
+			listed = []string{filled}
+		}
+		s.Parties = append(s.Parties, listed...)
 	}
 	return s, errors.Join(problems...)
 }

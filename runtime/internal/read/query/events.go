@@ -33,6 +33,8 @@ type Position struct {
 	Node     int32  `json:"n"`
 	Stage    Stage  `json:"s,omitempty"`
 	Contract string `json:"c,omitempty"`
+	// Ordinal is one more than the row's _item, or 0 if it has none.
+	Ordinal int32 `json:"i,omitempty"`
 }
 
 // Happening is a row as one event left it.
@@ -169,7 +171,7 @@ func readEvents(ctx context.Context, tx pgx.Tx, scope Scope, b *builder, request
 
 func (r *scanner) happening(rows pgx.Rows, stage Stage) (Happening, error) {
 	event, at := Happening{Position: Position{Stage: stage}}, pgtype.Timestamptz{}
-	targets := []any{&event.Offset, &event.Node, &event.Contract, &event.TransactionID, &at, &event.Template, &event.Parties}
+	targets := []any{&event.Offset, &event.Node, &event.Contract, &event.Ordinal, &event.TransactionID, &at, &event.Template, &event.Parties}
 	for _, c := range r.outputs {
 		targets = append(targets, c.target())
 	}
@@ -191,6 +193,16 @@ func SpellTime(at pgtype.Timestamptz) *string {
 // eventOrder is the order of one stage's events.
 var eventOrder = []term{{sql: `d."_offset"`, kind: catalog.Bigint}, {sql: `d."_node_id"`, kind: catalog.Integer}, {sql: `d."_contract_id"`, kind: catalog.Text}}
 
+var itemTerm = term{sql: `d."` + contract.ItemColumn + `"`, kind: catalog.Integer}
+
+// ordinal is the SQL for a row's Position.Ordinal.
+func (b *builder) ordinal() string {
+	if b.index.Shape.Items {
+		return itemTerm.sql + " + 1"
+	}
+	return "0"
+}
+
 func (b *builder) events(scope Scope, outputs []output, request EventRequest) string {
 	views := b.index.Objects.Events[stageEvents[request.Stage]]
 	view := views.Rows
@@ -202,14 +214,18 @@ func (b *builder) events(scope Scope, outputs []output, request EventRequest) st
 		cells[i] = cellSQL(o.sql, o.kind)
 	}
 	after := request.After
-	terms, position := b.withTie(eventOrder, []*string{new(fmt.Sprint(after.Offset)), new(fmt.Sprint(after.Node)), &after.Contract})
+	terms, position := slices.Clip(eventOrder), []*string{new(fmt.Sprint(after.Offset)), new(fmt.Sprint(after.Node)), &after.Contract}
+	if b.index.Shape.Items {
+		terms, position = append(terms, itemTerm), append(position, new(fmt.Sprint(after.Ordinal-1)))
+	}
+	terms, position = b.withTie(terms, position)
 	rows := b.rowsOf(internalName(view), scope, b.eventRange(request, terms, position))
 	if !b.byContract(eventOrder[2].sql) {
-		terms = terms[:2] // The offset and the node are the key.
+		terms = slices.Delete(slices.Clone(terms), 2, 3) // The offset and the node tell records apart.
 	}
 	with, _ := b.withAudiences()
-	return fmt.Sprintf("%s SELECT d._offset, d._node_id, d._contract_id, d._transaction_id, d._effective_at, d._template_fqn, d._readers, %s FROM (%s) AS d ORDER BY %s",
-		with, strings.Join(cells, ", "), b.first("*", rows, terms, request.Limit+1), orderBy(terms))
+	return fmt.Sprintf("%s SELECT d._offset, d._node_id, d._contract_id, %s, d._transaction_id, d._effective_at, d._template_fqn, d._readers, %s FROM (%s) AS d ORDER BY %s",
+		with, b.ordinal(), strings.Join(cells, ", "), b.first("*", rows, terms, request.Limit+1), orderBy(terms))
 }
 
 func (b *builder) number(n int64) string { return b.bind(literal{fmt.Sprint(n), catalog.Bigint}) }
@@ -237,9 +253,10 @@ func (b *builder) eventRange(request EventRequest, terms []term, position []*str
 }
 
 func (b *builder) eventsAt(positions []Position) string {
-	var offsets, nodes, contracts []string
+	var offsets, nodes, contracts, ordinals []string
 	for _, at := range positions {
 		offsets, nodes, contracts = append(offsets, fmt.Sprint(at.Offset)), append(nodes, fmt.Sprint(at.Node)), append(contracts, at.Contract)
+		ordinals = append(ordinals, fmt.Sprint(at.Ordinal))
 	}
 	o, n, c := b.bind(arrayLiteral(offsets, catalog.Bigint)), b.bind(arrayLiteral(nodes, catalog.Bigint)), b.bind(arrayLiteral(contracts, catalog.Text))
 	key := "d._offset = ANY (" + o + ")"
@@ -247,5 +264,6 @@ func (b *builder) eventsAt(positions []Position) string {
 		key = amongContracts(c)
 	}
 	// IS TRUE keeps this a test of the rows that the key finds, and not a join that the planner might start from.
-	return fmt.Sprintf("%s AND ((d._offset, d._node_id, d._contract_id) IN (SELECT * FROM unnest(%s, %s, %s))) IS TRUE", key, o, n, c)
+	return fmt.Sprintf("%s AND ((d._offset, d._node_id, d._contract_id, %s) IN (SELECT * FROM unnest(%s, %s, %s, %s))) IS TRUE",
+		key, b.ordinal(), o, n, c, b.bind(arrayLiteral(ordinals, catalog.Bigint)))
 }

@@ -91,7 +91,7 @@ func columnSQL(column catalog.Column) string {
 
 const contractID = "_contract_id"
 
-// byContract reports whether sql is the contract's id in an index that has one row for each. Such rows have a key and a tie column.
+// byContract reports whether sql is the contract's id in an index that has the rows of one record for each. Such rows have a key and a tie column.
 func (b *builder) byContract(sql string) bool {
 	return sql == `d."`+contractID+`"` && slices.Equal(b.index.Shape.Key, []string{contractID})
 }

@@ -159,7 +159,10 @@ func equalLiteral(column catalog.Type, operand any) (literal, error) {
 }
 
 func (b *builder) among(column catalog.Type, value string, kind catalog.Type, texts []string) string {
-	if column == catalog.JSON {
+	if column == catalog.JSON && kind == catalog.Text {
+		// In this form a database index on the column serves it.
+		return value + " = ANY (ARRAY(SELECT to_jsonb(unnest(" + b.bind(arrayLiteral(texts, kind)) + "))))"
+	} else if column == catalog.JSON {
 		value = jsonAs(kind, value)
 	}
 	switch {

@@ -56,11 +56,11 @@ func (b *builder) terms(sort []Order) ([]term, error) {
 	return terms, nil
 }
 
-// withTie puts the tie column before a contract id that ends an order, which changes no row's place.
+// withTie puts the tie column before a contract id that ends an order, or that only the item follows, which changes no row's place.
 // A position, unless nil, gains a value to match.
 func (b *builder) withTie(terms []term, position []*string) ([]term, []*string) {
-	last := len(terms) - 1
-	if !b.byContract(terms[last].sql) {
+	last := slices.IndexFunc(terms, func(t term) bool { return b.byContract(t.sql) })
+	if last < 0 || slices.ContainsFunc(terms[last+1:], func(t term) bool { return t.sql != itemTerm.sql }) {
 		return terms, position
 	}
 	if position != nil {

@@ -92,7 +92,7 @@ func (b *builder) wanted(request Request) (string, error) {
 		if _, ok := b.index.Column("_archived_at_offset"); !ok {
 			return "", refuse(InvalidRequest, "live needs an index of contracts, and %s is %s", b.index.Name, kindOf(b.index))
 		}
-		parts = append(parts, "d._archived_at_offset IS NULL AND NOT d._divulged_only")
+		parts = append(parts, "d._live")
 	}
 	if request.Filter != nil {
 		filter, err := b.condition(request.Filter, 0)

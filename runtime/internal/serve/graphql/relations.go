@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cindex-project/cindex/sqlgen/catalog"
+
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
 )
 
@@ -30,10 +32,10 @@ type level struct {
 
 // identity names the columns by which a row is found again. An archive moves a contract's row, but keeps its id.
 func (t *table) identity() []string {
-	if t.Live() {
-		return []string{"_contract_id"}
+	if t.Shape.Items {
+		return append(slices.Clip(t.Shape.Key), catalog.ItemColumn)
 	}
-	return []string{"_contract_id", "_node_id", "_offset"}
+	return t.Shape.Key
 }
 
 func (t *table) identify(d document) string {

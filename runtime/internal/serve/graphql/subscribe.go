@@ -81,6 +81,9 @@ func (s *Service) answerEvent(ctx context.Context, current *schema, root *select
 	if event.Kind != feed.Rewound {
 		values["contractId"], values["templateId"] = event.ContractID, event.TemplateFQN
 	}
+	if event.Item != nil {
+		values["item"] = *event.Item
+	}
 	if event.Reason != "" {
 		values["reason"] = string(event.Reason)
 	}

@@ -165,6 +165,17 @@ BEGIN
   END LOOP;
 END $$;
 
+-- The order in which a view is to show some columns. If it has the filter's own in their order, it keeps its order and gains the
+-- rest at its end. So a new reserved column leaves it the same view, with every column where a program expects it.
+CREATE OR REPLACE FUNCTION cindex_internal.extended_columns(view regclass, wanted text[]) RETURNS text[]
+LANGUAGE sql STABLE AS $$
+  SELECT CASE WHEN had <@ wanted AND had_own = own[:cardinality(had_own)] THEN had || gained ELSE wanted END
+  FROM (SELECT ARRAY(SELECT attname::text COLLATE "default" FROM pg_attribute WHERE attrelid = view ORDER BY attnum)) AS v (had), LATERAL (
+    SELECT ARRAY(SELECT c FROM unnest(had) AS c WHERE NOT starts_with(c, '_')), ARRAY(SELECT c FROM unnest(wanted) AS c WHERE NOT starts_with(c, '_')),
+      ARRAY(SELECT c FROM unnest(wanted) AS c WHERE c <> ALL (had))
+  ) AS lists (had_own, own, gained)
+$$;
+
 -- Points a public view and its function at what they are to show, keeping the view's grants and all that is built on either.
 CREATE OR REPLACE FUNCTION cindex_internal.point_view(wanted cindex_internal.public_view) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET client_min_messages = warning AS $$
@@ -177,6 +188,7 @@ DECLARE
   reshaped boolean;
 BEGIN
   IF existing IS NOT NULL THEN
+    wanted.columns := cindex_internal.extended_columns(existing, wanted.columns);
     reshaped := EXISTS (SELECT FROM cindex_internal.compare_columns(existing, wanted) AS c WHERE NOT c.in_place);
   END IF;
   IF reshaped THEN

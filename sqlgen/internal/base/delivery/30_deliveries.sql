@@ -68,12 +68,13 @@ BEGIN
   END IF;
   WITH lanes AS MATERIALIZED (
     -- The third part of an event's id is its node.
-    SELECT "offset", split_part(event_id, '-', 3) AS node, min(lane) AS lane FROM cindex_internal.deliveries
-    WHERE subscription = hook AND state = 'pending' AND shares AND (SELECT events @> '[{"follows": true}]') GROUP BY 1, 2
+    SELECT "offset", split_part(event_id, '-', 3) AS node, cindex_internal.item_of(event_id) AS item, min(lane) AS lane FROM cindex_internal.deliveries
+    WHERE subscription = hook AND state = 'pending' AND shares AND (SELECT events @> '[{"follows": true}]') GROUP BY 1, 2, 3
   ), added AS (
     INSERT INTO cindex_internal.deliveries (subscription, event_id, kind, "offset", contract_id, readers, replay, lane, shares)
     SELECT hook, e.id, e.kind, e."offset", e.contract_id, coalesce(e.readers, '{}'), from_cursor IS NULL,
-      coalesce(CASE WHEN e.follows THEN (SELECT l.lane FROM lanes AS l WHERE (l."offset", l.node) = (e."offset", split_part(e.id, '-', 3))) END, e.lane),
+      coalesce(CASE WHEN e.follows THEN (
+        SELECT l.lane FROM lanes AS l WHERE (l."offset", l.node, l.item) = (e."offset", split_part(e.id, '-', 3), cindex_internal.item_of(e.id))) END, e.lane),
       e.lane IS NOT NULL AND e.kind IN ('exercised', 'retracted')
     FROM ROWS FROM (jsonb_to_recordset(events) AS (id text, kind text, "offset" bigint, contract_id text, readers text[], lane bigint, follows boolean))
       WITH ORDINALITY AS e

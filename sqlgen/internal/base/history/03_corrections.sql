@@ -4,7 +4,7 @@
 DO $$ BEGIN
   CREATE TYPE cindex_internal.event AS (
     row_key text COLLATE "C", stage integer, "offset" bigint, node_id integer, contract_id text COLLATE "C", transaction_id text,
-    effective_at timestamptz, template_fqn text, readers text[], observers text[], hashes bigint[]);
+    effective_at timestamptz, template_fqn text, readers text[], observers text[], ordinal integer, hashes bigint[]);
 EXCEPTION WHEN duplicate_object THEN NULL;
 END $$;
 
@@ -17,10 +17,11 @@ LANGUAGE sql STABLE AS $$
   SELECT string_agg(format($q$
     SELECT (%s)::text COLLATE "C" AS row_key, %s AS stage, _offset AS "offset", _node_id AS node_id, _contract_id COLLATE "C" AS contract_id,
       _transaction_id COLLATE "default" AS transaction_id, _effective_at AS effective_at, _template_fqn COLLATE "default" AS template_fqn,
-      _readers COLLATE "default" AS readers, _observers COLLATE "default" AS observers, ARRAY[%s]::bigint[] AS hashes
+      _readers COLLATE "default" AS readers, _observers COLLATE "default" AS observers, %s AS ordinal, ARRAY[%s]::bigint[] AS hashes
     FROM %s WHERE _generation = %s AND %s $q$,
-    CASE e.key WHEN 'exercised' THEN $q$concat(_offset, ':', _node_id)$q$ ELSE '_contract_id' END,
-    array_position(ARRAY['created', 'exercised', 'archived'], e.key) - 1,
+    CASE e.key WHEN 'exercised' THEN $q$concat(_offset, ':', _node_id)$q$ ELSE '_contract_id' END
+      || CASE WHEN d.shape ? 'items' THEN $q$ || '#' || (_item + 1)::text$q$ ELSE '' END,
+    array_position(ARRAY['created', 'exercised', 'archived'], e.key) - 1, CASE WHEN d.shape ? 'items' THEN '_item + 1' ELSE '0' END,
     (SELECT string_agg(format('hashtextextended((%s) COLLATE "C", 0)', value), ', ') FROM unnest(compared) AS value),
     cindex_internal.object(e.value, 'rows'), g.id, condition), 'UNION ALL')
   FROM cindex_internal.definition_of(g) AS d, jsonb_each(d.objects -> 'events') AS e
@@ -76,8 +77,8 @@ BEGIN
       FROM events WHERE (had AND has OR NOT final OR (last_offset <= CASE WHEN had THEN $6 ELSE $7 END) IS NOT TRUE)
     )
     INSERT INTO cindex_internal.corrections
-    SELECT $1, $2 + row_number() OVER (ORDER BY first_offset, row_key, c.reason IS NULL, c.stage), c.stage, c.reason, row_key, "offset", node_id, contract_id,
-      transaction_id, effective_at, template_fqn, readers, observers, false, c.mark_offset, c.mark_node, c.mark_stage, c.news_at, greatest($3, "offset")
+    SELECT $1, $2 + row_number() OVER (ORDER BY first_offset, split_part(row_key, '#', 1), ordinal, row_key, c.reason IS NULL, c.stage), c.stage, c.reason, row_key, "offset", node_id, contract_id,
+      transaction_id, effective_at, template_fqn, readers, observers, false, c.mark_offset, c.mark_node, c.mark_stage, c.news_at, greatest($3, "offset"), ordinal
     FROM judged AS e, LATERAL (
       SELECT e.stage, NULL, "offset", node_id, e.stage, "offset"
       WHERE NOT is_old AND (e.stage = 2 OR NOT only_ended)
@@ -108,7 +109,7 @@ LANGUAGE sql AS $$
   ), logged AS (
     INSERT INTO cindex_internal.corrections
     SELECT feed, corrected + row_number() OVER (PARTITION BY feed ORDER BY number), 4, reason, row_key, mark_offset, mark_node, contract_id,
-      NULL, NULL, template_fqn, readers, observers, masked, mark_offset, mark_node, mark_stage, NULL, logged_at
+      NULL, NULL, template_fqn, readers, observers, masked, mark_offset, mark_node, mark_stage, NULL, logged_at, ordinal
     FROM undone WHERE mark_offset <= point RETURNING feed, number
   )
   UPDATE cindex_internal.feeds SET corrected = last.number FROM (SELECT feed, max(number) AS number FROM logged GROUP BY feed) AS last WHERE name = last.feed

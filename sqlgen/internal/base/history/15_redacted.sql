@@ -49,6 +49,10 @@ DECLARE
   undone jsonb;
   back_at bigint;
 BEGIN
+  -- Planning the look-ups takes long where PQS has many names.
+  IF NOT EXISTS (SELECT FROM cindex_internal.redactions WHERE source = source_name AND NOT by_hand) THEN
+    RETURN;
+  END IF;
   SELECT jsonb_agg(r), min(there.stands_at) INTO undone, back_at FROM cindex_internal.redactions AS r LEFT JOIN LATERAL (
     SELECT c.created_at_offset, c.redaction_id FROM lookup_contract(r.contract_id) AS c WHERE r."offset" IS NULL
     UNION ALL

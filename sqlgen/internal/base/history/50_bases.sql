@@ -11,7 +11,9 @@ DECLARE
   through CONSTANT bigint := greatest(expired.through, expired.extremes_through);
   counted boolean;
 BEGIN
-  IF cindex_internal.records_of(d) = 'exercises' THEN
+  IF cindex_internal.records_of(d) = 'transactions' THEN
+    RETURN false;
+  ELSIF cindex_internal.records_of(d) = 'exercises' THEN
     RETURN EXISTS (
       SELECT FROM jsonb_to_recordset(records) AS r (contract_id text, "offset" bigint, node_id integer)
       LEFT JOIN LATERAL lookup_exercises(r.contract_id) AS e ON (e.exercised_at_offset, (e.exercise_event_id).node_id) = (r."offset", r.node_id)

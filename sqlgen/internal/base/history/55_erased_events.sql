@@ -9,7 +9,7 @@ LANGUAGE sql STABLE AS $$
     ELSE format('_key = ANY (%L)', array_agg(cindex_internal.contract_key(r.contract_id))) END
   FROM jsonb_to_recordset(records) AS r (contract_id text, "offset" bigint, node_id integer),
     LATERAL (SELECT cindex_internal.records_of(cindex_internal.definition_of(g)) = 'exercises') AS kind (exercises)
-  WHERE (r."offset" IS NOT NULL) = exercises GROUP BY exercises
+  WHERE (r."offset" IS NOT NULL) = exercises AND cindex_internal.records_of(cindex_internal.definition_of(g)) <> 'transactions' GROUP BY exercises
 $$;
 
 -- The archives that the source has, and a generation has yet to read, of the live contracts for which a condition holds.
@@ -27,7 +27,7 @@ BEGIN
   PERFORM cindex_internal.open_source(d.source);
   RETURN ARRAY(
     SELECT (e.row_key, 2, c.archived_at_offset, (c.archive_event_id).node_id, e.contract_id, t.transaction_id, c.archived_effective_at,
-      e.template_fqn, e.readers, e.observers, e.hashes)::cindex_internal.event
+      e.template_fqn, e.readers, e.observers, e.ordinal, e.hashes)::cindex_internal.event
     FROM unnest(creates) AS e, LATERAL (SELECT * FROM lookup_contract(e.contract_id COLLATE "default") LIMIT 1) AS c
     JOIN transactions AS t ON t."offset" = c.archived_at_offset WHERE c.archived_at_offset > g."offset");
 EXCEPTION WHEN SQLSTATE 'CX001' OR insufficient_privilege OR undefined_table THEN
@@ -48,6 +48,9 @@ BEGIN
   END IF;
   UPDATE cindex_internal.corrections AS c
   SET masked = true, readers = cindex_internal.party_digests(readers), observers = cindex_internal.party_digests(observers)
-  WHERE NOT masked AND c.row_key = ANY (ARRAY(
-    SELECT coalesce(r."offset"::text || ':' || r.node_id::text, r.contract_id) FROM jsonb_to_recordset(records) AS r (contract_id text, "offset" bigint, node_id integer)));
+  FROM jsonb_to_recordset(records) AS r (contract_id text, "offset" bigint, node_id integer),
+    coalesce(r."offset"::text || ':' || r.node_id::text, r.contract_id) AS erased (row_key)
+  -- The range has the keys of a record's items too.
+  WHERE NOT masked AND c.row_key >= erased.row_key AND c.row_key < erased.row_key || '$'
+    AND c.row_key = erased.row_key || CASE WHEN c.ordinal > 0 THEN '#' || c.ordinal::text ELSE '' END;
 END $$;

@@ -75,7 +75,7 @@ LANGUAGE sql STABLE AS $$
     FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
     LEFT JOIN cindex_internal.expiries AS e ON e.generation = g.id,
       unnest(coalesce(d.names, ARRAY[NULL::text])) AS named (name)
-    WHERE d.source = source_name
+    WHERE d.source = source_name AND cindex_internal.records_of(d) <> 'transactions'
     GROUP BY 1, 2
   )
   SELECT * FROM held AS h

@@ -13,10 +13,13 @@
 -- Compact JSON. Escapes are set aside as control characters, which jsonb never
 -- prints raw, so that every second piece between quotes is outside a string.
 CREATE OR REPLACE FUNCTION cindex_internal.jq_tojson(x jsonb) RETURNS text
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   printed text := replace(x::text, chr(127), E'\\u007f');
 BEGIN
+  IF octet_length(printed) > 1100 AND strpos(printed, repeat('0', 1100)) > 0 THEN
+    printed := replace(coalesce(cindex_internal.jq_plain(x, 0), x)::text, chr(127), E'\\u007f');
+  END IF;
   IF jsonb_typeof(x) NOT IN ('array', 'object') THEN
     RETURN printed;
   END IF;
@@ -28,7 +31,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.jq_tostring(x jsonb) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT CASE jsonb_typeof(x) WHEN 'string' THEN x ->> 0 ELSE cindex_internal.jq_tojson(x) END
 $$;
 
@@ -59,4 +62,10 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     WHEN true THEN left(s, length(s) - length(suffix))
     WHEN false THEN s
   END
+$$;
+
+-- These are the characters that Unicode calls white space.
+CREATE OR REPLACE FUNCTION cindex_internal.jq_trim(s text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT btrim(s, E' \t\n\x0b\f\r\u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000')
 $$;

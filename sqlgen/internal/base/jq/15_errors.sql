@@ -24,7 +24,8 @@ $$;
 CREATE OR REPLACE FUNCTION cindex_internal.jq_cannot_calculate(a jsonb, op text, b jsonb) RETURNS jsonb[]
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
   SELECT cindex_internal.jq_raise(
-    concat_ws(' ', 'cannot calculate', cindex_internal.jq_tojson(a), op, cindex_internal.jq_tojson(b)))
+    concat_ws(' ', 'cannot calculate', cindex_internal.jq_tojson(a), op, cindex_internal.jq_tojson(b))
+    || CASE WHEN cindex_internal.jq_is_decimal(a) OR cindex_internal.jq_is_decimal(b) THEN ': a decimal takes only decimals, integers and number literals' ELSE '' END)
 $$;
 
 -- The next three tests take the stream that says why a value is absent, or NULL if it is present.
@@ -38,29 +39,22 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT why[2] IS NOT NULL
 $$;
 
-CREATE OR REPLACE FUNCTION cindex_internal.jq_is_deferred(why jsonb[]) RETURNS boolean
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT (cardinality(why) > 0) IS TRUE AND why[2] IS NULL
-$$;
-
--- The report on a column that gojq has not answered, or has answered with an error.
-CREATE OR REPLACE FUNCTION cindex_internal.jq_unanswered(column_name text, answer jsonb) RETURNS jsonb
-LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
-BEGIN
-  IF answer IS NULL THEN
-    RETURN '{"deferred": true}';
-  END IF;
-  RETURN jsonb_build_object('column', column_name, 'error', left(answer ->> 'error', 1000));
-END $$;
-
 -- The report on a column with no value. The where has no name.
 CREATE OR REPLACE FUNCTION cindex_internal.jq_failure(column_name text, why jsonb[]) RETURNS jsonb
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 BEGIN
-  RETURN cindex_internal.jq_unanswered(column_name, CASE
-    WHEN cardinality(why) = 0 THEN '{"error": "the expression gave no value"}'
-    WHEN why[2] IS NOT NULL THEN jsonb_build_object('error', cindex_internal.jq_tostring(why[2]))
-  END);
+  IF cardinality(why) > 0 AND why[2] IS NULL OR why IS NULL THEN
+    RETURN '{"deferred": true}';
+  END IF;
+  RETURN jsonb_build_object('column', column_name,
+    'error', coalesce(left(cindex_internal.jq_tostring(cindex_internal.jq_digits(why[2])), 1000), 'the expression gave no value'));
+END $$;
+
+-- That report, for one of the values of each.
+CREATE OR REPLACE FUNCTION cindex_internal.jq_item_failure(failure jsonb, item integer) RETURNS jsonb
+LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN CASE WHEN failure ? 'error' THEN failure || jsonb_build_object('error', format('item %s: %s', item, failure ->> 'error')) ELSE failure END;
 END $$;
 
 -- How often the inside of a loop runs for one record. The cap is past every limit, and keeps products in range.
@@ -88,7 +82,3 @@ BEGIN
   RETURN nullif(cindex_internal.jq_within_limits(1, total, repeats), false);
 END $$;
 
-CREATE OR REPLACE FUNCTION cindex_internal.jq_too_deep(depth integer) RETURNS boolean
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT depth > 128
-$$;

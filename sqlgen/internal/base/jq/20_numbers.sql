@@ -1,10 +1,5 @@
 -- jq has exact integers and doubles. In jsonb a double is a number with a fraction digit.
 
-CREATE OR REPLACE FUNCTION cindex_internal.jq_number(x jsonb) RETURNS numeric
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT (CASE jsonb_typeof(x) WHEN 'number' THEN x END)::numeric
-$$;
-
 CREATE OR REPLACE FUNCTION cindex_internal.jq_is_integer(x jsonb) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
   SELECT (scale(cindex_internal.jq_number(x)) = 0) IS TRUE
@@ -48,7 +43,9 @@ DECLARE
   x float8;
   y float8;
 BEGIN
-  IF scale(a) = 0 AND scale(b) = 0 AND op <> '/' THEN
+  IF cindex_internal.jq_marks_decimal(a) OR cindex_internal.jq_marks_decimal(b) THEN
+    RETURN cindex_internal.jq_calculate_decimals(a, op, b);
+  ELSIF scale(a) = 0 AND scale(b) = 0 AND op <> '/' THEN
     IF greatest(abs(a), abs(b)) >= 1e499 THEN
       RETURN cindex_internal.jq_defer();
     END IF;
@@ -72,6 +69,11 @@ BEGIN
   RETURN ARRAY[to_jsonb(-x::numeric)];
 END $$;
 
+CREATE OR REPLACE FUNCTION cindex_internal.jq_abs(x jsonb) RETURNS jsonb[]
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+  SELECT CASE WHEN cindex_internal.jq_number(x) >= 0 THEN ARRAY[x] ELSE cindex_internal.jq_negate(x) END
+$$;
+
 -- The length of a number. The least Int64 wraps round to itself, as it does in jaq.
 CREATE OR REPLACE FUNCTION cindex_internal.jq_magnitude(n numeric) RETURNS jsonb[]
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
@@ -92,6 +94,8 @@ BEGIN
     RETURN cindex_internal.jq_unusable(x, 'number');
   ELSIF scale(n) = 0 THEN
     RETURN ARRAY[x];
+  ELSIF cindex_internal.jq_is_decimal(x) THEN
+    RETURN cindex_internal.jq_decimal_stream(CASE direction WHEN 'floor' THEN floor(n) WHEN 'ceil' THEN ceil(n) ELSE cindex_internal.jq_quotient(n, 1, 0) END);
   ELSIF abs(n) >= 9e18 THEN
     RETURN cindex_internal.jq_defer();
   ELSIF abs(n) >= 4503599627370496 THEN

@@ -61,7 +61,13 @@ $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.jq_time_in_range(t timestamptz) RETURNS timestamptz
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT CASE WHEN t >= '0001-01-01 00:00:00+00 BC' AND t < '9999-12-30 22:00:01+00' THEN t END
+  SELECT CASE WHEN t >= '0001-01-01 00:00:00+00 BC' AND t < '10000-01-01 00:00:00+00' THEN t END
+$$;
+
+-- Version 1 stops where jiff does, a day short of Daml's latest time.
+CREATE OR REPLACE FUNCTION cindex_internal.jq_early_time(t timestamptz) RETURNS timestamptz
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT nullif(least(coalesce(t, 'infinity'), '9999-12-30 22:00:01+00'), '9999-12-30 22:00:01+00')
 $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.jq_parse_time(x jsonb) RETURNS timestamptz
@@ -79,7 +85,7 @@ DECLARE
   date date;
   seconds integer;
 BEGIN
-  IF part IS NULL OR part[1] = '-000000' OR year NOT BETWEEN -1 AND 9999 OR month NOT BETWEEN 1 AND 12
+  IF part IS NULL OR part[1] = '-000000' OR year NOT BETWEEN -1 AND 10000 OR month NOT BETWEEN 1 AND 12
     OR part[3] COLLATE "C" !~ replace(clock_form, 'SS', '([0-5][0-9]|60)') OR left(clock, 2)::integer > 23
     OR (part[4] NOT IN ('Z', 'z') AND substr(part[4], 2) COLLATE "C" !~ replace(clock_form, 'SS', '[0-5][0-9]'))
     OR left(shift, 2)::integer > 25

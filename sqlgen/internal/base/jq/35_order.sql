@@ -27,7 +27,7 @@ BEGIN
     RETURN outcome;
   ELSIF jsonb_typeof(a) = 'string' THEN
     RETURN CASE WHEN (a ->> 0) COLLATE "C" < (b ->> 0) THEN -1 ELSE 1 END;
-  ELSIF cindex_internal.jq_is_integer(a) AND cindex_internal.jq_is_integer(b) THEN
+  ELSIF (cindex_internal.jq_is_integer(a) OR cindex_internal.jq_is_decimal(a)) AND (cindex_internal.jq_is_integer(b) OR cindex_internal.jq_is_decimal(b)) THEN
     RETURN numeric_cmp(a::numeric, b::numeric);
   ELSIF jsonb_typeof(a) = 'number' THEN
     RETURN btfloat8cmp(cindex_internal.jq_double(a::numeric), cindex_internal.jq_double(b::numeric));
@@ -60,12 +60,13 @@ CREATE OR REPLACE FUNCTION cindex_internal.jq_sort_key(x jsonb, depth integer) R
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
 DECLARE
   n numeric := cindex_internal.jq_number(x);
+  is_float CONSTANT boolean := scale(n) > 0 AND NOT cindex_internal.jq_marks_decimal(n);
   rank bytea := convert_to(cindex_internal.jq_rank(x)::text, 'UTF8');
   -- No key starts with this byte and no string holds it, so a prefix sorts first.
   terminator constant bytea := decode('00', 'hex');
   body text := coalesce(cindex_internal.jq_string(x), '');
 BEGIN
-  IF cindex_internal.jq_too_deep(depth) OR (scale(n) > 0 AND abs(n) >= 9007199254740991) THEN
+  IF cindex_internal.jq_too_deep(depth) OR (is_float AND abs(n) >= 9007199254740991) THEN
     RETURN NULL;
   ELSIF jsonb_typeof(x) IN ('array', 'object') THEN
     x := coalesce(cindex_internal.jq_array(x), cindex_internal.jq_keys_and_values(nullif(x, cindex_internal.jq_array(x))));
@@ -74,9 +75,7 @@ BEGIN
       FROM jsonb_array_elements(x) WITH ORDINALITY AS elements (element, i),
         cindex_internal.jq_sort_key(element, depth + 1) AS key);
   ELSIF n IS NOT NULL THEN
-    IF scale(n) > 0 THEN
-      n := trim_scale(cindex_internal.jq_float(cindex_internal.jq_double(n)));
-    END IF;
+    n := trim_scale(CASE WHEN is_float THEN cindex_internal.jq_float(cindex_internal.jq_double(n)) ELSE n END);
     body := lpad(length(trunc(abs(n))::text)::text, 6, '0') || replace(abs(n)::text, '.', '');
     body := CASE WHEN n < 0 THEN '-' || translate(body, '0123456789', '9876543210') || '~' ELSE body END;
   END IF;

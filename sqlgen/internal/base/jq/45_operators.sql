@@ -92,6 +92,8 @@ LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
 BEGIN
   IF jsonb_typeof(a) <> 'number' OR jsonb_typeof(b) <> 'number' THEN
     RETURN cindex_internal.jq_cannot_calculate(a, '%', b);
+  ELSIF cindex_internal.jq_is_decimal(a) OR cindex_internal.jq_is_decimal(b) THEN
+    RETURN cindex_internal.jq_calculate_decimals(a::numeric, '%', b::numeric);
   ELSIF NOT (cindex_internal.jq_is_integer(a) AND cindex_internal.jq_is_integer(b)) THEN
     RETURN cindex_internal.jq_defer();
   ELSIF b = '0' THEN

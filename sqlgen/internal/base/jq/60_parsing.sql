@@ -60,3 +60,16 @@ BEGIN
   END IF;
   RETURN parsed;
 END $$;
+
+-- Whether a parameter's value is a list, which is spelt as a JSON array of strings.
+CREATE OR REPLACE FUNCTION cindex_internal.jq_is_list(value text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+  SELECT regexp_replace(value COLLATE "C", E'"(?:[^"\\\\\\x01-\\x1f]|\\\\["\\\\/])*"', chr(1), 'g') ~ E'^[[] *(?:\x01 *(?:, *\x01 *)*)?[]]$'
+$$;
+
+-- The texts of a parameter's value.
+CREATE OR REPLACE FUNCTION cindex_internal.jq_texts(value text) RETURNS SETOF text
+LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+  RETURN QUERY SELECT jsonb_array_elements_text(coalesce((CASE WHEN cindex_internal.jq_is_list(value) THEN value END)::jsonb, jsonb_build_array(value)));
+END $$;

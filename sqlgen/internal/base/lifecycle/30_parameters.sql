@@ -6,6 +6,16 @@ FROM cindex_internal.declared() AS d CROSS JOIN jsonb_array_elements_text(d.plan
 LEFT JOIN cindex_internal.parameters AS p USING (name)
 GROUP BY name, p.value;
 
+CREATE OR REPLACE FUNCTION cindex_internal.check_values(given jsonb) RETURNS void
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+  misfit CONSTANT text := (SELECT min(cindex_internal.parameter_misfit(d, p.key, p.value)) FROM cindex_internal.declared() AS d, jsonb_each_text(given) AS p);
+BEGIN
+  IF misfit IS NOT NULL THEN
+    RAISE '%', misfit USING ERRCODE = 'CX001';
+  END IF;
+END $$;
+
 -- Stores values, and returns the indexes that are built again because of them.
 CREATE OR REPLACE FUNCTION cindex_internal.set_parameters(given jsonb) RETURNS text[]
 LANGUAGE plpgsql AS $$
@@ -14,7 +24,7 @@ DECLARE
   d cindex_internal.definitions;
   rebuilt text[] := ARRAY[]::text[];
 BEGIN
-  PERFORM cindex_internal.lock_catalog(true);
+  PERFORM cindex_internal.lock_catalog(true), cindex_internal.check_values(given);
   SELECT string_agg(to_jsonb(k.name)::text, ', ') INTO unused FROM jsonb_object_keys(given) AS k (name)
   WHERE k.name NOT IN (SELECT u.name FROM cindex_internal.parameter_uses AS u);
   IF unused IS NOT NULL THEN
@@ -36,6 +46,7 @@ DECLARE
   differing text;
   fresh jsonb;
 BEGIN
+  PERFORM cindex_internal.check_values(given);
   IF EXISTS (SELECT FROM cindex_internal.parameter_uses WHERE value IS NULL AND given ? name) THEN
     PERFORM cindex_internal.lock_catalog(true);
   END IF;

@@ -23,7 +23,11 @@ CREATE OR REPLACE FUNCTION cindex_internal.carry_obstacle(old cindex_internal.ge
 LANGUAGE sql STABLE AS $$
   SELECT CASE
     WHEN (o.shape -> 'name', o.source) <> (n.shape -> 'name', n.source) THEN cindex_internal.reason('source_changed')
+    -- Other items have other numbers, so they are as unlike as the rows of another source.
+    WHEN o.plan ->> 'each' IS DISTINCT FROM n.plan ->> 'each' OR cindex_internal.parameter_changed(n.plan ->> 'each', old, new)
+      THEN cindex_internal.reason('source_changed', jsonb_build_object('key', 'each'))
     WHEN o.plan ->> 'where' <> n.plan ->> 'where' THEN cindex_internal.reason('where_changed')
+    WHEN o.plan ? 'witnesses' <> n.plan ? 'witnesses' THEN cindex_internal.reason('readers_changed')
     WHEN cindex_internal.parameter_changed(n.plan ->> 'where', old, new) THEN cindex_internal.reason('where_parameter_changed')
     ELSE (
       SELECT cindex_internal.reason('column_redefined', jsonb_build_object('column', min(nc.name)))
@@ -76,7 +80,7 @@ BEGIN
   EXECUTE format('UPDATE %s AS n SET %s FROM cindex_internal.%I AS o WHERE n._generation = $1 AND n._key = o._key AND n.%4$I <= $2 '
     'AND (o.%4$I < n.%4$I OR o.%4$I = n.%4$I AND n.%5$I IS NULL) AND %6$s',
     cindex_internal.object(d.objects, 'table'), assignments, cindex_internal.partition_name(old), created[1], created[3],
-    CASE WHEN ended IS NULL THEN 'true' ELSE 'o._create_kept >= n._create_kept' END)
+    concat_ws(' AND ', 'true', CASE WHEN ended IS NOT NULL THEN 'o._create_kept >= n._create_kept' END, CASE WHEN d.shape ? 'items' THEN 'o._item = n._item' END))
   USING new.id, cindex_internal.inexact_through(new.id);
 END $$;
 
@@ -119,7 +123,7 @@ BEGIN
         AND n.event_type = rejects.event_type)
     ON CONFLICT DO NOTHING
   $q$, cindex_internal.rows_of(new), cindex_internal.same_row(n))
-  USING new.id, old.id, coalesce(n.start_offset, 0), lost, cindex_internal.records_of(n) <> 'exercises';
+  USING new.id, old.id, coalesce(n.start_offset, 0), lost, cindex_internal.records_of(n) = 'creates';
   IF old."offset" < lost OR old.state = 'gap' THEN
     PERFORM cindex_internal.end_vanished(new, lost);
   END IF;
@@ -163,6 +167,10 @@ DECLARE
   records CONSTANT text := cindex_internal.records_of(cindex_internal.definition_of(g));
   highest bigint;
 BEGIN
+  IF records = 'transactions' THEN
+    EXECUTE format('SELECT max(o._offset) FROM %s AS o WHERE NOT EXISTS (SELECT FROM transactions AS t WHERE t."offset" = o._offset)', cindex_internal.rows_of(g)) INTO highest;
+    RETURN highest;
+  END IF;
   EXECUTE format('SELECT max(o._offset) FROM %s AS o WHERE NOT EXISTS (SELECT FROM %I(NULL, %s, %s) AS e WHERE %s)',
     cindex_internal.rows_of(g), records, oldest_offset(), latest_offset(),
     'e.contract_id = o._contract_id COLLATE "default"' || CASE records WHEN 'exercises' THEN ' AND e.exercised_at_offset = o._offset' ELSE '' END)

@@ -53,7 +53,7 @@ BEGIN
 END $$;
 
 -- Gives a rollup of new the base of one of old, less the rows of some offsets, which new stores again.
--- A min or a max cannot be taken out. It stays, and is right for as long as those rows do.
+-- A min, max, first or last cannot be taken out. It stays, and is right for as long as those rows do.
 CREATE OR REPLACE FUNCTION cindex_internal.carry_base(
   old cindex_internal.generations, origin cindex_internal.rollups, new cindex_internal.generations, target cindex_internal.rollups, after bigint, through bigint)
 RETURNS void LANGUAGE plpgsql AS $$
@@ -62,7 +62,7 @@ DECLARE
   parts CONSTANT regclass := cindex_internal.object(target.objects, 'table');
   additive CONSTANT text[] := ARRAY['_rows'] || ARRAY(
     SELECT prefix || i::text FROM jsonb_array_elements(target.plan -> 'values') WITH ORDINALITY AS v (value, i), unnest(ARRAY['_count_', '_value_']) AS prefix
-    WHERE value ->> 'function' NOT IN ('min', 'max'));
+    WHERE value ->> 'function' IN ('count', 'sum', 'avg'));
 BEGIN
   EXECUTE format('DELETE FROM %s WHERE _generation = %2$s AND _base; SELECT %3$s(%2$s, %4$s, %5$s, true)',
     parts, new.id, cindex_internal.object(target.objects, 'gather'), after, through);
@@ -80,7 +80,7 @@ BEGIN
   UPDATE cindex_internal.coverage AS c
   SET extremes_through = greatest(CASE WHEN after < through THEN through END, (cindex_internal.expiry(old.id)).extremes_through)
   WHERE c.generation = new.id AND c.origin = 'expired'
-    AND EXISTS (SELECT FROM jsonb_array_elements(target.plan -> 'values') AS v WHERE v ->> 'function' IN ('min', 'max'));
+    AND EXISTS (SELECT FROM jsonb_array_elements(target.plan -> 'values') AS v WHERE v ->> 'function' NOT IN ('count', 'sum', 'avg'));
 END $$;
 
 -- Makes new lack the rows that old's retention removed and PQS cannot deliver, and gives it old's totals of them.

@@ -16,11 +16,12 @@ BEGIN
   IF (cindex_internal.definition_of(old)).shape ? 'hides_ended' THEN
     EXECUTE format($q$
       SELECT cindex_internal.reason('events_owed', jsonb_build_object('subscription', h.subscription, 'through', max(o._created_at_offset)))
-      FROM cindex_internal.current_holds AS h JOIN (SELECT o._contract_id, o._created_at_offset %s AND NOT o._shown) AS o ON o._created_at_offset > h.through
+      FROM cindex_internal.current_holds AS h JOIN (SELECT o._contract_id, o._created_at_offset, %s AS item %s AND NOT o._shown) AS o ON o._created_at_offset > h.through
       WHERE h.index_name = $1 AND NOT EXISTS (
-        SELECT FROM cindex_internal.deliveries AS d WHERE (d.subscription, d.state, d.kind, d.contract_id) = (h.subscription, 'delivered', 'created', o._contract_id))
+        SELECT FROM cindex_internal.deliveries AS d WHERE (d.subscription, d.state, d.kind, d.contract_id) = (h.subscription, 'delivered', 'created', o._contract_id)
+          AND cindex_internal.item_of(d.event_id) = o.item)
       GROUP BY h.subscription ORDER BY h.subscription LIMIT 1
-    $q$, cindex_internal.pruned_rows(old, new)) INTO obstacle USING old.index_name;
+    $q$, CASE WHEN (cindex_internal.definition_of(old)).shape ? 'items' THEN 'o._item' ELSE '-1' END, cindex_internal.pruned_rows(old, new)) INTO obstacle USING old.index_name;
   END IF;
   RETURN obstacle;
 END $$;

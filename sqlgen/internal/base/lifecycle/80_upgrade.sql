@@ -38,7 +38,7 @@ LANGUAGE sql AS $$
   SELECT cindex_internal.extend_grants('cindex_internal.rejects', ARRAY(
     SELECT relname FROM pg_class
     WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname IN (
-      'audiences', 'comparisons', 'corrections', 'coverage', 'feeds', 'fingerprints', 'lineage', 'moves', 'pending_redactions', 'starts'))))
+      'answers', 'audiences', 'comparisons', 'corrections', 'coverage', 'feeds', 'fingerprints', 'lineage', 'moves', 'pending_redactions', 'starts'))))
 $$;
 
 -- Layout 1 held each column as users see it, which is how insert_rows takes them.
@@ -48,13 +48,15 @@ DECLARE
   old CONSTANT regclass := format('cindex_internal.%I', d.id || '_layout_1');
   holder CONSTANT regclass := cindex_internal.object(d.objects, 'table');
   triggers CONSTANT name[] := ARRAY(SELECT tgname FROM pg_trigger WHERE tgrelid = holder);
+  had CONSTANT text[] := ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = old AND attnum > 0 AND NOT attisdropped ORDER BY attnum);
   trigger name;
 BEGIN
   PERFORM cindex_internal.add_partition(g) FROM cindex_internal.generations AS g WHERE g.definition = d.id;
   -- The rollups count these rows already.
   EXECUTE format('ALTER TABLE ONLY %s DISABLE TRIGGER USER', holder);
-  PERFORM cindex_internal.insert_rows(d, ARRAY(
-    SELECT attname::text FROM pg_attribute WHERE attrelid = old AND attnum > 0 AND NOT attisdropped ORDER BY attnum), format('TABLE %s', old));
+  -- A column that had no copy of the create's value had that value itself.
+  PERFORM cindex_internal.insert_rows(d, had || array_agg(c.created_name), format('SELECT %s FROM %s', concat_ws(', ', '*', string_agg(quote_ident(c.held), ', ')), old))
+  FROM cindex_internal.columns_of(d) AS c WHERE c.created_name <> ALL (had);
   FOREACH trigger IN ARRAY triggers LOOP
     EXECUTE format('ALTER TABLE ONLY %s ENABLE ALWAYS TRIGGER %I', holder, trigger);
   END LOOP;
@@ -102,6 +104,9 @@ BEGIN
     PERFORM cindex_internal.convert_layout_1(d);
     PERFORM cindex_internal.infer_lacks(g) FROM cindex_internal.generations AS g WHERE g.definition = d.id AND g.carried_through >= 0;
   END IF;
+  -- Version 2 once skipped the records that hold a time of Daml's last day.
+  PERFORM cindex_internal.doubt(g.id) FROM cindex_internal.generations AS g WHERE g.definition = d.id AND (entry ? 'miscalculated' OR layout = 1 AND entry -> 'version' = '2'
+    AND EXISTS (SELECT FROM cindex_internal.rejects AS x WHERE x.generation = g.id AND x.error ~ '^cannot use "9999-12-3[01]T.*Z" as time$'));
   PERFORM cindex_internal.extend_grants(cindex_internal.object(d.objects, 'table')::regclass, cindex_internal.object_names(d.objects));
   PERFORM cindex_internal.restore_indexes(id) FROM cindex_internal.generations WHERE definition = d.id AND phase <> 'retired' AND indexed IS NOT NULL;
   -- This locks readers out, so it comes last.

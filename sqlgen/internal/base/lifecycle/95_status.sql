@@ -21,15 +21,16 @@ JOIN cindex_internal.sources AS s ON s.name = d.source
 JOIN cindex_internal.effective_states AS e ON e.id = g.id
 WHERE g.phase <> 'retired';
 
--- What there is to say about the indexes.
+-- What there is to say about the indexes. A refresh asks after each window, so the plan is kept.
 CREATE OR REPLACE FUNCTION cindex_internal.notes(names text[])
 RETURNS TABLE (name text, state text, message text)
-LANGUAGE sql STABLE AS $$
-  SELECT g.index_name, n.state, n.message
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+  RETURN QUERY SELECT g.index_name, n.state, n.message
   FROM cindex_internal.generation_status AS g, LATERAL (VALUES (g.state, g.message), ('silent', g.warning)) AS n (state, message)
   WHERE g.state <> 'removed' AND n.message IS NOT NULL AND coalesce(g.index_name = ANY (names), true)
-  ORDER BY g.index_name, g.id
-$$;
+  ORDER BY g.index_name, g.id;
+END $$;
 
 CREATE OR REPLACE VIEW cindex._status AS
 WITH positions AS MATERIALIZED (

@@ -54,7 +54,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.keep_fingerprint(generation_id integer, f cindex_internal.fingerprint) RETURNS void
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
   INSERT INTO cindex_internal.fingerprints AS kept
   SELECT generation_id, cindex_internal.block_of(t."offset"), array_agg(t."offset"), array_agg(t.print), array_agg(t.live)

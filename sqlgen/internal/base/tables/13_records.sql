@@ -86,12 +86,14 @@ CREATE UNLOGGED TABLE IF NOT EXISTS cindex_internal.problems (
 );
 CREATE INDEX IF NOT EXISTS problems_position ON cindex_internal.problems (generation, "offset", node_id, contract_id);
 
--- What gojq made of deferred records: an array with {"value"} or {"error"} at each column's place.
+-- What gojq made of deferred records: an array with {"item", "values"} for each row, or with one {"item", "failure"}.
 CREATE UNLOGGED TABLE IF NOT EXISTS cindex_internal.answers (
   generation  integer NOT NULL,
   "offset"    bigint NOT NULL,
   node_id     integer NOT NULL,
   contract_id text COLLATE "C" NOT NULL,
-  columns     jsonb NOT NULL,
-  PRIMARY KEY (generation, "offset", node_id, contract_id)
+  template_fqn text NOT NULL,
+  event_type  text NOT NULL,
+  rows        jsonb NOT NULL,
+  PRIMARY KEY (generation, "offset", node_id, contract_id, template_fqn, event_type)
 );

@@ -84,3 +84,7 @@ CREATE INDEX IF NOT EXISTS deliveries_taken ON cindex_internal.deliveries (subsc
 CREATE INDEX IF NOT EXISTS deliveries_contract ON cindex_internal.deliveries (shares, subscription, contract_id, id) WHERE state = 'pending';
 CREATE INDEX IF NOT EXISTS deliveries_lane ON cindex_internal.deliveries (subscription, lane, id) WHERE state = 'pending' AND lane IS NOT NULL;
 CREATE INDEX IF NOT EXISTS deliveries_barrier ON cindex_internal.deliveries (subscription, id) WHERE state = 'pending' AND kind = 'rewound';
+
+-- The item that an event's id names in its seventh part, or -1.
+CREATE OR REPLACE FUNCTION cindex_internal.item_of(event_id text) RETURNS integer
+LANGUAGE sql IMMUTABLE AS $$ SELECT coalesce(substring(split_part(event_id, '-', 7) FROM '^i([0-9]+)$')::integer, -1) $$;

@@ -29,7 +29,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.corrections (
   stage          smallint NOT NULL,
   -- Why the row went. NULL: it came in, and the table has its document.
   reason         text CHECK (reason IN ('changed', 'redacted', 'discarded')),
-  -- A contract's id, or an exercise's OFFSET:NODE.
+  -- A contract's id, or an exercise's OFFSET:NODE. For one of its items, # and the item's ordinal follow.
   row_key        text COLLATE "C" NOT NULL,
   "offset"       bigint NOT NULL,
   node_id        integer NOT NULL,
@@ -50,6 +50,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.corrections (
   news_at        bigint,
   -- An event beyond this offset was read after the correction was.
   logged_at      bigint NOT NULL,
+  -- One more than the row's _item, or 0 if it has none.
+  ordinal        integer NOT NULL,
   PRIMARY KEY (feed, number)
 );
 CREATE INDEX IF NOT EXISTS corrections_row ON cindex_internal.corrections (row_key, feed);

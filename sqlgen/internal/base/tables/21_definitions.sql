@@ -68,7 +68,7 @@ $$;
 
 -- The next four read what the compiler says of a definition's shape.
 
--- The source's function that lists the contracts or the exercises which its rows are about.
+-- The source's function that lists the contracts, exercises or transactions which its rows are about.
 CREATE OR REPLACE FUNCTION cindex_internal.records_of(d cindex_internal.definitions) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$ SELECT d.shape ->> 'records' $$;
 
@@ -80,6 +80,6 @@ LANGUAGE sql IMMUTABLE AS $$ SELECT d.shape ? 'ended_by' $$;
 CREATE OR REPLACE FUNCTION cindex_internal.stores_creates(d cindex_internal.definitions) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$ SELECT d.shape ? 'create_position' $$;
 
--- The condition that the rows n and o are the same row.
+-- The condition that the rows n and o are of the same record.
 CREATE OR REPLACE FUNCTION cindex_internal.same_row(d cindex_internal.definitions) RETURNS text
 LANGUAGE sql STABLE AS $$ SELECT string_agg(format('n.%I = o.%1$I', name), ' AND ') FROM jsonb_array_elements_text(d.shape -> 'key') AS name $$;

@@ -21,7 +21,7 @@ BEGIN
   WHEN 'names_unknown' THEN RETURN format('PQS does not know %s yet; check the name, or upload its package', names);
   WHEN 'source_empty' THEN RETURN CASE r ->> 'source' WHEN 'scan' THEN 'the Scan store' ELSE 'PQS' END || ' has no transaction yet';
   WHEN 'record_failed' THEN RETURN format('%s failed on %s: %s',
-    CASE WHEN r ->> 'column' IS NULL THEN '`where`' ELSE 'column ' || (r -> 'column')::text END, place, r ->> 'error');
+    CASE WHEN r ->> 'column' IS NULL THEN '`where`' WHEN r ->> 'column' = '_item' THEN '`each`' ELSE 'column ' || (r -> 'column')::text END, place, r ->> 'error');
   WHEN 'record_deferred' THEN RETURN format('%s needs gojq: run `cindex refresh`', place);
   WHEN 'pruned' THEN RETURN format(
     'PQS no longer has all of its history up to offset %s, and this index needs everything after %s. %s'
@@ -79,7 +79,8 @@ BEGIN
     cindex_internal.describe(r -> 'cause', index_name), index_name);
 
   -- The causes of the last two.
-  WHEN 'source_changed' THEN RETURN 'the source changed';
+  WHEN 'source_changed' THEN RETURN coalesce('`' || (r ->> 'key') || '` changed', 'the source changed');
+  WHEN 'readers_changed' THEN RETURN '`readers` changed';
   WHEN 'where_changed' THEN RETURN '`where` changed';
   WHEN 'where_parameter_changed' THEN RETURN 'a parameter of its `where` changed';
   WHEN 'column_redefined' THEN RETURN format('column %s was redefined', r -> 'column');

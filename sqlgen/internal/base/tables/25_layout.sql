@@ -41,6 +41,38 @@ RETURN ('x' || CASE WHEN length(left(id, 7)) = 7 AND ltrim(left(id, 7), '0123456
 CREATE OR REPLACE FUNCTION cindex_internal.group_key(VARIADIC texts text[]) RETURNS bytea
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT sha256(convert_to(texts::text, 'UTF8')) $$;
 
+-- A number from -1 up, as text that sorts as it does.
+CREATE OR REPLACE FUNCTION cindex_internal.sortable(n bigint) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN lpad((n::numeric + 1)::text, 19, '0');
+
+-- The first instant of a day in a time zone. Where the clocks show midnight twice, PostgreSQL alone would take the second.
+CREATE OR REPLACE FUNCTION cindex_internal.day_start(day date, zone text) RETURNS timestamptz
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  by_old_clock CONSTANT timestamptz := timezone(zone, day - interval '1 day') + interval '24 hours';
+BEGIN
+  RETURN least(timezone(zone, day::timestamp), CASE WHEN timezone(zone, by_old_clock) = day::timestamp THEN by_old_clock END);
+END $$;
+
+-- The start of the span of some days that holds a time, where one such span begins on the day "origin".
+CREATE OR REPLACE FUNCTION cindex_internal.day_bucket(at timestamptz, zone text, days integer, origin date) RETURNS timestamptz
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  day CONSTANT date := timezone(zone, at);
+BEGIN
+  RETURN cindex_internal.day_start(day - ((day - origin) % days + days) % days, zone);
+END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.month_bucket(at timestamptz, zone text, months integer) RETURNS timestamptz
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+  month CONSTANT timestamp := date_trunc('month', timezone(zone, at));
+  since CONSTANT interval := age(month, '1970-01-01');
+  number CONSTANT integer := 12 * extract(year FROM since) + extract(month FROM since);
+BEGIN
+  RETURN cindex_internal.day_start((month - make_interval(months => (number % months + months) % months))::date, zone);
+END $$;
+
 -- A record's readers, in any order and perhaps repeated, and its observers, as one value. A NULL parts the two.
 CREATE OR REPLACE FUNCTION cindex_internal.spell_audience(readers text[], observers text[]) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE RETURN (array_append(readers, NULL) || observers)::text;

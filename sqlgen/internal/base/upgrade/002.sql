@@ -26,7 +26,7 @@ BEGIN
     RAISE 'the upgrade replaces the tables that hold the rows of indexes, and these of yours would go with them: %', users
       USING HINT = 'Drop them, migrate again, and make them again afterwards. Nothing has changed.';
   END IF;
-  DROP TABLE cindex_internal.span;
+  DROP TABLE cindex_internal.span, cindex_internal.answers;
   ALTER TABLE cindex_internal.catalog ADD digest text, ADD open boolean;
   UPDATE cindex_internal.catalog SET version = 2, digest = '', open = false;
   ALTER TABLE cindex_internal.catalog ALTER digest SET NOT NULL, ALTER open SET NOT NULL;

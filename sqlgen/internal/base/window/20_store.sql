@@ -89,6 +89,19 @@ LANGUAGE sql AS $$
   DELETE FROM cindex_internal.answers WHERE generation = generation_id
 $$;
 
+-- What gojq made of a deferred record, or NULL if it was not asked yet.
+CREATE OR REPLACE FUNCTION cindex_internal.answer(integer, bigint, integer, text, text, text) RETURNS jsonb
+LANGUAGE sql STABLE AS $$
+  SELECT a.rows FROM cindex_internal.answers AS a
+  WHERE (a.generation, a."offset", a.node_id, a.contract_id, a.template_fqn, a.event_type) = ($1, $2, $3, $4, $5, $6)
+$$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.has_answers(generation_id integer) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  RETURN EXISTS (SELECT FROM cindex_internal.answers WHERE generation = generation_id);
+END $$;
+
 -- Deals with the record that a window stopped at. True: it waits for gojq's answers.
 CREATE OR REPLACE FUNCTION cindex_internal.stop_at_problem(generation_id integer, halt boolean, attended boolean) RETURNS boolean
 LANGUAGE plpgsql AS $$
@@ -104,7 +117,7 @@ BEGIN
     PERFORM cindex_internal.move(generation_id, 'halted', cindex_internal.reason('record_failed', details));
   ELSIF NOT attended THEN
     PERFORM cindex_internal.move(generation_id, 'needs_runtime', cindex_internal.reason('record_deferred', details));
-  ELSIF EXISTS (SELECT FROM cindex_internal.answers WHERE generation = generation_id) THEN
+  ELSIF cindex_internal.answer(generation_id, p."offset", p.node_id, p.contract_id, p.template_fqn, p.event_type) IS NOT NULL THEN
     RAISE 'gojq answered, and the record at offset %, node % is still open', p."offset", p.node_id;
   ELSE
     RETURN true;
@@ -178,9 +191,3 @@ BEGIN
   END IF;
 END $$;
 
--- What gojq made of one column of a deferred record, or NULL if it was not asked yet.
-CREATE OR REPLACE FUNCTION cindex_internal.answer(integer, bigint, integer, text, integer) RETURNS jsonb
-LANGUAGE sql STABLE AS $$
-  SELECT a.columns -> $5 FROM cindex_internal.answers AS a
-  WHERE (a.generation, a."offset", a.node_id, a.contract_id) = ($1, $2, $3, $4)
-$$;

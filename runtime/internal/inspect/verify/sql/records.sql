@@ -10,6 +10,9 @@ SELECT * FROM (
     {{- range $.Columns}}
     to_json(e.{{.}})::text AS {{.}},
     {{- end}}
+    {{- range $.OfTransaction}}
+    (SELECT (to_jsonb(t) -> '{{.}}')::text FROM transactions AS t WHERE t.ix = e.{{$read.Event}}_at_ix) AS {{.}},
+    {{- end}}
     '"{{.Event}}"'::text AS event_type, e.{{.Event}}_at_offset::text AS "offset", (e.{{.ID}}).node_id::text AS node_id,
     (SELECT to_json(t.transaction_id)::text FROM transactions AS t WHERE t.ix = e.{{.Event}}_at_ix) AS _transaction_id,
     {{- if and $.HoldsContracts (eq .Event "archived")}}
