@@ -55,8 +55,8 @@ func backfillOf(filters filterSet, headline bool) func(*testing.T, *table) {
 			payload bool
 			run     func() time.Duration
 		}{
-			{"cindex --workers 1", true, r.cindex("--workers", "1")},
-			{"cindex", true, r.cindex()},
+			{"cindex --workers 1", true, refreshAfresh(t, r.p, "--workers", "1")},
+			{"cindex", true, refreshAfresh(t, r.p)},
 			{"hand-written", true, r.baseline(byHand, false)},
 			{"hand-written, indexes afterwards", true, r.baseline(byHand, true)},
 			{"pull", true, r.baseline(r.pull, false)},
@@ -116,21 +116,13 @@ func newRace(t *testing.T, p *harness.Project) *race {
 		if x.holdsContracts() {
 			source = grammar.SourceCreates
 		}
-		x.records = compiler.Records(source, &x.filter.Where)
+		x.records = compiler.Records(source, x.filter.Fields(), &x.filter.Where)
 		x.known = slices.DeleteFunc(slices.Clone(x.records.Names), func(name string) bool {
 			return !slices.ContainsFunc(types, func(known runtime.Type) bool { return known.Name == name })
 		})
 		r.indexes = append(r.indexes, x)
 	}
 	return r
-}
-
-func (r *race) cindex(args ...string) func() time.Duration {
-	return func() time.Duration {
-		reinstall(r.p)
-		took, _ := command(r.t, r.p, append([]string{"refresh"}, args...)...)
-		return took
-	}
 }
 
 // baseline times fill, and ANALYZE as cindex runs it. With late, database indexes are built

@@ -59,14 +59,16 @@ func lifecycleFilter(_ *testing.T, p *harness.Project) { p.WriteExamples("holdin
 
 var retention = regexp.MustCompile(`(?m)^retention = .*$`)
 
-// exampleFilters leaves out retention, so that every contender keeps the same rows at any size.
+// exampleFilters leaves out retention, so that every contender keeps the same rows at any size. `each` has a section of its own.
 func exampleFilters(t *testing.T, p *harness.Project) {
 	names, err := fs.Glob(examples.Filters(), "*.toml")
 	must(t, err)
 	for _, name := range names {
 		text, err := fs.ReadFile(examples.Filters(), name)
 		must(t, err)
-		p.WriteFilters(retention.ReplaceAllString(string(text), ""))
+		if !strings.Contains(string(text), "\neach = ") {
+			p.WriteFilters(retention.ReplaceAllString(string(text), ""))
+		}
 	}
 	p.Params["MY_PARTY"] = p.Owner.Value("SELECT payload ->> 'owner' FROM creates('" + holdingView + "') ORDER BY created_at_ix, 1 LIMIT 1")
 	p.Params["MY_VALIDATOR"] = p.Owner.Value(

@@ -35,6 +35,7 @@ var sections = []section{
 	{"backfill-wide", backfillOf(wideFilter, true)},
 	{"backfill-lifecycle", backfillOf(lifecycleFilter, false)},
 	{"backfill-examples", backfillOf(exampleFilters, false)},
+	{"backfill-each", againstOwnTable(legsFilter, "legs", atMost(1.5))},
 	{"disk", disk},
 	{"scale", scale},
 	{"window", smallWindow},

@@ -107,7 +107,7 @@ func (r *race) newEvaluator(x index, ids map[int64]string, conn *pgx.Conn) *eval
 	if x.filter.Source == grammar.SourceExercises {
 		text = exerciseHeader
 	}
-	head, err := grammar.ParseStored(text, 2, nil)
+	head, err := grammar.ParseSelect(x.filter.Source, 2, text)
 	must(r.t, err)
 	e := &evaluator{
 		index: x, names: x.given(true), stored: r.storedColumns(x, true), audience: r.audiences(x, conn), query: x.records.SQL(x.known), ids: ids,
