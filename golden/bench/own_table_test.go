@@ -25,10 +25,10 @@ func againstOwnTable(filters filterSet, index string, goal target) func(*testing
 		script, err := ownTables.ReadFile("testdata/own/" + index + ".sql")
 		must(t, err)
 		p.Exec(baselineSettings)
-		const clear = "DROP SCHEMA IF EXISTS own CASCADE"
-		defer p.Exec(clear)
+		const drop = "DROP SCHEMA IF EXISTS own CASCADE"
+		defer p.Exec(drop)
 		byHand := func() time.Duration {
-			p.Exec(clear + "; CREATE SCHEMA own")
+			p.Exec(drop + "; CREATE SCHEMA own")
 			p.Admin.Exec("CHECKPOINT")
 			return timed(func() { p.Exec(string(script)) })
 		}

@@ -17,7 +17,7 @@ const listFailure = "_list_failure"
 // items gives each record once for every value of `each`, or once with no value if that fails.
 func items(x *plan.Index) sql.CTE {
 	list, element := *x.Program.List, shape.Alias("element")
-	failed, number := sql.Name{"list", "failure"}, sql.Expr(sql.Op("-", element("n"), sql.Keyword("1")))
+	failed, number := sql.Name{"list", "failure"}, sql.Op("-", element("n"), sql.Keyword("1"))
 	values := sql.If(sql.IsNull(failed), sql.Name{"list", "items"}, nil)
 	var query sql.Select
 	for _, column := range recordColumns(x, x.Shape.Store.Evaluated[0]) {
