@@ -26,7 +26,7 @@ type Plan struct {
 type Explanation struct {
 	Name    string            `json:"name"`
 	Columns []ExplainedColumn `json:"columns"`
-	// Calls are the PQS functions read in each window, with their names.
+	// Calls are the PQS functions read in each window, with their names. For a view they are its inputs and tables.
 	Calls []string `json:"calls"`
 	// Indexes are the leading columns of its database indexes.
 	Indexes [][]string `json:"indexes"`
@@ -48,7 +48,12 @@ type ExplainedColumn struct {
 func Compile(filters []*grammar.Filter) (*Plan, error) {
 	var problems grammar.Diagnostics
 	var planned []*plan.Index
+	var views []*plan.View
 	for _, filter := range filters {
+		if filter.View != nil {
+			views, problems = append(views, plan.NewView(filter)), append(problems, checkSyntax(filter)...)
+			continue
+		}
 		index, found := plan.New(filter)
 		planned, problems = append(planned, index), append(problems, found...)
 	}
@@ -56,7 +61,7 @@ func Compile(filters []*grammar.Filter) (*Plan, error) {
 		return nil, err
 	}
 	slices.SortFunc(planned, func(a, b *plan.Index) int { return cmp.Compare(a.Entry.Name, b.Entry.Name) })
-	if err := plan.Link(planned).Err(); err != nil {
+	if err := plan.Link(planned, views).Err(); err != nil {
 		return nil, err
 	}
 
@@ -68,6 +73,13 @@ func Compile(filters []*grammar.Filter) (*Plan, error) {
 		}
 		result.Indexes, result.Explanations = append(result.Indexes, compiled), append(result.Explanations, explain(index, compiled.SQL))
 	}
+	for _, view := range views {
+		compiled := emit.View(view.Entry)
+		compiled.RenamedFrom = view.Filter.RenamedFrom
+		result.Indexes, result.Explanations = append(result.Indexes, compiled), append(result.Explanations, explainView(compiled))
+	}
+	slices.SortFunc(result.Indexes, func(a, b catalog.Compiled) int { return cmp.Compare(a.Entry.Name, b.Entry.Name) })
+	slices.SortFunc(result.Explanations, func(a, b Explanation) int { return cmp.Compare(a.Name, b.Name) })
 	return result, nil
 }
 

@@ -41,6 +41,10 @@ func Refine(filters []*grammar.Filter, dars []*DAR) ([]*grammar.Filter, error) {
 	var refined []*grammar.Filter
 	var problems grammar.Diagnostics
 	for _, filter := range filters {
+		if filter.View != nil {
+			refined = append(refined, filter)
+			continue
+		}
 		better, found := typed.Refine(library, filter)
 		better.Warnings = slices.Concat(better.Warnings, found)
 		refined, problems = append(refined, better), append(problems, found...)
@@ -57,6 +61,9 @@ func Refine(filters []*grammar.Filter, dars []*DAR) ([]*grammar.Filter, error) {
 func (d *DAR) Breaks(filters []*grammar.Filter, inUse []*DAR) (broken grammar.Diagnostics, concerned int) {
 	before, after := libraryOf(inUse), daml.Newest(d.archive)
 	for _, filter := range filters {
+		if filter.View != nil {
+			continue
+		}
 		if typed.Covered(after, filter) {
 			concerned++
 		}

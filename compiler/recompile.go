@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cindex-project/cindex/compiler/internal/emit"
 	"github.com/cindex-project/cindex/compiler/internal/plan"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/sqlgen/catalog"
@@ -13,6 +14,9 @@ import (
 // wrote. Its filter file may be gone, or may since have changed. An entry
 // with no Definition gets the one that its lineage calls for.
 func Recompile(entry catalog.Entry) (catalog.Compiled, error) {
+	if entry.View != nil {
+		return emit.View(entry), nil
+	}
 	filter, err := storedFilter(entry)
 	if err != nil {
 		return catalog.Compiled{}, fmt.Errorf("reading the stored filter of %s: %w", entry.Name, err)

@@ -55,6 +55,8 @@ type Filter struct {
 	// Rollups and Relations are in the order of the file.
 	Rollups   []Rollup
 	Relations []Relation
+	// View is set when Source is [SourceSQL]. Such a filter has no expressions.
+	View *View
 	// Parameters are the names that the expressions leave to be bound, sorted.
 	Parameters []string
 	// Warnings are about things that are valid but probably not meant.

@@ -85,16 +85,24 @@ func readFilter(path string, data []byte) (*Filter, Diagnostics) {
 	if len(found) > 0 {
 		return r.filter, found
 	}
-	for _, key := range keys {
+	known := keys
+	if values["source"] == string(SourceSQL) {
+		known, r.filter.View = viewKeys, &View{}
+	}
+	for _, key := range known {
 		if _, present := values[key.name]; present && r.filter.Version == 1 && key.since > 1 {
 			r.report(file.place(key.name).Key, fmt.Sprintf("the key `%s` is not in version 1", key.name), version2Advice)
 		} else {
 			r.key(key, values)
 		}
 	}
-	r.unknownKeys(values)
-	r.parameters()
-	r.warn()
+	r.unknownKeys(known, values)
+	if r.filter.View != nil {
+		r.checkKind(values)
+	} else {
+		r.parameters()
+		r.warn()
+	}
 	slices.SortStableFunc(r.found, func(a, b Diagnostic) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
 	r.filter.Warnings = r.found
 	return r.filter, r.found
@@ -123,20 +131,24 @@ func (r *reader) badValue(key, message, suggestion string) {
 
 func (r *reader) key(key key, values map[string]any) {
 	value, present := values[key.name]
-	switch misplaced := r.file.place("select", key.name).Key; {
+	table := "select"
+	if r.filter.View != nil {
+		table = "columns"
+	}
+	switch misplaced := r.file.place(table, key.name).Key; {
 	case present && !key.read(r, value):
 		r.badValue(key.name, fmt.Sprintf("`%s` has the wrong type", key.name), "Write it like this: "+key.exampleFor(value))
 	case present || !key.required:
 	case misplaced != absent:
-		r.report(misplaced, fmt.Sprintf("the key `%s` is missing: this line is a column", key.name), "Move it above [select].")
+		r.report(misplaced, fmt.Sprintf("the key `%s` is missing: this line is a column", key.name), "Move it above ["+table+"].")
 	default:
 		r.report(0, fmt.Sprintf("the key `%s` is missing", key.name), "Add a line such as: "+key.example)
 	}
 }
 
-func (r *reader) unknownKeys(values map[string]any) {
+func (r *reader) unknownKeys(known []key, values map[string]any) {
 	var names []string
-	for _, key := range keys {
+	for _, key := range known {
 		names = append(names, key.name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {

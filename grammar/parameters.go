@@ -48,6 +48,9 @@ func ParseList(value string) (texts []string, ok bool) { return syntax.ParseList
 // ParameterUses lists, in order, the parameters that IN takes, and those that `where` or `each` takes
 // as text. A list would match nothing there. In a column, it is the text of its JSON.
 func (f *Filter) ParameterUses() (lists, texts []string) {
+	if f.View != nil {
+		return f.View.query.Lists, f.View.query.Texts
+	}
 	for _, expression := range f.expressions() {
 		asLists, asTexts := syntax.ParameterUses(expression.Tree)
 		if lists = append(lists, asLists...); expression.context.Role != meaning.Column {

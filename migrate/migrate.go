@@ -1,5 +1,5 @@
 // Package migrate turns compiled filters into tern migrations, and applies them. A folder only ever
-// grows: each file holds the base, one filter or the renames, names the hash of the file before it, and has no down half.
+// grows: each file holds the base, one filter, the renames, or views with their inputs, names the hash of the file before it, and has no down half.
 package migrate
 
 import (

@@ -19,7 +19,7 @@ func eventsCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "subscription", Usage: "read the subscription `NAME`; may be repeated"},
 			&cli.StringSliceFlag{Name: "index", Usage: "read the index `NAME`; may be repeated"},
-			&cli.StringSliceFlag{Name: "kind", Usage: "print only `KIND`: created, exercised or archived; may be repeated"},
+			&cli.StringSliceFlag{Name: "kind", Usage: "print only `KIND`: created, exercised, archived, upserted or deleted; may be repeated"},
 			&cli.StringSliceFlag{Name: "party", Usage: "print only what `PARTY` may see; may be repeated"},
 			&cli.Int64Flag{Name: "from", Usage: "begin at `OFFSET`", DefaultText: "the first"},
 			&cli.Int64Flag{Name: "to", Usage: "end with `OFFSET`", DefaultText: "the last"},

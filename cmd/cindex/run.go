@@ -85,6 +85,9 @@ func (in *invocation) onlyFilter() (*grammar.Filter, error) {
 	if len(filters) != 1 {
 		return nil, fmt.Errorf("%s holds %d filters, and run takes one: name its file", path, len(filters))
 	}
+	if filters[0].View != nil {
+		return nil, fmt.Errorf("%s is a view, and run takes a filter of records: install it, and query cindex.%s", path, filters[0].Name)
+	}
 	for _, warning := range filters[0].Warnings {
 		in.notify(slog.LevelWarn, warning.String())
 	}

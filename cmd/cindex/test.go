@@ -94,6 +94,9 @@ func (in *invocation) filterUnderTest() (*grammar.Filter, error) {
 	if len(filters) != 1 {
 		return nil, cmdline.Misuse(in.line, "%s holds %d filters: name one file", path, len(filters))
 	}
+	if filters[0].View != nil {
+		return nil, fmt.Errorf("%s is a view, and test takes a filter of records: install it, and query cindex.%s", path, filters[0].Name)
+	}
 	for _, warning := range filters[0].Warnings {
 		in.notify(slog.LevelWarn, warning.String())
 	}

@@ -110,6 +110,12 @@ values = { total = "sum(amount)", least = "min(amount)" }
 visible_to = "owner"
 `
 
+// coinViews are a stored view, and one that is computed from it on request.
+var coinViews = []string{
+	"name = 'owned'\nsource = 'sql'\nversion = 2\nper = ['owner']\ninputs = ['coins']\nsql = 'SELECT sum(amount) FROM coins'\ncolumns.sum = 'numeric'",
+	"name = 'in_all'\nsource = 'sql'\nversion = 2\nkey = []\ninputs = ['coins', 'owned']\nsql = 'SELECT count(*), (SELECT sum FROM owned) FROM coins'\ncolumns = { count = 'bigint', sum = 'numeric' }",
+}
+
 func bobsCoin(id, amount string, observers ...string) harness.Event {
 	return harness.Create("app:Main:Coin", id, `{"owner": "bob", "amount": "`+amount+`"}`).SignedBy("bob").ObservedBy(observers...)
 }
@@ -118,13 +124,14 @@ func TestTheNextUpgrade(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t)
 	p.Ingest(harness.Tx(1, bobsCoin("own", "1"), bobsCoin("shared", "2", "carol")))
-	p.Install(coins)
+	p.Install(append(coinViews, coins)...)
 	p.Refresh()
 	bob := p.PartyRole(false, "bob")
 	bob.Exec("CREATE TEMPORARY VIEW mine AS SELECT amount FROM coins; CREATE TEMPORARY VIEW earlier AS SELECT amount FROM coins_as_of(1)")
 	p.Exec(`CREATE VIEW public.report AS SELECT sum(amount) FROM cindex.coins;
 		CREATE VIEW public.history AS SELECT sum(amount) FROM cindex.coins_as_of(1);
-		CREATE VIEW public.watch AS SELECT state, (SELECT count(*) FROM cindex._rejects) FROM cindex._status`)
+		CREATE VIEW public.watch AS SELECT state, (SELECT count(*) FROM cindex._rejects) FROM cindex._status WHERE name = 'coins';
+		CREATE VIEW public.overall AS TABLE cindex.in_all`)
 	bob.Expect("SELECT * FROM mine ORDER BY 1", "1", "2")
 
 	next := &site{Project: p, t: t, binary: buildNext(t)}
@@ -138,7 +145,9 @@ func TestTheNextUpgrade(t *testing.T) {
 	bob.Expect("SELECT * FROM mine ORDER BY 1", "1", "4")
 	bob.Expect("SELECT * FROM earlier", "1")
 	bob.Expect("SELECT count(_again) FROM coins", "2")
-	p.Expect("SELECT count(*) FROM cindex_internal.generations", "1")
+	p.Expect("TABLE public.overall", "3|7")
+	bob.Expect("TABLE in_all", "2|NULL")
+	p.Expect("SELECT count(*) FROM cindex_internal.generations", "3")
 
 	server := p.ServeAuth()
 	for _, answer := range []harness.Response{server.As("bob").Post("/query/coins", "{}"), server.As("bob").Get("/v1/events")} {

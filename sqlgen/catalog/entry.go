@@ -40,6 +40,8 @@ type Entry struct {
 	Rollups   []Rollup   `json:"rollups,omitempty"`
 	Relations []Relation `json:"relations,omitempty"`
 
+	// View is set when Source is "sql". The entry then has no From and no expressions.
+	View *View `json:"view,omitempty"`
 	// Webhooks names the subscriptions that Retention waits for before any server has stored them.
 	Webhooks []string `json:"webhooks,omitempty"`
 
@@ -126,6 +128,8 @@ type Column struct {
 	// Expression is in canonical form. It ends in the comment "# exact" where jq's own rules could give another result.
 	Expression string `json:"expression,omitempty"`
 	Engine     string `json:"engine,omitempty"`
+	// Stored gives a reserved column from the table's own, when the table does not hold it as it is.
+	Stored string `json:"stored,omitempty"`
 	// CreatedName is the column of storage that keeps the create's value, when the archive's can differ.
 	CreatedName string `json:"created_name,omitempty"`
 }

@@ -36,6 +36,9 @@ const (
 	Created   Event = "created"
 	Exercised Event = "exercised"
 	Archived  Event = "archived"
+	// Upserted and Deleted are those of a rollup or a stored view.
+	Upserted Event = "upserted"
+	Deleted  Event = "deleted"
 )
 
 // Objects names what the compiler made for a definition or a rollup, in Schema. Each
@@ -66,12 +69,21 @@ type Objects struct {
 	Visible string `json:"visible,omitempty"`
 	// Gather adds a range of an index's rows to a rollup, or to its base.
 	Gather string `json:"gather,omitempty"`
+	// Documents has the rows of a rollup or a stored view as its events give them.
+	Documents string `json:"documents,omitempty"`
+	// Note is the trigger function that tells stored views of changed rows. It is made when one first reads the table.
+	Note string `json:"note,omitempty"`
+	// Script gives the statements that make the objects of one generation of a view.
+	Script string `json:"script,omitempty"`
 	// Others are the objects that only the generated SQL uses.
 	Others []string `json:"others,omitempty"`
 }
 
-// Kinds lists the kinds of event that an index gives, in the order of a contract's life.
+// Kinds lists the kinds of event that these objects give, in the order of a row's life.
 func (o Objects) Kinds() []Event {
+	if o.Documents != "" {
+		return []Event{Upserted, Deleted}
+	}
 	return slices.DeleteFunc([]Event{Created, Exercised, Archived}, func(event Event) bool { return o.Events[event].Rows == "" })
 }
 

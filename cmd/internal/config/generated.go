@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -100,23 +101,30 @@ func (c Config) WithGenerated(filters []*grammar.Filter) ([]*grammar.Filter, err
 
 // CheckIndexes reports the subscriptions that name an index which is not among those compiled, or a kind that it cannot give.
 func (c Config) CheckIndexes(indexes []catalog.Compiled) error {
+	feeds, columns := map[string][]catalog.Event{}, map[string][]catalog.Column{}
+	for _, index := range indexes {
+		maps.Copy(feeds, index.Entry.Feeds())
+		columns[index.Entry.Name] = index.Entry.Columns
+		for _, rollup := range index.Entry.Rollups {
+			columns[rollup.Name] = rollup.Columns
+		}
+	}
 	var problems []error
 	for _, s := range c.Subscriptions {
-		for _, index := range indexes {
-			selected := slices.ContainsFunc(index.Entry.Columns, func(column catalog.Column) bool { return column.Name == s.OrderBy })
-			if s.OrderBy != "" && !selected && slices.Contains(s.options().Indexes, index.Entry.Name) {
-				problems = append(problems, fmt.Errorf("subscription %s: its `order_by` is %.100q, and the filter of index %s selects no such column", s.Name, s.OrderBy, index.Entry.Name))
-			}
+		given, found := feeds[s.Index]
+		if !found && s.Index != "" {
+			problems = append(problems, fmt.Errorf("subscription %s: no filter is named %.100q: correct its `index`", s.Name, s.Index))
+		} else if found && len(given) == 0 {
+			problems = append(problems, fmt.Errorf("subscription %s: the view %s has no events: it needs `per`, and no `events = false`", s.Name, s.Index))
 		}
-		i := slices.IndexFunc(indexes, func(index catalog.Compiled) bool { return index.Entry.Name == s.Index })
-		if i < 0 {
-			if s.Index != "" {
-				problems = append(problems, fmt.Errorf("subscription %s: no filter is named %.100q: correct its `index`", s.Name, s.Index))
+		for _, name := range s.options().Indexes {
+			selected := slices.ContainsFunc(columns[name], func(column catalog.Column) bool { return column.Name == s.OrderBy })
+			if s.OrderBy != "" && !selected && columns[name] != nil {
+				problems = append(problems, fmt.Errorf("subscription %s: its `order_by` is %.100q, and the filter of index %s selects no such column", s.Name, s.OrderBy, name))
 			}
-			continue
 		}
 		for _, kind := range s.EventKinds {
-			if given := indexes[i].Entry.Objects.Kinds(); kind != "rewound" && kind != "retracted" && !slices.Contains(given, catalog.Event(kind)) {
+			if len(given) > 0 && kind != "rewound" && kind != "retracted" && !slices.Contains(given, catalog.Event(kind)) {
 				problems = append(problems, fmt.Errorf("subscription %s: its index gives %q and no %q events: change event_kinds", s.Name, given, kind))
 			}
 		}

@@ -28,7 +28,7 @@ func names(x *plan.Index) catalog.Objects {
 	id := x.Entry.Definition
 	objects := catalog.Objects{
 		Table: id, All: id + "_all", Views: catalog.Views{Rows: id + "_rows", Scoped: id + "_scoped"}, Events: map[catalog.Event]catalog.Views{},
-		Refresh: id + "_refresh", Undo: id + "_undo", Erase: id + "_erase", Expire: id + "_expire", Fingerprint: id + "_fingerprint",
+		Refresh: id + "_refresh", Undo: id + "_undo", Erase: id + "_erase", Expire: id + "_expire", Fingerprint: id + "_fingerprint", Note: id + "_note",
 	}
 	if x.Shape.End != nil {
 		objects.End = id + "_end"

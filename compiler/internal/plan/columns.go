@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/sqlgen/catalog"
@@ -58,19 +59,23 @@ func (r *resolver) column(path []string, owner string, columns []catalog.Column,
 		r.refuse(path, grammar.ChooseFrom(name, names), "%s has no column %q", owner, name)
 		return catalog.Column{Name: name}
 	}
-	if len(types) > 0 && !slices.Contains(types, columns[i].Type) {
-		r.refuse(path, "Give it a fitting type in [select] with "+coercions(types)+".", "the column %q is %s, which does not fit here", name, columns[i].Type)
+	if len(types) > 0 && columns[i].Type != "" && !slices.Contains(types, columns[i].Type) {
+		hint := "Give it a fitting type in [select] with " + coercions(types) + "."
+		if r.filter.View != nil {
+			hint = "It must be one of: " + strings.Join(types, ", ") + "."
+		}
+		r.refuse(path, hint, "the column %q is %s, which does not fit here", name, columns[i].Type)
 	}
 	return columns[i]
 }
 
 func coercions(types []string) string {
 	calls := map[string]string{typeNumeric: "decimal()", typeBigint: "int()", typeTime: "time()", typeText: "party() or tostring"}
-	text := calls[types[0]]
-	for _, kind := range types[1:] {
+	var fitting []string
+	for _, kind := range types {
 		if call := calls[kind]; call != "" {
-			text += ", " + call
+			fitting = append(fitting, call)
 		}
 	}
-	return text
+	return strings.Join(fitting, ", ")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // scalarTypes are those that a btree can serve every query on.
@@ -17,20 +18,20 @@ func (x *Index) planIndexes() grammar.Diagnostics {
 		for _, name := range columns {
 			r.column([]string{"indexes"}, x.Entry.Name, x.nameable(), name, scalarTypes...)
 		}
-		x.addIndex(columns...)
+		addIndex(&x.Entry, columns)
 	}
 	for i, column := range x.Entry.Columns {
 		if x.Filter.Columns[i].Queryable || column.Type == typeTime || column.Type == typeText && callsParty(x.Filter.Columns[i].Expression.Tree) {
-			x.addIndex(column.Name)
+			addIndex(&x.Entry, []string{column.Name})
 		}
 	}
-	x.addIndex("_effective_at")
+	addIndex(&x.Entry, []string{"_effective_at"})
 	return r.problems
 }
 
-func (x *Index) addIndex(columns ...string) {
-	if !slices.ContainsFunc(x.Entry.Indexes, func(other []string) bool { return slices.Equal(other, columns) }) {
-		x.Entry.Indexes = append(x.Entry.Indexes, columns)
+func addIndex(entry *catalog.Entry, columns []string) {
+	if !slices.ContainsFunc(entry.Indexes, func(other []string) bool { return slices.Equal(other, columns) }) {
+		entry.Indexes = append(entry.Indexes, columns)
 	}
 }
 

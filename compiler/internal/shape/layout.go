@@ -170,6 +170,23 @@ func (s *Shape) Unpack(stored Row) Row {
 	}
 }
 
+// fromTable gives a reserved column from the columns of the table, or nil if it is one of them.
+func (s *Shape) fromTable(column Reserved) sql.Expr {
+	switch {
+	case column.Computed != nil:
+		return column.Computed(Bare)
+	case column.packing != nil:
+		return s.Unpack(Bare)(column.Name)
+	case column.OfAudience != "":
+		audience := Alias("a")
+		return sql.Subquery{Query: sql.Select{
+			Columns: []sql.Column{{Value: audience(column.OfAudience)}}, From: []sql.Source{{Of: sql.Name{catalog.Schema, "audiences"}, As: "a"}},
+			Where: sql.Op("=", audience("id"), Bare(catalog.AudienceColumn)),
+		}}
+	}
+	return nil
+}
+
 // Pack returns the table's columns for a row that is given as users see it.
 func (s *Shape) Pack(row Row, generation, audience sql.Expr) []sql.Column {
 	columns := []sql.Column{{Value: generation, As: catalog.GenerationColumn}, {Value: audience, As: catalog.AudienceColumn}}

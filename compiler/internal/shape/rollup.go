@@ -43,7 +43,7 @@ func (u Rollup) row(column string) sql.Expr { return u.Of.Unpack(Stored)(column)
 func (u Rollup) Named() catalog.Objects {
 	objects := catalog.Objects{
 		Table: u.ID, Views: catalog.Views{Rows: u.ID + "_rows", Scoped: u.ID + "_scoped"}, Visible: u.ID + "_visible",
-		Gather: u.ID + "_gather", Others: []string{u.ID + "_add", u.ID + "_subtract"},
+		Gather: u.ID + "_gather", Documents: u.ID + "_documents", Note: u.ID + "_note", Others: []string{u.ID + "_add", u.ID + "_subtract", u.ID + "_touch"},
 	}
 	for _, index := range u.extremeIndexes() {
 		objects.Others = append(objects.Others, index.Name)
@@ -62,10 +62,11 @@ func (u Rollup) Statements() []sql.Statement {
 	if u.VisibleTo != "" {
 		seen = Fixed("sees_total", Bare(u.Viewer.Held()), ScopeList("cindex.parties"))
 	}
-	return append(append(statements, u.triggers()...),
+	statements = append(append(statements, u.triggers()...),
 		u.view("_rows", nil, "The view cindex."+u.Name+" shows one generation of this."),
 		u.view("_visible", ofPart("_visible"), "The same, of the rows that the party in visible_to may read."),
 		sql.View{Name: u.object("_scoped"), Query: Every(u.object("_visible"), seen)})
+	return append(statements, u.eventStatements()...)
 }
 
 // visible tests whether the party in visible_to may read a row of the index's table.

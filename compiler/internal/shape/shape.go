@@ -116,6 +116,9 @@ func Of(filter Filter) *Shape {
 	}
 	s.Traits.Name = string(filter.Source)
 	for _, column := range s.Reserved {
+		if value := s.fromTable(column); value != nil {
+			column.Stored = sql.PrintExpr(value)
+		}
 		s.Traits.Columns = append(s.Traits.Columns, column.Column)
 	}
 	s.Traits.ChoosesRecord = !s.Reach.OnePerContract

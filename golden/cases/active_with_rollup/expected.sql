@@ -800,3 +800,90 @@ CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_scoped AS
 SELECT *
 FROM cindex_internal.balances_c36074c69fbe_visible
 WHERE cindex_internal.sees_total(owner, (SELECT cindex_internal.scope_list('cindex.parties')));
+
+-- The groups of balances as its events give them.
+CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_documents AS
+SELECT
+  p._generation,
+  substr(cindex_internal.group_key(false::boolean::text, p.owner::text), 1, 18) AS _group,
+  substr(cindex_internal.group_key(false::boolean::text, p.owner::text), 1, 18) || decode('00', 'hex') AS key,
+  true AS whole,
+  NULL::text COLLATE "C" AS viewer,
+  (
+    SELECT row_to_json(spelt.*)::text
+    FROM (
+      SELECT
+        p.owner,
+        p.total::text AS total,
+        p.holdings,
+        p.smallest::text AS smallest,
+        p.largest::text AS largest
+    ) AS spelt
+  ) AS document
+FROM cindex_internal.balances_c36074c69fbe_rows AS p
+UNION ALL
+SELECT
+  p._generation,
+  substr(cindex_internal.group_key(false::boolean::text, p.owner::text), 1, 18) AS _group,
+  substr(cindex_internal.group_key(false::boolean::text, p.owner::text), 1, 18) || decode('01', 'hex') AS key,
+  false AS whole,
+  p.owner AS viewer,
+  (
+    SELECT row_to_json(spelt.*)::text
+    FROM (
+      SELECT
+        p.owner,
+        p.total::text AS total,
+        p.holdings,
+        p.smallest::text AS smallest,
+        p.largest::text AS largest
+    ) AS spelt
+  ) AS document
+FROM cindex_internal.balances_c36074c69fbe_visible AS p;
+
+-- Notes the groups of balances that a statement has changed, if its log is up to date.
+CREATE OR REPLACE FUNCTION cindex_internal.balances_c36074c69fbe_touch() RETURNS trigger LANGUAGE plpgsql
+AS $body$
+#variable_conflict use_variable
+DECLARE
+  logged_generation integer;
+BEGIN
+  SELECT cindex_internal.logged_generation('balances_c36074c69fbe')
+  INTO logged_generation;
+  IF logged_generation IS NOT NULL THEN
+    SELECT
+      cindex_internal.note_totals(
+        logged_generation,
+        'balances_c36074c69fbe',
+        ARRAY (
+          SELECT DISTINCT substr(cindex_internal.group_key(false::boolean::text, p.owner::text), 1, 18)
+          FROM changed AS p
+          WHERE p._generation = logged_generation
+        )
+      )
+    INTO logged_generation;
+  END IF;
+  RETURN NULL;
+END $body$;
+
+CREATE OR REPLACE TRIGGER balances_c36074c69fbe_insert AFTER INSERT ON cindex_internal.balances_c36074c69fbe
+REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_touch();
+ALTER TABLE ONLY cindex_internal.balances_c36074c69fbe ENABLE ALWAYS TRIGGER balances_c36074c69fbe_insert;
+
+CREATE OR REPLACE TRIGGER balances_c36074c69fbe_update AFTER UPDATE ON cindex_internal.balances_c36074c69fbe
+REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_touch();
+ALTER TABLE ONLY cindex_internal.balances_c36074c69fbe ENABLE ALWAYS TRIGGER balances_c36074c69fbe_update;
+
+CREATE OR REPLACE TRIGGER balances_c36074c69fbe_delete AFTER DELETE ON cindex_internal.balances_c36074c69fbe
+REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.balances_c36074c69fbe_touch();
+ALTER TABLE ONLY cindex_internal.balances_c36074c69fbe ENABLE ALWAYS TRIGGER balances_c36074c69fbe_delete;
+
+-- Finds the parts of a group.
+CREATE INDEX IF NOT EXISTS balances_c36074c69fbe_group ON cindex_internal.balances_c36074c69fbe (substr(
+  cindex_internal.group_key(false::boolean::text, owner::text),
+  1,
+  18
+));

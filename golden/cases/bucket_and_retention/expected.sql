@@ -573,3 +573,104 @@ GROUP BY p.at, p._generation;
 
 CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_scoped AS
 SELECT * FROM cindex_internal.fees_per_hour_58e4290704dc_visible WHERE false;
+
+-- The groups of fees_per_hour as its events give them.
+CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_documents AS
+SELECT
+  p._generation,
+  substr(
+    cindex_internal.group_key(
+      false::boolean::text,
+      extract(
+        epoch FROM (date_bin(interval '3600 seconds', p.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+      )::text
+    ),
+    1,
+    18
+  ) AS _group,
+  substr(
+    cindex_internal.group_key(
+      false::boolean::text,
+      extract(
+        epoch FROM (date_bin(interval '3600 seconds', p.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+      )::text
+    ),
+    1,
+    18
+  ) || decode('00', 'hex') AS key,
+  true AS whole,
+  NULL::text COLLATE "C" AS viewer,
+  (
+    SELECT row_to_json(spelt.*)::text
+    FROM (
+      SELECT
+        cindex_internal.spell_time(p.at) AS at,
+        p.burned::text AS burned,
+        p.payments,
+        p.mean::text AS mean,
+        p.largest::text AS largest
+    ) AS spelt
+  ) AS document
+FROM cindex_internal.fees_per_hour_58e4290704dc_rows AS p;
+
+-- Notes the groups of fees_per_hour that a statement has changed, if its log is up to date.
+CREATE OR REPLACE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_touch() RETURNS trigger LANGUAGE plpgsql
+AS $body$
+#variable_conflict use_variable
+DECLARE
+  logged_generation integer;
+BEGIN
+  SELECT cindex_internal.logged_generation('fees_per_hour_58e4290704dc')
+  INTO logged_generation;
+  IF logged_generation IS NOT NULL THEN
+    SELECT
+      cindex_internal.note_totals(
+        logged_generation,
+        'fees_per_hour_58e4290704dc',
+        ARRAY (
+          SELECT
+            DISTINCT substr(
+              cindex_internal.group_key(
+                false::boolean::text,
+                extract(
+                  epoch FROM (date_bin(interval '3600 seconds', p.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+                )::text
+              ),
+              1,
+              18
+            )
+          FROM changed AS p
+          WHERE p._generation = logged_generation
+        )
+      )
+    INTO logged_generation;
+  END IF;
+  RETURN NULL;
+END $body$;
+
+CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_insert AFTER INSERT ON cindex_internal.fees_per_hour_58e4290704dc
+REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_touch();
+ALTER TABLE ONLY cindex_internal.fees_per_hour_58e4290704dc ENABLE ALWAYS TRIGGER fees_per_hour_58e4290704dc_insert;
+
+CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_update AFTER UPDATE ON cindex_internal.fees_per_hour_58e4290704dc
+REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_touch();
+ALTER TABLE ONLY cindex_internal.fees_per_hour_58e4290704dc ENABLE ALWAYS TRIGGER fees_per_hour_58e4290704dc_update;
+
+CREATE OR REPLACE TRIGGER fees_per_hour_58e4290704dc_delete AFTER DELETE ON cindex_internal.fees_per_hour_58e4290704dc
+REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_touch();
+ALTER TABLE ONLY cindex_internal.fees_per_hour_58e4290704dc ENABLE ALWAYS TRIGGER fees_per_hour_58e4290704dc_delete;
+
+-- Finds the parts of a group.
+CREATE INDEX IF NOT EXISTS fees_per_hour_58e4290704dc_group ON cindex_internal.fees_per_hour_58e4290704dc (substr(
+  cindex_internal.group_key(
+    false::boolean::text,
+    extract(
+      epoch FROM (date_bin(interval '3600 seconds', at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+    )::text
+  ),
+  1,
+  18
+));

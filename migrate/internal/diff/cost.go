@@ -12,6 +12,8 @@ import (
 // cost says what replacing old with entry makes the next refresh do. Old is zero for a new index.
 func cost(old, entry catalog.Entry) string {
 	switch {
+	case entry.View != nil:
+		return viewCost(old, entry)
 	case old.Name == "":
 		return "is added: the next refresh fills it from PQS, or goes on from any rows that were kept for it"
 	case old.Definition != entry.Definition:

@@ -129,7 +129,7 @@ func upgrade(d *definition, recompile Recompile) (change, error) {
 }
 
 // filterChanges lists the changes of each migration. Removals and then renames come first, since a name can pass from one
-// filter to another. The renames share a migration, so that two indexes can swap names.
+// filter to another. The renames share a migration, so that two indexes can swap names. So do views and what they read.
 func filterChanges(s *state, filters []catalog.Compiled, remove []string, recompile Recompile) (migrations [][]change, err error) {
 	renames, removals, err := match(s, filters, remove)
 	if err != nil {
@@ -150,19 +150,29 @@ func filterChanges(s *state, filters []catalog.Compiled, remove []string, recomp
 	}
 	s.rename(renames)
 	var others [][]change
+	var together []change
+	tied := tiedByViews(s, filters)
 	for _, filter := range filters {
 		changes, err := install(s, filter, recompile)
 		switch {
 		case err != nil:
 			return nil, err
+		case tied[filter.Entry.Name]:
+			together = append(together, changes...)
 		case slices.Contains(slices.Collect(maps.Values(renames)), filter.Entry.Name):
 			renaming = append(renaming, changes...)
 		case changes != nil:
 			others = append(others, changes)
 		}
 	}
-	if renaming != nil {
-		migrations = append(migrations, renaming)
+	if len(together) > 1 {
+		together[0].subject = "views"
+	}
+	switch {
+	case renaming != nil:
+		migrations = append(migrations, append(renaming, together...))
+	case together != nil:
+		others = append(others, together)
 	}
 	return append(migrations, others...), nil
 }
@@ -180,6 +190,9 @@ func install(s *state, filter catalog.Compiled, recompile Recompile) (changes []
 	var old script.Step
 	if s.declared(name) {
 		old = s.indexes[name].Step
+	}
+	if old.Index.Name != "" && (old.Index.View == nil) != (compiled.Entry.View == nil) {
+		return nil, fmt.Errorf("%s cannot change between an index and a view: give it another name, or first remove it with --remove and `cindex drop`", name)
 	}
 	step := script.Step{Index: compiled.Entry, SQL: script.Digest(compiled.SQL)}
 	if reflect.DeepEqual(old, step) {

@@ -49,7 +49,8 @@ func match(s *state, filters []catalog.Compiled, remove []string) (renames map[s
 }
 
 func sameRecords(a, b catalog.Entry) bool {
-	return a.From == b.From && a.Source == b.Source && a.Where == b.Where && a.Each == b.Each && a.Witnesses == b.Witnesses
+	return a.From == b.From && a.Source == b.Source && a.Where == b.Where && a.Each == b.Each && a.Witnesses == b.Witnesses &&
+		(a.View == nil || a.View.Meaning == b.View.Meaning)
 }
 
 // sameRows reports whether two entries would have one definition if they had one lineage.

@@ -43,7 +43,7 @@ type Column struct {
 // Relation leads from a document to the documents of another index, or of a rollup.
 type Relation = contract.Relation
 
-// Index is one served generation of an index or a rollup. It is shared, and never changed once read.
+// Index is one served generation of an index, a view or a rollup. It is shared, and never changed once read.
 type Index struct {
 	Name       string
 	Generation int
@@ -51,7 +51,7 @@ type Index struct {
 	Shape   contract.Shape
 	Objects contract.Objects
 	Columns []Column
-	// Key names the columns that order rows uniquely. A rollup's may be null, and one with none has one row.
+	// Key names the columns that order rows uniquely. Those of a rollup or a view may be null, and one with none has one row.
 	Key       []string
 	Relations []Relation
 	// Ordered lists the first columns of each database index that goes on in the order of Key.
@@ -60,12 +60,30 @@ type Index struct {
 	Leading []string
 	// RollupOf names the index that a rollup sums up, and is empty for an index.
 	RollupOf string
+	// View is set for a SQL view.
+	View *contract.View
+	// VisibleTo is the column of a rollup or a view that names the party which may read a row.
+	VisibleTo string
 	// Public is set when every caller may see every row, because the source is Scan.
 	Public bool
 	// Revision changes whenever any field above does.
 	Revision string
 	// Offset is where the cursor stood when the entry was read: nil before the first refresh.
 	Offset *int64
+}
+
+// HoldsRecords reports whether the rows are the ledger's own, each with its place and its readers. Those of a view or a rollup are not.
+func (i *Index) HoldsRecords() bool { return i.Shape.Records != "" }
+
+// Computed reports whether it is a view that has no table.
+func (i *Index) Computed() bool { return i.View != nil && !i.View.Stored() }
+
+// Events lists the kinds of event that its rows give.
+func (i *Index) Events() []contract.Event {
+	if i.View != nil && i.View.Silent {
+		return nil
+	}
+	return i.Objects.Kinds()
 }
 
 // Kind is the filter's source, or "rollup".

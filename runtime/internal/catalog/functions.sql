@@ -2,7 +2,7 @@
 -- version that serves, or else of the one that is being built.
 SELECT p.proname::text, pg_get_functiondef(p.oid)
 FROM (
-  SELECT d.objects
+  SELECT d.objects || coalesce(g.objects, '{}') AS objects
   FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition
   WHERE g.index_name = $1 AND g.phase <> 'retired'
   ORDER BY g.phase = 'serving' DESC, g.id DESC

@@ -30,9 +30,9 @@ func (r *run) prepare(ctx context.Context) error {
 		return err
 	}
 	return r.pool.QueryRow(ctx, `
-		SELECT cindex_internal.check_names($1), cindex_internal.use_schema('pqs', nullif($2, '')),
+		SELECT cindex_internal.check_names($1), cindex_internal.with_tied($1), cindex_internal.use_schema('pqs', nullif($2, '')),
 			(SELECT coalesce(jsonb_object_agg(name, resets), '{}') FROM cindex_internal.sources)`,
-		r.Names, r.PQSSchema).Scan(nil, nil, &r.notes.seenResets)
+		r.Names, r.PQSSchema).Scan(nil, &r.Names, nil, &r.notes.seenResets)
 }
 
 // withoutTimeLimit starts a transaction for work that cannot be made smaller, as a window can: a rewind, a swap or a scan.

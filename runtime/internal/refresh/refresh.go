@@ -65,6 +65,12 @@ func Run(ctx context.Context, pool *pgxpool.Pool, bindParameters func(context.Co
 		tasks.Go(func() { r.repeat(windows, "the comparison with the source", upkeepInterval, r.compare) })
 		tasks.Go(func() { r.repeat(windows, "the upkeep of database indexes", upkeepInterval, r.indexServing) })
 		tasks.Go(func() { r.repeat(windows, "the finishing of new versions", upkeepInterval, r.finishVersions) })
+		tasks.Go(func() {
+			r.repeat(windows, "the upkeep of views", upkeepInterval, func(ctx context.Context) error {
+				_, err := r.tendViews(ctx)
+				return err
+			})
+		})
 		tasks.Go(func() { r.repeat(windows, "retention", upkeepInterval, r.retain) })
 		err = r.loop(windows)
 	} else {

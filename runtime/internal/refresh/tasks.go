@@ -15,7 +15,7 @@ func (r *run) once(ctx context.Context) error {
 		_, err := r.plan(ctx)
 		return err
 	}
-	for _, stage := range [][]func(context.Context) error{{look, r.eraseRedacted, r.compare}, {r.compare, r.upkeep}, {r.retain}} {
+	for _, stage := range [][]func(context.Context) error{{look, r.eraseRedacted, r.compare}, {r.compare, r.upkeep}, {r.retain, r.upkeep}} {
 		for _, step := range stage {
 			for err := step(ctx); err != nil; err = step(ctx) {
 				if err := r.recover(ctx, err); err != nil {

@@ -4,17 +4,39 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // upkeepInterval is the pause between a follower's looks at database indexes and retention.
 const upkeepInterval = time.Second
 
-// upkeep builds all database indexes that are due, for a run that does not follow.
-func (r *run) upkeep(ctx context.Context) error {
-	if err := r.finishVersions(ctx); err != nil {
-		return err
+// upkeep builds all database indexes that are due, and fills views, for a run that does not follow. Each can wait for the other.
+func (r *run) upkeep(ctx context.Context) (err error) {
+	for again := true; again && err == nil; {
+		if err = r.finishVersions(ctx); err == nil {
+			err = r.indexServing(ctx)
+		}
+		if err == nil {
+			again, err = r.tendViews(ctx)
+		}
 	}
-	return r.indexServing(ctx)
+	return err
+}
+
+// tendViews takes the steps that are due for views and logs, and reports whether there were any.
+func (r *run) tendViews(ctx context.Context) (stepped bool, err error) {
+	for {
+		var more bool
+		began, batch := time.Now(), withoutTimeLimit()
+		batch.Queue("SELECT cindex_internal.tend_views($1, coalesce($2, now() - $3::interval))", r.Names, r.began, retryInterval).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&more) })
+		if err := r.pool.SendBatch(ctx, batch).Close(); err != nil || !more {
+			return stepped, err
+		}
+		stepped = true
+		r.rest(ctx, began)
+	}
 }
 
 // finishVersions builds the database indexes that new versions wait for, and lets them take over.

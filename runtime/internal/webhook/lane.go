@@ -21,7 +21,9 @@ func laneOf(event feed.Event, column string) (*int64, error) {
 		return nil, nil
 	}
 	value, found := member(event.Document, column)
-	if !found {
+	if !found && event.Kind == feed.Deleted {
+		return nil, nil // It still follows the earlier events of its row.
+	} else if !found {
 		detail := fmt.Sprintf("index %s no longer has the column %s: change the subscription's `order_by`", event.Index, column)
 		return nil, &query.Refusal{Reason: query.InvalidRequest, Detail: detail}
 	}

@@ -66,7 +66,7 @@ func referencesTo(events []feed.Event, orderBy string) ([]reference, error) {
 		if err != nil {
 			return nil, err
 		}
-		references[i] = reference{e.ID, e.Kind, e.Offset, e.ContractID, e.Parties, lane, false}
+		references[i] = reference{e.ID, e.Kind, e.Offset, cmp.Or(e.Key, e.ContractID), e.Parties, lane, false}
 		if orderBy == "" {
 			continue
 		}

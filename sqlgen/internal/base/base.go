@@ -19,7 +19,7 @@ var files embed.FS
 
 // layers are the folders, in the order in which they are installed. A file
 // uses only what it defines itself, and what the files before it define.
-var layers = []string{"tables", "jq", "source", "derived", "access", "history", "lifecycle", "window", "delivery"}
+var layers = []string{"tables", "jq", "source", "derived", "access", "views", "history", "lifecycle", "window", "delivery"}
 
 // Script returns the base, with the steps that lead to it from the installed catalog version, which is 0 for none.
 func Script(installed int) string {

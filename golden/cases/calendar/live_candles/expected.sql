@@ -1007,3 +1007,104 @@ GROUP BY p.at, p._generation;
 
 CREATE OR REPLACE VIEW cindex_internal.live_candles_rollup_cbeaef719aa9_scoped AS
 SELECT * FROM cindex_internal.live_candles_rollup_cbeaef719aa9_visible WHERE false;
+
+-- The groups of live_candles_rollup as its events give them.
+CREATE OR REPLACE VIEW cindex_internal.live_candles_rollup_cbeaef719aa9_documents AS
+SELECT
+  p._generation,
+  substr(
+    cindex_internal.group_key(
+      false::boolean::text,
+      extract(
+        epoch FROM (cindex_internal.month_bucket(p.at, 'Europe/Zurich', 1) - timestamptz '1970-01-01 00:00:00+00')
+      )::text
+    ),
+    1,
+    18
+  ) AS _group,
+  substr(
+    cindex_internal.group_key(
+      false::boolean::text,
+      extract(
+        epoch FROM (cindex_internal.month_bucket(p.at, 'Europe/Zurich', 1) - timestamptz '1970-01-01 00:00:00+00')
+      )::text
+    ),
+    1,
+    18
+  ) || decode('00', 'hex') AS key,
+  true AS whole,
+  NULL::text COLLATE "C" AS viewer,
+  (
+    SELECT row_to_json(spelt.*)::text
+    FROM (
+      SELECT
+        cindex_internal.spell_time(p.at) AS at,
+        p.open::text AS open,
+        p.close::text AS close,
+        cindex_internal.spell_time(p.since) AS since,
+        p.id
+    ) AS spelt
+  ) AS document
+FROM cindex_internal.live_candles_rollup_cbeaef719aa9_rows AS p;
+
+-- Notes the groups of live_candles_rollup that a statement has changed, if its log is up to date.
+CREATE OR REPLACE FUNCTION cindex_internal.live_candles_rollup_cbeaef719aa9_touch() RETURNS trigger LANGUAGE plpgsql
+AS $body$
+#variable_conflict use_variable
+DECLARE
+  logged_generation integer;
+BEGIN
+  SELECT cindex_internal.logged_generation('live_candles_rollup_cbeaef719aa9')
+  INTO logged_generation;
+  IF logged_generation IS NOT NULL THEN
+    SELECT
+      cindex_internal.note_totals(
+        logged_generation,
+        'live_candles_rollup_cbeaef719aa9',
+        ARRAY (
+          SELECT
+            DISTINCT substr(
+              cindex_internal.group_key(
+                false::boolean::text,
+                extract(
+                  epoch FROM (cindex_internal.month_bucket(p.at, 'Europe/Zurich', 1) - timestamptz '1970-01-01 00:00:00+00')
+                )::text
+              ),
+              1,
+              18
+            )
+          FROM changed AS p
+          WHERE p._generation = logged_generation
+        )
+      )
+    INTO logged_generation;
+  END IF;
+  RETURN NULL;
+END $body$;
+
+CREATE OR REPLACE TRIGGER live_candles_rollup_cbeaef719aa9_insert AFTER INSERT ON cindex_internal.live_candles_rollup_cbeaef719aa9
+REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.live_candles_rollup_cbeaef719aa9_touch();
+ALTER TABLE ONLY cindex_internal.live_candles_rollup_cbeaef719aa9 ENABLE ALWAYS TRIGGER live_candles_rollup_cbeaef719aa9_insert;
+
+CREATE OR REPLACE TRIGGER live_candles_rollup_cbeaef719aa9_update AFTER UPDATE ON cindex_internal.live_candles_rollup_cbeaef719aa9
+REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.live_candles_rollup_cbeaef719aa9_touch();
+ALTER TABLE ONLY cindex_internal.live_candles_rollup_cbeaef719aa9 ENABLE ALWAYS TRIGGER live_candles_rollup_cbeaef719aa9_update;
+
+CREATE OR REPLACE TRIGGER live_candles_rollup_cbeaef719aa9_delete AFTER DELETE ON cindex_internal.live_candles_rollup_cbeaef719aa9
+REFERENCING OLD TABLE AS changed FOR EACH STATEMENT
+EXECUTE FUNCTION cindex_internal.live_candles_rollup_cbeaef719aa9_touch();
+ALTER TABLE ONLY cindex_internal.live_candles_rollup_cbeaef719aa9 ENABLE ALWAYS TRIGGER live_candles_rollup_cbeaef719aa9_delete;
+
+-- Finds the parts of a group.
+CREATE INDEX IF NOT EXISTS live_candles_rollup_cbeaef719aa9_group ON cindex_internal.live_candles_rollup_cbeaef719aa9 (substr(
+  cindex_internal.group_key(
+    false::boolean::text,
+    extract(
+      epoch FROM (cindex_internal.month_bucket(at, 'Europe/Zurich', 1) - timestamptz '1970-01-01 00:00:00+00')
+    )::text
+  ),
+  1,
+  18
+));

@@ -10,5 +10,5 @@ SELECT CASE g.phase WHEN 'serving' THEN 'index ' WHEN 'retired' THEN 'an old ver
   CASE WHEN cindex_internal.has_base(g) AND cindex_internal.keeps_bases(g) THEN (cindex_internal.expiry(g.id)).oldest_row END
 FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS d ON d.id = g.definition,
   format('SELECT count(*) FROM %s AS o', cindex_internal.rows_of(g)) AS counting, cindex_internal.records_of(d) AS records
-WHERE g."offset" IS NOT NULL OR g.documents > 0
+WHERE d.source IS NOT NULL AND (g."offset" IS NOT NULL OR g.documents > 0)
 ORDER BY g.index_name COLLATE "C", g.id

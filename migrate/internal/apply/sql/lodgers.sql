@@ -9,6 +9,7 @@ WITH public_names (schema_name, name) AS (
   UNION ALL SELECT 'cindex_internal.' || cindex_internal.partition_name(g) FROM cindex_internal.generations AS g
   UNION ALL SELECT 'cindex_internal.' || unnest(cindex_internal.object_names(objects)) FROM cindex_internal.definitions
   UNION ALL SELECT 'cindex_internal.' || unnest(cindex_internal.object_names(objects)) FROM cindex_internal.rollups
+  UNION ALL SELECT 'cindex_internal.' || unnest(cindex_internal.object_names(objects)) FROM cindex_internal.generations
 ), objects (classid, objid, namespace, name) AS (
   SELECT tableoid, oid, relnamespace, relname FROM pg_catalog.pg_class WHERE relkind IN ('r', 'p', 'v', 'm', 'f', 'c')
   UNION ALL SELECT tableoid, oid, pronamespace, proname FROM pg_catalog.pg_proc

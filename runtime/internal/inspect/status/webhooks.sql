@@ -10,9 +10,9 @@ SELECT k.name, q.pending, q.dead, coalesce(w.delivered, 0), coalesce(w.failed_at
   coalesce(extract(epoch FROM now() - q.oldest), 0)::double precision, q.first_offset,
   w.queued_through, k.from_now, coalesce(extract(epoch FROM now() - w.caught_up_at), 0)::double precision,
   (SELECT jsonb_object_agg(f.name, jsonb_build_object('through', s."offset", 'corrected', f.corrected))
-   FROM cindex_internal.serving AS s JOIN cindex_internal.feeds AS f ON f.index_name = s.name WHERE s.name = ANY (k.indexes) AND s."offset" IS NOT NULL),
+   FROM cindex_internal.served AS s JOIN cindex_internal.feeds AS f ON f.index_name = s.name WHERE s.name = ANY (k.indexes) AND s."offset" IS NOT NULL),
   cindex_internal.is_recent(k.seen_at), w.disabled_at IS NOT NULL, coalesce(w.paused_until > now(), false),
-  coalesce((SELECT format('the filter of index %s was removed', min(s.name)) FROM cindex_internal.serving AS s
+  coalesce((SELECT format('the filter of index %s was removed', min(s.name)) FROM cindex_internal.served AS s
     WHERE s.name = ANY (k.indexes) AND s.state = 'removed' HAVING count(*) > 0), w.obstacle),
   (SELECT jsonb_build_object('id', d.id, 'failures', d.failures,
      'answer', coalesce('HTTP ' || (d.attempts -> -1 ->> 'status'), d.attempts -> -1 ->> 'error'))

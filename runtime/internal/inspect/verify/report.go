@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Report is the outcome for each index, in name order. An index is followed by its rollups.
+// Report is the outcome for each index, in name order. An index is followed by its rollups, and the views come last.
 type Report struct {
 	Indexes []Index `json:"indexes"`
 }
@@ -37,17 +37,18 @@ type Index struct {
 // Differing is the number of rows that differ.
 func (x Index) Differing() int64 { return x.Missing + x.Extra + x.Changed }
 
-// The kinds of difference. A redacted row counts as extra.
+// The kinds of difference. A redacted row counts as extra, and so does a duplicate.
 const (
-	missing  = "missing"
-	extra    = "extra"
-	redacted = "redacted"
-	changed  = "changed"
+	missing   = "missing"
+	extra     = "extra"
+	redacted  = "redacted"
+	changed   = "changed"
+	duplicate = "duplicate"
 )
 
 // Difference is one row that is not what PQS gives.
 type Difference struct {
-	// Kind is "missing", "extra", "changed", or "redacted" for a row that should have been erased.
+	// Kind is "missing", "extra", "changed", "redacted" for a row that should have been erased, or "duplicate" for a key that a view gives twice.
 	Kind string `json:"kind"`
 	// Reject is set when it is an entry of cindex._rejects.
 	Reject     bool   `json:"reject,omitempty"`
@@ -59,6 +60,8 @@ type Difference struct {
 	Columns []ColumnDifference `json:"columns,omitempty"`
 	// Group stands for the contract and its position in a rollup: an object of the group's columns.
 	Group json.RawMessage `json:"group,omitempty"`
+	// Key does so in a view.
+	Key json.RawMessage `json:"key,omitempty"`
 	// Base is set when the group's totals are those of the rows that retention has removed.
 	Base bool `json:"base,omitempty"`
 }
@@ -67,6 +70,8 @@ type Difference struct {
 func (d Difference) Subject() string {
 	thing := "row"
 	switch {
+	case d.Key != nil:
+		return "row: " + string(d.Key)
 	case d.Base:
 		return "base of group: " + string(d.Group)
 	case d.Group != nil:

@@ -81,7 +81,8 @@ func verifyAll(ctx context.Context, tx pgx.Tx, names []string, limit int) (Repor
 		}
 		report.Indexes = append(report.Indexes, indexes...)
 	}
-	return report, nil
+	views, err := verifyViews(ctx, tx, names, limit)
+	return Report{append(report.Indexes, views...)}, err
 }
 
 // extent is what PQS holds. Up to lost it may lack history. -1 stands for none.

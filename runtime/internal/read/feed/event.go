@@ -20,25 +20,32 @@ const (
 	Archived  Kind = "archived"
 	Rewound   Kind = "rewound"
 	Retracted Kind = "retracted"
+	Upserted  Kind = "upserted"
+	Deleted   Kind = "deleted"
 )
 
 // kinds is indexed by stage.
-var kinds = []Kind{Created, Exercised, Archived, Rewound, Retracted}
+var kinds = []Kind{Created, Exercised, Archived, Rewound, Retracted, Upserted, Deleted}
 
 const (
 	rewoundStage = query.Archived + 1 + iota
 	retractedStage
+	upsertedStage
+	deletedStage
 )
 
 // Reason says why a row is gone. The log of corrections has "changed", "redacted" and "discarded".
 type Reason string
 
-// Unsubscribed means that the row is there, and the reader no longer reaches it.
-const Unsubscribed Reason = "unsubscribed"
+const (
+	// Unsubscribed means that the row is there, and the reader no longer reaches it.
+	Unsubscribed Reason = "unsubscribed"
+	redacted     Reason = "redacted"
+)
 
 // kindsOf lists the kinds of event that an index has, besides Rewound and Retracted.
 func kindsOf(index *catalog.Index) []Kind {
-	return slices.DeleteFunc(slices.Clone(kinds), func(kind Kind) bool { return index.Objects.Events[contract.Event(kind)].Rows == "" })
+	return slices.DeleteFunc(slices.Clone(kinds), func(kind Kind) bool { return !slices.Contains(index.Events(), contract.Event(kind)) })
 }
 
 func (k Kind) stage() query.Stage { return query.Stage(slices.Index(kinds, k)) }
@@ -60,6 +67,8 @@ type Event struct {
 	TransactionID *string `json:"transaction_id"`
 	EffectiveAt   *string `json:"effective_at"`
 	ContractID    string  `json:"contract_id"`
+	// Key tells a row of a view or a rollup from every other. Such a row has no contract.
+	Key string `json:"key,omitempty"`
 	// Item is the row's _item, in an index that has `each`.
 	Item           *int32          `json:"item,omitempty"`
 	TemplateFQN    string          `json:"template_fqn"`
@@ -98,6 +107,9 @@ func (r *reading) envelope(l *track, id identity, h query.Happening) Event {
 	}
 	if l.index != nil && l.index.Shape.Records == "transactions" {
 		event.ContractID = ""
+	}
+	if l.Logged {
+		event.Key, event.ContractID = id.Contract, ""
 	}
 	if l.Feed != l.Name {
 		event.Feed = l.Feed

@@ -1,5 +1,6 @@
 // Package feed is the one ordered feed of events. Those of the ledger's forward movement are derived from the
 // indexes' rows, through the read path. Every other change to a table is in a log of corrections, which holds no document.
+// The events of views and rollups have a log of their own.
 package feed
 
 import (
@@ -56,7 +57,7 @@ func New(pool *pgxpool.Pool, options Options) *Feed {
 
 // Selection chooses events. A nil list leaves its part open.
 type Selection struct {
-	// With neither Subscriptions nor Indexes, every index is read.
+	// With neither Subscriptions nor Indexes, every index is read, and no view or rollup.
 	Subscriptions, Indexes []string
 	// Retracted events pass whatever Kinds is, and rewound ones whatever Kinds and Parties are.
 	Kinds   []Kind
@@ -93,7 +94,7 @@ func (f *Feed) Head(ctx context.Context, selection Selection) (Cursor, error) {
 		now = cursorState{Places: map[string]place{}, Floor: new(int64(-1))}
 		for _, l := range tracks {
 			offset := l.Offset
-			if l.State != contract.Live {
+			if l.State != contract.Live && !l.Logged {
 				const latest = `SELECT greatest(max("offset"), $2) FROM cindex_internal.source_position($1)`
 				if err := tx.QueryRow(ctx, latest, l.Source, offset).Scan(&offset); err != nil {
 					return err

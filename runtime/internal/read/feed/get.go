@@ -53,11 +53,16 @@ func (r *reading) get(ctx context.Context, l *track, wanted []identity) (events 
 			if slices.ContainsFunc(l.Rewinds, func(w rewind) bool { return w.Point == id.Offset && w.Number <= id.epoch }) || id.Offset == -1 {
 				events = append(events, r.rewound(l, id.epoch, id.Offset))
 			}
+		case l.Logged:
 		case id.Stage == retractedStage:
 			keys, positions = append(keys, rowKey(id.as(query.Created)), rowKey(id.as(query.Exercised))), append(positions, id.as(query.Created), id.as(query.Exercised), id.as(query.Archived))
 		case slices.Contains(l.kinds, kinds[id.Stage]):
 			keys, positions = append(keys, rowKey(id.Position)), append(positions, id.Position)
 		}
+	}
+	if l.Logged {
+		logged, err := r.getLogged(ctx, l, wanted)
+		return append(events, logged...), err
 	}
 	if len(keys) == 0 || l.gone() {
 		return events, nil

@@ -27,6 +27,9 @@ type head struct {
 	// Started numbers the last start of the database's server.
 	Started int
 	Replica bool
+	// Logged is set for a view or a rollup. Corrected is then the number of its last event, and Trimmed that of the last deletion which its log has dropped.
+	Logged  bool
+	Trimmed int64
 }
 
 type rewind struct {
@@ -81,7 +84,11 @@ func (h *head) rewoundSince(told int) (point int64, rewound bool) {
 
 // after is the place of a reader that asks for nothing up to an offset.
 func (h *head) after(offset int64) place {
-	return place{Position: endOf(offset), First: offset + 1, Resets: h.resets(), Corrected: h.Corrected, Started: h.Started}
+	at := place{Position: endOf(offset), First: offset + 1, Resets: h.resets(), Corrected: h.Corrected, Started: h.Started}
+	if h.Logged {
+		at.First = h.Corrected + 1
+	}
+	return at
 }
 
 func (h *head) refuseRemoved() error {

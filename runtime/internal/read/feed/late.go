@@ -16,7 +16,7 @@ func (r *reading) overtaken() lateness {
 	}
 	top := r.found[len(r.found)-1].Offset
 	for _, l := range r.tracks {
-		if top > max(l.Offset, l.LateThrough) && !l.dropped {
+		if top > max(l.Offset, l.LateThrough) && !l.dropped && !l.Logged {
 			late[l.Feed] = top
 		}
 	}

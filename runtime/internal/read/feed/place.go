@@ -18,11 +18,15 @@ func (r *reading) placeOf(ctx context.Context, c Cursor, l *track) (at place, er
 	switch {
 	case l.gone():
 		return at, nil
+	case l.Logged:
+		return r.placeInLog(ctx, c, l)
 	case known:
 		if at.Reach == (reach{}) && at.First == 0 && c.state.Floor != nil {
 			at.First = min(*c.state.Floor, at.Offset) + 1
 		}
 		at, err = r.sinceStart(ctx, l, at)
+	case isID && id.Stage >= upsertedStage:
+		return at, refuse(PositionLost, "the id of a view's or a rollup's event is no position in index %s: resume with the answer's cursor", l.Name)
 	case isID:
 		at, err = r.placeAfter(ctx, id, l)
 	case c.state.Floor != nil:

@@ -48,10 +48,12 @@ const (
 
 func tagOf(digest []byte) string { return base64.RawURLEncoding.EncodeToString(digest[:tagBytes]) }
 
-func tag(party string) string {
+func rawTag(party string) []byte {
 	digest := sha256.Sum256([]byte(party))
-	return tagOf(digest[:])
+	return digest[:tagBytes]
 }
+
+func tag(party string) string { return tagOf(rawTag(party)) }
 
 // tags takes parties, or the hexadecimal digests that the log keeps of a redacted record's.
 func tags(parties []string, masked bool) (list []string) {

@@ -68,7 +68,8 @@ func (r *reading) read(ctx context.Context) (Page, error) {
 		if err != nil || again {
 			ends := maps.Clone(r.starts)
 			ends[l.key()] = next
-			return r.page(items, ends, true), err
+			// A log's whole course is read here.
+			return r.page(items, ends, len(r.tracks) > 1 || !l.Logged || !l.isSettled(next)), err
 		}
 		r.starts[l.key()] = next
 	}
@@ -88,6 +89,10 @@ func (r *reading) read(ctx context.Context) (Page, error) {
 
 // amend brings what a reader holds of a track in line with the table, before its position moves. Again is set if that takes a page.
 func (r *reading) amend(ctx context.Context, l *track, at place) (items []item, next place, again bool, err error) {
+	if l.Logged {
+		items, next, err = r.readLog(ctx, l, at)
+		return items, next, len(items) > 0 || !l.isSettled(next), err
+	}
 	if at.Sweep, err = r.noteHidden(ctx, l, at); err != nil {
 		return nil, at, false, err
 	}
@@ -126,7 +131,7 @@ func (r *reading) rewind(l *track, at place, point int64) ([]item, place) {
 
 // readOn gathers a track's next events, and returns where it stands once they are all in the page.
 func (r *reading) readOn(ctx context.Context, l *track, at place) (place, error) {
-	if l.dropped || l.isBehind(at) {
+	if l.Logged || l.dropped || l.isBehind(at) {
 		return at, nil // The second is a cursor from a server that is ahead of this replica.
 	}
 	if l.Removed > max(at.Removed, 0) && compare(at.Position, endOf(l.Removed)) < 0 {

@@ -48,11 +48,14 @@ func checkIndexes(ctx context.Context, db pg.Querier, subscriptions []Subscripti
 func (s Subscription) check(indexes []*catalog.Index) error {
 	given := []Kind{Rewound, Retracted}
 	for _, name := range s.Indexes {
-		i := slices.IndexFunc(indexes, func(index *catalog.Index) bool { return index.Name == name && index.RollupOf == "" })
+		i := slices.IndexFunc(indexes, func(index *catalog.Index) bool { return index.Name == name })
 		if i < 0 {
 			return fmt.Errorf("no index %s is installed: check the name, or run `cindex compile` with this configuration and then `cindex migrate`", name)
 		}
-		if _, found := indexes[i].Column(s.OrderBy); s.OrderBy != "" && (!found || strings.HasPrefix(s.OrderBy, "_")) {
+		if len(indexes[i].Events()) == 0 {
+			return fmt.Errorf("the view %s has no events: it needs `per`, and no `events = false`", name)
+		}
+		if _, found := indexes[i].Column(s.OrderBy); s.OrderBy != "" && (!found || strings.HasPrefix(s.OrderBy, "_") && indexes[i].HoldsRecords()) {
 			return fmt.Errorf("its `order_by` is %.100q, and the filter of index %s selects no such column", s.OrderBy, name)
 		}
 		given = append(given, kindsOf(indexes[i])...)

@@ -12,6 +12,9 @@ import (
 func (c Cursor) Passed(e Event) bool {
 	id, _ := parseID(e.ID)
 	p, known := c.state.Places[trackKey(e.Subscription, id.feed)]
+	if id.Stage >= upsertedStage {
+		return known && id.revision <= p.Corrected
+	}
 	return known && compare(id.Position, p.Position) <= 0
 }
 
@@ -22,7 +25,7 @@ func (f *Feed) Replayed(ctx context.Context, selection Selection, c Cursor, from
 		ready = true
 		for _, l := range tracks {
 			if p, known := c.state.Places[l.key()]; known {
-				ready = ready && p.Resets == l.resets() && p.Corrected == l.Corrected && !p.Sweep.running() && (p.Reach == l.reach || p.Reach == reach{})
+				ready = ready && p.Resets == l.resets() && (l.Logged || p.Corrected == l.Corrected) && !p.Sweep.running() && (p.Reach == l.reach || p.Reach == reach{})
 				p.First, p.Reach = min(p.First, from), l.reach
 				c = c.with(l.key(), p)
 			}

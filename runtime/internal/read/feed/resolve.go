@@ -29,7 +29,7 @@ func (s Subscription) Check() error {
 	case s.Kinds != nil && len(s.Kinds) == 0:
 		return errors.New("`event_kinds` is empty: name some, or leave it out for every kind")
 	case slices.ContainsFunc(s.Kinds, func(k Kind) bool { return k.stage() < 0 }):
-		return errors.New(`the event_kinds are "created", "exercised" and "archived"`)
+		return errors.New(`the event_kinds are "created", "exercised" and "archived", or for a view or a rollup "upserted" and "deleted"`)
 	case s.Start != FromBeginning && s.Start != FromNow && (s.Start != "" || s.Webhook != nil):
 		return errors.New(`say where its webhook begins: start = "beginning" for all history, or start = "now"`)
 	case s.OrderBy != "" && s.Webhook == nil:

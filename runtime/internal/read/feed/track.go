@@ -95,12 +95,12 @@ func (s Subscription) head(i int, heads []*head) (*head, error) {
 	if found := slices.IndexFunc(heads, func(h *head) bool { return h.Name == s.Indexes[i] && !h.gone() }); found >= 0 {
 		return heads[found], nil
 	}
-	return nil, refuse(query.UnknownIndex, "no index %.100q has events: GET /v1/indexes lists the indexes, and a rollup has none", s.Indexes[i])
+	return nil, refuse(query.UnknownIndex, "no index %.100q has events: GET /v1/indexes lists the indexes, and a view has none without `per`", s.Indexes[i])
 }
 
 // limitTo sets what a track reads. A selection's kinds and parties narrow that, and are no part of its reach.
 func (l *track) limitTo(scope query.Scope, s Subscription, selection Selection) {
-	if l.index.Public {
+	if l.index.Public && !l.Logged {
 		scope = query.Everything()
 	}
 	if l.dropped {
@@ -110,6 +110,9 @@ func (l *track) limitTo(scope query.Scope, s Subscription, selection Selection) 
 	l.scope, l.wideScope, l.narrows = reached.Within(selection.Parties), scope.Within(selection.Parties), s.Parties != nil
 	l.seen = audienceOf(scope, true)
 	l.kinds, l.reach = both(both(kindsOf(l.index), s.Kinds), selection.Kinds), reach{audienceOf(reached, selection.Stored), kindBits(s.Kinds)}
+	if l.Logged {
+		l.reach.Kinds = loggedKindBits(s.Kinds, l.dropped)
+	}
 }
 
 // chosen lists the selection's subscriptions, with a nameless one for each index.
@@ -132,7 +135,7 @@ func (f *Feed) chosen(selection Selection, heads []*head) (chosen []Subscription
 	names := slices.Compact(slices.Sorted(slices.Values(selection.Indexes)))
 	if chosen == nil && len(names) == 0 {
 		for _, h := range heads {
-			if !h.gone() {
+			if !h.gone() && !h.Logged {
 				names = append(names, h.Name)
 			}
 		}
@@ -165,7 +168,7 @@ func (f *Feed) describe(ctx context.Context, tx pgx.Tx, h *head) (*catalog.Index
 func keepInStep(ctx context.Context, tx pgx.Tx, tracks []*track) error {
 	for _, slow := range tracks {
 		ahead := slices.DeleteFunc(slices.Clone(tracks), func(l *track) bool {
-			return slow.dropped || l.subscription == "" || l.subscription != slow.subscription || l.ready <= slow.Offset
+			return slow.dropped || slow.Logged || l.subscription == "" || l.subscription != slow.subscription || l.ready <= slow.Offset
 		})
 		if len(ahead) > 0 && slow.State == contract.Waiting {
 			var unknown bool

@@ -76,8 +76,8 @@ func (a *advisor) due(wanted advice, now time.Time) bool {
 // it sorts by, or else one that it bounds. It returns nil when a database index
 // already leads with a column of the filter or, lacking those, of the sort.
 func missingIndex(index *catalog.Index, request Request) []string {
-	if index.RollupOf != "" {
-		return nil // A rollup declares no indexes.
+	if index.RollupOf != "" || index.Computed() {
+		return nil // Neither declares indexes.
 	}
 	equal, bounded := sought(index, request.Filter)
 	var sorted []string
@@ -100,7 +100,7 @@ func missingIndex(index *catalog.Index, request Request) []string {
 	}
 	columns := slices.Compact(equal)
 	for _, name := range sorted {
-		if name == "_offset" {
+		if name == "_offset" && index.HoldsRecords() {
 			break // Every database index ends in the key.
 		}
 		if !slices.Contains(columns, name) {
@@ -137,5 +137,5 @@ func indexable(index *catalog.Index, name string) bool {
 }
 
 func isLed(index *catalog.Index, name string) bool {
-	return name == "_offset" || slices.Contains(index.Leading, name)
+	return name == "_offset" && index.HoldsRecords() || slices.Contains(index.Leading, name)
 }

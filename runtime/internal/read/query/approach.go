@@ -39,7 +39,7 @@ func chooseApproach(index *catalog.Index, scope breadth, request Request) approa
 		}
 	}
 	switch equal, _ := sought(index, request.Filter); {
-	case slices.Contains(equal, contractID):
+	case slices.Contains(equal, contractID) && index.HoldsRecords():
 		// A contract's id is never frequent.
 		if a.walks = true; len(request.Include) == 0 {
 			a.planning = planAsNeeded

@@ -75,7 +75,7 @@ func keyOf(index *catalog.Index, scope Scope) breadthKey {
 }
 
 func (c *breadths) of(ctx context.Context, db batcher, index *catalog.Index, scope Scope) (breadth, error) {
-	if index.RollupOf != "" {
+	if !index.HoldsRecords() {
 		return breadth{}, nil
 	}
 	key := keyOf(index, scope)

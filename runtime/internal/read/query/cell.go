@@ -52,6 +52,8 @@ func (c *cell) appendJSON(out []byte) []byte {
 		return append(out, "null"...)
 	case c.whole.Valid:
 		return strconv.AppendInt(out, c.whole.Int64, 10)
+	case c.instant.InfinityModifier != pgtype.Finite:
+		return appendString(out, c.instant.InfinityModifier.String())
 	case c.instant.Valid:
 		return appendTime(out, c.instant.Time.UTC())
 	case c.list != nil:
@@ -73,6 +75,8 @@ func (c *cell) position() *string {
 		return nil
 	case c.whole.Valid:
 		return new(strconv.FormatInt(c.whole.Int64, 10))
+	case c.instant.InfinityModifier != pgtype.Finite:
+		return new(c.instant.InfinityModifier.String())
 	case c.instant.Valid:
 		return new(postgresTime(c.instant.Time))
 	}

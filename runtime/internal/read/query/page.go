@@ -8,6 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
 )
 
 // Page is the answer to a request. All of it comes from one snapshot.
@@ -64,7 +66,7 @@ type scanner struct {
 	outputs, terms []*cell
 	keys           [][]byte
 	related        []*related
-	scratch        []byte
+	scratch, last  []byte
 }
 
 func newScanner(s *statement) *scanner {
@@ -110,18 +112,41 @@ func (r *scanner) cursor(s *statement) string {
 	return next.encode()
 }
 
+// scan reads the next row. Nothing keeps the key of a view that is computed on request unique, and pages would skip a row that repeats it.
+func (r *scanner) scan(s *statement, rows pgx.Rows) error {
+	if err := rows.Scan(r.targets...); err != nil || !s.index.Computed() {
+		return err
+	}
+	var position []byte
+	for _, c := range r.terms {
+		spelt := c.appendJSON(nil)
+		if c.kind == catalog.Numeric && bytes.ContainsRune(spelt, '.') {
+			spelt = append(bytes.TrimSuffix(bytes.TrimRight(spelt, `0"`), []byte(".")), '"')
+		}
+		position = append(append(position, spelt...), ',')
+	}
+	if bytes.Equal(position, r.last) {
+		return refuse(ViewFailed, "view %s has two rows with the same key, so it cannot be paged: its `key` must name more columns", s.index.Name)
+	}
+	r.last = position
+	return nil
+}
+
 // collect ends the page at the limit, or sooner once it has grown past maxPageBytes.
 func (s *statement) collect(rows pgx.Rows) (*Page, error) {
 	defer rows.Close()
 	r, page := newScanner(s), &Page{}
 	current, size := false, 0
 	for rows.Next() {
-		if len(page.Documents) == s.request.Limit || size >= maxPageBytes {
+		full := len(page.Documents) == s.request.Limit || size >= maxPageBytes
+		if full {
 			page.Next = r.cursor(s)
-			break
 		}
-		if err := rows.Scan(r.targets...); err != nil {
+		if err := r.scan(s, rows); err != nil {
 			return nil, err
+		}
+		if full {
+			break
 		}
 		if current = true; r.found.Valid {
 			page.Documents = append(page.Documents, r.document())

@@ -26,6 +26,7 @@ const (
 	firstPoll        = 10 * time.Millisecond
 	slowestPoll      = 100 * time.Millisecond
 
+	tooManyRows        = "21000"
 	queryCanceled      = "57014"
 	dataExceptionClass = "22"
 )
@@ -117,12 +118,25 @@ func (r *Reader) run(ctx context.Context, indexes []*catalog.Index, scope Scope,
 		return rows.Err()
 	})
 	if err := r.pool.SendBatch(ctx, &batch).Close(); err != nil {
-		return nil, err
+		return nil, blameView(err, indexes, scope)
 	}
 	if errors.Is(failure, errOutdated) {
 		r.breadths.forget(indexes[0], scope)
 	}
 	return page, failure
+}
+
+// blameView takes an error of some value for that of a view's query. Its words can quote a row of the view's own tables, which not every caller may read.
+func blameView(err error, indexes []*catalog.Index, scope Scope) error {
+	raised, isRaised := errors.AsType[*pgconn.PgError](err)
+	i := slices.IndexFunc(indexes, (*catalog.Index).Computed)
+	switch {
+	case !isRaised || i < 0 || !strings.HasPrefix(raised.Code, dataExceptionClass) && raised.Code != tooManyRows:
+		return err
+	case scope.everything:
+		return refuse(ViewFailed, "the query of view %s failed: %s", indexes[i].Name, raised.Message)
+	}
+	return refuse(ViewFailed, "the query of view %s failed with SQLSTATE %s", indexes[i].Name, raised.Code)
 }
 
 // settings returns the arguments of settings.sql.

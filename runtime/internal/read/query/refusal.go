@@ -20,6 +20,7 @@ const (
 	UnknownRelation    Reason = "unknown_relation"
 	UnanswerableOffset Reason = "unanswerable_offset"
 	IndexNotCurrent    Reason = "index_not_current"
+	ViewFailed         Reason = "view_failed"
 	TimedOut           Reason = "timed_out"
 )
 

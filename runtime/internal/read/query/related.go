@@ -2,6 +2,7 @@ package query
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -23,7 +24,7 @@ type related struct {
 func relatedCellSQL(o output) string {
 	switch o.kind {
 	case catalog.Time:
-		return "(extract(epoch FROM " + o.sql + ") * 1000000)::bigint::text"
+		return "lower(trunc(extract(epoch FROM " + o.sql + ") * 1000000)::text)"
 	case catalog.TextArray:
 		return "to_jsonb(" + o.sql + ")::text"
 	}
@@ -33,7 +34,7 @@ func relatedCellSQL(o output) string {
 // relatedCell reads what relatedCellSQL gives.
 func relatedCell(kind catalog.Type, text pgtype.Text) cell {
 	switch {
-	case !text.Valid || kind == catalog.Text || kind == catalog.Numeric:
+	case !text.Valid || kind == catalog.Text || kind == catalog.Numeric || kind == catalog.Time && strings.HasSuffix(text.String, "infinity"):
 		return cell{kind: kind, text: text}
 	case kind == catalog.Time:
 		micros, _ := strconv.ParseInt(text.String, 10, 64) // It was a bigint.

@@ -72,15 +72,18 @@ func (b *builder) asked(request Request) string {
 func internalName(name string) string { return pgx.Identifier{contract.Schema, name}.Sanitize() }
 
 func kindOf(index *catalog.Index) string {
-	if index.RollupOf != "" {
+	switch {
+	case index.RollupOf != "":
 		return "a rollup"
+	case index.View != nil:
+		return "a view"
 	}
 	return "one of " + index.Kind()
 }
 
 // byReader repeats what the source implies, in the form that the database index of audiences serves.
 func (b *builder) byReader(scope Scope) string {
-	if !scope.limits(b.index) || b.index.RollupOf != "" || b.walks {
+	if !scope.limits(b.index) || !b.index.HoldsRecords() || b.walks {
 		return "true"
 	}
 	return "cindex_internal.may_see(d._readers, " + b.bind(scope.readers()) + ")"
@@ -89,7 +92,7 @@ func (b *builder) byReader(scope Scope) string {
 func (b *builder) wanted(request Request) (string, error) {
 	var parts []string
 	if request.Live {
-		if _, ok := b.index.Column("_archived_at_offset"); !ok {
+		if b.index.Shape.EndedBy == "" {
 			return "", refuse(InvalidRequest, "live needs an index of contracts, and %s is %s", b.index.Name, kindOf(b.index))
 		}
 		parts = append(parts, "d._live")

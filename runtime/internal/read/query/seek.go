@@ -21,7 +21,7 @@ type seek struct {
 // findSeek returns nil when the best plan depends on the operands.
 func findSeek(index *catalog.Index, request Request) *seek {
 	tests, ok := conjuncts(request.Filter)
-	if !ok || request.AsOf != nil || index.RollupOf != "" {
+	if !ok || request.AsOf != nil || !index.HoldsRecords() {
 		return nil
 	}
 	var pinned, bounded []string

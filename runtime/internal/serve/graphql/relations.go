@@ -3,6 +3,7 @@ package graphql
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -32,6 +33,9 @@ type level struct {
 
 // identity names the columns by which a row is found again. An archive moves a contract's row, but keeps its id.
 func (t *table) identity() []string {
+	if !t.HoldsRecords() {
+		return t.Key
+	}
 	if t.Shape.Items {
 		return append(slices.Clip(t.Shape.Key), catalog.ItemColumn)
 	}
@@ -41,7 +45,7 @@ func (t *table) identity() []string {
 func (t *table) identify(d document) string {
 	var key []byte
 	for _, column := range t.identity() {
-		key = append(append(key, d[column]...), ' ')
+		key = fmt.Appendf(key, "%#v ", d.operand(column))
 	}
 	return string(key)
 }
@@ -109,7 +113,7 @@ func included(holder document, relation string) (relatives, error) {
 // revisit reads a level's rows again with one relation included: a statement for each thousand.
 func (e *execution) revisit(ctx context.Context, at level, field *selection, root query.Request) (map[string]document, error) {
 	t := at.table
-	request := query.Request{Limit: query.MaxLimit, Fields: t.identity(), AsOf: root.AsOf, MinOffset: root.MinOffset, AllowStale: root.AllowStale}
+	request := query.Request{Limit: query.MaxLimit, Fields: append([]string(nil), t.identity()...), AsOf: root.AsOf, MinOffset: root.MinOffset, AllowStale: root.AllowStale}
 	if _, err := t.join(&request, []*selection{field}); err != nil {
 		return nil, err
 	}
@@ -122,9 +126,7 @@ func (e *execution) revisit(ctx context.Context, at level, field *selection, roo
 		for _, column := range t.identity() {
 			values := make([]any, len(keys))
 			for i, key := range keys {
-				if values[i] = string(wanted[key][column]); column == "_contract_id" {
-					values[i] = wanted[key].text(column)
-				}
+				values[i] = wanted[key].operand(column)
 			}
 			among = append(among, query.Test{Field: column, Operator: query.In, Operand: values})
 		}

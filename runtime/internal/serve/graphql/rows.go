@@ -1,6 +1,7 @@
 package graphql
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"slices"
@@ -14,6 +15,14 @@ type document map[string]json.RawMessage
 func (d document) text(column string) (text string) {
 	_ = json.Unmarshal(d[column], &text) // Null leaves it empty.
 	return text
+}
+
+// operand gives the value of a column as a test takes it.
+func (d document) operand(column string) (value any) {
+	decoder := json.NewDecoder(bytes.NewReader(d[column]))
+	decoder.UseNumber()
+	_ = decoder.Decode(&value) // A column that is absent is null.
+	return value
 }
 
 // read is the only way by which rows reach this package.

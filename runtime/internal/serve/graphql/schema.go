@@ -45,7 +45,7 @@ type schema struct {
 	tables map[string]*table
 }
 
-// table is an index or a rollup, with what its GraphQL names stand for.
+// table is an index, a view or a rollup, with what its GraphQL names stand for.
 type table struct {
 	*catalog.Index
 	columns map[string]string
@@ -59,10 +59,7 @@ type link struct {
 }
 
 // Live reports whether the rows are contracts, which can be active or not.
-func (t *table) Live() bool {
-	_, ok := t.Column("_archived_at_offset")
-	return ok
-}
+func (t *table) Live() bool { return t.Shape.EndedBy != "" }
 
 func newSchema(indexes []*catalog.Index) (*schema, error) {
 	s := &schema{indexes: indexes, tables: map[string]*table{}}

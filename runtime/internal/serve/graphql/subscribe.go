@@ -21,7 +21,7 @@ func (s *schema) followed(field string) (names []string) {
 	ledgerWide := s.tables[contractsIndex] != nil && s.tables[exercisesIndex] != nil
 	for _, index := range s.indexes {
 		switch {
-		case index.RollupOf != "":
+		case !index.HoldsRecords():
 		case ledgerWide && index.Name != contractsIndex && index.Name != exercisesIndex:
 		case field == "contractEvents" && index.Shape.Records == "exercises":
 		default:
@@ -78,7 +78,9 @@ func (s *Service) answerEvent(ctx context.Context, current *schema, root *select
 		"transactionId": event.TransactionID, "effectiveAt": event.EffectiveAt, "parties": event.Parties,
 		"participantId": event.ParticipantID, "synchronizerId": event.SynchronizerID,
 	}
-	if event.Kind != feed.Rewound {
+	if event.Key != "" {
+		values["key"] = event.Key
+	} else if event.Kind != feed.Rewound {
 		values["contractId"], values["templateId"] = event.ContractID, event.TemplateFQN
 	}
 	if event.Item != nil {

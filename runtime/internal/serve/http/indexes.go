@@ -28,7 +28,9 @@ type outlinedIndex struct {
 }
 
 type shape struct {
-	Columns   []catalog.Column   `json:"columns"`
+	Columns []catalog.Column `json:"columns"`
+	// Key is only for a view.
+	Key       []string           `json:"key,omitzero"`
 	Relations []catalog.Relation `json:"relations"`
 	Rollups   []describedRollup  `json:"rollups"`
 }
@@ -53,7 +55,7 @@ func (a *api) indexes(ctx context.Context, _ *http.Request) ([]byte, error) {
 	byName := map[string]*describedIndex{}
 	for i, index := range report.Indexes {
 		// An index that serves no generation has empty lists, not null.
-		described[i] = describedIndex{index, shape{[]catalog.Column{}, []catalog.Relation{}, []describedRollup{}}}
+		described[i] = describedIndex{index, shape{[]catalog.Column{}, nil, []catalog.Relation{}, []describedRollup{}}}
 		byName[index.Name] = &described[i]
 	}
 	for _, index := range served {
@@ -62,6 +64,9 @@ func (a *api) indexes(ctx context.Context, _ *http.Request) ([]byte, error) {
 		}
 		if entry, ok := byName[index.Name]; ok {
 			entry.Columns, entry.Relations = index.Columns, index.Relations
+			if index.View != nil {
+				entry.Key = append([]string{}, index.Key...)
+			}
 		}
 	}
 	if !access.From(ctx).Operator {

@@ -80,6 +80,8 @@ func queryOperation(index *catalog.Index) object {
 	summary := "Query the " + index.Kind() + " index " + index.Name
 	if index.RollupOf != "" {
 		summary = "Query the rollup " + index.Name + " of index " + index.RollupOf
+	} else if index.View != nil {
+		summary = "Query the view " + index.Name
 	}
 	return object{
 		"operationId": "query_" + index.Name,

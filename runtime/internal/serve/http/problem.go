@@ -40,7 +40,7 @@ func statusOf(reason query.Reason) int {
 		return http.StatusNotFound
 	case query.StaleCursor, feed.HistoryRemoved, feed.PositionLost:
 		return http.StatusGone
-	case query.UnanswerableOffset:
+	case query.UnanswerableOffset, query.ViewFailed:
 		return http.StatusUnprocessableEntity
 	case query.OffsetNotReached, query.IndexNotCurrent:
 		return http.StatusServiceUnavailable

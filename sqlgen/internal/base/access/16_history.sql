@@ -12,7 +12,8 @@ BEGIN
   -- Most generations have read everything, and this is part of every query.
   IF NOT EXISTS (SELECT FROM cindex_internal.coverage WHERE generation = generation_id AND origin <> 'exact') THEN
     RETURN (
-      SELECT nullif(x.start_offset, 0) FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS x ON x.id = g.definition
+      SELECT CASE WHEN x.source IS NOT NULL THEN nullif(x.start_offset, 0) ELSE cindex_internal.inputs_history_from(g.id) END
+      FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS x ON x.id = g.definition
       WHERE g.id = generation_id);
   END IF;
   SELECT x.* INTO d FROM cindex_internal.generations AS g JOIN cindex_internal.definitions AS x ON x.id = g.definition WHERE g.id = generation_id;
@@ -36,6 +37,17 @@ BEGIN
       WHEN r.counts_from IS NOT NULL THEN least(r.counts_from, upper(c.offsets))
     END)
     FROM cindex_internal.coverage AS c WHERE c.generation = generation_id AND c.origin <> 'exact'));
+END $$;
+
+-- A view's answer may depend on any column of any input.
+CREATE OR REPLACE FUNCTION cindex_internal.inputs_history_from(generation_id integer) RETURNS bigint
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+  RETURN (
+    SELECT max(cindex_internal.history_from(i.input, i.served, cindex_internal.texts(jsonb_path_query_array(coalesce(r.columns, d.columns), '$[*].name')), false, NULL))
+    FROM cindex_internal.view_inputs AS i
+    LEFT JOIN cindex_internal.definitions AS d ON d.id = i.served LEFT JOIN cindex_internal.rollups AS r ON r.id = i.served
+    WHERE i.generation = generation_id AND i.name IS NOT NULL);
 END $$;
 
 -- The same for all that an index or a rollup shows. It is for public views, whose readers need no rights in this schema.

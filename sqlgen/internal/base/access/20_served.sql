@@ -1,12 +1,38 @@
 -- What can be read, and where it is. The runtime reads rows only through the objects that this names.
 
--- The generation that serves each index. Its revision changes whenever a reader must look at it again.
+-- The input that says how far a view has come: the one that is furthest behind, and of PQS if it has such inputs.
+CREATE OR REPLACE FUNCTION cindex_internal.slowest_input(generation_id integer) RETURNS integer
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+  RETURN (
+    SELECT g.id FROM cindex_internal.view_inputs AS i JOIN cindex_internal.generations AS g ON g.id = i.input JOIN cindex_internal.definitions AS d ON d.id = g.definition
+    WHERE i.generation = generation_id AND d.source IS NOT NULL ORDER BY d.source, g.state = 'waiting', g."offset" NULLS FIRST, g.id LIMIT 1);
+END $$;
+
+-- The generation whose cursor stands for a view's. It runs as its owner, for the readers of the status.
+CREATE OR REPLACE FUNCTION cindex_internal.view_position(generation_id integer) RETURNS integer
+LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp RETURN cindex_internal.slowest_input(generation_id);
+
+-- A view's offset, or NULL if its rows are not those of any.
+CREATE OR REPLACE FUNCTION cindex_internal.view_offset(generation_id integer) RETURNS bigint
+LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN (
+  SELECT x."offset" FROM cindex_internal.generations AS x WHERE x.id = (SELECT cindex_internal.slowest_input(generation_id)) AND NOT EXISTS (
+    SELECT FROM cindex_internal.generations AS v
+    WHERE (v.id = generation_id OR v.id IN (SELECT input FROM cindex_internal.view_inputs WHERE generation = generation_id))
+      AND v.objects IS NOT NULL AND (v.state <> 'live' OR cindex_internal.has_notes(v.id))));
+
+GRANT EXECUTE ON FUNCTION cindex_internal.view_position, cindex_internal.view_offset TO PUBLIC;
+
+-- The generation that serves each index or view. Its revision changes whenever a reader must look at it again.
 CREATE OR REPLACE VIEW cindex_internal.serving AS
-SELECT g.index_name AS name, d.id, d.objects, d.columns, d.plan, g.id AS generation, d.source, cindex_internal.is_public(d.source) AS public,
-  g.uniform, g."offset", s.resets, g.state, g.id::text || '.' || d.revision::text || '.' || g.sampled_rows::text AS revision, d.outdated
+SELECT g.index_name AS name, d.id, coalesce(g.objects, d.objects) AS objects, d.columns, d.plan, g.id AS generation, d.source,
+  coalesce(g.public, cindex_internal.is_public(d.source)) AS public, g.uniform,
+  CASE WHEN d.source IS NULL THEN cindex_internal.view_offset(g.id) ELSE g."offset" END AS "offset", coalesce(s.resets, 0) AS resets,
+  g.state, g.id::text || '.' || d.revision::text || '.' || g.sampled_rows::text AS revision, d.outdated
 FROM cindex_internal.generations AS g
 JOIN cindex_internal.definitions AS d ON d.id = g.definition
-JOIN cindex_internal.sources AS s ON s.name = d.source
+LEFT JOIN cindex_internal.sources AS s ON s.name = d.source
 WHERE g.phase = 'serving';
 
 -- Those, and their rollups.

@@ -114,6 +114,13 @@ BEGIN
   END LOOP;
 END $$;
 
+-- Gives new private objects the grants of a table that holds the same kind of data, so that a role which could read it still works.
+CREATE OR REPLACE FUNCTION cindex_internal.extend_grants(holder regclass, names name[]) RETURNS void
+LANGUAGE sql AS $$
+  SELECT cindex_internal.copy_grants(holder, c.oid) FROM pg_class AS c
+  WHERE c.relnamespace = 'cindex_internal'::regnamespace AND c.relname = ANY (names) AND c.relkind IN ('r', 'p', 'v') AND c.oid <> holder
+$$;
+
 -- Drops the views of a name, and their functions. Unless it cascades, a user's object on one makes it fail.
 CREATE OR REPLACE FUNCTION cindex_internal.drop_views(schema_name text, name text, cascading boolean) RETURNS void
 LANGUAGE plpgsql SET client_min_messages = warning AS $$
@@ -128,7 +135,8 @@ END $$;
 
 -- Creates or replaces one view, and its function if it is given one. In a party's schema both hide what the party may not see.
 CREATE OR REPLACE FUNCTION cindex_internal.define_view(view text, as_of text, outputs text, wanted cindex_internal.public_view) RETURNS void
-LANGUAGE plpgsql AS $$
+-- These settings decide what the constants in the query of a SQL view mean.
+LANGUAGE plpgsql SET standard_conforming_strings = on SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' AS $$
 DECLARE
   guarded CONSTANT boolean := wanted.schema_name <> 'cindex';
   hiding CONSTANT boolean := guarded AND NOT EXISTS (SELECT FROM cindex_internal.party_roles AS p WHERE p.schema_name = wanted.schema_name AND p.everything);

@@ -13,7 +13,7 @@ FROM (
 FULL JOIN cindex_internal.party_views AS made USING (role_name, name)
 WHERE (wanted.behind, wanted.generation) IS DISTINCT FROM (made.behind, made.generation) AND wanted.outdated IS NOT TRUE;
 
--- A party's view of an index, a rollup, the rejects or the status.
+-- A party's view of an index, a rollup, a SQL view, the rejects or the status.
 CREATE OR REPLACE FUNCTION cindex_internal.party_view(p cindex_internal.party_roles, public_name text, OUT wanted cindex_internal.public_view)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -34,6 +34,14 @@ BEGIN
   SELECT * INTO STRICT s FROM cindex_internal.served WHERE name = public_name;
   IF s.public OR p.everything THEN
     condition := 'true';
+  ELSIF s.source IS NULL THEN
+    wanted := cindex_internal.stable_view(public_name, s.objects, s.columns, s.generation);
+    wanted.schema_name := p.schema_name;
+    wanted.current := (
+      SELECT format('FROM (%s) AS seen WHERE %2$s = (SELECT cindex_internal.guard_view(%2$s, false))',
+        cindex_internal.seen_rows(r, format('%L::text[]', reading), format('%L::text[]', CASE WHEN p.observer THEN p.parties END)), r.generation)
+      FROM cindex_internal.readable AS r WHERE r.generation = s.generation);
+    RETURN;
   ELSIF s.objects ? 'visible' THEN
     s.objects := s.objects || jsonb_build_object('rows', s.objects -> 'visible');
     condition := coalesce((

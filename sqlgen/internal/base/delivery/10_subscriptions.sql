@@ -54,8 +54,5 @@ BEGIN
   INSERT INTO cindex_internal.holds (subscription, index_name)
   SELECT DISTINCT s.name, unnest(s.indexes) FROM cindex_internal.subscriptions AS s WHERE s.settings ? 'webhook'
   ON CONFLICT (subscription, index_name) DO UPDATE SET ends_at = NULL;
-  UPDATE cindex_internal.generations SET indexed = -1 WHERE id IN (
-    SELECT g.id FROM cindex_internal.generations AS g
-    WHERE g.phase <> 'retired' AND g.indexed >= 0 AND cindex_internal.indexes_differ(g)
-    ORDER BY g.id FOR NO KEY UPDATE);
+  PERFORM cindex_internal.review_indexes();
 END $$;

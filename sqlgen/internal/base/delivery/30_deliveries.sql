@@ -201,7 +201,10 @@ END $$;
 -- Whether a dead letter would undo an event that has gone out since, or may have: only the latest successes are kept.
 CREATE OR REPLACE FUNCTION cindex_internal.comes_too_late(d cindex_internal.deliveries) RETURNS boolean
 LANGUAGE sql STABLE AS $$
-  SELECT d.kind IN ('rewound', 'retracted') AND coalesce(count(*) FILTER (WHERE state = 'delivered') >= 10000 OR bool_or(
+  SELECT CASE WHEN d.kind IN ('upserted', 'deleted') THEN EXISTS (
+    SELECT FROM cindex_internal.changes AS c
+    WHERE c.key = decode(d.contract_id, 'hex') AND c.feed = split_part(d.event_id, '-', 5) AND c.number > substr(split_part(d.event_id, '-', 7), 2)::bigint) ELSE false END
+  OR d.kind IN ('rewound', 'retracted') AND coalesce(count(*) FILTER (WHERE state = 'delivered') >= 10000 OR bool_or(
     later.kind NOT IN ('rewound', 'retracted') AND CASE d.kind WHEN 'rewound' THEN later."offset" > d."offset"
       ELSE later.contract_id = d.contract_id AND (later.kind <> 'exercised' OR later."offset" = d."offset") END), false)
   FROM cindex_internal.deliveries AS later

@@ -71,3 +71,29 @@ BEGIN
     UPDATE cindex_internal.generations SET restorable = false WHERE id = g.id;
   END LOOP;
 END $$;
+
+-- Whether a generation's totals may count a record that was redacted after retention had removed its row.
+CREATE OR REPLACE FUNCTION cindex_internal.counts_redacted(generation_id integer) RETURNS boolean
+LANGUAGE sql STABLE AS $$ SELECT EXISTS (SELECT FROM cindex_internal.expiries WHERE generation = generation_id AND 'redacted' = ANY (doubts)) $$;
+
+-- Whether they may count that, or rows that a reset has undone.
+CREATE OR REPLACE FUNCTION cindex_internal.totals_doubted(generation_id integer) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+  IF NOT EXISTS (SELECT FROM cindex_internal.coverage WHERE generation = generation_id AND cardinality(doubts) > 0) THEN
+    RETURN false;
+  END IF;
+  RETURN cindex_internal.counts_redacted(generation_id) OR EXISTS (SELECT FROM cindex_internal.undone_bases WHERE generation = generation_id);
+END $$;
+
+-- The next two are for the trigger on a rollup's table. This gives the generation whose changes go in the rollup's log, if any.
+CREATE OR REPLACE FUNCTION cindex_internal.logged_generation(rollup_id text) RETURNS integer
+LANGUAGE plpgsql STABLE AS $$ BEGIN RETURN (SELECT generation FROM cindex_internal.feeds WHERE behind = rollup_id); END $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.note_totals(generation_id integer, rollup_id text, names bytea[]) RETURNS integer
+LANGUAGE plpgsql AS $$
+BEGIN
+  INSERT INTO cindex_internal.noted_groups (generation, rollup, size, groups)
+  SELECT generation_id, rollup_id, count(*), jsonb_agg(encode(name, 'hex')) FROM unnest(names) WITH ORDINALITY AS g (name, n) GROUP BY n / 100000;
+  RETURN generation_id;
+END $$;

@@ -7,7 +7,7 @@ LANGUAGE sql STABLE AS $$ SELECT EXISTS (SELECT FROM cindex_internal.subscriptio
 CREATE OR REPLACE FUNCTION cindex_internal.index_name_for(relation text, keys text) RETURNS text
 LANGUAGE sql STABLE AS $$ SELECT '_order_' || left(encode(sha256(convert_to(relation || ' ' || keys, 'UTF8')), 'hex'), 24) $$;
 
--- The database indexes that a generation should have: those that the compiler lists, and one for each group column of a rollup.
+-- The database indexes that a generation should have: those that the compiler lists, one for each group column of a rollup, and those that stored views need.
 -- One that a value was too long for gives way to its substitutes. own: it is on the generation's partition.
 CREATE OR REPLACE FUNCTION cindex_internal.wanted_indexes(g cindex_internal.generations) RETURNS TABLE (name text, definition text, own boolean)
 LANGUAGE sql STABLE AS $$
@@ -21,6 +21,11 @@ LANGUAGE sql STABLE AS $$
       ARRAY[format('USING %s (%I)', CASE c ->> 'type' WHEN 'text' THEN 'spgist' ELSE 'hash' END, c ->> 'sql_name')], false
     FROM cindex_internal.shown_rollups(g) AS r, jsonb_array_elements(r.columns) AS c
     WHERE c ->> 'type' <> 'jsonb' AND (r.plan -> 'group_by' ? (c ->> 'name') OR r.plan #> ARRAY['bucket', 'column'] = c -> 'name')
+    UNION ALL
+    SELECT coalesce(cindex_internal.object(r.objects, 'table'), format('cindex_internal.%I', cindex_internal.partition_name(g))), keys, NULL, r.id IS NULL
+    FROM cindex_internal.view_inputs AS i JOIN cindex_internal.generations AS v ON v.id = i.generation
+    LEFT JOIN cindex_internal.rollups AS r ON r.id = i.served, unnest(i.indexes) AS keys
+    WHERE i.input = g.id AND v.phase <> 'retired' AND v.state <> 'removed'
   )
   SELECT DISTINCT chosen.name, p.relation || ' ' || k.keys, p.own FROM preferred AS p,
     unnest(CASE WHEN cindex_internal.index_name_for(p.relation, p.keys) = ANY (g.unindexed) THEN p.substitutes ELSE ARRAY[p.keys] END) AS k (keys),
@@ -35,7 +40,7 @@ LANGUAGE sql STABLE AS $$
   SELECT c.relname::text, i.indisvalid, t.name = cindex_internal.partition_name(g),
     c.relam = (SELECT oid FROM pg_am WHERE amname = 'btree') AND EXISTS (SELECT FROM pg_attribute AS a WHERE a.attrelid = c.oid AND a.atttypid IN ('text'::regtype, 'text[]'::regtype, 'numeric'::regtype) AND NOT starts_with(a.attname, '_'))
   FROM (SELECT cindex_internal.partition_name(g) UNION ALL SELECT objects ->> 'table' FROM cindex_internal.rollups WHERE definition = g.definition) AS t (name)
-  JOIN pg_index AS i ON i.indrelid = format('cindex_internal.%I', t.name)::regclass
+  JOIN pg_index AS i ON i.indrelid = to_regclass(format('cindex_internal.%I', t.name))
   JOIN pg_class AS c ON c.oid = i.indexrelid AND starts_with(c.relname, '_order_')
 $$;
 
@@ -47,9 +52,18 @@ LANGUAGE sql STABLE AS $$
     WHERE NOT b.valid OR (w.name IS NULL AND b.own) OR b.name IS NULL)
 $$;
 
+-- Has the next refresh see to the generations for which that is so.
+CREATE OR REPLACE FUNCTION cindex_internal.review_indexes() RETURNS void
+LANGUAGE sql AS $$
+  UPDATE cindex_internal.generations SET indexed = -1 WHERE id IN (
+    SELECT g.id FROM cindex_internal.generations AS g
+    WHERE g.phase <> 'retired' AND g.indexed >= 0 AND cindex_internal.indexes_differ(g)
+    ORDER BY g.id FOR NO KEY UPDATE)
+$$;
+
 -- Whether a generation has grown tenfold since its columns were sampled. One of under 10,000 rows is not worth a sample.
 CREATE OR REPLACE FUNCTION cindex_internal.outgrew_sample(g cindex_internal.generations) RETURNS boolean
-LANGUAGE sql IMMUTABLE AS $$ SELECT g.documents >= greatest(10 * g.sampled_rows, 10000) $$;
+LANGUAGE sql IMMUTABLE AS $$ SELECT g.objects IS NULL AND g.documents >= greatest(10 * g.sampled_rows, 10000) $$;
 
 -- Finds the indexed columns in which nine rows of ten have one value. Ledger order finds a page of that value at once, and
 -- there are few rows of any other to sort. So their database indexes leave the order out, and hold each value only once.
@@ -78,7 +92,7 @@ END $$;
 CREATE OR REPLACE FUNCTION cindex_internal.paused(g cindex_internal.generations) RETURNS boolean
 LANGUAGE sql STABLE AS $$
   SELECT g.phase = 'building' AND g.state = 'live' AND g.indexed IS DISTINCT FROM (cindex_internal.definition_of(g)).revision
-    AND NOT EXISTS (SELECT FROM cindex_internal.generations AS old WHERE (old.definition, old.phase) = (g.definition, 'serving'))
+    AND (g.objects IS NOT NULL OR NOT EXISTS (SELECT FROM cindex_internal.generations AS old WHERE (old.definition, old.phase) = (g.definition, 'serving')))
 $$;
 
 -- So that one gets its database indexes while it is empty, and takes over without waiting for any that it comes to lack.
@@ -122,7 +136,9 @@ WHERE waiting.waitstart < clock_timestamp() - interval '1 second';
 CREATE OR REPLACE FUNCTION cindex_internal.finish_indexes(g cindex_internal.generations) RETURNS void
 LANGUAGE plpgsql SET default_statistics_target = 10 AS $$
 BEGIN
-  EXECUTE format('ANALYZE (SKIP_LOCKED) cindex_internal.audiences, cindex_internal.%I', cindex_internal.partition_name(g));
+  IF cindex_internal.object_of(g, 'table') IS NOT NULL THEN
+    EXECUTE format('ANALYZE (SKIP_LOCKED) cindex_internal.audiences, cindex_internal.%I', cindex_internal.partition_name(g));
+  END IF;
   UPDATE cindex_internal.generations SET indexed = (cindex_internal.definition_of(g)).revision WHERE id = g.id AND NOT cindex_internal.indexes_differ(g);
 END $$;
 

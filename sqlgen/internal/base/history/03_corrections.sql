@@ -49,7 +49,7 @@ RETURNS void LANGUAGE plpgsql SET work_mem = '64MB' SET enable_nestloop = off SE
 DECLARE
   d CONSTANT cindex_internal.definitions := cindex_internal.definition_of(g);
   f CONSTANT cindex_internal.feeds := (SELECT x FROM cindex_internal.feeds AS x WHERE x.index_name = g.index_name);
-  logged bigint;
+  written bigint;
 BEGIN
   EXECUTE format($q$
     WITH before AS MATERIALIZED (%s), after AS MATERIALIZED (%s), touched AS (
@@ -95,8 +95,8 @@ BEGIN
   $q$, coalesce(before, cindex_internal.events_of(g, 'false')), coalesce(after, cindex_internal.events_of(g, 'false')))
   USING f.name, f.corrected, g."offset", reason, lost_through, expires_through, expired_through, cindex_internal.holds_contracts(d), d.shape ? 'hides_ended',
     stale_through;
-  GET DIAGNOSTICS logged = ROW_COUNT;
-  UPDATE cindex_internal.feeds SET corrected = corrected + logged WHERE name = f.name AND logged > 0;
+  GET DIAGNOSTICS written = ROW_COUNT;
+  UPDATE cindex_internal.feeds SET corrected = corrected + written WHERE name = f.name AND written > 0;
 END $$;
 
 -- Takes back the archives of rows that are gone, when a rewind undoes them. Such a row cannot come back to life, so it is retracted.

@@ -86,6 +86,7 @@ BEGIN
     INTO removed USING coalesce((cindex_internal.expiry(g.id)).through, -1), through;
   ELSE
     removed := cindex_internal.remove_through(g, through);
+    PERFORM cindex_internal.follow_changes();
   END IF;
 END $$;
 

@@ -9,6 +9,7 @@ DECLARE
   exercises boolean;
   gone record;
   total bigint := 0;
+  concerned jsonb := '[]';
 BEGIN
   PERFORM cindex_internal.lock_catalog(true);
   PERFORM cindex_internal.mark_bases(source_name, records);
@@ -38,8 +39,10 @@ BEGIN
       revived = cindex_internal.not_erased(source_name, revived)
     WHERE id = g.id
     RETURNING total + gone.removed + (SELECT count(*) FROM skipped) + (SELECT count(*) FROM rewound) INTO total;
+    concerned := concerned || cindex_internal.erased_for(g, gone.audiences, records, by_hand);
     PERFORM cindex_internal.forget_audiences(g, gone.audiences) WHERE gone.removed > 0;
   END LOOP;
+  PERFORM cindex_internal.erase_derived(concerned);
   -- The reason for a halt quotes the record. If the index is still halted, its next attempt says so again.
   PERFORM cindex_internal.move(id, 'backfilling') FROM cindex_internal.generations WHERE state IN ('halted', 'failed');
   RETURN total;

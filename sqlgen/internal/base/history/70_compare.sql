@@ -143,6 +143,7 @@ BEGIN
     RETURN NULL;
   ELSIF lowest = 0 THEN
     PERFORM cindex_internal.review_redactions(source_name), cindex_internal.compare_live(source_name, true);
+    PERFORM cindex_internal.follow_changes();
     UPDATE cindex_internal.comparisons SET began_at = now() WHERE source = source_name;
     RETURN 1;
   END IF;

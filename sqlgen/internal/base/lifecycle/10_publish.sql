@@ -1,7 +1,7 @@
 -- Putting a generation into service: its view, its as_of function and its rollups.
 
 CREATE OR REPLACE FUNCTION cindex_internal.index_view(g cindex_internal.generations) RETURNS cindex_internal.public_view
-LANGUAGE sql STABLE AS $$ SELECT cindex_internal.stable_view(g.index_name, d.objects, d.columns, g.id) FROM cindex_internal.definition_of(g) AS d $$;
+LANGUAGE sql STABLE AS $$ SELECT cindex_internal.stable_view(g.index_name, coalesce(g.objects, d.objects), d.columns, g.id) FROM cindex_internal.definition_of(g) AS d $$;
 
 -- The users' objects that keep the rollups which a generation's definition declares from being served, or NULL.
 CREATE OR REPLACE FUNCTION cindex_internal.rollup_obstacle(g cindex_internal.generations) RETURNS text
@@ -40,7 +40,8 @@ LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM cindex_internal.point_view(cindex_internal.index_view(g));
   PERFORM cindex_internal.publish_rollups(g, cindex_internal.withdrawn_rollups(g));
-  PERFORM cindex_internal.open_feed(g.index_name, coalesce(max(s."offset"), -1)) FROM cindex_internal.serving AS s;
+  PERFORM cindex_internal.keep_logs();
+  PERFORM cindex_internal.open_feed(g.index_name, coalesce(max(s."offset"), -1)) FROM cindex_internal.serving AS s WHERE s.source IS NOT NULL HAVING g.objects IS NULL;
   -- Offsets of different sources cannot be compared.
   PERFORM cindex_internal.restart_feed(g.index_name, d.source) FROM cindex_internal.definition_of(g) AS d, cindex_internal.serving AS s
   WHERE s.name = g.index_name AND s.source <> d.source;
@@ -48,7 +49,8 @@ BEGIN
   -- What a rebuild has replaced does not come back.
   UPDATE cindex_internal.generations SET restorable = false WHERE (definition, parameters) = (g.definition, g.parameters) AND restorable;
   PERFORM cindex_internal.move_phase(g.id, 'serving');
-  PERFORM cindex_internal.clear_retired_bases();
+  PERFORM cindex_internal.clear_retired_bases(), cindex_internal.keep_logs();
+  PERFORM cindex_internal.listen() WHERE g.stage IS NOT NULL;
   -- Under the default deadlock_timeout, so that we give way to a reader and not it to us.
   PERFORM cindex_internal.update_party_views('500ms');
 END $$;

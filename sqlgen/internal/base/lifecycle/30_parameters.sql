@@ -31,12 +31,12 @@ BEGIN
     RAISE 'no installed index takes the parameter %', unused USING ERRCODE = 'CX001', HINT = '`cindex params` lists them.';
   END IF;
   INSERT INTO cindex_internal.parameters SELECT * FROM jsonb_each_text(given) ON CONFLICT (name) DO UPDATE SET value = excluded.value;
-  FOR d IN SELECT * FROM cindex_internal.declared() AS x WHERE x.plan -> 'parameters' ?| ARRAY(SELECT jsonb_object_keys(given)) LOOP
+  FOR d IN SELECT * FROM cindex_internal.declared() AS x WHERE x.source IS NOT NULL AND x.plan -> 'parameters' ?| ARRAY(SELECT jsonb_object_keys(given)) LOOP
     IF cindex_internal.ensure_generation(d) THEN
       rebuilt := rebuilt || d.index_name;
     END IF;
   END LOOP;
-  RETURN rebuilt;
+  RETURN rebuilt || cindex_internal.bind_views();
 END $$;
 
 -- Takes a configuration's values for the parameters that have none, and refuses any that differ.

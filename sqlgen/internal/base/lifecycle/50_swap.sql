@@ -75,14 +75,44 @@ LANGUAGE sql AS $$
       AND l.database = (SELECT oid FROM pg_database WHERE datname = current_database()))
 $$;
 
+-- The generations that can take over now.
+CREATE OR REPLACE FUNCTION cindex_internal.swappable() RETURNS integer[]
+LANGUAGE sql STABLE AS $$
+  SELECT cindex_internal.without_waiting(ARRAY(
+    SELECT (s.new).id FROM cindex_internal.ready_swaps() AS s WHERE NOT cindex_internal.awaits_carry(s.new) AND (s.new).blocked IS NULL))
+$$;
+
+-- Whether a generation is blocked for a reason that may have gone, and by no transaction that is still open.
+CREATE OR REPLACE FUNCTION cindex_internal.may_be_free(new cindex_internal.generations, obstacle jsonb) RETURNS boolean
+LANGUAGE sql AS $$
+  SELECT new.blocked IS DISTINCT FROM obstacle AND NOT EXISTS (SELECT FROM pg_locks WHERE cardinality(new.blocked_by) > 0 AND virtualtransaction = ANY (new.blocked_by))
+$$;
+
+-- Has some generations take over, all or none. If a reader is in the way, the corrections that were logged for them are taken back.
+CREATE OR REPLACE FUNCTION cindex_internal.take_over(together integer[], feeds_before cindex_internal.feeds[]) RETURNS void
+LANGUAGE plpgsql SET lock_timeout = '500ms' AS $$
+DECLARE
+  names CONSTANT text[] := ARRAY(SELECT index_name FROM cindex_internal.generations WHERE id = ANY (together));
+  g cindex_internal.generations;
+BEGIN
+  FOR g IN SELECT * FROM cindex_internal.generations WHERE id = ANY (together) ORDER BY id LOOP
+    PERFORM cindex_internal.publish(g);
+  END LOOP;
+EXCEPTION WHEN lock_not_available THEN
+  PERFORM cindex_internal.unlog_swap(f) FROM unnest(feeds_before) AS f WHERE f.index_name = ANY (names);
+  UPDATE cindex_internal.generations SET blocked = cindex_internal.reason('view_in_use'), blocked_by = ARRAY(SELECT unnest(cindex_internal.view_users(name)) FROM unnest(names) AS name)
+  WHERE id = ANY (together);
+END $$;
+
 CREATE OR REPLACE FUNCTION cindex_internal.swap_ready() RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
   pair record;
   obstacle jsonb;
   feeds_before cindex_internal.feeds[];
+  ready integer[];
 BEGIN
-  IF NOT EXISTS (SELECT FROM cindex_internal.generations WHERE phase = 'building' AND state = 'live') THEN
+  IF NOT EXISTS (SELECT FROM cindex_internal.generations WHERE phase = 'building' AND (state = 'live' OR objects IS NOT NULL)) THEN
     RETURN;
   END IF;
   UPDATE cindex_internal.generations AS g SET blocked = NULL WHERE blocked ->> 'code' = 'events_owed' AND NOT EXISTS (
@@ -91,10 +121,12 @@ BEGIN
   -- A swap that is blocked for a reason that still holds takes no lock.
   IF NOT EXISTS (
     SELECT FROM cindex_internal.ready_swaps() AS s
-    WHERE (s.new).blocked IS NULL
-      OR (NOT cindex_internal.awaits_carry(s.new) AND (s.new).blocked IS DISTINCT FROM cindex_internal.swap_obstacle(s.old, s.new)
-        AND NOT coalesce((s.new).blocked_by && cindex_internal.view_users((s.new).index_name), false))
-  ) THEN
+    WHERE CASE WHEN cindex_internal.awaits_carry(s.new) THEN (s.new).blocked IS NULL
+      ELSE cindex_internal.may_be_free(s.new, cindex_internal.swap_obstacle(s.old, s.new)) END
+    UNION ALL
+    SELECT FROM cindex_internal.generations AS g
+    WHERE CASE WHEN g.objects IS NOT NULL AND g.phase = 'building' THEN cindex_internal.may_be_free(g, cindex_internal.view_obstacle(g)) END
+  ) AND cardinality(cindex_internal.swappable()) = 0 THEN
     RETURN;
   END IF;
   PERFORM cindex_internal.lock_catalog(true);
@@ -110,20 +142,20 @@ BEGIN
     UPDATE cindex_internal.generations SET blocked = obstacle WHERE id = (pair.new).id;
     PERFORM cindex_internal.finish_indexes(pair.new) WHERE (pair.new).indexed = -1;
   END LOOP;
+  PERFORM cindex_internal.follow_changes();
+  UPDATE cindex_internal.generations AS g SET blocked = found.obstacle, blocked_by = CASE WHEN found.obstacle IS NOT NULL THEN cindex_internal.view_users(g.index_name) END
+  FROM (
+    SELECT (s.new).id, cindex_internal.swap_obstacle(s.old, s.new) FROM cindex_internal.ready_swaps() AS s WHERE NOT cindex_internal.awaits_carry(s.new)
+    UNION ALL
+    SELECT v.id, cindex_internal.view_obstacle(v) FROM cindex_internal.generations AS v WHERE v.objects IS NOT NULL AND v.phase = 'building'
+  ) AS found (id, obstacle) WHERE g.id = found.id;
   feeds_before := ARRAY(SELECT f FROM cindex_internal.feeds AS f);
-  FOR pair IN SELECT * FROM cindex_internal.ready_swaps() AS s WHERE NOT cindex_internal.awaits_carry(s.new) LOOP
-    obstacle := cindex_internal.swap_obstacle(pair.old, pair.new);
-    UPDATE cindex_internal.generations SET blocked = obstacle, blocked_by = cindex_internal.view_users(index_name) WHERE id = (pair.new).id;
-    PERFORM cindex_internal.log_swap(pair.old, pair.new) WHERE obstacle IS NULL;
-  END LOOP;
-  PERFORM set_config('lock_timeout', '500ms', true);
-  FOR pair IN SELECT * FROM cindex_internal.ready_swaps() AS s WHERE NOT cindex_internal.awaits_carry(s.new) AND (s.new).blocked IS NULL LOOP
-    BEGIN
-      PERFORM cindex_internal.publish(pair.new);
-    EXCEPTION WHEN lock_not_available THEN
-      PERFORM cindex_internal.unlog_swap(f) FROM unnest(feeds_before) AS f WHERE f.index_name = (pair.new).index_name;
-      UPDATE cindex_internal.generations SET blocked = cindex_internal.reason('view_in_use'), blocked_by = cindex_internal.view_users(index_name)
-      WHERE id = (pair.new).id;
-    END;
+  ready := cindex_internal.swappable();
+  PERFORM cindex_internal.log_swap(s.old, s.new) FROM cindex_internal.ready_swaps() AS s WHERE (s.new).id = ANY (ready);
+  FOR pair IN
+    SELECT array_agg(n.id) AS together FROM cindex_internal.generations AS n WHERE n.id = ANY (ready)
+    GROUP BY CASE WHEN n.objects IS NULL AND NOT EXISTS (SELECT FROM cindex_internal.awaited_views(n) UNION ALL SELECT FROM cindex_internal.view_inputs WHERE input = n.id) THEN n.id END
+  LOOP
+    PERFORM cindex_internal.take_over(pair.together, feeds_before);
   END LOOP;
 END $$;

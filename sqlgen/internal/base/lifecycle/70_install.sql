@@ -9,9 +9,9 @@ $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.record_definition(entry jsonb) RETURNS cindex_internal.definitions
 LANGUAGE sql AS $$
-  INSERT INTO cindex_internal.sources (name) VALUES (entry ->> 'from') ON CONFLICT DO NOTHING;
+  INSERT INTO cindex_internal.sources (name) SELECT entry ->> 'from' WHERE NOT entry ? 'view' ON CONFLICT DO NOTHING;
   INSERT INTO cindex_internal.definitions (id, index_name, source, on_error, start_offset, names, columns, plan)
-  SELECT e.definition, e.name, e."from", e.on_error, e.start_offset, e.names, cindex_internal.shown_columns((e.shape -> 'columns') || e.columns), entry
+  SELECT e.definition, e.name, nullif(e."from", ''), e.on_error, e.start_offset, e.names, cindex_internal.shown_columns((e.shape -> 'columns') || e.columns), entry
   FROM jsonb_to_record(entry) AS e (definition text, name text, "from" text, on_error text, start_offset bigint, names text[], shape jsonb, columns jsonb)
   ON CONFLICT (id) DO UPDATE
   SET on_error = excluded.on_error, names = excluded.names, columns = excluded.columns, plan = excluded.plan,
@@ -45,12 +45,19 @@ LANGUAGE sql IMMUTABLE AS $$
   SELECT EXISTS (SELECT FROM jsonb_each(before) AS was (kind, bound) WHERE coalesce(retention -> was.kind > was.bound, true))
 $$;
 
+-- A view is only recorded here. It is bound once all indexes of its migration are there.
 CREATE OR REPLACE FUNCTION cindex_internal.install_index(entry jsonb) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
   retention CONSTANT jsonb := (SELECT plan -> 'retention' FROM cindex_internal.definitions WHERE id = entry ->> 'definition');
   d CONSTANT cindex_internal.definitions := cindex_internal.record_definition(entry);
 BEGIN
+  IF EXISTS (SELECT FROM cindex_internal.generations WHERE index_name = d.index_name AND (objects IS NULL) = (d.source IS NULL)) THEN
+    RAISE '% cannot change between an index and a view while the database still has the old one', d.index_name USING ERRCODE = 'CX001',
+      HINT = 'Run `cindex drop`, and migrate again.';
+  ELSIF d.source IS NULL THEN
+    RETURN;
+  END IF;
   -- The triggers of new rollups are there already, so these come before any change to a row.
   PERFORM cindex_internal.install_rollup(d, r) FROM jsonb_array_elements(entry -> 'rollups') AS r;
   PERFORM cindex_internal.compare_soon(d.source, id) FROM cindex_internal.generations WHERE index_name = d.index_name AND state = 'removed';

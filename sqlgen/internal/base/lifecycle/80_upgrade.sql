@@ -1,13 +1,6 @@
 -- An upgrade is several migrations. The first installs the base and closes the catalog. Then each stored definition
 -- has one, which makes its objects again and points the public views at them. The last of those opens the catalog.
 
--- Gives new private objects the grants of a table that holds the same kind of data, so that a role which could read it still works.
-CREATE OR REPLACE FUNCTION cindex_internal.extend_grants(holder regclass, names name[]) RETURNS void
-LANGUAGE sql AS $$
-  SELECT cindex_internal.copy_grants(holder, c.oid) FROM pg_class AS c
-  WHERE c.relnamespace = 'cindex_internal'::regnamespace AND c.relname = ANY (names) AND c.relkind IN ('r', 'p', 'v') AND c.oid <> holder
-$$;
-
 -- Gives the private routines the grants of answerable, which outlasts every upgrade. Those that public views call stay open to all.
 CREATE OR REPLACE FUNCTION cindex_internal.extend_execute_grants() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog AS $$
@@ -33,12 +26,13 @@ LANGUAGE sql AS $$
   ON CONFLICT (only_row) DO UPDATE SET version = excluded.version, digest = excluded.digest, open = false;
   UPDATE cindex_internal.definitions SET outdated = true, revision = revision + 1;
   UPDATE cindex_internal.party_views SET generation = NULL;
-  SELECT cindex_internal.open_feed(index_name, -1) FROM cindex_internal.generations WHERE phase = 'serving';
+  SELECT cindex_internal.open_feed(index_name, -1) FROM cindex_internal.generations WHERE phase = 'serving' AND objects IS NULL;
   SELECT cindex_internal.watch_lineage();
   SELECT cindex_internal.extend_grants('cindex_internal.rejects', ARRAY(
     SELECT relname FROM pg_class
     WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname IN (
-      'answers', 'audiences', 'comparisons', 'corrections', 'coverage', 'feeds', 'fingerprints', 'lineage', 'moves', 'pending_redactions', 'starts'))))
+      'answers', 'audiences', 'changes', 'comparisons', 'corrections', 'coverage', 'feeds', 'fingerprints', 'lineage', 'moves', 'noted_groups',
+      'pending_redactions', 'starts', 'view_inputs'))))
 $$;
 
 -- Layout 1 held each column as users see it, which is how insert_rows takes them.
@@ -100,6 +94,9 @@ BEGIN
     RETURN;
   END IF;
   d := cindex_internal.record_definition(entry);
+  IF d.source IS NULL THEN
+    RETURN;
+  END IF;
   IF layout = 1 THEN
     PERFORM cindex_internal.convert_layout_1(d);
     PERFORM cindex_internal.infer_lacks(g) FROM cindex_internal.generations AS g WHERE g.definition = d.id AND g.carried_through >= 0;
@@ -122,6 +119,12 @@ LANGUAGE plpgsql AS $$
 DECLARE
   dependents text;
 BEGIN
+  -- Views stand on the objects of their inputs, so they come last.
+  IF NOT EXISTS (SELECT FROM cindex_internal.definitions WHERE outdated) THEN
+    PERFORM cindex_internal.make_view(v.g) FROM (SELECT g FROM cindex_internal.generations AS g WHERE g.objects IS NOT NULL ORDER BY g.id) AS v;
+    PERFORM cindex_internal.listen(), cindex_internal.keep_logs();
+    PERFORM cindex_internal.point_view(cindex_internal.index_view(g)) FROM cindex_internal.generations AS g WHERE g.objects IS NOT NULL AND g.phase = 'serving';
+  END IF;
   PERFORM cindex_internal.update_party_views('5s'), cindex_internal.extend_execute_grants();
   dependents := cindex_internal.drop_outgoing();
   IF EXISTS (SELECT FROM cindex_internal.definitions WHERE outdated) THEN

@@ -24,7 +24,8 @@ BEGIN
     PERFORM cindex_internal.remove_index(name) FROM jsonb_array_elements_text(plan -> 'remove') AS name;
     PERFORM cindex_internal.rename_indexes(plan -> 'rename');
     PERFORM cindex_internal.install_index(step -> 'index') FROM jsonb_array_elements(plan -> 'install') AS step;
+    PERFORM cindex_internal.bind_views(cindex_internal.texts(jsonb_path_query_array(plan, '$.install[*].index.definition')));
     PERFORM cindex_internal.drop_unused_rollups(NULL);
-    PERFORM cindex_internal.update_party_views();
+    PERFORM cindex_internal.keep_logs(), cindex_internal.update_party_views();
   END IF;
 END $$;

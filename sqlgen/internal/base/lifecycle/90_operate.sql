@@ -57,7 +57,12 @@ BEGIN
   IF g.state = 'removed' THEN
     RAISE 'the filter of index % was removed', name USING ERRCODE = 'CX001', HINT = 'Restore it, compile and migrate.';
   END IF;
-  PERFORM cindex_internal.begin_generation(cindex_internal.definition_of(g));
+  IF g.objects IS NULL THEN
+    PERFORM cindex_internal.begin_generation(cindex_internal.definition_of(g));
+  ELSE
+    PERFORM cindex_internal.begin_view(cindex_internal.definition_of(g));
+  END IF;
+  PERFORM cindex_internal.bind_views();
 END $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.promote(public_name text) RETURNS void
@@ -65,9 +70,9 @@ LANGUAGE plpgsql AS $$
 BEGIN
   PERFORM cindex_internal.lock_catalog(true), cindex_internal.check_names(ARRAY[public_name]);
   UPDATE cindex_internal.generations SET promoted = true, blocked = NULL
-  WHERE (index_name, phase) = (public_name, 'building') AND (promoted OR blocked ->> 'code' = 'empty');
+  WHERE (index_name, phase) = (public_name, 'building') AND (promoted OR blocked ->> 'code' = 'empty' OR state = 'live' AND cindex_internal.awaited_text(id) IS NOT NULL);
   IF NOT FOUND THEN
-    RAISE 'no new version of index % is waiting because it is empty', public_name USING ERRCODE = 'CX001',
+    RAISE 'no new version of index % is waiting because it is empty, or for a view', public_name USING ERRCODE = 'CX001',
       HINT = 'Refresh, and see `cindex status`.';
   END IF;
   PERFORM cindex_internal.swap_ready();

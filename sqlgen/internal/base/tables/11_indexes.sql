@@ -4,7 +4,8 @@
 CREATE TABLE IF NOT EXISTS cindex_internal.definitions (
   id           text PRIMARY KEY,
   index_name   text NOT NULL,
-  source       text NOT NULL REFERENCES cindex_internal.sources,
+  -- NULL: it is a SQL view, which reads other generations.
+  source       text REFERENCES cindex_internal.sources,
   on_error     text NOT NULL,
   start_offset bigint,
   -- The template or choice names read. NULL: all of them.
@@ -87,7 +88,16 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   created_at       timestamptz NOT NULL DEFAULT now(),
   attempted_at     timestamptz,
   -- The ledger time of the last record stored.
-  matched_at       timestamptz
+  matched_at       timestamptz,
+  -- The rest is for a SQL view, which has no cursor. Its objects are its own, and it is public if all its inputs are.
+  objects          jsonb,
+  public           boolean,
+  -- How far a stored one has come: it is told of changes, every group is noted, and each has been computed once.
+  stage            text CHECK (stage IN ('bound', 'listening', 'filling', 'filled')),
+  -- How many groups were noted for that.
+  groups           bigint,
+  -- One of its groups that has more rows than group_limit.
+  large_group      jsonb
 ) WITH (fillfactor = 30);
 CREATE UNIQUE INDEX IF NOT EXISTS generations_phase
   ON cindex_internal.generations (index_name, phase) WHERE phase <> 'retired';

@@ -1,6 +1,6 @@
 -- What the feed of events needs besides the rows of indexes.
 
--- The events of one index. A feed outlasts the generations of its index, a change of its name, and even a drop.
+-- The events of one index, view or rollup. A feed outlasts the generations of its index, a change of its name, and even a drop.
 CREATE TABLE IF NOT EXISTS cindex_internal.feeds (
   -- Event ids and cursors spell this, so it never changes.
   name         text PRIMARY KEY,
@@ -8,7 +8,18 @@ CREATE TABLE IF NOT EXISTS cindex_internal.feeds (
   -- The number of its last correction.
   corrected    bigint NOT NULL DEFAULT 0,
   -- The highest offset to which a reader of several indexes has come while this one was behind.
-  late_through bigint NOT NULL DEFAULT -1
+  late_through bigint NOT NULL DEFAULT -1,
+  -- Set for a stored view or a rollup. Its events are in the table changes, and "corrected" is the number of the last.
+  logged       boolean NOT NULL DEFAULT false,
+  -- The definition or rollup, and its generation, whose rows those events add up to. With no generation, they are behind.
+  behind       text,
+  generation   integer,
+  -- The lineage of each index that the events were ever made from.
+  made_from    text[] NOT NULL DEFAULT ARRAY[]::text[],
+  -- The events up to this number have taken the place of earlier ones of their rows.
+  compacted    bigint NOT NULL DEFAULT 0,
+  -- The number of the last deletion that was taken out of the log.
+  trimmed      bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 30);
 
 -- Each time that readers must forget the events after an offset. The ids of later ones begin with its number.

@@ -7,6 +7,14 @@ LANGUAGE sql AS $$ SELECT extract(epoch FROM clock_timestamp() - timestamptz '20
 CREATE OR REPLACE FUNCTION cindex_internal.last_rewind() RETURNS integer
 LANGUAGE sql STABLE AS $$ SELECT coalesce(max(number), 0) FROM cindex_internal.rewinds $$;
 
+-- Empties the log of a stored view or a rollup, and has its readers forget all its events.
+CREATE OR REPLACE FUNCTION cindex_internal.restart_log(restarted text, rewind integer) RETURNS void
+LANGUAGE sql AS $$
+  DELETE FROM cindex_internal.changes WHERE feed = restarted;
+  UPDATE cindex_internal.feeds SET generation = NULL, made_from = DEFAULT, trimmed = 0 WHERE name = restarted;
+  INSERT INTO cindex_internal.rewinds SELECT min(name), rewind, -1, restarted FROM cindex_internal.sources
+$$;
+
 -- Takes the server's last start for a restore: every reader is told to forget what it read beyond there.
 CREATE OR REPLACE FUNCTION cindex_internal.note_restore() RETURNS void
 LANGUAGE sql AS $$
@@ -16,7 +24,11 @@ LANGUAGE sql AS $$
   INSERT INTO cindex_internal.rewinds
   SELECT d.source, (SELECT greatest(cindex_internal.last_rewind() + 1, cindex_internal.clock_number())), m.point, m.feed
   FROM marked AS m JOIN cindex_internal.feeds AS f ON f.name = m.feed
-  JOIN cindex_internal.generations AS g ON (g.index_name, g.phase) = (f.index_name, 'serving') JOIN cindex_internal.definitions AS d ON d.id = g.definition;
+  JOIN cindex_internal.generations AS g ON (g.index_name, g.phase) = (f.index_name, 'serving') JOIN cindex_internal.definitions AS d ON d.id = g.definition
+  WHERE NOT f.logged;
+
+  SELECT cindex_internal.restart_log(name, greatest(cindex_internal.last_rewind() + 1, cindex_internal.clock_number()))
+  FROM cindex_internal.feeds WHERE logged AND index_name IS NOT NULL;
   UPDATE cindex_internal.feeds SET corrected = greatest(corrected, cindex_internal.clock_number() * 1000000::bigint)
 $$;
 
@@ -49,7 +61,8 @@ BEGIN
     INSERT INTO cindex_internal.starts
     SELECT f.name, (SELECT greatest(max(number) + 1, cindex_internal.clock_number()) FROM cindex_internal.starts),
       coalesce(g."offset", -1), f.corrected, cindex_internal.last_rewind()
-    FROM cindex_internal.feeds AS f JOIN cindex_internal.generations AS g ON (g.index_name, g.phase) = (f.index_name, 'serving');
+    FROM cindex_internal.feeds AS f LEFT JOIN cindex_internal.generations AS g ON (g.index_name, g.phase) = (f.index_name, 'serving')
+    WHERE g.id IS NOT NULL OR f.logged;
     PERFORM cindex_internal.note_restore() WHERE FOUND AND (was.copy, was.cluster) <> (copy_now, cindex_internal.cluster_now());
   END IF;
 END $$;

@@ -33,7 +33,7 @@ CREATE OR REPLACE FUNCTION cindex_internal.object(objects jsonb, which text) RET
 LANGUAGE sql IMMUTABLE AS $$ SELECT 'cindex_internal.' || quote_ident(objects ->> which) $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.object_of(g cindex_internal.generations, which text) RETURNS text
-LANGUAGE sql STABLE AS $$ SELECT cindex_internal.object(d.objects, which) FROM cindex_internal.definitions AS d WHERE d.id = g.definition $$;
+LANGUAGE sql STABLE AS $$ SELECT cindex_internal.object(coalesce(g.objects, d.objects), which) FROM cindex_internal.definitions AS d WHERE d.id = g.definition $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.partition_name(g cindex_internal.generations) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$ SELECT g.definition || '_g' || g.id::text $$;
@@ -57,6 +57,9 @@ END $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.texts(list jsonb) RETURNS text[]
 LANGUAGE sql IMMUTABLE AS $$ SELECT ARRAY(SELECT jsonb_array_elements_text(list)) $$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.object_names(objects jsonb) RETURNS name[]
+LANGUAGE sql IMMUTABLE AS $$ SELECT cindex_internal.texts(jsonb_path_query_array(objects, 'strict $.** ? (@.type() == "string")'))::name[] $$;
 
 -- The filter's own columns, with the names that storage has for them.
 CREATE OR REPLACE FUNCTION cindex_internal.columns_of(d cindex_internal.definitions)

@@ -52,6 +52,14 @@ BEGIN
   WHEN 'scan_kept_late' THEN RETURN format('the Scan store did not keep %s up to offset %s. Run `cindex ingest scan --reread`, '
     'or do without that history: start_offset = %s', scanned, r ->> 'through', (r ->> 'through')::bigint + 1);
 
+  -- Why a view is not current.
+  WHEN 'input_stopped' THEN RETURN format('it reads %s, which is not current', r ->> 'name');
+  WHEN 'input_building' THEN RETURN format('it reads the new version of %s, which has yet to take over', r ->> 'name');
+  WHEN 'input_replaced' THEN RETURN format('it reads a version of %s that has been replaced; `cindex rebuild %s` moves it on, or says why it cannot', r ->> 'name', index_name);
+  WHEN 'inputs_apart' THEN RETURN 'its inputs stand at different offsets; it is served again when a refresh has brought them together';
+  WHEN 'groups_noted' THEN RETURN 'its inputs have changed; it is served again when a refresh has computed those groups';
+  WHEN 'group_failed' THEN RETURN format('its query failed for the group %s: %s. It goes on when that group''s rows change, or with a corrected query',
+    r ->> 'group', r ->> 'error');
   -- Why a source cannot be followed.
   WHEN 'unreadable' THEN RETURN 'its source cannot be read: ' || (r ->> 'message');
   WHEN 'replica_paused' THEN RETURN 'this replica has paused its replay. Resume it with pg_wal_replay_resume(), or read from the primary';

@@ -41,6 +41,14 @@ RETURN ('x' || CASE WHEN length(left(id, 7)) = 7 AND ltrim(left(id, 7), '0123456
 CREATE OR REPLACE FUNCTION cindex_internal.group_key(VARIADIC texts text[]) RETURNS bytea
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT sha256(convert_to(texts::text, 'UTF8')) $$;
 
+-- The groups that a jsonb column of a stored view's input puts its row in. Null is a value like any other.
+CREATE OR REPLACE FUNCTION cindex_internal.list_of(value jsonb) RETURNS text[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE jsonb_typeof(value) WHEN 'array' THEN ARRAY(SELECT jsonb_array_elements_text(value)) ELSE ARRAY[value #>> ARRAY[]::text[]] END;
+
+CREATE OR REPLACE FUNCTION cindex_internal.list_hashes(list text[]) RETURNS bigint[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN ARRAY(SELECT coalesce(hashtextextended(element COLLATE "C", 0), 0) FROM unnest(list) AS element);
+
 -- A number from -1 up, as text that sorts as it does.
 CREATE OR REPLACE FUNCTION cindex_internal.sortable(n bigint) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN lpad((n::numeric + 1)::text, 19, '0');

@@ -54,7 +54,8 @@ BEGIN
     ADD lock_seed uuid NOT NULL DEFAULT gen_random_uuid(),
     ADD unchecked boolean NOT NULL DEFAULT false, ADD live_print bigint, ADD revived text[] NOT NULL DEFAULT ARRAY[]::text[], ADD unprinted_through bigint,
     ADD uniform text[] NOT NULL DEFAULT ARRAY[]::text[],
-    ADD sampled_rows bigint NOT NULL DEFAULT 0;
+    ADD sampled_rows bigint NOT NULL DEFAULT 0,
+    ADD objects jsonb, ADD public boolean, ADD stage text CHECK (stage IN ('bound', 'listening', 'filling', 'filled')), ADD groups bigint, ADD large_group jsonb;
   ALTER TABLE cindex_internal.generations
     ADD CHECK (state IN ('backfilling', 'live', 'waiting', 'halted', 'failed', 'needs_runtime', 'needs_parameters', 'gap', 'removed')),
     ADD CHECK (reason ? 'code'), ADD CHECK (blocked ? 'code'), ADD CHECK (choice IN ('carry-rows', 'discard-rows'));
@@ -91,7 +92,7 @@ BEGIN
   ALTER TABLE cindex_internal.generations
     DROP tolerated, DROP missing, DROP retained_through, DROP removed_from, DROP spoilt, DROP counts_redacted;
 
-  ALTER TABLE cindex_internal.definitions DROP kind,
+  ALTER TABLE cindex_internal.definitions DROP kind, ALTER source DROP NOT NULL,
     ADD shape jsonb GENERATED ALWAYS AS (plan -> 'shape') STORED,
     ADD objects jsonb GENERATED ALWAYS AS (plan -> 'objects') STORED,
     ADD outdated boolean NOT NULL DEFAULT false;

@@ -136,6 +136,7 @@ BEGIN
   IF ahead_of IS NOT NULL AND NOT wrote THEN
     PERFORM cindex_internal.out_of_order();
   END IF;
+  PERFORM cindex_internal.follow_changes(attended) WHERE cardinality(asking) = 0;
   PERFORM cindex_internal.confirm_window(last, widest, lost);
   IF cardinality(asking) = 0 AND NOT timed_out THEN
     PERFORM cindex_internal.resize_window(batch, widest.size);

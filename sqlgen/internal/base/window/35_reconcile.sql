@@ -25,7 +25,7 @@ BEGIN
     UPDATE cindex_internal.sources SET own_oid = 'cindex_internal.sources'::regclass::oid WHERE name = s.name;
   END IF;
   -- A prune can hide a reset, so this cannot wait until windows have moved the cursors.
-  IF lost IS DISTINCT FROM s.lost_through OR EXISTS (SELECT FROM cindex_internal.generations WHERE live_print IS NULL AND phase <> 'retired') THEN
+  IF lost IS DISTINCT FROM s.lost_through OR EXISTS (SELECT FROM cindex_internal.generations WHERE live_print IS NULL AND phase <> 'retired' AND objects IS NULL) THEN
     PERFORM cindex_internal.compare_live(s.name, lost IS DISTINCT FROM s.lost_through);
   END IF;
   IF EXISTS (SELECT FROM cindex_internal.sources WHERE name = s.name AND parted_at IS NOT NULL) AND NOT cindex_internal.history_holds(s.name) THEN
@@ -48,6 +48,13 @@ BEGIN
     FROM (SELECT max(ix) AS ix FROM cindex_internal.checkpoints WHERE source = s.name) AS c WHERE EXISTS (SELECT FROM cindex_internal.doubtful_indexes(s.name, lost));
     PERFORM cindex_internal.begin_generation(d) FROM cindex_internal.declared() AS d
     WHERE d.index_name = ANY (ARRAY(SELECT cindex_internal.doubtful_indexes(s.name, lost)));
+    IF FOUND THEN
+      BEGIN
+        PERFORM cindex_internal.bind_views();
+      -- A view that cannot be made again must not stop the source. It stops when its input is replaced, and says so.
+      EXCEPTION WHEN SQLSTATE 'CX001' THEN NULL;
+      END;
+    END IF;
   END IF;
   RETURN NULL;
 EXCEPTION WHEN raise_exception THEN

@@ -67,9 +67,16 @@ BEGIN
     END IF;
   END LOOP;
   PERFORM cindex_internal.swap_ready();
-  PERFORM cindex_internal.update_party_views();
+  PERFORM cindex_internal.update_party_views(), cindex_internal.follow_changes();
   RETURN targets;
 END $$;
+
+-- Takes one step of the work on views and logs that no window does. False: there is none.
+CREATE OR REPLACE FUNCTION cindex_internal.tend_views(names text[], retry_before timestamptz) RETURNS boolean
+LANGUAGE sql AS $$
+  SELECT CASE WHEN cindex_internal.fill_view(names, retry_before) THEN true WHEN cindex_internal.catch_up_logs() THEN true
+    WHEN cindex_internal.drop_unused_view() THEN true ELSE cindex_internal.trim_logs() END
+$$;
 
 -- The next window of everything that is behind its target. Generations that have
 -- caught up, or are about to, form one batch, so that their tables show one offset.

@@ -29,6 +29,7 @@ DECLARE
   note record;
 BEGIN
   PERFORM cindex_internal.check_names(names);
+  names := cindex_internal.with_tied(names);
   -- Each pass is one transaction.
   LOOP
     COMMIT;
@@ -52,7 +53,7 @@ BEGIN
         ELSIF NOT cindex_internal.build_index(names) THEN
           -- A generation that has just got its database indexes can take over.
           PERFORM cindex_internal.swap_ready();
-          EXIT WHEN NOT (cindex_internal.build_index(names) OR cindex_internal.retain(names));
+          EXIT WHEN NOT (cindex_internal.build_index(names) OR cindex_internal.retain(names) OR cindex_internal.tend_views(names, started));
         END IF;
         setbacks := 0;
       END IF;

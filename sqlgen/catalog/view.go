@@ -1,0 +1,51 @@
+package catalog
+
+// View is the part of an entry that only a SQL view has. Its JSON is enough to compile the view again, so the keys never change.
+type View struct {
+	// Meaning is a digest of all that decides the rows.
+	Meaning string `json:"meaning"`
+	// Query has each parameter inside a plain string, as '{{NAME}}'.
+	Query  string   `json:"query"`
+	Inputs []Input  `json:"inputs"`
+	Tables []string `json:"tables,omitempty"`
+	// Per is set for a stored view. The entry's columns are those of Per, then the query's, then the running totals.
+	Per       []string `json:"per,omitempty"`
+	Key       []string `json:"key,omitempty"`
+	VisibleTo string   `json:"visible_to,omitempty"`
+	Running   *Running `json:"running,omitempty"`
+	// Silent is set when a stored view gives no events.
+	Silent bool `json:"silent,omitempty"`
+	// Depth is greater than that of each view among the inputs.
+	Depth int `json:"depth"`
+	// Suffixes names the objects that the script makes for a generation, by what follows the generation's own name.
+	Suffixes map[string]string `json:"suffixes,omitempty"`
+}
+
+// Input is an index, a rollup or a view that a view reads. Per has its column for each of the view's.
+type Input struct {
+	Name string   `json:"name"`
+	Per  []string `json:"per,omitempty"`
+}
+
+// Running describes the totals that each row of a stored view has of the rows up to it.
+type Running struct {
+	GroupBy []string `json:"group_by,omitempty"`
+	// OrderBy goes on with whatever else it takes to tell two rows apart.
+	OrderBy []string `json:"order_by"`
+	Values  []Value  `json:"values"`
+}
+
+// Stored reports whether there is a view, and it has a table.
+func (v *View) Stored() bool { return v != nil && v.Per != nil }
+
+// Feeds lists the kinds of event that the entry's index or view gives, and those of each of its rollups, by name.
+func (e Entry) Feeds() map[string][]Event {
+	feeds := map[string][]Event{e.Name: e.Objects.Kinds()}
+	if e.View.Stored() && !e.View.Silent {
+		feeds[e.Name] = []Event{Upserted, Deleted}
+	}
+	for _, rollup := range e.Rollups {
+		feeds[rollup.Name] = rollup.Objects.Kinds()
+	}
+	return feeds
+}
