@@ -1,6 +1,5 @@
-// Package examples holds ready filters for Canton Coin and the CIP-0056 token
-// standard. None of them needs editing: party ids are parameters. Each file opens
-// with the question that it answers and the SQL that answers it.
+// Package examples holds ready filters. None of them needs editing: party ids are parameters.
+// Each file opens with the question that it answers.
 package examples
 
 import (
@@ -8,14 +7,28 @@ import (
 	"io/fs"
 )
 
-//go:embed filters/*.toml
+//go:embed */*.toml
 var embedded embed.FS
 
-// Filters returns the example filters, one NAME.toml for each, at the root.
-func Filters() fs.FS {
-	filters, err := fs.Sub(embedded, "filters")
+// A Set is a folder of filters.
+type Set string
+
+const (
+	// Single has those for Canton Coin and the CIP-0056 token standard that are installed one by one.
+	Single Set = "filters"
+	// LedgerWide has those behind GraphQL's ledger-wide queries.
+	LedgerWide Set = "ledgerwide"
+	// Network has those that index the network's public data from Scan.
+	Network Set = "network"
+	// OrderBook has orders, fills and candles, for the exchange of the synthetic ledger.
+	OrderBook Set = "orderbook"
+)
+
+// Files returns one NAME.toml for each filter, at the root.
+func (s Set) Files() fs.FS {
+	files, err := fs.Sub(embedded, string(s))
 	if err != nil {
 		panic(err) // Sub fails only on a malformed path.
 	}
-	return filters
+	return files
 }

@@ -23,6 +23,7 @@ func ingestSyntheticCommand() *cli.Command {
 			countFlag("records", "write `N` records instead, rounded up to a whole transaction", "none"),
 			&cli.Float64Flag{Name: "rate", Usage: "write `N` transactions a second", DefaultText: "at once, or 10 with --follow"},
 			switchFlag("follow", "write any given size at once, then go on at --rate until interrupted"),
+			switchFlag("exchange", "add the orders and trades of an exchange, for the filters of init --order-book"),
 			&cli.DurationFlag{Name: "span", Usage: "spread times over the last `DURATION`, such as 24h", DefaultText: "fixed times in 2026"},
 		},
 		Before: checkSyntheticFlags,
@@ -50,6 +51,7 @@ func runIngestSynthetic(ctx context.Context, in *invocation) error {
 		Rate:         in.line.Float64("rate"),
 		Follow:       in.line.Bool("follow"),
 		Span:         in.line.Duration("span"),
+		Exchange:     in.line.Bool("exchange"),
 	}
 	if options.Transactions == 0 && options.Records == 0 && !options.Follow {
 		options.Transactions = defaultTransactions

@@ -11,10 +11,21 @@ import (
 	"github.com/cindex-project/cindex/cmd/internal/report"
 	"github.com/cindex-project/cindex/cmd/internal/scaffold"
 	"github.com/cindex-project/cindex/cmd/internal/spelling"
+	"github.com/cindex-project/cindex/examples"
 )
 
+// exampleSets are installed whole, each by its flag.
+var exampleSets = []struct {
+	set         examples.Set
+	flag, usage string
+}{
+	{examples.OrderBook, "order-book", "install orders, fills and candles for the synthetic exchange, as an example of SQL views"},
+	{examples.LedgerWide, "ledger-wide", "install the filters behind GraphQL's activeContracts and the other ledger-wide queries"},
+	{examples.Network, "scan", "install the filters for the network's public data: transfers, rounds, validators and governance"},
+}
+
 func initCommand() *cli.Command {
-	return &cli.Command{
+	command := &cli.Command{
 		Name:      "init",
 		Usage:     "start a project, or add example filters to one",
 		ArgsUsage: "[FOLDER]",
@@ -24,21 +35,23 @@ func initCommand() *cli.Command {
 			switchFlag("list", "show the examples and the question that each answers, and write nothing"),
 			&cli.StringSliceFlag{Name: "example", Usage: "install the example `NAME`; may be repeated"},
 			switchFlag("all", "install every example"),
-			switchFlag("ledger-wide", "install the filters behind GraphQL's activeContracts and the other ledger-wide queries"),
-			switchFlag("scan", "install the filters for the network's public data: transfers, rounds, validators and governance"),
 		},
 		Action: action(runInit),
 	}
+	for _, s := range exampleSets {
+		command.Flags = append(command.Flags, switchFlag(s.flag, s.usage))
+	}
+	return command
 }
 
 func runInit(in *invocation) error {
-	examples, err := scaffold.Examples()
+	ready, err := scaffold.Examples()
 	if err != nil {
 		return err
 	}
 	var known []string
 	rows := [][]string{{"EXAMPLE", "QUESTION"}}
-	for _, example := range examples {
+	for _, example := range ready {
 		known, rows = append(known, example.Name), append(rows, []string{example.Name, example.Question})
 	}
 	if in.line.Bool("list") {
@@ -53,6 +66,11 @@ func runInit(in *invocation) error {
 	if in.line.Bool("all") {
 		names = known
 	}
-	sets := scaffold.Sets{LedgerWide: in.line.Bool("ledger-wide"), Scan: in.line.Bool("scan")}
+	var sets []examples.Set
+	for _, s := range exampleSets {
+		if in.line.Bool(s.flag) {
+			sets = append(sets, s.set)
+		}
+	}
 	return scaffold.Write(cmp.Or(in.line.Args().First(), "."), names, sets, os.Stdout)
 }

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	printedCurl = regexp.MustCompile(`(?s)curl http://([^/]+)/query/(\w+) .*?-d '(.*?)'`)
+	printedCurl = regexp.MustCompile(`(?s)curl http://([^/]+)/query/(\w+) [^\n]*?-d '(.*?)'`)
 	printedPsql = regexp.MustCompile(`(?s)psql '(.*?)'.*?-c "(.*?)"`)
 )
 
@@ -43,6 +43,11 @@ func TestDemoAnswersItsQuestionAndCleansUp(t *testing.T) {
 	cc, _ := first.Documents[0]["cc"].(string)
 	if total, sum := rational(t, cc), askSQL(t, psql[1], psql[2]); total.Sign() <= 0 || total.Cmp(sum) != 0 {
 		t.Errorf("the rollup says %s, and the burns add up to %s", cc, sum.FloatString(10))
+	}
+	for _, other := range printedCurl.FindAllStringSubmatch(process.Stdout(), -1) {
+		if len(p.ServerAt(other[1]).Query(other[2], other[3]).Documents) == 0 {
+			t.Errorf("%s has no answer", other[2])
+		}
 	}
 	harness.Eventually(t, func() error {
 		if *ask().Offset == *first.Offset {

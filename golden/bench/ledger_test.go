@@ -61,10 +61,10 @@ var retention = regexp.MustCompile(`(?m)^retention = .*$`)
 
 // exampleFilters leaves out retention, so that every contender keeps the same rows at any size. `each` has a section of its own.
 func exampleFilters(t *testing.T, p *harness.Project) {
-	names, err := fs.Glob(examples.Filters(), "*.toml")
+	names, err := fs.Glob(examples.Single.Files(), "*.toml")
 	must(t, err)
 	for _, name := range names {
-		text, err := fs.ReadFile(examples.Filters(), name)
+		text, err := fs.ReadFile(examples.Single.Files(), name)
 		must(t, err)
 		if !strings.Contains(string(text), "\neach = ") {
 			p.WriteFilters(retention.ReplaceAllString(string(text), ""))

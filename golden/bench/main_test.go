@@ -39,6 +39,7 @@ var sections = []section{
 	{"disk", disk},
 	{"scale", scale},
 	{"window", smallWindow},
+	{"join", joinUpkeep},
 	{"idle", idleRefresh},
 	{"follow-500", followAt(500)},
 	{"follow-200", followAt(200)},

@@ -7,8 +7,6 @@ import (
 	"testing"
 
 	"github.com/cindex-project/cindex/examples"
-	"github.com/cindex-project/cindex/examples/ledgerwide"
-	"github.com/cindex-project/cindex/examples/network"
 	"github.com/cindex-project/cindex/golden/internal/harness"
 )
 
@@ -60,7 +58,7 @@ func TestScanFiltersFitBesideTheOtherSets(t *testing.T) {
 		documented(t, index.Name)
 	}
 	want := 0
-	for _, set := range []fs.FS{examples.Filters(), ledgerwide.Filters(), network.Filters()} {
+	for _, set := range []fs.FS{examples.Single.Files(), examples.LedgerWide.Files(), examples.Network.Files()} {
 		files, err := fs.Glob(set, "*.toml")
 		if err != nil {
 			t.Fatal(err)

@@ -54,7 +54,7 @@ func TestExamplesAreAllSQL(t *testing.T) {
 // answer runs the query that opens an example, and compares the given columns in any order of rows.
 func answer(t *testing.T, p *harness.Project, example, columns string, want ...string) {
 	t.Helper()
-	text, err := fs.ReadFile(examples.Filters(), example+".toml")
+	text, err := fs.ReadFile(examples.Single.Files(), example+".toml")
 	must(t, err)
 	var query strings.Builder
 	for line := range strings.Lines(string(text)) {

@@ -26,8 +26,8 @@ import (
 
 // The history is long enough to hold the last full hour.
 var (
-	history = runtime.SyntheticOptions{Seed: 1, Transactions: 600, Span: 3 * time.Hour}
-	live    = runtime.SyntheticOptions{Seed: 1, Follow: true, Rate: 1}
+	history = runtime.SyntheticOptions{Seed: 1, Transactions: 900, Span: 3 * time.Hour, Exchange: true}
+	live    = runtime.SyntheticOptions{Seed: 1, Follow: true, Rate: 1, Exchange: true}
 )
 
 //go:embed transfer_fees.toml
@@ -109,8 +109,10 @@ func (d demo) run(ctx context.Context) error {
 
 func (d demo) install(ctx context.Context) error {
 	filterFolder, migrations := filepath.Join(d.folder, "filters"), filepath.Join(d.folder, "migrations")
-	if err := os.CopyFS(filterFolder, examples.Filters()); err != nil {
-		return err
+	for _, set := range []examples.Set{examples.Single, examples.OrderBook} {
+		if err := os.CopyFS(filterFolder, set.Files()); err != nil {
+			return err
+		}
 	}
 	if err := os.WriteFile(filepath.Join(filterFolder, "transfer_fees.toml"), rejectingFilter, 0o600); err != nil {
 		return err

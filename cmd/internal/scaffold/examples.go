@@ -18,13 +18,13 @@ type Example struct {
 
 // Examples lists the ready filters by name.
 func Examples() ([]Example, error) {
-	entries, err := fs.ReadDir(examples.Filters(), ".")
+	entries, err := fs.ReadDir(examples.Single.Files(), ".")
 	if err != nil {
 		return nil, err
 	}
 	list := make([]Example, len(entries))
 	for i, entry := range entries {
-		text, err := fs.ReadFile(examples.Filters(), entry.Name())
+		text, err := fs.ReadFile(examples.Single.Files(), entry.Name())
 		if err != nil {
 			return nil, err
 		}
@@ -38,7 +38,7 @@ func Examples() ([]Example, error) {
 func parametersOf(names []string) ([]string, error) {
 	var params []string
 	for _, name := range names {
-		text, err := fs.ReadFile(examples.Filters(), name+".toml")
+		text, err := fs.ReadFile(examples.Single.Files(), name+".toml")
 		if err != nil {
 			return nil, err
 		}

@@ -16,8 +16,6 @@ import (
 	"text/template"
 
 	"github.com/cindex-project/cindex/examples"
-	"github.com/cindex-project/cindex/examples/ledgerwide"
-	"github.com/cindex-project/cindex/examples/network"
 )
 
 //go:embed files
@@ -28,20 +26,17 @@ const tested = "holdings"
 
 var defaultExamples = []string{"fees_burned", tested}
 
-// Sets chooses among the sets of filters that are installed whole.
-type Sets struct{ LedgerWide, Scan bool }
-
 // Write adds the named examples and the sets, or the default examples if none is
 // asked for, and whatever else the folder lacks. It tells out what it did, and what to do next.
-func Write(folder string, names []string, sets Sets, out io.Writer) error {
-	if len(names) == 0 && sets == (Sets{}) {
+func Write(folder string, names []string, sets []examples.Set, out io.Writer) error {
+	if len(names) == 0 && len(sets) == 0 {
 		names = defaultExamples
 	}
 	params, err := parametersOf(names)
 	if err != nil {
 		return err
 	}
-	p := project{folder: folder, out: out, params: params, scan: sets.Scan}
+	p := project{folder: folder, out: out, params: params, scan: slices.Contains(sets, examples.Network)}
 	// A new cindex.toml would hide a cinder.toml, and its connection with it.
 	if !p.has("cinder.toml") {
 		if err := p.writeConfiguration(); err != nil {
@@ -50,17 +45,12 @@ func Write(folder string, names []string, sets Sets, out io.Writer) error {
 	}
 	withTest := slices.Contains(names, tested) && !p.has("filters/"+tested+".toml")
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if err := p.copy(examples.Filters(), name+".toml", "filters/"+name+".toml"); err != nil {
+		if err := p.copy(examples.Single.Files(), name+".toml", "filters/"+name+".toml"); err != nil {
 			return err
 		}
 	}
-	if sets.LedgerWide {
-		if err := p.copySet(ledgerwide.Filters()); err != nil {
-			return err
-		}
-	}
-	if sets.Scan {
-		if err := p.copySet(network.Filters()); err != nil {
+	for _, set := range sets {
+		if err := p.copySet(set.Files()); err != nil {
 			return err
 		}
 	}

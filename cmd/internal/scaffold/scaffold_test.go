@@ -12,7 +12,7 @@ import (
 
 func TestWriteKeepsWhatIsThere(t *testing.T) {
 	folder := t.TempDir()
-	if err := Write(folder, nil, Sets{}, io.Discard); err != nil {
+	if err := Write(folder, nil, nil, io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	edited := filepath.Join(folder, "filters", tested+".toml")
@@ -20,7 +20,7 @@ func TestWriteKeepsWhatIsThere(t *testing.T) {
 		t.Fatal(err)
 	}
 	var out strings.Builder
-	if err := Write(folder, nil, Sets{}, &out); err != nil {
+	if err := Write(folder, nil, nil, &out); err != nil {
 		t.Fatal(err)
 	}
 	// The example's test would not fit the user's filter, so it is not brought back.
@@ -31,7 +31,7 @@ func TestWriteKeepsWhatIsThere(t *testing.T) {
 
 func TestWriteDoesNotHideCindersConfiguration(t *testing.T) {
 	folder := t.TempDir()
-	if err := errors.Join(os.WriteFile(filepath.Join(folder, "cinder.toml"), nil, 0o600), Write(folder, nil, Sets{}, io.Discard)); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(folder, "cinder.toml"), nil, 0o600), Write(folder, nil, nil, io.Discard)); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := os.Stat(filepath.Join(folder, "cindex.toml")); !errors.Is(err, fs.ErrNotExist) {

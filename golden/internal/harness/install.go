@@ -40,13 +40,13 @@ func (p *Project) WriteFilters(filters ...string) {
 func (p *Project) WriteExamples(names ...string) {
 	p.t.Helper()
 	if len(names) == 0 {
-		must(p.t, os.CopyFS(p.Filters, examples.Filters()))
+		must(p.t, os.CopyFS(p.Filters, examples.Single.Files()))
 		params := map[string]string{"MY_PARTY": Party, "MY_VALIDATOR": "PAR::" + Party}
 		maps.Copy(params, p.Params)
 		p.Params = params
 	}
 	for _, name := range names {
-		text, err := fs.ReadFile(examples.Filters(), name+".toml")
+		text, err := fs.ReadFile(examples.Single.Files(), name+".toml")
 		must(p.t, err)
 		p.WriteFilters(string(text))
 	}

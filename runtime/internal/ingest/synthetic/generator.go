@@ -25,6 +25,9 @@ type Generator struct {
 	offers       []escrow
 	allocations  []escrow
 	entries      []ansEntry
+	// orders is the book of the exchange, if the ledger has one.
+	orders   []order
+	exchange bool
 
 	// The transaction being built, who submits it, and the packages it uses.
 	tx      ledger.Transaction
@@ -82,9 +85,12 @@ func (g *Generator) Next(at time.Time) ledger.Transaction {
 	for len(g.tx.Events) == 0 {
 		g.actor = pick(g, localParties)
 		g.release = pick(g, releases)
-		if total(g.wallets[g.actor]) < minimumBalance {
+		switch {
+		case g.exchange && g.oneIn(3):
+			g.trade()
+		case total(g.wallets[g.actor]) < minimumBalance:
 			g.tap()
-		} else {
+		default:
 			g.playScenario()
 		}
 	}
@@ -106,8 +112,9 @@ func (g *Generator) playScenario() {
 }
 
 // sample returns a ledger long enough to use every name that any other can.
-func sample() []ledger.Transaction {
+func sample(exchange bool) []ledger.Transaction {
 	g := newGenerator(0, 0)
+	g.exchange = exchange
 	transactions := make([]ledger.Transaction, 1000)
 	for i := range transactions {
 		transactions[i] = g.Next(epoch)

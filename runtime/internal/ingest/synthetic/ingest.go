@@ -21,7 +21,7 @@ func Ingest(ctx context.Context, s *store.Store, options Options) (_ store.Resul
 		return store.Result{}, err
 	}
 	// PQS knows a package's names before any contract uses them.
-	if err := writer.Register(ctx, sample()); err != nil {
+	if err := writer.Register(ctx, sample(options.Exchange)); err != nil {
 		return store.Result{}, err
 	}
 	head, err := s.Head(ctx)
@@ -29,6 +29,7 @@ func Ingest(ctx context.Context, s *store.Store, options Options) (_ store.Resul
 		return store.Result{}, err
 	}
 	g := newGenerator(options.Seed, head.Offset)
+	g.exchange = options.Exchange
 	for _, template := range resumable() {
 		active, err := s.NewestActive(ctx, template, adoptionLimit)
 		if err != nil {

@@ -8,12 +8,15 @@ import (
 
 // resumable lists the templates whose active contracts adopt can take over.
 func resumable() []ledger.Name {
-	return []ledger.Name{amuletTemplate, preapprovalTemplate, licenceTemplate, ansEntryTemplate}
+	return []ledger.Name{amuletTemplate, preapprovalTemplate, licenceTemplate, ansEntryTemplate, orderTemplate}
 }
 
 // adopt takes over an active contract of an earlier run, so that wallets carry
 // on and no validator gets a second licence. It ignores any other contract.
 func (g *Generator) adopt(e ledger.Event) {
+	if o := (order{contract: contract{e.ContractID, e.Template}}); e.Template == orderTemplate && json.Unmarshal(e.Payload, &o) == nil {
+		g.rest(o)
+	}
 	var payload object
 	var fields struct {
 		Owner, Receiver, Validator, User, Name string

@@ -37,6 +37,8 @@ type Options struct {
 	// Span spreads a bulk load's effective times over this long, ending now.
 	// With 0 they are reproducible, and start on 1 January 2026.
 	Span time.Duration
+	// Exchange makes a third of the transactions those of an order book.
+	Exchange bool
 }
 
 // Validate reports options that contradict each other or make no sense.

@@ -64,7 +64,7 @@ func TestSeedDecidesTheLedger(t *testing.T) {
 func TestSampleUsesEveryName(t *testing.T) {
 	nameOf := func(e ledger.Event) string { return string(e.ChoiceOwner()) + ":" + e.Choice }
 	known := map[string]bool{}
-	for _, tx := range sample() {
+	for _, tx := range sample(false) {
 		for _, e := range tx.Events {
 			known[nameOf(e)] = true
 		}
