@@ -17,9 +17,9 @@ const maxInputs = 16
 
 // View is what a file with source = "sql" has in place of expressions. Its shape is valid; the compiler checks its inputs.
 type View struct {
-	// Query has each parameter inside a plain string. Canonical leaves out its space and comments.
-	Query, Canonical string
-	Inputs           []ViewInput
+	// Query has each parameter inside a plain string, and Unbound has NULL for those. Canonical leaves out space and comments.
+	Query, Unbound, Canonical string
+	Inputs                    []ViewInput
 	// Tables are the user's own, each with its schema.
 	Tables []string
 	// Per is nil for a view that is computed on request.
@@ -153,7 +153,7 @@ func readViewColumns(e entry) {
 }
 
 // viewColumnPattern also lets a view pass on the reserved columns of an index.
-var viewColumnPattern = regexp.MustCompile(`^([A-Za-z]\w{0,62}|_(offset|node_id|item|effective_at|transaction_id|contract_id|template_fqn|live|readers|observers|(created|archived)_[a-z_]{1,20}))$`)
+var viewColumnPattern = regexp.MustCompile(`^([A-Za-z]\w{0,62}|_(offset|node_id|item|effective_at|transaction_id|contract_id|template_fqn|live|divulged_only|readers|observers|(created|archived)_[a-z_]{1,20}))$`)
 
 func (r *reader) viewColumnName(name string, at int) {
 	if name != "" && !viewColumnPattern.MatchString(name) {
@@ -195,7 +195,7 @@ func (r *reader) query(text string) {
 		problems = append(problems, query.Changing()...)
 	}
 	r.problems(Expression{Text: text, file: r.file, offset: r.file.place("sql").Value}, problems, SeverityError)
-	v.Query, v.Canonical, v.query = query.Text, query.Canonical, query
+	v.Query, v.Unbound, v.Canonical, v.query = query.Text, query.Unbound, query.Canonical, query
 	r.filter.Parameters = slices.Compact(slices.Sorted(slices.Values(slices.Concat(query.Lists, query.Texts))))
 }
 

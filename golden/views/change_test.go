@@ -57,7 +57,7 @@ func TestParametersOfViews(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t)
 	p.Ingest(harness.Tx(1, fill("alice", 1, "1"), fill("o'b\\{{X}}", 1, "2"), fill("bob", 1, "4")))
-	p.Install(modelFile(t, "fills"), with(filled, "FROM fills", "FROM fills WHERE quantity >= {{LEAST}}::numeric"), with(totals, "GROUP BY", "WHERE taker IN ({{WATCHED}}) GROUP BY"))
+	p.Install(modelFile(t, "fills"), with(filled, "'SELECT sum(quantity) AS total FROM fills'", `"SELECT sum(quantity) AS total FROM fills WHERE quantity >= '{{LEAST}}e0'::numeric"`), with(totals, "GROUP BY", "WHERE taker IN ({{WATCHED}}) GROUP BY"))
 	p.Expect("SELECT name, state FROM cindex._status WHERE name <> 'fills' ORDER BY 1", "filled|needs_parameters", "totals|needs_parameters")
 	p.Run("params", "set", "LEAST=2", `WATCHED=["alice", "o'b\\{{X}}"]`)
 	p.Refresh()

@@ -56,10 +56,20 @@ func TestARedactionReachesTheLog(t *testing.T) {
 	p.Run("redact", "3:0")
 	p.Run("redact", "3:1")
 	p.Expect("SELECT feed, document FROM cindex_internal.changes WHERE document ~ 'carol|31337|4242|777'")
+	p.Expect("SELECT groups FROM cindex_internal.noted_groups WHERE groups::text ~ 'carol|31337'")
 	p.Expect("SELECT * FROM cindex.halting WHERE total > 100")
 	expect(t, m.follow(t, server, "index=filled"),
 		"upserted {'taker':'bob','order_ref':9,'total':'0'}", "deleted null redacted", "upserted {'taker':'alice','order_ref':1,'total':'4'}")
 	expect(t, m.documents(), documents(server, "filled")...)
+}
+
+func TestADeletionNamesItsRowAsItsOwnVersionDid(t *testing.T) {
+	p := start(t, filled)
+	bob, m := p.ServeAuth().As("bob"), newMirror()
+	m.follow(t, bob, "index=filled")
+	p.Install(with(filled, `["taker", "order_ref"]`, `["owner"]`, `["fills"]`, `{ fills = ["taker"] }`, `"taker"`, `"owner"`))
+	p.Refresh()
+	expect(t, m.follow(t, bob, "index=filled"), "deleted {'taker':'bob','order_ref':1}", "upserted {'owner':'bob','total':'8'}")
 }
 
 func TestTheLogIsBounded(t *testing.T) {

@@ -47,7 +47,8 @@ source = "sql"
 version = 2
 per = ["at", "quantity"]
 inputs = { fills = ["_effective_at", "quantity"] }
-sql = '''SELECT E'"<\n\u00e9' AS t, 9007199254740993 AS b, 1 AS i, true AS yes, 'infinity'::timestamptz AS never, '{"a": [1.50]}'::jsonb AS j, ARRAY['x', NULL] AS list, per.quantity * 1.0 AS n'''
+sql = '''SELECT E'"<\n\u00e9' AS t, 9007199254740993 AS b, 1 AS i, true AS yes, 'infinity'::timestamptz AS never, '{"a": [1.50]}'::jsonb AS j, ARRAY['x', NULL] AS list, per.quantity * 1.0 AS n,
+  '0044-03-15Z BC'::timestamptz AS long_ago, '0001-02-29Z BC'::timestamptz AS zero, '12345-01-01Z'::timestamptz AS far'''
 [columns]
 t = "text"
 b = "bigint"
@@ -57,11 +58,14 @@ never = "timestamptz"
 j = "jsonb"
 list = "text[]"
 n = "numeric"
+long_ago = "timestamptz"
+zero = "timestamptz"
+far = "timestamptz"
 `)
 	server, m := p.Serve(), newMirror()
 	m.follow(t, server, "index=typed")
 	expect(t, m.documents(), documents(server, "typed")...)
-	mentions(t, m.documents()[0], `{"at":"2026-01-01T00:00:01.000000Z","quantity":"1",`, `"never":"infinity","j":{"a":[1.50]},"list":["x",null],"n":"1.0"}`)
+	mentions(t, m.documents()[0], `{"at":"2026-01-01T00:00:01.000000Z","quantity":"1",`, `"never":"infinity","j":{"a":[1.50]},"list":["x",null],"n":"1.0",`)
 }
 
 func TestTheCommandsKnowViews(t *testing.T) {
@@ -90,7 +94,7 @@ func TestARunningTotalRewritesOnlyTheRowsAfterAChange(t *testing.T) {
 	table := "cindex_internal." + p.Value("SELECT objects ->> 'table' FROM cindex_internal.serving WHERE name = 'steps'")
 	commit(p, 100, fill("alice", 100, "0.5"))
 	mentions(t, p.Value(with(versions, "$", table))+".", "|1.")
-	expect(t, m.follow(t, server, "index=steps"), "upserted {'taker':'alice','order_ref':100,'_offset':100,'_node_id':0,'quantity':'0.5','busy':true,'so_far':'57.5','number':54}")
+	expect(t, m.follow(t, server, "index=steps"), "upserted {'taker':'alice','order_ref':100,'_offset':100,'_node_id':0,'quantity':'0.5','busy':true,'so_far':'57.5','number':54,'nodes':'1'}")
 
 	p.Run("redact", "58:0")
 	mentions(t, p.Value(with(versions, "$", table))+".", "|2.")

@@ -26,7 +26,7 @@ var subjects = []subject{
 		jsonb_array_elements_text(CASE jsonb_typeof(tags) WHEN 'array' THEN tags ELSE jsonb_build_array(tags) END) AS tag WHERE _live`},
 	{name: "ranked", viewer: "reader", plain: `SELECT reader, order_ref, _offset, _node_id, rank() OVER (PARTITION BY reader, order_ref ORDER BY quantity DESC)
 		FROM fills, unnest(_readers) AS reader`},
-	{name: "steps", viewer: "taker", plain: `SELECT *, sum(quantity) OVER run, count(*) OVER run
+	{name: "steps", viewer: "taker", plain: `SELECT *, sum(quantity) OVER run, count(*) OVER run, sum(_node_id) OVER run
 		FROM (SELECT taker, order_ref, _offset, _node_id, quantity, count(*) OVER (PARTITION BY taker, order_ref) > 2 AS busy FROM fills) AS f
 		WINDOW run AS (PARTITION BY taker, busy ORDER BY _offset, _node_id)`},
 	{name: "summary", viewer: "trader", plain: `SELECT trader, coalesce(priced, 0), volume, name

@@ -18,14 +18,15 @@ func TestAMistakeFailsItsMigrationAndChangesNothing(t *testing.T) {
 	const objects = "SELECT (SELECT count(*) FROM pg_class), (SELECT count(*) FROM pg_proc), count(*) FROM cindex_internal.generations"
 	before, lock := p.Value(objects), harness.ReadFile(t, filepath.Join(p.Migrations, "cindex.lock"))
 	for file, message := range map[string]string{
-		with(filled, "sum(quantity)", "sum(quantty)"):                                                     `column "quantty" does not exist`,
-		with(filled, "AS total", "AS sum"):                                                                "[columns] has total, which the query does not return",
-		with(filled, "AS total", "AS total, 1 AS one"):                                                    "the query returns one, which [columns] lacks",
-		with(filled, `"numeric"`, `"bigint"`):                                                             "the column total is declared as bigint, and the query returns numeric",
-		with(filled, "sum(quantity)", "sum(quantity)::float8"):                                            "the query returns double precision",
-		with(filled, "FROM fills", "FROM fills, crm.customers"):                                           "crm.customers, which is in neither `inputs` nor `tables`",
-		with(filled, "FROM fills", "FROM fills, cindex.volumes"):                                          "cindex.volumes, which is in neither",
-		with(filled, "FROM fills", "FROM fills WHERE age(_effective_at) > make_interval()"):               "cannot call pg_catalog.age",
+		with(filled, "sum(quantity)", "sum(quantty)"):                                       `column "quantty" does not exist`,
+		with(filled, "AS total", "AS sum"):                                                  "[columns] has total, which the query does not return",
+		with(filled, "AS total", "AS total, 1 AS one"):                                      "the query returns one, which [columns] lacks",
+		with(filled, `"numeric"`, `"bigint"`):                                               "the column total is declared as bigint, and the query returns numeric",
+		with(filled, "sum(quantity)", "sum(quantity)::float8"):                              "the query returns double precision",
+		with(filled, "FROM fills", "FROM fills, crm.customers"):                             "crm.customers, which is in neither `inputs` nor `tables`",
+		with(filled, "FROM fills", "FROM fills, cindex.volumes"):                            "cindex.volumes, which is in neither",
+		with(filled, "FROM fills", "FROM fills WHERE age(_effective_at) > make_interval()"): "cannot call pg_catalog.age",
+		with(filled, "'SELECT sum(quantity) AS total FROM fills'", `"SELECT sum(quantity) AS total FROM fills WHERE _effective_at < 'Now'"`): "would never move",
 		with(filled, "sum(quantity)", "crm.size()"):                                                       "cannot call crm.size",
 		with(filled, "FROM fills", "FROM fills WHERE taker = current_user"):                               "cannot use the current time or the current role",
 		with(totals, "sum(total)", "crm.size()"):                                                          "crm.size could read rows that the caller may not",

@@ -5,9 +5,11 @@ type View struct {
 	// Meaning is a digest of all that decides the rows.
 	Meaning string `json:"meaning"`
 	// Query has each parameter inside a plain string, as '{{NAME}}'.
-	Query  string   `json:"query"`
-	Inputs []Input  `json:"inputs"`
-	Tables []string `json:"tables,omitempty"`
+	Query string `json:"query"`
+	// Unbound has NULL for each such string. It stands in while a parameter has no value.
+	Unbound string   `json:"unbound,omitempty"`
+	Inputs  []Input  `json:"inputs"`
+	Tables  []string `json:"tables,omitempty"`
 	// Per is set for a stored view. The entry's columns are those of Per, then the query's, then the running totals.
 	Per       []string `json:"per,omitempty"`
 	Key       []string `json:"key,omitempty"`

@@ -22,7 +22,7 @@ type View struct {
 func NewView(filter *grammar.Filter) *View {
 	declared := filter.View
 	view := &catalog.View{
-		Query: declared.Query, Tables: declared.Tables, Per: declared.Per, Key: declared.Key, VisibleTo: declared.VisibleTo, Silent: declared.Silent,
+		Query: declared.Query, Unbound: declared.Unbound, Tables: declared.Tables, Per: declared.Per, Key: declared.Key, VisibleTo: declared.VisibleTo, Silent: declared.Silent,
 	}
 	for _, input := range declared.Inputs {
 		view.Inputs = append(view.Inputs, catalog.Input(input))

@@ -150,7 +150,7 @@ func (v View) Sums(goOn bool) string {
 		if goOn {
 			sum += fmt.Sprintf(" + coalesce(first_value(r.%s) OVER w, 0)", quoted(value.Name))
 		}
-		sums[i] = fmt.Sprintf("%s AS _total_%d", sum, i)
+		sums[i] = fmt.Sprintf("(%s)::%s AS _total_%d", sum, v.Totals[i].Type, i)
 	}
 	return strings.Join(sums, ", ")
 }

@@ -24,10 +24,19 @@ var (
 func (q *Query) Changing() (problems []syntax.Problem) {
 	for i, t := range q.tokens {
 		ours := !q.is(i-1, ".", "as") || q.is(i-2, "pg_catalog")
-		if ours && (q.is(i, clockWords...) || q.is(i, changingCalls...) && q.is(i+1, "(")) ||
-			q.is(i, "'now'", "'today'", "'tomorrow'", "'yesterday'") && (q.is(i-1, timeTypes...) || q.is(i+1, "::", "as") && q.is(i+2, timeTypes...)) {
+		if ours && (q.is(i, clockWords...) || q.is(i, changingCalls...) && q.is(i+1, "(")) {
 			problems = append(problems, problemAt(t, fmt.Sprintf("a stored view cannot use %s, which changes while its inputs do not", t.text),
 				"Move that part to a view that has no `per`, and let that read this one.")...)
+		}
+	}
+	return problems
+}
+
+// checkTimes reports the strings that PostgreSQL would read as a time once, when the view is made.
+func (q *Query) checkTimes() (problems []syntax.Problem) {
+	for i, t := range q.tokens {
+		if q.is(i, "'now'", "'today'", "'tomorrow'", "'yesterday'") && (q.is(i-1, timeTypes...) || q.is(i+1, "::", "as") && q.is(i+2, timeTypes...)) {
+			problems = append(problems, problemAt(t, t.text+" would stay the time at which the view was made", "Work it out from now().")...)
 		}
 	}
 	return problems

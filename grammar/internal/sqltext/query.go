@@ -12,6 +12,8 @@ import (
 type Query struct {
 	// Text has no closing semicolon, and has each parameter inside a plain string, as '{{NAME}}'.
 	Text string
+	// Unbound is Text with NULL for each string that has a parameter. It is empty if none has.
+	Unbound string
 	// Canonical is equal for two queries that differ only in space, comments and the case of words.
 	Canonical string
 	// Lists are the parameters that IN, ANY or ALL takes, and Texts the others.
@@ -22,8 +24,9 @@ type Query struct {
 }
 
 var (
-	anyMarker  = regexp.MustCompile(marker)
-	soleMarker = regexp.MustCompile(`^'?` + marker + `'?$`)
+	anyMarker    = regexp.MustCompile(marker)
+	markedString = regexp.MustCompile(`(?s)'.*` + marker + `.*'`)
+	soleMarker   = regexp.MustCompile(`^'?` + marker + `'?$`)
 )
 
 // Read splits a query. It is usable if there is no problem.
@@ -36,22 +39,28 @@ func Read(text string) (q Query, problems []syntax.Problem) {
 	if q.is(len(q.tokens)-1, ";") {
 		q.tokens = q.tokens[:len(q.tokens)-1]
 	}
-	var written, canonical strings.Builder
+	var written, unbound, canonical strings.Builder
 	i := 0
 	for _, t := range all {
 		switch {
 		case i == len(q.tokens):
 		case t.kind == space || t.kind == comment:
 			written.WriteString(anyMarker.ReplaceAllString(t.text, "$1"))
+			unbound.WriteString(anyMarker.ReplaceAllString(t.text, "$1"))
 		default:
-			written.WriteString(q.withParameters(i))
+			text := q.withParameters(i)
+			written.WriteString(text)
+			unbound.WriteString(markedString.ReplaceAllString(text, "NULL"))
 			canonical.WriteString(t.spelling() + " ")
 			i++
 		}
 	}
 	q.Text, q.Canonical = strings.TrimSpace(strings.ReplaceAll(written.String(), "\r\n", "\n")), strings.ReplaceAll(canonical.String(), "\r\n", "\n")
 	q.Lists, q.Texts = slices.Compact(slices.Sorted(slices.Values(q.Lists))), slices.Compact(slices.Sorted(slices.Values(q.Texts)))
-	return q, slices.Concat(q.checkFrame(), q.checkParameters())
+	if q.Lists != nil || q.Texts != nil {
+		q.Unbound = strings.TrimSpace(strings.ReplaceAll(unbound.String(), "\r\n", "\n"))
+	}
+	return q, slices.Concat(q.checkFrame(), q.checkParameters(), q.checkTimes())
 }
 
 // is reports whether there is a token i, and it is one of some symbols or lower-case words.

@@ -30,7 +30,7 @@ func Ingest(ctx context.Context, s *store.Store, options Options) (_ store.Resul
 	}
 	g := newGenerator(options.Seed, head.Offset)
 	g.exchange = options.Exchange
-	for _, template := range resumable() {
+	for _, template := range g.resumable() {
 		active, err := s.NewestActive(ctx, template, adoptionLimit)
 		if err != nil {
 			return store.Result{}, err

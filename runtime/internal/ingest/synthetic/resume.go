@@ -7,8 +7,12 @@ import (
 )
 
 // resumable lists the templates whose active contracts adopt can take over.
-func resumable() []ledger.Name {
-	return []ledger.Name{amuletTemplate, preapprovalTemplate, licenceTemplate, ansEntryTemplate, orderTemplate}
+func (g *Generator) resumable() []ledger.Name {
+	names := []ledger.Name{amuletTemplate, preapprovalTemplate, licenceTemplate, ansEntryTemplate}
+	if g.exchange {
+		return append(names, orderTemplate)
+	}
+	return names
 }
 
 // adopt takes over an active contract of an earlier run, so that wallets carry

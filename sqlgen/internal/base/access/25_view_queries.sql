@@ -16,13 +16,13 @@ LANGUAGE sql STABLE AS $$
   WHERE i.generation = generation_id AND i.name IS NOT NULL ORDER BY i.name COLLATE "C"
 $$;
 
--- The view's own SQL, with the values of its parameters. Each stands inside a plain string. While one is missing, such strings are NULL.
+-- The view's own SQL, with the values of its parameters. Each stands inside a plain string.
 CREATE OR REPLACE FUNCTION cindex_internal.query_text(g cindex_internal.generations) RETURNS text
 LANGUAGE sql STABLE AS $$
   SELECT string_agg(CASE n WHEN 1 THEN piece
-    ELSE replace(coalesce(g.parameters ->> split_part(piece, '}', 1), ''), chr(39), chr(39) || chr(39)) || substr(piece, strpos(piece, '}') + 2) END, '' ORDER BY n)
+    ELSE replace(g.parameters ->> split_part(piece, '}', 1), chr(39), chr(39) || chr(39)) || substr(piece, strpos(piece, '}') + 2) END, '' ORDER BY n)
   FROM cindex_internal.definition_of(g) AS d, regexp_split_to_table(
-    CASE WHEN g.parameters IS NULL THEN regexp_replace(d.plan #>> '{view, query}', $p$(?<!')'[{][{][A-Z][A-Z0-9_]*}}'(?!')$p$, 'NULL', 'g') ELSE d.plan #>> '{view, query}' END,
+    d.plan -> 'view' ->> CASE WHEN g.parameters IS NULL THEN 'unbound' ELSE 'query' END,
     '[{][{](?=[A-Z][A-Z0-9_]*}})') WITH ORDINALITY AS pieces (piece, n)
 $$;
 

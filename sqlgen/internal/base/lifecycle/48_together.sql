@@ -32,12 +32,16 @@ BEGIN
   RETURN ready;
 END $$;
 
--- What a new version that has caught up is waiting for, in words, or NULL. It runs as its owner, for the readers of cindex._status.
-CREATE OR REPLACE FUNCTION cindex_internal.awaited_text(generation_id integer) RETURNS text
-LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-RETURN (
+-- What a new version that has caught up is waiting for, in words, or NULL.
+CREATE OR REPLACE FUNCTION cindex_internal.describe_wait(generation_id integer) RETURNS text
+LANGUAGE sql STABLE AS $$
   SELECT format('it takes over together with the new version of view %s. `cindex promote %s` goes on without that, and the view stops until it is ready',
     min(v.index_name), n.index_name)
-  FROM cindex_internal.generations AS n, cindex_internal.awaited_views(n) AS v WHERE n.id = generation_id GROUP BY n.index_name);
+  FROM cindex_internal.generations AS n, cindex_internal.awaited_views(n) AS v WHERE n.id = generation_id GROUP BY n.index_name
+$$;
+
+-- The same as its owner, for the readers of cindex._status.
+CREATE OR REPLACE FUNCTION cindex_internal.awaited_text(generation_id integer) RETURNS text
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp RETURN cindex_internal.describe_wait(generation_id);
 
 GRANT EXECUTE ON FUNCTION cindex_internal.awaited_text TO PUBLIC;

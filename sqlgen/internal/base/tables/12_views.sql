@@ -55,7 +55,10 @@ LANGUAGE sql STABLE PARALLEL SAFE RETURN CASE WHEN public THEN ''::bytea ELSE su
 -- A time as documents spell it.
 CREATE OR REPLACE FUNCTION cindex_internal.spell_time(at timestamptz) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE
-RETURN CASE WHEN isfinite(at) THEN to_char(timezone('UTC', at), 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') ELSE at::text END;
+RETURN CASE WHEN NOT isfinite(at) THEN at::text ELSE CASE
+  WHEN at >= '0001-01-01Z' THEN to_char(timezone('UTC', at), 'YYYY')
+  WHEN at >= '0001-01-01Z BC' THEN '0000'
+  ELSE to_char(extract(year FROM timezone('UTC', at)) + 1, 'SG000000') END || to_char(timezone('UTC', at), '-MM-DD"T"HH24:MI:SS.US"Z"') END;
 
 -- Gives a document's member the name that PostgreSQL could not give its column.
 CREATE OR REPLACE FUNCTION cindex_internal.rename_member(document text, held text, name text) RETURNS text

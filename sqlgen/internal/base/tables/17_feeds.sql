@@ -14,6 +14,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.feeds (
   -- The definition or rollup, and its generation, whose rows those events add up to. With no generation, they are behind.
   behind       text,
   generation   integer,
+  -- The columns that named their rows.
+  named_by     text[],
   -- The lineage of each index that the events were ever made from.
   made_from    text[] NOT NULL DEFAULT ARRAY[]::text[],
   -- The events up to this number have taken the place of earlier ones of their rows.

@@ -57,7 +57,9 @@ DECLARE
 BEGIN
   EXECUTE format('CREATE VIEW %s AS SELECT q.* FROM (SELECT %s) AS per, LATERAL (%s) AS q', probe,
     (SELECT string_agg(format('NULL::%s AS %I', c ->> 'type', c ->> 'name'), ', ') FROM jsonb_array_elements(d.columns) AS c WHERE d.plan #> '{view, per}' ? (c ->> 'name')),
-    cindex_internal.query_over(g, (SELECT jsonb_object_agg(i.name, cindex_internal.seen_rows(i.r, NULL, NULL)) FROM cindex_internal.inputs_of(g.id) AS i)));
+    -- Such a string does no harm as text. As a time it would never move, so it is made one that fails.
+    regexp_replace(cindex_internal.query_over(g, (SELECT jsonb_object_agg(i.name, cindex_internal.seen_rows(i.r, NULL, NULL)) FROM cindex_internal.inputs_of(g.id) AS i)),
+      $p$'\s*(now|today|tomorrow|yesterday)\s*'$p$, $p$'\1 (which would never move: work it out from now())'$p$, 'gi'));
   mistake := cindex_internal.query_mistake(g, probe::regclass);
   IF mistake IS NOT NULL THEN
     RAISE '%', mistake USING ERRCODE = 'invalid_object_definition';

@@ -18,7 +18,6 @@ CREATE OR REPLACE FUNCTION cindex_internal.log_rows(f cindex_internal.feeds, r c
 LANGUAGE plpgsql SET work_mem = '64MB' SET jit = off AS $$
 DECLARE
   at CONSTANT cindex_internal.generations := (SELECT cindex_internal.position_of(g) FROM cindex_internal.generations AS g WHERE g.id = r.generation);
-  named_by CONSTANT text[] := cindex_internal.texts(coalesce(r.plan #> '{shape, order}', coalesce(r.plan -> 'group_by', '[]') || jsonb_path_query_array(r.plan, '$.bucket.column')));
   written bigint;
 BEGIN
   EXECUTE format($q$
@@ -35,7 +34,7 @@ BEGIN
     WHERE CASE WHEN n.document = o.document THEN false ELSE (n.document::jsonb = o.document::jsonb) IS NOT TRUE END
   $q$, cindex_internal.object(r.objects, 'documents'), CASE WHEN groups IS NOT NULL THEN 'AND d._group = ANY ($8)' END,
     CASE WHEN groups IS NULL THEN 'c.feed = $1' ELSE 'c.key = ANY ($9) AND (c.feed = $1) IS TRUE' END)
-  USING f.name, f.corrected, r.generation, r.public, coalesce(at."offset", 0), at.effective_at, named_by, groups,
+  USING f.name, f.corrected, r.generation, r.public, coalesce(at."offset", 0), at.effective_at, f.named_by, groups,
     ARRAY(SELECT name || decode(lane, 'hex') FROM unnest(groups) AS name, unnest(ARRAY['00', '01']) AS lane);
   GET DIAGNOSTICS written = ROW_COUNT;
   UPDATE cindex_internal.feeds SET corrected = corrected + written WHERE name = f.name AND written > 0;
@@ -70,7 +69,9 @@ END $$;
 
 -- The logs that are not those of what is served: after a first fill, a swap, or changes while it was stopped.
 CREATE OR REPLACE VIEW cindex_internal.logs_behind AS
-SELECT f.name, s.generation, s.id FROM cindex_internal.logged AS s JOIN cindex_internal.feeds AS f ON f.index_name = s.name AND f.logged
+SELECT f.name, s.generation, s.id,
+  cindex_internal.texts(coalesce(s.plan #> '{shape, order}', coalesce(s.plan -> 'group_by', '[]') || jsonb_path_query_array(s.plan, '$.bucket.column'))) AS named_by
+FROM cindex_internal.logged AS s JOIN cindex_internal.feeds AS f ON f.index_name = s.name AND f.logged
 WHERE (f.behind, f.generation) IS DISTINCT FROM (s.id, s.generation);
 
 CREATE OR REPLACE FUNCTION cindex_internal.lineage_of(g cindex_internal.generations) RETURNS text
@@ -89,7 +90,7 @@ BEGIN
   FOR due IN SELECT * FROM cindex_internal.logs_behind WHERE cindex_internal.shows_ledger(generation) LOOP
     PERFORM cindex_internal.log_rows(f, r, NULL) FROM cindex_internal.feeds AS f, cindex_internal.readable AS r
     WHERE f.name = due.name AND (r.generation, r.id) = (due.generation, due.id);
-    UPDATE cindex_internal.feeds SET behind = due.id, generation = due.generation, made_from = ARRAY(
+    UPDATE cindex_internal.feeds SET behind = due.id, generation = due.generation, named_by = due.named_by, made_from = ARRAY(
       SELECT unnest(made_from) UNION SELECT cindex_internal.lineage_of(g) FROM cindex_internal.generations AS g
       WHERE g.id = due.generation OR g.id IN (SELECT i.input FROM cindex_internal.view_inputs AS i WHERE i.generation = due.generation))
     WHERE name = due.name;

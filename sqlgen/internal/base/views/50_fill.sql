@@ -1,6 +1,6 @@
 -- Filling a stored view, or catching up after more changes than a window should take on. Each step is one transaction.
 
--- Whether a halted view is due for another try.
+-- Whether a view that has stopped is due for another try.
 CREATE OR REPLACE FUNCTION cindex_internal.may_retry(g cindex_internal.generations, retry_before timestamptz) RETURNS boolean
 LANGUAGE sql STABLE AS $$
   SELECT g.attempted_at < retry_before OR EXISTS (SELECT FROM cindex_internal.noted_groups WHERE generation = g.id AND id > (g.reason ->> 'noted')::bigint)
@@ -32,7 +32,7 @@ BEGIN
   SELECT * INTO g FROM cindex_internal.generations WHERE (id, state, stage) = (seen.id, seen.state, seen.stage) AND phase <> 'retired' FOR NO KEY UPDATE;
   IF NOT FOUND OR NOT cindex_internal.can_update(g) THEN
     RETURN;
-  ELSIF g.state = 'halted' AND cindex_internal.try_groups(g, ARRAY[g.reason -> 'values']) IS NULL THEN
+  ELSIF (CASE g.state WHEN 'halted' THEN cindex_internal.try_groups(g, ARRAY[g.reason -> 'values']) IS NULL ELSE g.state = 'failed' END) THEN
     PERFORM cindex_internal.move(g.id, 'backfilling');
   ELSIF g.state = 'halted' THEN
     PERFORM cindex_internal.halt_view(g, ARRAY[g.reason -> 'values'], g.reason ->> 'error');
@@ -65,10 +65,15 @@ DECLARE
 BEGIN
   FOR g IN
     SELECT * FROM cindex_internal.generations
-    WHERE stage IS NOT NULL AND phase <> 'retired' AND state IN ('backfilling', 'halted') AND coalesce(index_name = ANY (names), true) ORDER BY id
+    WHERE stage IS NOT NULL AND phase <> 'retired' AND state IN ('backfilling', 'halted', 'failed') AND coalesce(index_name = ANY (names), true) ORDER BY id
   LOOP
     IF (g.state = 'backfilling' OR cindex_internal.may_retry(g, retry_before)) AND cindex_internal.can_update(g) THEN
-      PERFORM cindex_internal.fill_step(g);
+      BEGIN
+        PERFORM cindex_internal.fill_step(g);
+      EXCEPTION
+        WHEN transaction_rollback OR lock_not_available THEN RAISE;
+        WHEN OTHERS THEN PERFORM cindex_internal.move(g.id, 'failed', cindex_internal.reason('error', jsonb_build_object('message', SQLERRM)));
+      END;
       RETURN true;
     END IF;
   END LOOP;

@@ -17,7 +17,7 @@ LANGUAGE sql STABLE AS $$
   ) AS concerned (party)
 $$;
 
--- Deletes the rows that a view cannot compute again just now. It keeps the notes, and so gets them back when it can.
+-- Deletes the rows that a view cannot compute again just now. It keeps the notes of the groups that still exist, and so gets those back when it can.
 CREATE OR REPLACE FUNCTION cindex_internal.discard_noted(g cindex_internal.generations) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -34,6 +34,13 @@ BEGIN
   LOOP
     PERFORM cindex_internal.run_groups(g, notes, true, false);
   END LOOP;
+  EXECUTE format($q$
+    UPDATE cindex_internal.noted_groups SET (size, groups) = (
+      SELECT count(*), coalesce(jsonb_agg(noted), '[]') FROM jsonb_array_elements(groups) AS noted, %s(%s) AS s (n) WHERE s.n > 0) WHERE generation = $1
+  $q$, cindex_internal.object(g.objects, 'size'), (
+    SELECT string_agg(format('(noted ->> %s)::%s', n - 1, d.columns -> (n - 1) ->> 'type'), ', ' ORDER BY n)
+    FROM cindex_internal.definition_of(g) AS d, generate_series(1, jsonb_array_length(d.plan #> '{view, per}')) AS n)) USING g.id;
+  DELETE FROM cindex_internal.noted_groups WHERE generation = g.id AND size = 0;
 END $$;
 
 -- Leaves in a log only what its table still shows, for some tags or for all. Earlier events go, and deletions lose their documents.
