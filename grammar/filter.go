@@ -49,6 +49,8 @@ type Filter struct {
 	From string
 	// Witnesses is set when those who saw a create may read its row too.
 	Witnesses bool
+	// Allow names what the filter does on purpose, and so is not warned of.
+	Allow []string
 	// Indexes are the declared composite indexes, each a list of columns.
 	Indexes   [][]string
 	Retention Retention

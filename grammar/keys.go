@@ -44,6 +44,7 @@ var keys = []key{
 	{"rollups", false, 2, "", nested("rollups", readRollups)},
 	{"relations", false, 2, "", nested("relations", readRelations)},
 	{"readers", false, 2, `readers = "witnesses"`, typed((*reader).readers)},
+	{"allow", false, 2, "", nested("allow", readAllow)},
 }
 
 // exampleFor keeps a number that was only put in quotes or given a fraction.

@@ -45,6 +45,18 @@ func (r *reader) readers(name string) {
 	}
 }
 
+// What a filter can allow.
+const (
+	AllowFullScan       = "full_scan"
+	AllowSeveralRecords = "several_records"
+)
+
+func readAllow(e entry) {
+	for _, name := range e.columnList(`allow = ["full_scan"]`) {
+		e.filter.Allow = append(e.filter.Allow, choice(e.reader, "allow", name, []string{AllowFullScan, AllowSeveralRecords}))
+	}
+}
+
 func readIndexes(e entry) {
 	const example = `indexes = [["owner", "amount"]]`
 	list, _ := as[[]any](e, example)

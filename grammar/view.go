@@ -12,6 +12,9 @@ import (
 // SourceSQL is the source of a view. It has no records.
 const SourceSQL Source = "sql"
 
+// missingTable is what a query calls the ranges of offsets that its inputs lack.
+const missingTable = "_missing"
+
 // maxInputs is the number of inputs of a view, and of its tables.
 const maxInputs = 16
 
@@ -20,6 +23,8 @@ type View struct {
 	// Query has each parameter inside a plain string, and Unbound has NULL for those. Canonical leaves out space and comments.
 	Query, Unbound, Canonical string
 	Inputs                    []ViewInput
+	// Requires names what must be current for the view to be, though it reads none of that.
+	Requires []string
 	// Tables are the user's own, each with its schema.
 	Tables []string
 	// Per is nil for a view that is computed on request.
@@ -32,6 +37,12 @@ type View struct {
 	FollowsRetention bool
 	// Silent is set when a stored view gives no events.
 	Silent bool
+	// RecomputeAt names the column with the time at which a row's group must be computed again.
+	RecomputeAt string
+	// ExpectsEmpty is set when any row is a fault.
+	ExpectsEmpty bool
+	// ReadsMissing is set when the query names the table _missing.
+	ReadsMissing bool
 
 	query sqltext.Query
 }
@@ -56,11 +67,14 @@ var viewKeys = slices.Concat(keys[:3], []key{
 	{"source", true, 1, `source = "sql"`, typed((*reader).viewSource)},
 	{"per", false, 1, "", nested("per", readPer)},
 	{"inputs", true, 1, `inputs = ["payments"]`, nested("inputs", readInputs)},
+	{"requires", false, 1, "", nested("requires", func(e entry) { e.filter.View.Requires = e.columnList(`requires = ["checks"]`) })},
 	{"tables", false, 1, "", nested("tables", readTables)},
 	{"columns", true, 1, "[columns]", nested("columns", readViewColumns)},
 	{"key", false, 1, "", nested("key", readKey)},
 	{"visible_to", false, 1, "", nested("visible_to", func(e entry) { e.filter.View.VisibleTo = e.text(`visible_to = "owner"`) })},
 	{"running", false, 1, "", nested("running", readRunning)},
+	{"recompute_at", false, 1, "", nested("recompute_at", func(e entry) { e.filter.View.RecomputeAt = e.text(`recompute_at = "expires_at"`) })},
+	{"expect", false, 1, `expect = "empty"`, typed((*reader).expect)},
 	{"sql", true, 1, "sql = 'SELECT payer, sum(amount) AS total FROM payments GROUP BY payer'", typed((*reader).query)},
 	{"retention", false, 1, `retention = "follow"`, typed((*reader).followsRetention)},
 	{"events", false, 1, "events = false", typed((*reader).events)},
@@ -76,6 +90,10 @@ func (r *reader) viewSource(string) {
 
 func (r *reader) followsRetention(word string) {
 	r.filter.View.FollowsRetention = choice(r, "retention", word, []string{"follow"}) != ""
+}
+
+func (r *reader) expect(word string) {
+	r.filter.View.ExpectsEmpty = choice(r, "expect", word, []string{"empty"}) != ""
 }
 
 func (r *reader) events(wanted bool) { r.filter.View.Silent = !wanted }
@@ -185,15 +203,16 @@ func (r *reader) query(text string) {
 	v := r.filter.View
 	query, problems := sqltext.Read(text)
 	if problems == nil && len(r.found) == 0 {
-		declared := slices.Clone(v.Tables)
+		declared := append(slices.Clone(v.Tables), missingTable)
 		for _, input := range v.Inputs {
 			declared = append(declared, input.Name)
 		}
 		problems = query.Undeclared(declared)
 	}
 	if v.Per != nil {
-		problems = append(problems, query.Changing()...)
+		problems = append(problems, query.Changing(v.RecomputeAt != "")...)
 	}
+	v.ReadsMissing = query.Names(missingTable)
 	r.problems(Expression{Text: text, file: r.file, offset: r.file.place("sql").Value}, problems, SeverityError)
 	v.Query, v.Unbound, v.Canonical, v.query = query.Text, query.Unbound, query.Canonical, query
 	r.filter.Parameters = slices.Compact(slices.Sorted(slices.Values(slices.Concat(query.Lists, query.Texts))))
@@ -202,7 +221,7 @@ func (r *reader) query(text string) {
 // checkKind refuses the keys that belong to the other kind of view.
 func (r *reader) checkKind(values map[string]any) {
 	if r.filter.View.Per == nil {
-		for _, name := range []string{"running", "indexes", "events"} {
+		for _, name := range []string{"running", "indexes", "events", "recompute_at"} {
 			if values[name] != nil {
 				r.report(r.file.place(name).Key, fmt.Sprintf("`%s` is only for a stored view", name), "Add `per`, or remove this.")
 			}

@@ -19,8 +19,11 @@ func (v *View) link(targets map[string]*target, through []string) (problems gram
 	through, view.Depth, v.linking = append(through, v.Entry.Name), 1, true
 	own.public = view.VisibleTo == "" && view.Tables == nil
 	perTypes := make([]string, len(view.Per))
-	for _, input := range view.Inputs {
+	for i, input := range view.Needs() {
 		path := []string{"inputs", input.Name}
+		if i >= len(view.Inputs) {
+			path = []string{"requires"}
+		}
 		to := find(r, path, targets, input.Name)
 		switch {
 		case to == nil:
@@ -33,9 +36,11 @@ func (v *View) link(targets map[string]*target, through []string) (problems gram
 			problems = append(problems, to.view.link(targets, through)...)
 			view.Depth = max(view.Depth, to.view.Entry.View.Depth+1)
 		}
-		own.public = own.public && to.public
-		v.checkInput(r, path, input, to)
-		v.typePer(r, path, input, to, perTypes)
+		if i < len(view.Inputs) {
+			own.public = own.public && to.public
+			v.checkInput(r, path, input, to)
+			v.typePer(r, path, input, to, perTypes)
+		}
 	}
 	v.linking = false
 	v.finish(r, perTypes)

@@ -23,9 +23,15 @@ func NewView(filter *grammar.Filter) *View {
 	declared := filter.View
 	view := &catalog.View{
 		Query: declared.Query, Unbound: declared.Unbound, Tables: declared.Tables, Per: declared.Per, Key: declared.Key, VisibleTo: declared.VisibleTo, Silent: declared.Silent,
+		RecomputeAt: declared.RecomputeAt, ExpectsEmpty: declared.ExpectsEmpty, ReadsMissing: declared.ReadsMissing,
 	}
 	for _, input := range declared.Inputs {
 		view.Inputs = append(view.Inputs, catalog.Input(input))
+	}
+	for _, name := range slices.Sorted(slices.Values(declared.Requires)) {
+		if !slices.ContainsFunc(view.Inputs, func(input catalog.Input) bool { return input.Name == name }) {
+			view.Requires = append(view.Requires, name)
+		}
 	}
 	slices.SortFunc(view.Inputs, func(a, b catalog.Input) int { return cmp.Compare(a.Name, b.Name) })
 	v := &View{Filter: filter, Entry: catalog.Entry{
@@ -87,7 +93,11 @@ func (v *View) finish(r *resolver, perTypes []string) {
 		}
 		addIndex(&v.Entry, columns)
 	}
-	deciding, _ := json.Marshal([]any{view.Inputs, view.Tables, view.Per, view.Key, view.VisibleTo, view.Running}) // Strings always marshal.
+	if view.RecomputeAt != "" {
+		r.column([]string{"recompute_at"}, v.Entry.Name, v.Entry.Columns, view.RecomputeAt, typeTime)
+		addIndex(&v.Entry, []string{view.RecomputeAt})
+	}
+	deciding, _ := json.Marshal([]any{view.Inputs, view.Requires, view.Tables, view.Per, view.Key, view.VisibleTo, view.Running}) // Strings always marshal.
 	parts := []string{v.Filter.View.Canonical, string(deciding)}
 	for _, column := range v.Entry.Columns {
 		parts = append(parts, column.Name, column.Type)

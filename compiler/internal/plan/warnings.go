@@ -27,11 +27,11 @@ func (x *Index) reachWarnings() grammar.Diagnostics {
 		found = append(found, filter.ErrorAtKey("where", "`where` asks for two names at once, so it keeps no record").
 			Suggest("Join them with `or`."))
 	case x.Shape.Reach.Nothing, filter.Source == grammar.SourceTransactions:
-	case !x.Shape.Reach.OnePerContract:
+	case !x.Shape.Reach.OnePerContract && !slices.Contains(filter.Allow, grammar.AllowSeveralRecords):
 		found = append(found, filter.ErrorAtKey("where",
 			"`where` can keep two records of one contract; the template's is stored, or else the view whose name sorts first").
 			Suggest(`Name one template or interface with .template_fqn, or add .payload_type == "template".`))
-	case x.Shape.Reach.Names == nil:
+	case x.Shape.Reach.Names == nil && !slices.Contains(filter.Allow, grammar.AllowFullScan):
 		found = append(found, filter.ErrorAtKey("where", "`where` does not name what it reads, so every partition of PQS is scanned").
 			Suggest("Name each template with .template_fqn, or each choice with .choice_fqn."))
 	}

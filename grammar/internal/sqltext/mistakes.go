@@ -20,13 +20,16 @@ var (
 	timeTypes = []string{"timestamptz", "timestamp", "date", "zone"}
 )
 
-// Changing reports what would make the result depend on when the query runs.
-func (q *Query) Changing() (problems []syntax.Problem) {
+// Changing reports what would make the result depend on when the query runs. It can let now() pass.
+func (q *Query) Changing(mayUseNow bool) (problems []syntax.Problem) {
 	for i, t := range q.tokens {
 		ours := !q.is(i-1, ".", "as") || q.is(i-2, "pg_catalog")
+		if mayUseNow && q.is(i, "now") {
+			continue
+		}
 		if ours && (q.is(i, clockWords...) || q.is(i, changingCalls...) && q.is(i+1, "(")) {
 			problems = append(problems, problemAt(t, fmt.Sprintf("a stored view cannot use %s, which changes while its inputs do not", t.text),
-				"Move that part to a view that has no `per`, and let that read this one.")...)
+				"Move that part to a view that has no `per`. With `recompute_at`, a stored view can use now().")...)
 		}
 	}
 	return problems
@@ -40,6 +43,11 @@ func (q *Query) checkTimes() (problems []syntax.Problem) {
 		}
 	}
 	return problems
+}
+
+// Names reports whether the query has a name.
+func (q *Query) Names(name string) bool {
+	return slices.ContainsFunc(q.tokens, func(t token) bool { return t.name() == name })
 }
 
 // Undeclared reports the tables after FROM and JOIN that are neither declared nor named by a WITH.

@@ -23,7 +23,7 @@ func FuzzRead(f *testing.F) {
 		}
 		q, problems := Read(text)
 		if problems == nil {
-			problems = append(q.Changing(), q.Undeclared(nil)...)
+			problems = append(q.Changing(false), q.Undeclared(nil)...)
 			// A query that is accepted stays one thing inside another.
 			if _, nested := Read("SELECT * FROM (\n" + q.Text + "\n) AS q"); nested != nil {
 				t.Fatalf("%q is accepted, and inside a query it gives %v", text, nested)

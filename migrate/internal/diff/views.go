@@ -20,7 +20,7 @@ func tiedByViews(s *state, filters []catalog.Compiled) map[string]bool {
 	for _, entry := range entries {
 		if entry.View != nil {
 			read[entry.Name] = true
-			for _, input := range entry.View.Inputs {
+			for _, input := range entry.View.Needs() {
 				read[input.Name] = true
 			}
 		}

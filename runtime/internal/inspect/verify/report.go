@@ -37,18 +37,20 @@ type Index struct {
 // Differing is the number of rows that differ.
 func (x Index) Differing() int64 { return x.Missing + x.Extra + x.Changed }
 
-// The kinds of difference. A redacted row counts as extra, and so does a duplicate.
+// The kinds of difference. A redacted row counts as extra, and so do the last two.
 const (
-	missing   = "missing"
-	extra     = "extra"
-	redacted  = "redacted"
-	changed   = "changed"
-	duplicate = "duplicate"
+	missing    = "missing"
+	extra      = "extra"
+	redacted   = "redacted"
+	changed    = "changed"
+	duplicate  = "duplicate"
+	unexpected = "unexpected"
 )
 
 // Difference is one row that is not what PQS gives.
 type Difference struct {
-	// Kind is "missing", "extra", "changed", "redacted" for a row that should have been erased, or "duplicate" for a key that a view gives twice.
+	// Kind is "missing", "extra", "changed", "redacted" for a row that should have been erased,
+	// "duplicate" for a key that a view gives twice, or "unexpected" for a row of a view that should be empty.
 	Kind string `json:"kind"`
 	// Reject is set when it is an entry of cindex._rejects.
 	Reject     bool   `json:"reject,omitempty"`

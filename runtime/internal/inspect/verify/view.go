@@ -17,6 +17,7 @@ func verifyViews(ctx context.Context, tx pgx.Tx, names []string, limit int) (res
 		Generation int
 		Offset     *int64
 		Note       string
+		Empty      bool
 	}
 	rows, _ := tx.Query(ctx, statement("views", nil), names)
 	views, err := pgx.CollectRows(rows, pgx.RowToStructByPos[view])
@@ -26,7 +27,7 @@ func verifyViews(ctx context.Context, tx pgx.Tx, names []string, limit int) (res
 	for _, v := range views {
 		result := Index{Name: v.Name, Offset: v.Offset, Note: v.Note, Differences: []Difference{}}
 		if v.Note == "" {
-			if err := result.compareView(ctx, tx, v.Generation, limit); err != nil {
+			if err := result.compareView(ctx, tx, v.Generation, v.Empty, limit); err != nil {
 				return nil, fmt.Errorf("verifying view %s: %w", v.Name, err)
 			}
 		}
@@ -35,8 +36,8 @@ func verifyViews(ctx context.Context, tx pgx.Tx, names []string, limit int) (res
 	return results, nil
 }
 
-func (x *Index) compareView(ctx context.Context, tx pgx.Tx, generation, limit int) error {
-	rows, _ := tx.Query(ctx, "SELECT * FROM cindex_internal.verify_view($1)", generation)
+func (x *Index) compareView(ctx context.Context, tx pgx.Tx, generation int, empty bool, limit int) error {
+	rows, _ := tx.Query(ctx, "SELECT * FROM cindex_internal.verify_view($1, $2)", generation, empty)
 	defer rows.Close()
 	for rows.Next() {
 		var key json.RawMessage
@@ -50,6 +51,9 @@ func (x *Index) compareView(ctx context.Context, tx pgx.Tx, generation, limit in
 		case key == nil:
 		case repeated:
 			v.differences = []Difference{{Kind: duplicate, Key: key}}
+		case empty && expected != nil:
+			whole, _ := json.Marshal(expected) // It was JSON.
+			v.differences = []Difference{{Kind: unexpected, Key: whole}}
 		case stored == nil:
 			v.differences = []Difference{{Kind: missing, Key: key}}
 		case expected == nil:

@@ -26,11 +26,25 @@ LANGUAGE sql STABLE AS $$
     '[{][{](?=[A-Z][A-Z0-9_]*}})') WITH ORDINALITY AS pieces (piece, n)
 $$;
 
--- That SQL, after a CTE for each input. rows has the query for each, by name.
+-- The ranges of offsets of which the indexes beneath each view may lack records.
+CREATE OR REPLACE VIEW cindex_internal.view_gaps AS
+SELECT i.generation, x.offsets FROM cindex_internal.view_inputs AS i JOIN cindex_internal.gaps AS x ON x.generation = i.input
+UNION ALL
+SELECT i.generation, int8range(0, d.start_offset) FROM cindex_internal.view_inputs AS i
+JOIN cindex_internal.generations AS x ON x.id = i.input JOIN cindex_internal.definitions AS d ON d.id = x.definition WHERE d.start_offset > 0;
+
+CREATE OR REPLACE FUNCTION cindex_internal.gaps_of_view(generation_id integer) RETURNS int8range[]
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+  RETURN ARRAY(SELECT DISTINCT offsets FROM cindex_internal.view_gaps WHERE generation = generation_id ORDER BY 1);
+END $$;
+
+-- A view's SQL, after a CTE for each input and one for _missing. rows has the query for each, by name.
 CREATE OR REPLACE FUNCTION cindex_internal.query_over(g cindex_internal.generations, rows jsonb) RETURNS text
 LANGUAGE sql STABLE AS $$
   SELECT format('WITH %s SELECT * FROM (%s) AS query', string_agg(format('%I AS NOT MATERIALIZED (%s)', key, value), ', '), chr(10) || cindex_internal.query_text(g) || chr(10))
-  FROM jsonb_each_text(rows)
+  FROM jsonb_each_text(rows || jsonb_build_object('_missing',
+    format('SELECT unnest(ARRAY(SELECT DISTINCT offsets FROM cindex_internal.view_gaps WHERE generation = %s)) AS offsets', g.id)))
 $$;
 
 -- The query for the rows of an input that a caller may read. Each lookup is a condition that a database index serves, and test is any other.

@@ -1,11 +1,14 @@
 -- Binding a view to the generations of its inputs. When an input gets a new generation, so does the view, and they take over together.
 
--- The newest generation that has each of a view's inputs. Both of its ids are NULL where there is none.
-CREATE OR REPLACE FUNCTION cindex_internal.wanted_inputs(d cindex_internal.definitions) RETURNS TABLE (name text, per text[], input integer, served text)
-LANGUAGE sql STABLE AS $$
-  SELECT wanted.name, wanted.per, found.* FROM jsonb_to_recordset(d.plan #> '{view, inputs}') AS wanted (name text, per text[]) LEFT JOIN LATERAL (
+-- The newest generation that has each input of a view, and each that it only requires, which has no name. Both of its ids are NULL where there is none.
+CREATE OR REPLACE FUNCTION cindex_internal.wanted_inputs(d cindex_internal.definitions)
+RETURNS TABLE (wanted text, name text, per text[], input integer, served text) LANGUAGE sql STABLE AS $$
+  SELECT needed.*, found.* FROM (
+    SELECT i.name, i.* FROM jsonb_to_recordset(d.plan #> '{view, inputs}') AS i (name text, per text[])
+    UNION ALL SELECT required, NULL, NULL FROM jsonb_array_elements_text(d.plan #> '{view, requires}') AS required
+  ) AS needed (wanted) LEFT JOIN LATERAL (
     SELECT r.generation, r.id FROM cindex_internal.readable AS r JOIN cindex_internal.generations AS g ON g.id = r.generation
-    WHERE r.name = wanted.name AND r.shown AND g.phase <> 'retired' ORDER BY g.state = 'removed', g.phase = 'serving', g.id DESC LIMIT 1
+    WHERE r.name = needed.wanted AND r.shown AND g.phase <> 'retired' ORDER BY g.state = 'removed', g.phase = 'serving', g.id DESC LIMIT 1
   ) AS found ON true
 $$;
 
@@ -55,7 +58,7 @@ $$;
 CREATE OR REPLACE FUNCTION cindex_internal.begin_view(d cindex_internal.definitions) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-  missing CONSTANT text := (SELECT min(name) FROM cindex_internal.wanted_inputs(d) WHERE input IS NULL);
+  missing CONSTANT text := (SELECT min(wanted) FROM cindex_internal.wanted_inputs(d) WHERE input IS NULL);
   g cindex_internal.generations;
 BEGIN
   IF missing IS NOT NULL THEN
@@ -64,7 +67,7 @@ BEGIN
   PERFORM cindex_internal.move_phase(id, 'retired') FROM cindex_internal.generations WHERE index_name = d.index_name AND phase = 'building';
   INSERT INTO cindex_internal.generations (index_name, definition, phase, parameters, stage)
   VALUES (d.index_name, d.id, 'building', cindex_internal.values_for(d), CASE WHEN d.plan -> 'view' ? 'per' THEN 'bound' END) RETURNING * INTO g;
-  INSERT INTO cindex_internal.view_inputs (generation, name, per, input, served) SELECT g.id, * FROM cindex_internal.wanted_inputs(d);
+  INSERT INTO cindex_internal.view_inputs (generation, name, per, input, served) SELECT g.id, name, per, input, served FROM cindex_internal.wanted_inputs(d);
   INSERT INTO cindex_internal.view_inputs (generation, input, served)
   SELECT g.id, through.input, through.served FROM cindex_internal.view_inputs AS i JOIN cindex_internal.view_inputs AS through ON through.generation = i.input
   WHERE i.generation = g.id ON CONFLICT DO NOTHING;

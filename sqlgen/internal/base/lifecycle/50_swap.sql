@@ -142,6 +142,7 @@ BEGIN
     UPDATE cindex_internal.generations SET blocked = obstacle WHERE id = (pair.new).id;
     PERFORM cindex_internal.finish_indexes(pair.new) WHERE (pair.new).indexed = -1;
   END LOOP;
+  PERFORM cindex_internal.note_stale();
   PERFORM cindex_internal.follow_changes();
   UPDATE cindex_internal.generations AS g SET blocked = found.obstacle, blocked_by = CASE WHEN found.obstacle IS NOT NULL THEN cindex_internal.view_users(g.index_name) END
   FROM (

@@ -97,7 +97,9 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   -- How many groups were noted for that.
   groups           bigint,
   -- One of its groups that has more rows than group_limit.
-  large_group      jsonb
+  large_group      jsonb,
+  -- What its query read as _missing when that fill began.
+  lacking          int8range[]
 ) WITH (fillfactor = 30);
 CREATE UNIQUE INDEX IF NOT EXISTS generations_phase
   ON cindex_internal.generations (index_name, phase) WHERE phase <> 'retired';

@@ -6,7 +6,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.view_inputs (
   input      integer NOT NULL REFERENCES cindex_internal.generations,
   -- The id of the input's definition, or of one of its rollups.
   served     text NOT NULL,
-  -- What the query calls it. NULL: it is read only through another view.
+  -- What the query calls it. NULL: it is only required, or read through another view.
   name       text,
   -- For a stored view: the input's column for each of per, and the keys of the database indexes that find a group's rows.
   per        text[],
@@ -72,4 +72,8 @@ CREATE OR REPLACE FUNCTION cindex_internal.parameter_list(value text) RETURNS te
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
 RETURN CASE WHEN starts_with(value, '[') THEN ARRAY(SELECT jsonb_array_elements_text(value::jsonb)) ELSE ARRAY[value] END;
 
-GRANT EXECUTE ON FUNCTION cindex_internal.parameter_list TO PUBLIC;
+-- Lets the query of a view stop with a message. It is volatile so that it runs only for a row that reaches it.
+CREATE OR REPLACE FUNCTION cindex.fail(message text) RETURNS boolean
+LANGUAGE plpgsql VOLATILE PARALLEL SAFE AS $$ BEGIN RAISE '%', message USING ERRCODE = 'data_exception'; END $$;
+
+GRANT EXECUTE ON FUNCTION cindex_internal.parameter_list, cindex.fail TO PUBLIC;

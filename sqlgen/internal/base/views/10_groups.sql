@@ -2,11 +2,13 @@
 
 -- For each column of per: the input's column as its view and its table have it, and whether that is a list.
 CREATE OR REPLACE FUNCTION cindex_internal.group_columns(d cindex_internal.definitions, per text[], r cindex_internal.readable)
-RETURNS TABLE (n bigint, name text, type text, shown text, stored text, list boolean, in_audience boolean)
+RETURNS TABLE (n bigint, name text, type text, shown text, stored text, list boolean, in_audience boolean, seed bigint)
 LANGUAGE sql STABLE AS $$
   SELECT n, format('per.%I', own ->> 'name'), own ->> 'type', format(listing, quote_ident(c ->> 'sql_name')),
     format(listing, coalesce('(' || (reserved ->> 'stored') || ')', quote_ident(c ->> 'sql_name'))),
-    c ->> 'type' IN ('text[]', 'jsonb'), c ->> 'type' = 'text[]' AND reserved IS NOT NULL
+    c ->> 'type' IN ('text[]', 'jsonb'), c ->> 'type' = 'text[]' AND reserved IS NOT NULL,
+    -- Lists do not count, so that views which differ only in those share a database index.
+    count(*) FILTER (WHERE c ->> 'type' NOT IN ('text[]', 'jsonb')) OVER (ORDER BY n)
   FROM unnest(per) WITH ORDINALITY AS p (name, n)
   LEFT JOIN jsonb_array_elements(r.columns) AS c ON c ->> 'name' = p.name
   LEFT JOIN jsonb_array_elements(r.plan #> '{shape, columns}') AS reserved ON reserved ->> 'name' = p.name,
@@ -16,11 +18,11 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- A database index holds a hash of a group's values, which is short, and has room for null.
-CREATE OR REPLACE FUNCTION cindex_internal.hash_of(value text, type text, n bigint) RETURNS text
+CREATE OR REPLACE FUNCTION cindex_internal.hash_of(value text, type text, seed bigint) RETURNS text
 LANGUAGE sql STABLE AS $$
   SELECT format('coalesce(%s, 0)', format(CASE type
     WHEN 'text' THEN 'hashtextextended(%s, %s)' WHEN 'numeric' THEN 'hash_numeric_extended(%s, %s)' WHEN 'boolean' THEN 'hashint4extended(%s::integer, %s)'
-    WHEN 'timestamptz' THEN $q$timestamp_hash_extended(timezone('UTC', %s), %s)$q$ ELSE 'hashint8extended(%s, %s)' END, value, n))
+    WHEN 'timestamptz' THEN $q$timestamp_hash_extended(timezone('UTC', %s), %s)$q$ ELSE 'hashint8extended(%s, %s)' END, value, seed))
 $$;
 
 -- The condition that an index's table shows a row.
@@ -31,7 +33,7 @@ LANGUAGE sql STABLE AS $$ SELECT quote_ident(r.plan #>> '{shape, ended_by}') || 
 CREATE OR REPLACE FUNCTION cindex_internal.group_indexes(d cindex_internal.definitions, per text[], r cindex_internal.readable) RETURNS text[]
 LANGUAGE sql STABLE AS $$
   SELECT array_agg(concat(keys, ' WHERE ' || cindex_internal.shown_test(r))) FROM (
-    SELECT '((' || string_agg(cindex_internal.hash_of(stored, type, n), ' # ') || '))' FROM cindex_internal.group_columns(d, per, r) WHERE NOT list
+    SELECT '((' || string_agg(cindex_internal.hash_of(stored, type, seed), ' # ') || '))' FROM cindex_internal.group_columns(d, per, r) WHERE NOT list
     UNION
     SELECT format('USING gin (cindex_internal.list_hashes(%s)) WITH (fastupdate = off)', stored)
     FROM cindex_internal.group_columns(d, per, r) WHERE list AND NOT in_audience
@@ -43,8 +45,8 @@ CREATE OR REPLACE FUNCTION cindex_internal.group_rows(d cindex_internal.definiti
 LANGUAGE sql STABLE AS $$
   SELECT cindex_internal.seen_rows(r, 'ARRAY[per.' || quote_ident(d.plan #>> '{view, visible_to}') || ' COLLATE "default"]', 'NULL::text[]',
     concat_ws(' AND ',
-      '(' || string_agg(cindex_internal.hash_of(shown, type, n), ' # ') FILTER (WHERE NOT list)
-        || ') = (' || string_agg(cindex_internal.hash_of(name, type, n), ' # ') FILTER (WHERE NOT list) || ')',
+      '(' || string_agg(cindex_internal.hash_of(shown, type, seed), ' # ') FILTER (WHERE NOT list)
+        || ') = (' || string_agg(cindex_internal.hash_of(name, type, seed), ' # ') FILTER (WHERE NOT list) || ')',
       string_agg(CASE
         WHEN NOT in_audience THEN format('cindex_internal.list_hashes(%s) @> ARRAY[%s]', shown, cindex_internal.hash_of(name, type, 0))
         WHEN shown = '_readers' THEN format('cindex_internal.may_see(_readers, ARRAY[%s])', name)

@@ -33,14 +33,14 @@ LANGUAGE sql STABLE SET search_path = pg_catalog AS $$
     UNION ALL
     SELECT format('the query reads %s, which is in neither `inputs` nor `tables`', c.oid::regclass)
     FROM view, regexp_matches(tree, ':relid ([0-9]+)', 'g') AS m JOIN pg_class AS c ON c.oid = m[1]::oid JOIN pg_namespace AS n ON n.oid = c.relnamespace
-    WHERE c.oid <> probe AND (v -> 'tables' ? format('%s.%s', n.nspname, c.relname)) IS NOT TRUE
+    WHERE c.oid NOT IN (probe, 'cindex_internal.view_gaps'::regclass) AND (v -> 'tables' ? format('%s.%s', n.nspname, c.relname)) IS NOT TRUE
       AND c.oid NOT IN (SELECT cindex_internal.object((i.r).objects, 'rows')::regclass FROM cindex_internal.inputs_of(g.id) AS i)
     UNION ALL
     SELECT CASE
       WHEN stored THEN format('a stored view cannot call %s, whose result can change while its inputs do not', p.oid::regproc)
       ELSE format('%s could read rows that the caller may not; declare it IMMUTABLE if it reads no table', p.oid::regproc) END
     FROM view, regexp_matches(tree, ':(?:funcid|opfuncid|aggfnoid|winfnoid) ([0-9]+)', 'g') AS m JOIN pg_proc AS p ON p.oid = m[1]::oid
-    WHERE NOT cindex_internal.is_steady(p.oid)
+    WHERE NOT cindex_internal.is_steady(p.oid) AND p.oid <> 'cindex.fail'::regproc AND NOT (p.oid = 'now'::regproc AND v ? 'recompute_at')
       AND (stored OR (v ? 'visible_to' OR NOT v ? 'tables') AND (p.pronamespace <> 'pg_catalog'::regnamespace OR p.proname ~ '_to_xml|^ts_(stat|rewrite)$|^set_config$'))
     UNION ALL
     SELECT 'a stored view cannot use the current time or the current role' FROM view WHERE stored AND tree ~ '[{]SQLVALUEFUNCTION '

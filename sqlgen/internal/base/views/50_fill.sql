@@ -41,7 +41,9 @@ BEGIN
     PERFORM cindex_internal.listen();
   ELSIF g.stage = 'listening' THEN
     EXECUTE cindex_internal.noting(g, 'TABLE ' || cindex_internal.object(g.objects, 'groups'));
-    UPDATE cindex_internal.generations SET stage = 'filling', groups = cindex_internal.noted_count(id) WHERE id = g.id;
+    UPDATE cindex_internal.generations SET stage = 'filling', groups = cindex_internal.noted_count(id),
+      lacking = CASE WHEN (cindex_internal.definition_of(g)).plan -> 'view' ? 'reads_missing' THEN cindex_internal.gaps_of_view(id) END
+    WHERE id = g.id;
   ELSIF last THEN
     IF cindex_internal.update_view(g, cindex_internal.first_notes(g.id, 9223372036854775807), true, false) THEN
       PERFORM cindex_internal.move(g.id, 'live');

@@ -1,7 +1,8 @@
 -- Comparing a view with its plain query.
 
 -- How many rows match, and each that does not. A view that is computed on request can only have a key twice.
-CREATE OR REPLACE FUNCTION cindex_internal.verify_view(generation_id integer)
+-- In one that should be empty, no row matches.
+CREATE OR REPLACE FUNCTION cindex_internal.verify_view(generation_id integer, empty boolean)
 RETURNS TABLE (key jsonb, stored jsonb, expected jsonb, repeated boolean, matching bigint)
 LANGUAGE plpgsql STABLE SET jit = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 1 SET bytea_output = 'hex' AS $$
@@ -13,10 +14,11 @@ DECLARE
 BEGIN
   RETURN QUERY EXECUTE format($q$
     WITH expected AS (SELECT *, count(*) OVER (PARTITION BY key) > 1 AS repeated FROM (%s) AS plain), compared AS (
-      SELECT key, s.document AS stored, e.document AS expected, coalesce(e.repeated, false) AS repeated, (s.document = e.document AND NOT e.repeated) IS TRUE AS same
+      SELECT key, s.document AS stored, e.document AS expected, coalesce(e.repeated, false) AS repeated, (s.document = e.document AND NOT e.repeated AND NOT $1) IS TRUE AS same
       FROM (%s) AS s FULL JOIN expected AS e USING (key)
     )
     SELECT NULL, NULL, NULL, false, count(*) FROM compared WHERE same
     UNION ALL (SELECT DISTINCT ON (key) key, stored, expected, repeated, 0 FROM compared WHERE NOT same ORDER BY key)
-  $q$, plain, CASE WHEN r.objects ? 'plain' THEN format(documents, cindex_internal.object(r.objects, 'rows')) ELSE 'SELECT DISTINCT ON (key) key, document FROM expected' END);
+  $q$, plain, CASE WHEN r.objects ? 'plain' THEN format(documents, cindex_internal.object(r.objects, 'rows')) ELSE 'SELECT DISTINCT ON (key) key, document FROM expected' END)
+  USING empty;
 END $$;

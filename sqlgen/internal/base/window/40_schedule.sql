@@ -66,6 +66,7 @@ BEGIN
       WHERE d.source = s.name AND g.state = 'backfilling' AND g."offset" >= latest;
     END IF;
   END LOOP;
+  PERFORM cindex_internal.note_stale();
   PERFORM cindex_internal.swap_ready();
   PERFORM cindex_internal.update_party_views(), cindex_internal.follow_changes();
   RETURN targets;
