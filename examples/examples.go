@@ -20,6 +20,8 @@ const (
 	LedgerWide Set = "ledgerwide"
 	// Network has those that index the network's public data from Scan.
 	Network Set = "network"
+	// Tokens has each party's statement, balances, pending transfers and deposits.
+	Tokens Set = "tokens"
 	// OrderBook has orders, fills and candles, for the exchange of the synthetic ledger.
 	OrderBook Set = "orderbook"
 )

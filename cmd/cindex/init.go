@@ -19,6 +19,7 @@ var exampleSets = []struct {
 	set         examples.Set
 	flag, usage string
 }{
+	{examples.Tokens, "tokens", "install the statements: each party's token history, balances, pending transfers and deposits"},
 	{examples.OrderBook, "order-book", "install orders, fills and candles for the synthetic exchange, as an example of SQL views"},
 	{examples.LedgerWide, "ledger-wide", "install the filters behind GraphQL's activeContracts and the other ledger-wide queries"},
 	{examples.Network, "scan", "install the filters for the network's public data: transfers, rounds, validators and governance"},
@@ -30,7 +31,7 @@ func initCommand() *cli.Command {
 		Usage:     "start a project, or add example filters to one",
 		ArgsUsage: "[FOLDER]",
 		Description: describe("Writes a configuration, ready filters and a test. It never overwrites a file.",
-			"cindex init my-indexes", "cindex init --list", "cindex init --example reward_coupons --example cc_transfers"),
+			"cindex init my-indexes", "cindex init --list", "cindex init --example reward_coupons --example fees_burned", "cindex init --tokens"),
 		Flags: []cli.Flag{
 			switchFlag("list", "show the examples and the question that each answers, and write nothing"),
 			&cli.StringSliceFlag{Name: "example", Usage: "install the example `NAME`; may be repeated"},

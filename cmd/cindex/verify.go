@@ -36,7 +36,7 @@ func runVerify(ctx context.Context, in *invocation, database *runtime.Database) 
 		err = report.Table(os.Stdout, verificationLines(result))
 	}
 	if err == nil && !result.OK() {
-		return errors.New("some rows differ from PQS; `cindex refresh` follows a reset or a redaction, and `cindex rebuild NAME` fills an index afresh")
+		return errors.New("some rows are not as they should be; `cindex refresh` follows a reset or a redaction, and `cindex rebuild NAME` fills an index afresh")
 	}
 	return err
 }

@@ -18,7 +18,7 @@ validation:
 
 nav:
   - README.md
-  - Start: [install.md, getting-started.md, recipes.md, first-event.md, from-cinder.md]
+  - Start: [install.md, getting-started.md, tokens.md, recipes.md, first-event.md, from-cinder.md]
   - Define tables: [filters.md, exploring.md, examples.md, dar.md, rollups.md, views.md, storage.md]
   - Read them: [console.md, http-api.md, graphql.md, party-sql.md]
   - React to changes: [events.md, live.md, webhooks.md]

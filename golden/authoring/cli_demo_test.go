@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -31,7 +32,8 @@ func TestDemoAnswersItsQuestionAndCleansUp(t *testing.T) {
 
 	process := p.Start("demo", "--listen", taken.Addr().String())
 	process.AwaitOutput("Ctrl-C")
-	curl, psql := printedCurl.FindStringSubmatch(process.Stdout()), printedPsql.FindStringSubmatch(process.Stdout())
+	_, fees, _ := strings.Cut(process.Stdout(), "in the last hour?")
+	curl, psql := printedCurl.FindStringSubmatch(fees), printedPsql.FindStringSubmatch(process.Stdout())
 	if curl == nil || psql == nil {
 		t.Fatalf("no commands in: %s", process.Stdout())
 	}

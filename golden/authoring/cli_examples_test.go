@@ -20,14 +20,12 @@ var fromPQS = map[string]string{
 		FROM active('splice-api-token-holding-v1:Splice.Api.Token.HoldingV1:Holding') GROUP BY 1, 2, 3`,
 	"top_holders": `SELECT payload ->> 'owner', sum((payload ->> 'amount')::numeric), max((payload ->> 'amount')::numeric), count(*)
 		FROM active('splice-api-token-holding-v1:Splice.Api.Token.HoldingV1:Holding') GROUP BY 1`,
-	"fees_per_hour": `SELECT party, date_trunc('hour', at, 'UTC'), sum(coalesce((result ->> 'amuletPaid')::numeric, 0)
-			+ (outcome #>> '{summary,holdingFees}')::numeric + (outcome #>> '{summary,senderChangeFee}')::numeric
-			+ (SELECT coalesce(sum(fee::numeric), 0) FROM jsonb_array_elements_text(outcome #> '{summary,outputFees}') AS fee)), 0
-		FROM ` + spendings + ` GROUP BY 1, 2`,
-	"rewards_per_round": `SELECT party, (outcome #>> '{round,number}')::bigint, sum(app), sum(validator), sum(sv)
+	"fees_per_hour": `SELECT party, date_trunc('hour', at, 'UTC'), sum(burned) FROM ` + spendings + `,
+		coalesce((result #>> '{meta,values,splice.lfdecentralizedtrust.org/burned}')::numeric, 0) AS burned WHERE burned > 0 GROUP BY 1, 2`,
+	"rewards_per_round": `SELECT party, (outcome #>> '{round,number}')::bigint, sum(app + validator + sv), sum(app), sum(validator), sum(sv), 0, 0
 		FROM ` + spendings + `, LATERAL (SELECT (outcome #>> '{summary,inputAppRewardAmount}')::numeric,
 			(outcome #>> '{summary,inputValidatorRewardAmount}')::numeric, (outcome #>> '{summary,inputSvRewardAmount}')::numeric) AS r (app, validator, sv)
-		WHERE app + validator + sv > 0 OR result ? 'transferResult' GROUP BY 1, 2`,
+		WHERE app + validator + sv > 0 GROUP BY 1, 2`,
 	"traffic_per_member": `SELECT argument ->> 'memberId', party, sum((argument ->> 'trafficAmount')::numeric), sum((result ->> 'amuletPaid')::numeric), count(*)
 		FROM ` + spendings + ` WHERE choice = 'AmuletRules_BuyMemberTraffic' GROUP BY 1, 2`,
 }

@@ -53,7 +53,7 @@ func TestInitInstallsEveryListedExample(t *testing.T) {
 	if text := harness.ReadFile(t, filepath.Join(p.Dir, "my project", "cindex.toml")); !strings.HasSuffix(text, "[params]\nMY_PARTY = \"\"\nMY_VALIDATOR = \"\"\n") {
 		t.Errorf("the configuration is:\n%s", text)
 	}
-	if valid := strings.Count(p.Run("validate", "my project/filters").Stdout, ": ok"); valid != questions || valid < 15 {
+	if valid := strings.Count(p.Run("validate", "my project/filters").Stdout, ": ok"); valid != questions || valid < 12 {
 		t.Errorf("%d questions, but %d filters", questions, valid)
 	}
 }

@@ -34,6 +34,7 @@ func TestReadme(t *testing.T) {
 
 	second := terminal(t, p, harness.Root(t), filledIn.Replace(script(t, page[1:])))
 	shown(t, second, typedAll)
+	shown(t, second, `"documents":\[\{"party":"[^"]+","kind":"\w+",[^}]+"balance":"[\d.]+"\}`)
 	shown(t, second, `"documents":\[\{"buyer":"[^"]+","paid":"[\d.]+"\}`)
 	shown(t, second, `"documents":\[\{"buyer":[^}]+"purchases":[1-9]`)
 	shown(t, second, `(?m)^exercised \d+ \S+ \{.*"paid":"[\d.]+"`)

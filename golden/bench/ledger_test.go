@@ -59,20 +59,14 @@ func lifecycleFilter(_ *testing.T, p *harness.Project) { p.WriteExamples("holdin
 
 var retention = regexp.MustCompile(`(?m)^retention = .*$`)
 
-// exampleFilters leaves out retention, so that every contender keeps the same rows at any size. `each` has a section of its own.
+// exampleFilters are those that have SQL by hand. It leaves out retention, so that every contender keeps the same rows at any size.
 func exampleFilters(t *testing.T, p *harness.Project) {
-	names, err := fs.Glob(examples.Single.Files(), "*.toml")
-	must(t, err)
-	for _, name := range names {
-		text, err := fs.ReadFile(examples.Single.Files(), name)
+	for _, name := range []string{"ans_operations", "cc_holdings", "holdings", "my_active_holdings", "reward_coupons", "spent_holdings", "validator_licenses"} {
+		text, err := fs.ReadFile(examples.Single.Files(), name+".toml")
 		must(t, err)
-		if !strings.Contains(string(text), "\neach = ") {
-			p.WriteFilters(retention.ReplaceAllString(string(text), ""))
-		}
+		p.WriteFilters(retention.ReplaceAllString(string(text), ""))
 	}
 	p.Params["MY_PARTY"] = p.Owner.Value("SELECT payload ->> 'owner' FROM creates('" + holdingView + "') ORDER BY created_at_ix, 1 LIMIT 1")
-	p.Params["MY_VALIDATOR"] = p.Owner.Value(
-		"SELECT argument ->> 'memberId' FROM exercises('AmuletRules_BuyMemberTraffic') ORDER BY exercised_at_ix, 1 LIMIT 1")
 }
 
 func wideCopies(n int) filterSet {

@@ -40,6 +40,7 @@ var sections = []section{
 	{"scale", scale},
 	{"window", smallWindow},
 	{"join", joinUpkeep},
+	{"statement", statementStep},
 	{"idle", idleRefresh},
 	{"follow-500", followAt(500)},
 	{"follow-200", followAt(200)},

@@ -21,7 +21,7 @@ const (
 	soakQueryRate   = 50
 	longestGrace    = 10 * time.Second
 	shortestRun     = 30 * time.Second
-	subscribed      = "cc_transfers"
+	subscribed      = "spent_holdings"
 )
 
 var indexes = []string{"holdings", "cc_holdings", subscribed, "fees_burned"}

@@ -88,7 +88,7 @@ func checkBurns(t *testing.T, p *harness.Project, transactions []harness.Transac
 		}
 		if known && spends {
 			checked++
-			p.Expect(fmt.Sprintf(`SELECT round(coalesce(sum(fees + purchases), 0), 10)
+			p.Expect(fmt.Sprintf(`SELECT round(coalesce(sum(burned), 0), 10)
 				FROM cindex.network_mints_and_burns WHERE _offset = %d`, tx.Offset), lost.FloatString(10))
 		}
 	}
@@ -145,7 +145,7 @@ func TestDevNetRoundsAndValidator(t *testing.T) {
 	p := indexed(t, transactions...)
 	p.Expect("SELECT phase, count(*), count(usd_per_cc), count(sv_rate) FROM ("+documented(t, "network_round_phases")+") AS q GROUP BY 1 ORDER BY 1",
 		"issuing|3|0|3", "open|3|3|0")
-	p.Expect("SELECT records, version IS NOT NULL FROM cindex.network_validators JOIN cindex.network_validator_liveness USING (validator)", "3|t")
+	p.Expect("SELECT count(*), bool_and(version IS NOT NULL) FROM cindex.network_validators JOIN cindex.network_validator_liveness USING (validator, last_active_at)", "1|t")
 }
 
 func TestATransferToOneselfPaysNobody(t *testing.T) {

@@ -29,6 +29,7 @@ func TestSyntheticPaymentsAddUpExactly(t *testing.T) {
 	logged := func(template string) harness.Event {
 		return harness.Exercise(template, "EventLog_HoldingsChange", template, `{"account": {"owner": "d"}, "transferLegSides": [
 			{"side": "SenderSide", "otherside": {"owner": "a"}, "amount": "3"},
+			{"side": "SenderSide", "otherside": {"owner": null, "id": "cip-112/burn"}, "amount": "100"},
 			{"side": "ReceiverSide", "otherside": {"owner": "b"}, "amount": "4"}]}`, `{}`).
 			Through("splice-api-token-transfer-events-v2:Splice.Api.Token.TransferEventsV2:EventLog")
 	}
@@ -39,16 +40,20 @@ func TestSyntheticPaymentsAddUpExactly(t *testing.T) {
 		harness.Tx(3, in0120(harness.Exercise(allocation, "Allocation_ExecuteTransfer", "leg", `{}`, `{}`).
 			Through("splice-api-token-allocation-v1:Splice.Api.Token.AllocationV1:Allocation").Consuming())),
 		harness.Tx(4, logged(amuletRules), logged("other-token:Token:Rules")),
-		harness.Tx(5, harness.Exercise(amuletRules, "AmuletRules_BuyMemberTraffic", "rules", `{}`, `{"amuletPaid": "10", `+summary+"}")))
+		harness.Tx(5, in0120(harness.Exercise(amuletRules, "AmuletRules_BuyMemberTraffic", "rules", `{}`, `{"amuletPaid": "10", `+summary+"}"))),
+		// On a ledger that logs its burns, this mints 3.5 and burns nothing.
+		harness.Tx(6, harness.Exercise("splice-amulet:Splice.AmuletRules:TransferPreapproval", "TransferPreapproval_SendV2", "p", `{}`, `{"result": {`+summary+"}}")))
 	p.Expect(documented(t, "network_transfers"), "a|b|9007199254740993.0000000001", "a|c|0.2", "b|c|8", "d|a|3")
 	p.Expect("SELECT cc, transfers, in_offers FROM cindex.network_transfers_per_day", "9007199254740996.2000000001|2|1")
 	p.Expect(documented(t, "network_transfer_offers"), "b|1|8")
-	p.Expect(documented(t, "network_mints_and_burns"), "7|7.0000000000|10.6000000002")
+	p.Expect(documented(t, "network_mints_and_burns"), "2026-01-01T00:00:00Z|10.5000000000|110.6000000002")
+	p.Expect("SELECT minted FROM cindex.network_round_totals WHERE round = 7", "10.5000000000")
 }
 
 func TestSyntheticRoundsAndLiveness(t *testing.T) {
 	t.Parallel()
 	const license = "splice-amulet:Splice.ValidatorLicense:ValidatorLicense"
+	const couponV2 = "splice-amulet:Splice.Amulet:RewardCouponV2"
 	made := 0
 	inRound := func(template string, round int, fields string) harness.Event {
 		made++
@@ -59,18 +64,23 @@ func TestSyntheticRoundsAndLiveness(t *testing.T) {
 			inRound("Amulet:SvRewardCoupon", 7, `"sv": "s", "beneficiary": "b", "weight": "10000"`),
 			inRound("Amulet:RewardCouponV2", 7, `"provider": "p", "amount": "2.5"`),
 			inRound("Amulet:AppRewardCoupon", 7, `"provider": "p", "featured": true, "amount": "3"`),
-			inRound("ValidatorLicense:ValidatorFaucetCoupon", 7, `"validator": "v"`),
 			harness.Create(license, "old", `{"validator": "v", "sponsor": "s"}`),
 			harness.Create(license, "idle", `{"validator": "w", "sponsor": "s", "metadata": null}`)),
 		harness.Tx(2, inRound("Round:ClosedMiningRound", 7, `"issuancePerSvRewardCoupon": "0.4"`),
 			harness.Exercise(license, "ValidatorLicense_RecordValidatorLivenessActivity", "old", `{}`, `{}`).Consuming(),
-			inRound("ValidatorLicense:ValidatorLivenessActivityRecord", 9, `"validator": "v"`),
 			harness.Create(license, "new", `{"validator": "v", "sponsor": "v", "lastActiveAt": "2026-01-01T00:00:02Z",
-				"metadata": {"version": "0.7.4", "contactPoint": ""}, "faucetState": {"lastReceivedFor": {"number": "9"}, "numCouponsMissed": "1"}}`)))
+				"metadata": {"version": "0.7.4", "contactPoint": ""}, "faucetState": {"lastReceivedFor": {"number": "9"}, "numCouponsMissed": "1"}}`)),
+		// The V2 coupon is unhidden, and then split.
+		harness.Tx(3, harness.Archive(couponV2, "c3"), inRound("Amulet:RewardCouponV2", 7, `"provider": "p", "amount": "2.5"`)),
+		harness.Tx(4, harness.Archive(couponV2, "c6"), inRound("Amulet:RewardCouponV2", 7, `"provider": "p", "beneficiary": "x", "amount": "2"`),
+			inRound("Amulet:RewardCouponV2", 7, `"provider": "p", "beneficiary": "y", "amount": "0.5"`)))
 	p.Expect(documented(t, "network_round_phases"), "7|closed|0.005|0.4")
-	p.Expect(documented(t, "network_coupons"), "7|featured_app|1|3", "7|sv|1|10000", "7|v2|1|2.5")
-	p.Expect(documented(t, "network_validators"), "w|NULL|NULL|NULL", "v|0.7.4|2026-01-01T00:00:02Z|1")
-	p.Expect(documented(t, "network_liveness"), "v|2|3")
+	p.Expect(documented(t, "network_round_coupons"), "7|featured_app|1|3", "7|sv|1|10000", "7|v2|1|2.5")
+	p.Expect(documented(t, "network_coupons"), "p|2.5")
+	p.Expect(documented(t, "network_coupon_creates"), "x|2", "y|0.5")
+	p.Expect(documented(t, "network_coupon_archives"), "7|2")
+	p.Expect(documented(t, "network_validators"), "w|NULL|NULL", "v|0.7.4|2026-01-01T00:00:02Z")
+	p.Expect(documented(t, "network_liveness"), "v|1|2026-01-01T00:00:02Z")
 }
 
 func vote(sv string, accept bool) string {

@@ -58,14 +58,14 @@ func TestScanFiltersFitBesideTheOtherSets(t *testing.T) {
 		documented(t, index.Name)
 	}
 	want := 0
-	for _, set := range []fs.FS{examples.Single.Files(), examples.LedgerWide.Files(), examples.Network.Files()} {
+	for _, set := range []fs.FS{examples.Single.Files(), examples.LedgerWide.Files(), examples.Network.Files(), examples.Tokens.Files(), examples.OrderBook.Files()} {
 		files, err := fs.Glob(set, "*.toml")
 		if err != nil {
 			t.Fatal(err)
 		}
 		want += len(files)
 	}
-	p.Run("init", "--all", "--ledger-wide")
+	p.Run("init", "--all", "--ledger-wide", "--tokens", "--order-book")
 	if got := len(p.Plan().Indexes); got != want {
 		t.Errorf("%d indexes from %d filters", got, want)
 	}

@@ -10,34 +10,29 @@ const (
 	eventLog     = "splice-api-token-transfer-events-v2:Splice.Api.Token.TransferEventsV2:EventLog"
 	holding      = "splice-api-token-holding-v1:Splice.Api.Token.HoldingV1:Holding"
 	allocation   = "splice-api-token-allocation-v1:Splice.Api.Token.AllocationV1:Allocation"
-	factory      = "splice-api-token-transfer-instruction-v1:Splice.Api.Token.TransferInstructionV1:TransferFactory"
-	instruction  = "splice-api-token-transfer-instruction-v1:Splice.Api.Token.TransferInstructionV1:TransferInstruction"
+	allocationV2 = "splice-api-token-allocation-v2:Splice.Api.Token.AllocationV2:Allocation"
+	traffic      = "splice-amulet:Splice.DecentralizedSynchronizer:MemberTraffic"
 	splicePrefix = "splice.lfdecentralizedtrust.org/"
 )
 
 // expectations gives, for each example, the columns of a record, or nil when the
 // record has no row there.
 var expectations = map[string]func(*record) row{
-	"allocations":            allocationRow,
-	"amulet_rules_transfers": amuletRulesTransferRow,
-	"ans_operations":         ansRow,
-	"cc_holdings":            amuletRow,
-	"my_active_holdings":     myHoldingRow,
-	"my_traffic_purchases":   myTrafficRow,
-	"spent_holdings":         spentRow,
-	"cc_transfers":           eventLogRow,
-	"fees_burned":            feeRow,
-	"holdings":               holdingRow,
-	"reward_collections":     collectionRow,
-	"reward_coupons":         couponRow,
-	"token_transfers":        tokenTransferRow,
-	"traffic_purchases":      trafficRow,
-	"transfer_instructions":  instructionRow,
-	"validator_licenses":     licenseRow,
+	"ans_operations":       ansRow,
+	"cc_holdings":          amuletRow,
+	"my_active_holdings":   myHoldingRow,
+	"my_traffic_purchases": myTrafficRow,
+	"spent_holdings":       spentRow,
+	"fees_burned":          feeRow,
+	"holdings":             holdingRow,
+	"reward_collections":   collectionRow,
+	"reward_coupons":       couponRow,
+	"traffic_purchases":    trafficRow,
+	"validator_licenses":   licenseRow,
 }
 
 // itemExpectations does the same for the examples that have `each`.
-var itemExpectations = map[string]func(*record) []row{"deposits": depositRows}
+var itemExpectations = map[string]func(*record) []row{"allocations": allocationRows}
 
 // rowsIn returns what a record gives in an example.
 func (r *record) rowsIn(example string) []row {
@@ -61,54 +56,10 @@ func (r *record) spending() (payer, inputs, result any) {
 		return get(r.argument, "provider"), get(r.argument, "inputs"), get(r.result, "transferResult")
 	case r.is(amuletRules, "AmuletRules_CreateExternalPartySetupProposal"), r.is(preapproval, "TransferPreapproval_Renew"):
 		return r.Controllers[0], get(r.argument, "inputs"), get(r.result, "transferResult")
+	case r.is(preapproval, "TransferPreapproval_SendV2"):
+		return get(r.argument, "sender"), get(r.argument, "inputs"), get(r.result, "result")
 	}
 	return nil, nil, nil
-}
-
-func feeRow(r *record) row {
-	payer, _, result := r.spending()
-	if payer == nil {
-		return nil
-	}
-	var burned any
-	unreported := int64(1)
-	if meta := get(r.result, "meta"); meta != nil {
-		burned, unreported = first(get(meta, "values", splicePrefix+"burned"), "0"), 0
-	}
-	summary := get(result, "summary")
-	return row{
-		"at": r.at, "payer": payer, "choice": r.Choice, "burned": toDecimal(burned), "unreported": unreported,
-		"purchase":     toDecimal(first(get(r.result, "amuletPaid"), "0")),
-		"holding_fees": toDecimal(get(summary, "holdingFees")), "change_fee": toDecimal(get(summary, "senderChangeFee")),
-		"output_fees": each(get(summary, "outputFees"), func(fee any) any { return plain(fee) }),
-	}
-}
-
-func collectionRow(r *record) row {
-	payer, inputs, result := r.spending()
-	summary := get(result, "summary")
-	app, validator, sv := get(summary, "inputAppRewardAmount"), get(summary, "inputValidatorRewardAmount"), get(summary, "inputSvRewardAmount")
-	// The where can only tell that nothing was collected from this spelling, at the top of the result.
-	const zero = "0.0000000000"
-	if payer == nil || get(r.result, "summary") != nil && app == zero && validator == zero && sv == zero {
-		return nil
-	}
-	return row{
-		"at": r.at, "collector": payer, "round": toInt(get(result, "round", "number")), "inputs": inputs,
-		"app_rewards": toDecimal(app), "validator_rewards": toDecimal(validator), "sv_rewards": toDecimal(sv),
-	}
-}
-
-func trafficRow(r *record) row {
-	if !r.is(amuletRules, "AmuletRules_BuyMemberTraffic") {
-		return nil
-	}
-	return row{
-		"at": r.at, "buyer": get(r.argument, "provider"), "member": get(r.argument, "memberId"),
-		"synchronizer": get(r.argument, "synchronizerId"), "migration": toInt(get(r.argument, "migrationId")),
-		"bytes": toInt(get(r.argument, "trafficAmount")), "paid": toDecimal(get(r.result, "amuletPaid")),
-		"usd_per_cc": toDecimal(get(r.result, "summary", "amuletPrice")), "round": toInt(get(r.result, "round", "number")),
-	}
 }
 
 // coupons gives each coupon's kind, and the key of its owner when it names no beneficiary.
@@ -132,45 +83,6 @@ func couponRow(r *record) row {
 	}
 }
 
-func eventLogRow(r *record) row {
-	if !r.is(eventLog, "EventLog_HoldingsChange") || r.PackageName != "splice-amulet" {
-		return nil
-	}
-	legs := each(get(r.argument, "transferLegSides"), func(leg any) any {
-		return map[string]any{
-			"side": get(leg, "side"), "counterparty": get(leg, "otherside", "owner"),
-			"amount": plain(get(leg, "amount")), "reason": get(leg, "meta", "values", splicePrefix+"reason"),
-		}
-	})
-	return row{"at": r.at, "owner": get(r.argument, "account", "owner"), "legs": legs}
-}
-
-func depositRows(r *record) (rows []row) {
-	owner := get(r.argument, "account", "owner")
-	if !r.is(eventLog, "EventLog_HoldingsChange") || owner == nil {
-		return nil
-	}
-	for i, leg := range get(r.argument, "transferLegSides").([]any) {
-		if sender := get(leg, "otherside", "owner"); get(leg, "side") == "ReceiverSide" && sender != owner {
-			rows = append(rows, row{
-				"_item": int64(i), "at": r.at, "admin": get(r.argument, "admin"), "instrument": get(leg, "instrumentId"), "receiver": owner,
-				"sender": sender, "amount": toDecimal(get(leg, "amount")), "memo": get(leg, "meta", "values", splicePrefix+"reason"),
-			})
-		}
-	}
-	return rows
-}
-
-func amuletRulesTransferRow(r *record) row {
-	if !r.is(amuletRules, "AmuletRules_Transfer") || get(r.argument, "transfer", "outputs") == "<...>" {
-		return nil
-	}
-	outputs := each(get(r.argument, "transfer", "outputs"), func(output any) any {
-		return map[string]any{"receiver": get(output, "receiver"), "amount": plain(get(output, "amount")), "locked": get(output, "lock") != nil}
-	})
-	return row{"at": r.at, "sender": get(r.argument, "transfer", "sender"), "round": toInt(get(r.result, "round", "number")), "outputs": outputs}
-}
-
 func ansRow(r *record) row {
 	var operation, name, context, entry any
 	switch {
@@ -191,10 +103,9 @@ func licenseRow(r *record) row {
 		return nil
 	}
 	return row{
-		"validator": get(r.payload, "validator"), "sponsor": get(r.payload, "sponsor"),
-		"version": get(r.payload, "metadata", "version"), "contact": get(r.payload, "metadata", "contactPoint"),
+		"validator": get(r.payload, "validator"),
+		"version":   get(r.payload, "metadata", "version"), "contact": get(r.payload, "metadata", "contactPoint"),
 		"last_active_at": toTime(get(r.payload, "lastActiveAt")),
-		"rounds_missed":  toInt(first(get(r.payload, "faucetState", "numCouponsMissed"), "0")),
 	}
 }
 
@@ -202,50 +113,98 @@ func holdingRow(r *record) row {
 	if !r.is(holding, "") {
 		return nil
 	}
+	var until, lasts any
+	if lock := get(r.payload, "lock"); lock != nil {
+		until, lasts = first(get(lock, "expiresAt"), "9999-12-31T23:59:59.999999Z"), get(lock, "expiresAfter", "microseconds")
+	}
 	return row{
 		"owner": get(r.payload, "owner"), "admin": get(r.payload, "instrumentId", "admin"),
 		"instrument": get(r.payload, "instrumentId", "id"), "amount": toDecimal(get(r.payload, "amount")),
-		"locked": get(r.payload, "lock") != nil,
+		"locked_until": toTime(until), "locked_for": toInt(lasts),
 	}
 }
 
-// legRow gives the columns that a transfer and an allocation's leg share.
-func legRow(leg any) row {
+func feeRow(r *record) row {
+	payer, _, result := r.spending()
+	var parts []any
+	switch logs := r.PackageVersion == "0.1.22"; {
+	case r.is(eventLog, "EventLog_HoldingsChange") && r.PackageName == "splice-amulet":
+		payer = get(r.argument, "account", "owner")
+		for _, leg := range get(r.argument, "transferLegSides").([]any) {
+			if get(leg, "otherside", "id") == "cip-112/burn" {
+				parts = append(parts, get(leg, "amount"))
+			}
+		}
+	case r.is(amulet, "Amulet_Expire") && !logs:
+		payer, parts = get(r.result, "expireSum", "owner"), []any{get(r.result, "meta", "values", splicePrefix+"burned")}
+	case payer != nil && !logs && r.Choice != "TransferPreapproval_SendV2":
+		summary := get(result, "summary")
+		parts = append([]any{get(r.result, "amuletPaid"), get(summary, "holdingFees"), get(summary, "senderChangeFee")}, get(summary, "outputFees").([]any)...)
+	}
+	if parts == nil {
+		return nil
+	}
+	return row{"at": r.at, "payer": payer, "choice": r.Choice, "burned": total(parts...)}
+}
+
+func collectionRow(r *record) row {
+	payer, inputs, result := r.spending()
+	if payer == nil {
+		return nil
+	}
+	columns := row{"at": r.at, "collector": payer, "round": toInt(get(result, "round", "number")), "inputs": inputs}
+	var amounts []any
+	for column, key := range map[string]string{
+		"app_rewards": "AppReward", "validator_rewards": "ValidatorReward", "sv_rewards": "SvReward",
+		"unclaimed_rewards": "UnclaimedActivityRecord", "development_fund": "DevelopmentFund",
+	} {
+		amount := first(get(result, "summary", "input"+key+"Amount"), "0")
+		columns[column], amounts = toDecimal(amount), append(amounts, amount)
+	}
+	if columns["minted"] = total(amounts...); strings.Trim(string(total(amounts...)), "0.") == "" {
+		return nil
+	}
+	return columns
+}
+
+func trafficRow(r *record) row {
+	if !r.is(traffic, "") || get(r.payload, "numPurchases") != "1" {
+		return nil
+	}
 	return row{
-		"sender": get(leg, "sender"), "receiver": get(leg, "receiver"),
-		"instrument": get(leg, "instrumentId", "id"), "amount": toDecimal(get(leg, "amount")),
+		"at": r.reserved["_created_effective_at"], "buyer": r.Witnesses[0], "member": get(r.payload, "memberId"),
+		"synchronizer": get(r.payload, "synchronizerId"), "migration": toInt(get(r.payload, "migrationId")),
+		"bytes": toInt(get(r.payload, "totalPurchased")), "paid": toDecimal(get(r.payload, "amuletSpent")), "usd": toDecimal(get(r.payload, "usdSpent")),
 	}
 }
 
-func instructionRow(r *record) row {
-	if !r.is(instruction, "") {
+func allocationRows(r *record) (rows []row) {
+	spec := get(r.payload, "allocation")
+	if r.is(allocation, "") {
+		settlement, leg := get(spec, "settlement"), get(spec, "transferLeg")
+		return []row{{
+			"_item": int64(0), "executors": []any{get(settlement, "executor")}, "settlement": get(settlement, "settlementRef", "id"),
+			"settle_before": toTime(get(settlement, "settleBefore")), "sender": get(leg, "sender"), "receiver": get(leg, "receiver"),
+			"admin": get(leg, "instrumentId", "admin"), "instrument": get(leg, "instrumentId", "id"), "amount": toDecimal(get(leg, "amount")),
+		}}
+	}
+	if !r.is(allocationV2, "") || r.Views[0].Interface == allocation {
 		return nil
 	}
-	transfer := get(r.payload, "transfer")
-	columns := legRow(transfer)
-	columns["admin"], columns["execute_before"] = get(transfer, "instrumentId", "admin"), toTime(get(transfer, "executeBefore"))
-	columns["awaits_receiver"] = get(r.payload, "status", "tag") == "TransferPendingReceiverAcceptance"
-	return columns
-}
-
-func tokenTransferRow(r *record) row {
-	isStep := r.name == instruction && strings.HasPrefix(r.Choice, "TransferInstruction_")
-	if !isStep && !r.is(factory, "TransferFactory_Transfer") {
-		return nil
+	add := func(receiver, instrument, amount any) {
+		rows = append(rows, row{
+			"_item": int64(len(rows)), "executors": get(r.payload, "settlement", "executors"), "settlement": get(r.payload, "settlement", "id"),
+			"settle_before": toTime(get(spec, "settlementDeadline")), "sender": get(spec, "authorizer", "owner"), "receiver": receiver,
+			"admin": get(spec, "admin"), "instrument": instrument, "amount": toDecimal(amount),
+		})
 	}
-	columns := legRow(get(r.argument, "transfer"))
-	columns["at"], columns["choice"] = r.at, r.Choice
-	columns["outcome"] = strings.ToLower(strings.TrimPrefix(get(r.result, "output", "tag").(string), "TransferInstructionResult_"))
-	return columns
-}
-
-func allocationRow(r *record) row {
-	if !r.is(allocation, "") {
-		return nil
+	for _, leg := range get(spec, "transferLegSides").([]any) {
+		if get(leg, "side") == "SenderSide" {
+			add(get(leg, "otherside", "owner"), get(leg, "instrumentId"), get(leg, "amount"))
+		}
 	}
-	settlement, leg := get(r.payload, "allocation", "settlement"), get(r.payload, "allocation", "transferLeg")
-	columns := legRow(leg)
-	columns["admin"], columns["executor"] = get(leg, "instrumentId", "admin"), get(settlement, "executor")
-	columns["settlement"], columns["settle_before"] = get(settlement, "settlementRef", "id"), toTime(get(settlement, "settleBefore"))
-	return columns
+	for instrument, amount := range get(spec, "nextIterationFunding").(map[string]any) {
+		add(nil, instrument, amount)
+	}
+	return rows
 }

@@ -25,8 +25,8 @@ func ownIDs(t *testing.T, transactions []harness.Transaction) map[string]string 
 		if r.is(holding, "") && r.live() {
 			params["MY_PARTY"] = get(r.payload, "owner").(string)
 		}
-		if r.is(amuletRules, "AmuletRules_BuyMemberTraffic") {
-			params["MY_VALIDATOR"] = get(r.argument, "memberId").(string)
+		if r.is(traffic, "") {
+			params["MY_VALIDATOR"] = get(r.payload, "memberId").(string)
 		}
 	}
 	return params
@@ -42,7 +42,10 @@ func (r *record) reservedIn(example string) row {
 	if r.Choice == "" {
 		columns["_live"] = r.live()
 	}
-	if example == "spent_holdings" {
+	if strings.HasSuffix(example, "traffic_purchases") {
+		columns["_readers"] = partySet(slices.Concat(r.Signatories, r.Witnesses))
+	}
+	if example == "spent_holdings" || strings.HasSuffix(example, "traffic_purchases") {
 		maps.DeleteFunc(columns, func(name string, _ any) bool {
 			return strings.HasPrefix(name, "_created_") || name == "_archived_at_offset" || name == "_divulged_only" || name == "_live"
 		})
@@ -58,7 +61,7 @@ func amuletRow(r *record) row {
 	if !r.is(amulet, "") && !r.is(lockedAmulet, "") || !r.live() {
 		return nil
 	}
-	return row{"owner": get(coin, "owner"), "amount": toDecimal(get(coin, "amount", "initialAmount")), "locked": r.name == lockedAmulet}
+	return row{"owner": get(coin, "owner"), "amount": toDecimal(get(coin, "amount", "initialAmount")), "locked_until": toTime(get(r.payload, "lock", "expiresAt"))}
 }
 
 func myHoldingRow(r *record) row {
@@ -68,7 +71,7 @@ func myHoldingRow(r *record) row {
 	}
 	return row{
 		"contract_id": r.ContractID, "instrument_admin": all["admin"], "instrument_id": all["instrument"], "amount": all["amount"],
-		"is_locked": all["locked"], "lock_expires_at": toTime(get(r.payload, "lock", "expiresAt")), "created_at": r.reserved["_created_effective_at"],
+		"has_lock": all["locked_until"] != nil, "lock_expires_at": toTime(get(r.payload, "lock", "expiresAt")), "created_at": r.reserved["_created_effective_at"],
 	}
 }
 
@@ -77,10 +80,7 @@ func myTrafficRow(r *record) row {
 	if all == nil || all["member"] != r.params["MY_VALIDATOR"] {
 		return nil
 	}
-	return row{
-		"contract_id": r.ContractID, "traffic": all["bytes"], "synchronizer": all["synchronizer"], "migration_id": all["migration"],
-		"provider": all["buyer"], "record_time": r.at, "offset": r.reserved["_offset"],
-	}
+	return row{"at": all["at"], "traffic": all["bytes"], "paid": all["paid"], "synchronizer": all["synchronizer"], "migration_id": all["migration"]}
 }
 
 func spentRow(r *record) row {

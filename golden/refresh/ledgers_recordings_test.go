@@ -12,10 +12,6 @@ import (
 
 const wallet = "amulet-0.1.22-wallet"
 
-// rejects lists every record of a recording that an example skips. The authors of
-// this one replaced a transfer's outputs with "<...>".
-var rejects = map[string][]string{"scan-doc-excerpts": {"amulet_rules_transfers|4|exercised|outputs"}}
-
 // Databases with every example migrated, by the library or by the command and tern.
 var (
 	withExamples = harness.Prepared(func(p *harness.Project) {
@@ -62,7 +58,7 @@ func TestRecordings(t *testing.T) {
 				way.refresh(p)
 				checkTables(t, p, allExamples(), transactions)
 				checkQueries(t, p, transactions)
-				p.Expect(`SELECT index_name, "offset", event_type, column_name FROM cindex._rejects`, rejects[name]...)
+				p.Expect(`SELECT index_name, "offset", event_type, column_name FROM cindex._rejects`)
 			})
 		}
 	}

@@ -20,8 +20,8 @@ func TestSyntheticLedger(t *testing.T) {
 	p.Refresh()
 
 	p.Expect("SELECT name, state, documents, message FROM cindex._status WHERE state <> 'live' OR documents = 0 OR lag + rejected + fallback_records > 0")
-	p.Expect(feesThatDoNotAddUp)
-	p.Expect("SELECT (SELECT sum(paid) FROM cindex.traffic_purchases) = sum(purchase) FROM cindex.fees_burned WHERE choice LIKE '%Traffic'", "t")
+	p.Expect("SELECT trim_scale(sum(burned)) FROM cindex.fees_burned", p.Owner.Value(
+		"SELECT trim_scale(sum((result #>> ARRAY['meta', 'values', $1])::numeric)) FROM exercises() WHERE (exercise_event_id).node_id = 0", splicePrefix+"burned"))
 	p.Expect("SELECT count(*), sum(amount) FROM cindex.holdings WHERE _archived_at_offset IS NULL AND NOT _divulged_only",
 		p.Owner.Value("SELECT count(*), sum((payload ->> 'amount')::numeric) FROM active($1)", holding))
 }

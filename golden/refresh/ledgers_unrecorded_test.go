@@ -2,6 +2,7 @@ package refresh_test
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
@@ -28,7 +29,7 @@ func unrecorded() []harness.Transaction {
 }
 
 func rules(choice, argument, result string) harness.Event {
-	return harness.Exercise(amuletRules, choice, "rules", argument, result)
+	return harness.Exercise(amuletRules, choice, "rules", argument, result).Version("0.1.13")
 }
 
 func burned(amount string) string {
@@ -52,6 +53,11 @@ func rewardCoupons() []harness.Event {
 	}
 }
 
+func bought(id, purchases, bytes, paid string) harness.Event {
+	return harness.Create(traffic, id, fmt.Sprintf(`{"dso": "dso", "memberId": "PAR::alice", "synchronizerId": "global", "migrationId": "1",
+		"numPurchases": %q, "totalPurchased": %q, "amuletSpent": %q, "usdSpent": "0.6"}`, purchases, bytes, paid)).SignedBy("dso").WitnessedBy("alice")
+}
+
 func spendings() []harness.Event {
 	purchase := func(reward, paid, total string) string {
 		return fmt.Sprintf(`{"transferResult": {%s}, "amuletPaid": %q, %s}`, transferResult(reward), paid, burned(total))
@@ -66,7 +72,16 @@ func spendings() []harness.Event {
 			`{"provider": "alice", "inputs": [], "memberId": "PAR::alice", "synchronizerId": "global", "migrationId": "1", "trafficAmount": "2000000"}`,
 			`{`+transferResult("0.0000000000")+`, "amuletPaid": "120.0", `+burned("120.6")+`}`),
 		rules("AmuletRules_CreateExternalPartySetupProposal", `{"validator": "bob", "inputs": []}`, purchase("0.0", "10.0", "10.6")).ControlledBy("bob"),
-		harness.Exercise(preapproval, "TransferPreapproval_Renew", "preapproval", `{"inputs": []}`, purchase("2.0", "5.0", "5.6")).ControlledBy("bob"),
+		harness.Exercise(preapproval, "TransferPreapproval_Renew", "preapproval", `{"inputs": []}`, purchase("2.0", "5.0", "5.6")).ControlledBy("bob").Version("0.1.13"),
+		harness.Exercise(amulet, "Amulet_Expire", "dust", `{}`, `{"expireSum": {"owner": "dave"}, `+burned("0.25")+`}`).Version("0.1.13"),
+		harness.Exercise(preapproval, "TransferPreapproval_SendV2", "preapproval", `{"sender": "carol", "inputs": []}`,
+			`{"result": {`+strings.Replace(transferResult("1.0"), `"holdingFees"`, `"inputUnclaimedActivityRecordAmount": "10", "inputDevelopmentFundAmount": "20", "holdingFees"`, 1)+`}}`).Version("0.1.22"),
+		// A V2 allocation burns, and only the log says so.
+		harness.Exercise(amuletRules, "EventLog_HoldingsChange", "rules", `{"account": {"owner": "carol"}, "transferLegSides": [
+			{"side": "SenderSide", "otherside": {"id": "cip-112/burn"}, "amount": "4.5"}, {"side": "SenderSide", "otherside": {"owner": "bob", "id": ""}, "amount": "9"}]}`, `{}`).
+			Through(eventLog).Version("0.1.22"),
+		// The second was bought by a transfer, and the third is a merge.
+		bought("first", "1", "2000000", "120.0"), bought("second", "1", "500000", "30.0"), bought("merged", "2", "2500000", "150.0"),
 	}
 }
 
@@ -95,17 +110,16 @@ func tokens() []harness.Event {
 		return harness.Create("bank:Main:Cash", id, `{}`).WithView(holding,
 			fmt.Sprintf(`{"owner": "alice", "instrumentId": {"admin": "bank", "id": "EUR"}, "amount": %q, "lock": %s}`, amount, lock))
 	}
-	offer := func(id string) harness.Event {
-		return harness.Create("bank:Main:Offer", id, `{}`).WithView(instruction, `{"transfer": `+leg+`, "status": {"tag": "TransferPendingInternalWorkflow"}}`)
-	}
+	const second = `{"settlement": {"executors": ["venue"], "id": "trade-2"}, "allocation": {"admin": "bank", "authorizer": {"owner": "alice"}, "nextIterationFunding": {"EUR": "4"},
+		"transferLegSides": [{"side": "ReceiverSide", "otherside": {"owner": "bob"}, "instrumentId": "EUR", "amount": "1"},
+			{"side": "SenderSide", "otherside": {"owner": "bob"}, "instrumentId": "EUR", "amount": "2"}]}}`
 	return []harness.Event{
 		holds("free", "10.0", "null"), holds("locked", "7.5", "{}"), holds("witnessed", "99.0", "null").WitnessedBy("carol"),
-		offer("open"), offer("updated"),
-		harness.Exercise("bank:Main:Offer", "TransferInstruction_Update", "updated", `{}`,
-			`{"output": {"tag": "TransferInstructionResult_Completed"}}`).Through(instruction).Consuming(),
-		harness.Create("bank:Main:Reserve", "reserve", `{}`).WithView(allocation, `{"allocation": {"transferLeg": `+leg+`,
-			"settlement": {"executor": "venue", "settlementRef": {"id": "trade-1"}, "settleBefore": "2026-03-01T00:00:00Z"}}}`),
-		// Another token's events are no CC transfers.
+		holds("expired", "1", `{"expiresAt": "2020-01-01T00:00:00Z"}`), holds("lapsed", "2", `{"expiresAfter": {"microseconds": "1"}}`),
+		harness.Create("bank:Main:Reserve", "both", `{}`).WithView(allocation, `{"allocation": {"transferLeg": `+leg+`,
+			"settlement": {"executor": "venue", "settlementRef": {"id": "trade-1"}, "settleBefore": "2026-03-01T00:00:00Z"}}}`).WithView(allocationV2, second),
+		harness.Create("bank:Main:Reserve", "later", `{}`).WithView(allocationV2, second),
+		// Another token's events burn no CC.
 		harness.Exercise("bank:Main:Rules", "EventLog_HoldingsChange", "bank", `{}`, `{}`).Through(eventLog),
 	}
 }

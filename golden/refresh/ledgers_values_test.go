@@ -51,6 +51,9 @@ func plain(value any) string {
 }
 
 func toInt(value any) any {
+	if value == nil {
+		return nil
+	}
 	number, err := strconv.ParseInt(value.(string), 10, 64)
 	if err != nil {
 		panic(err)
@@ -69,10 +72,13 @@ func toTime(value any) any {
 	return at
 }
 
-func each(list any, convert func(any) any) []any {
-	converted := []any{}
-	for _, element := range list.([]any) {
-		converted = append(converted, convert(element))
+// total adds up those values that are there, and keeps the widest scale.
+func total(values ...any) decimal {
+	sum, scale := new(big.Rat), 0
+	for _, value := range values {
+		number, _ := new(big.Rat).SetString(plain(first(value, "0")))
+		_, fraction, _ := strings.Cut(plain(first(value, "0")), ".")
+		sum, scale = sum.Add(sum, number), max(scale, len(fraction))
 	}
-	return converted
+	return decimal(sum.FloatString(scale))
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/cindex-project/cindex/runtime"
 )
 
-// busyExamples are one lifecycle index and one exercise index that most of the wallet's transactions touch.
-var busyExamples = []string{"cc_transfers", "holdings"}
+// busyExamples are one lifecycle index and one exercise index that the wallet's transactions touch.
+var busyExamples = []string{"fees_burned", "holdings"}
 
 var busyInstalled = harness.Prepared(func(p *harness.Project) {
 	p.WriteExamples(busyExamples...)

@@ -109,7 +109,7 @@ func (d demo) run(ctx context.Context) error {
 
 func (d demo) install(ctx context.Context) error {
 	filterFolder, migrations := filepath.Join(d.folder, "filters"), filepath.Join(d.folder, "migrations")
-	for _, set := range []examples.Set{examples.Single, examples.OrderBook} {
+	for _, set := range []examples.Set{examples.Single, examples.Tokens, examples.OrderBook} {
 		if err := os.CopyFS(filterFolder, set.Files()); err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ func (d demo) receive() (options runtime.ServeOptions, stop func() error, err er
 	return runtime.ServeOptions{
 		WebhookAllow: []string{"127.0.0.1"},
 		Subscriptions: []runtime.Subscription{{
-			Name: "wallet", Indexes: []string{"cc_transfers"}, Start: "beginning",
+			Name: "wallet", Indexes: []string{"token_deposits"}, Start: "beginning",
 			Webhook: &runtime.Webhook{URL: "http://" + listener.Addr().String(), Secret: runtime.Secret{File: secretFile}, MaxAttempts: 1},
 		}},
 	}, server.Close, nil

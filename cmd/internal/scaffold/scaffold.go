@@ -24,7 +24,8 @@ var files embed.FS
 // tested is the example that comes with records and expected documents.
 const tested = "holdings"
 
-var defaultExamples = []string{"fees_burned", tested}
+// defaultExamples need no exercises, which PQS does not store unless it is told to.
+var defaultExamples = []string{"cc_holdings", tested}
 
 // Write adds the named examples and the sets, or the default examples if none is
 // asked for, and whatever else the folder lacks. It tells out what it did, and what to do next.

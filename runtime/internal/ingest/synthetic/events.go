@@ -39,11 +39,18 @@ func (g *Generator) create(template ledger.Name, payload object, signatories, ob
 	e.Payload, e.Views = encode(payload), views
 	e.Signatories, e.Observers = append([]string{dso}, signatories...), observers
 	for _, party := range slices.Concat(signatories, observers) {
-		if isLocal(party) && !slices.Contains(e.Witnesses, party) {
+		g.inform(party, node)
+	}
+	return c
+}
+
+// inform makes a party a witness of a node and of all that came after it, if the participant hosts that party.
+func (g *Generator) inform(party string, node int) {
+	for i := node; i < len(g.tx.Events) && isLocal(party); i++ {
+		if e := &g.tx.Events[i]; !slices.Contains(e.Witnesses, party) {
 			e.Witnesses = append(e.Witnesses, party)
 		}
 	}
-	return c
 }
 
 // exercise adds a choice by the actor. The events that body adds are its descendants.

@@ -26,7 +26,9 @@ func (g *Generator) newPayment() *payment {
 
 func (g *Generator) directTransfer() {
 	g.release = legacy
-	g.rulesTransfer(g.newPayment())
+	p := g.newPayment()
+	g.rulesTransfer(p)
+	g.inform(p.receiver, 0)
 }
 
 // preapprovedTransfer nests up to three choices that each report the same burn.
@@ -51,6 +53,7 @@ func (g *Generator) preapprovedTransfer() {
 			return object{"context": g.paymentContext(), "inputs": p.inputList(), "amount": p.value, "sender": g.actor, "description": nil},
 				object{"result": g.transferResult(p), "meta": g.resultMeta(p)}
 		})
+		g.inform(receiver, 1) // It does not see the factory.
 		return g.factoryArgument(g.transferSpec(receiver, p.value, p.inputs)), g.completed(p)
 	})
 }
@@ -144,6 +147,7 @@ func (g *Generator) answerOffer() {
 		}
 		return argument, instructionResult("Failed", object{}, g.refund(e), noMeta())
 	})
+	g.inform(e.receiver, 0)
 	if answer != "Withdraw" {
 		g.tx.Events[0].Controllers = []string{e.receiver}
 	}
@@ -194,4 +198,7 @@ func (g *Generator) settleAllocation() {
 		p := g.deliver(e)
 		return argument, object{"senderHoldingCids": ids(p.changeHoldings()), "receiverHoldingCids": []string{p.output.id}, "meta": g.resultMeta(p)}
 	})
+	if outcome != "Withdraw" {
+		g.inform(e.receiver, 0)
+	}
 }
