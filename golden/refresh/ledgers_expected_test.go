@@ -172,7 +172,7 @@ func trafficRow(r *record) row {
 		return nil
 	}
 	return row{
-		"at": r.reserved["_created_effective_at"], "buyer": r.Witnesses[0], "member": get(r.payload, "memberId"),
+		"at": r.reserved["_created_effective_at"], "member": get(r.payload, "memberId"),
 		"synchronizer": get(r.payload, "synchronizerId"), "migration": toInt(get(r.payload, "migrationId")),
 		"bytes": toInt(get(r.payload, "totalPurchased")), "paid": toDecimal(get(r.payload, "amuletSpent")), "usd": toDecimal(get(r.payload, "usdSpent")),
 	}

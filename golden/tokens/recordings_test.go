@@ -74,6 +74,7 @@ func TestNoStatementWithoutExercises(t *testing.T) {
 	for name, transactions := range map[string][]harness.Transaction{
 		"a deposit alone": flat(harness.Recording(t, current))[:5],
 		"another token":   flat(harness.Recording(t, "utility-registry")),
+		"another deposit": flat([]harness.Transaction{under(1, spend("rule"), holds("a", "alice", "1", "null"))}),
 		"from some time":  append(harness.Recording(t, current)[:8], flat(harness.Recording(t, current))[8:]...),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -115,8 +116,8 @@ func TestAnAcceptedGapIsOneMoreOpening(t *testing.T) {
 	transactions := harness.Recording(t, current)
 	for read, want := range map[int][]string{
 		9: {"5|transfer_in|200|0|200", "6|transfer_out|-100|0|100", "7|transfer_out|-10|0|90", "8|mint|6000|0|6090", "9|merge_split|-1000|1000|6090", "21|opening|-2000|1000|5090"},
-		// No instruction has been seen by then, so that index begins after the prune, and history with it.
-		6: {"21|opening|3090|2000|5090"},
+		// No instruction has been seen by then, so that index begins after the prune.
+		6: {"5|transfer_in|200|0|200", "6|transfer_out|-100|0|100", "21|opening|2990|2000|5090"},
 	} {
 		p := stated(t, transactions[:read]...)
 		p.Ingest(transactions[read:]...)
@@ -127,6 +128,42 @@ func TestAnAcceptedGapIsOneMoreOpening(t *testing.T) {
 		p.Expect(statement, append(want, "22|transfer_in|200|0|5290", "25|merge_split|1000|-1000|5290", "29|transfer_in|500|0|5790")...)
 		expectSound(p)
 	}
+}
+
+func TestANameThatComesAfterASafePruneTakesNoHistory(t *testing.T) {
+	t.Parallel()
+	transactions := harness.Recording(t, current)
+	p := stated(t, transactions[:8]...)
+	before := p.Rows(statement)
+	p.Owner.Exec("SELECT prune_archived_to_offset(7)")
+	p.Ingest(transactions[8:10]...)
+	p.Refresh()
+	expect(t, p.Rows(statement)[:len(before)], before...)
+	p.Expect("SELECT ledger_offset, trim_scale(amount) FROM cindex.token_deposits", "5|200")
+}
+
+func TestNoStatementWithoutTheViewsOfOffers(t *testing.T) {
+	t.Parallel()
+	transactions := harness.Recording(t, current)
+	for _, tx := range transactions {
+		for i := range tx.Events {
+			tx.Events[i].Views = slices.DeleteFunc(tx.Events[i].Views, func(v harness.View) bool { return strings.Contains(v.Interface, "TransferInstruction") })
+		}
+	}
+	p := harness.New(t, installed)
+	p.Ingest(transactions...)
+	expectRefusal(t, p, "It must store interface views", "token_history", "token_deposits", "token_pending")
+}
+
+func TestWhatNoExerciseExplainsHaltsNothing(t *testing.T) {
+	t.Parallel()
+	p := stated(t, without(harness.Recording(t, older)[:8], func(e harness.Event) bool { return e.Choice == "AmuletRules_DevNet_Tap" })...)
+	p.Expect("SELECT kind FROM cindex.token_history WHERE ledger_offset = 8", "create")
+
+	p = stated(t, harness.Recording(t, current)...)
+	p.Owner.Exec("SELECT redact_exercise(exercise_event_id, 'r') FROM exercises() WHERE exercised_at_offset = 8")
+	p.Refresh()
+	expectSound(p)
 }
 
 func TestASeededLedgerOpensWithOneRow(t *testing.T) {

@@ -46,7 +46,7 @@ func logged(inputs, outputs string, legs ...string) harness.Event {
 	ins, _ := json.Marshal(strings.Fields(inputs))
 	outs, _ := json.Marshal(strings.Fields(outputs))
 	return harness.Exercise("bank:Main:Rules", "EventLog_HoldingsChange", "rules", fmt.Sprintf(`{"admin": "bank", "account": {"owner": "alice", "id": "main"},
-		"inputHoldingCids": %s, "outputHoldingCids": %s, "transferLegSides": [%s]}`, ins, outs, strings.Join(legs, ",")), `{}`).Through(eventLog)
+		"inputHoldingCids": %s, "outputHoldingCids": %s, "transferLegSides": [%s]}`, ins, outs, strings.Join(legs, ",")), `{}`).Through(eventLog).ControlledBy("bank")
 }
 
 // under makes a transaction of one exercise and its descendants.
@@ -61,7 +61,7 @@ func TestATokenWithOnlyVersion2(t *testing.T) {
 	offered := func(id, original string) harness.Event {
 		return harness.Create(offer, id, `{}`).WithView(instructionV2, `{"originalInstructionCid": `+original+`, "transfer": {"sender": {"owner": "bob"}, "receiver": {"owner": "alice"},
 			"amount": "7", "instrumentId": {"admin": "bank", "id": "EUR"}, "executeBefore": "2027-01-01T00:00:00Z", "meta": {"values": {"`+prefix+`reason": "offered"}}}}`).
-			SignedBy("bob").ObservedBy("alice").WitnessedBy("alice")
+			SignedBy("bank", "bob").ObservedBy("alice").WitnessedBy("alice")
 	}
 	forged := `{"extraArgs": {"meta": {"values": {"` + prefix + `reason": "forged", "` + prefix + `burned": "much", "` + prefix + `sender": "carol"}}}}`
 	p := stated(t,

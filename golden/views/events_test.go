@@ -81,8 +81,7 @@ func TestTheLogIsBounded(t *testing.T) {
 	for offset := range int64(5) {
 		commit(p, 10+offset, fill("bob", 1, "1"))
 	}
-	for p.Value("SELECT cindex_internal.trim_logs(1)") == "t" {
-	}
+	p.Await("SELECT cindex_internal.trim_logs(1)", "f")
 	fresh := newMirror()
 	expect(t, fresh.follow(t, server, "index=filled"), "upserted {'taker':'alice','order_ref':1,'total':'3'}", "upserted {'taker':'alice','order_ref':2,'total':'4'}",
 		"upserted {'taker':'bob','order_ref':1,'total':'12'}", "upserted {'taker':'bob','order_ref':1,'total':'13'}")
@@ -114,7 +113,10 @@ func TestALiveStreamTellsOfABalance(t *testing.T) {
 		must(t, err)
 		p.Ingest(harness.Tx(int64(3+i), fill("alice", 1, "1"), fill("bob", 1, "1")))
 		lines := bufio.NewScanner(response.Body)
-		for lines.Scan() && !strings.Contains(lines.Text(), `"kind"`) {
+		for lines.Scan() {
+			if strings.Contains(lines.Text(), `"kind"`) {
+				break
+			}
 		}
 		mentions(t, lines.Text(), `"kind":"upserted"`, `"parties":["bob"]`, fmt.Sprintf(`"%d"}`, 9+i))
 		must(t, response.Body.Close())

@@ -229,8 +229,7 @@ func (h *history) change() {
 func (h *history) trim() {
 	h.settle()
 	h.note("trim the logs")
-	for h.p.Value("SELECT cindex_internal.trim_logs(0)") == "t" {
-	}
+	h.p.Await("SELECT cindex_internal.trim_logs(0)", "f")
 	for _, c := range h.callers {
 		c.mirrors[pick(h, subjects[:6]).name] = newMirror()
 	}

@@ -124,6 +124,7 @@ func (g *Generator) logChanges(changes ...change) {
 			"transferLegSides": append([]object{}, c.legs...), "observers": []string{c.owner},
 			"extraArgs": object{"context": noMeta(), "meta": noMeta()},
 		})
+		g.tx.Events[len(g.tx.Events)-1].Controllers = []string{dso}
 	}
 	g.leaf(log, archive, object{})
 }

@@ -151,7 +151,7 @@ func (r *reading) sweepLog(ctx context.Context, l *track, at place) (items []ite
 		at.Sweep.At.Offset = e.Number
 		id, had := l.entryID(e), e.isFor(from.Parties)
 		reached := to.Kinds != 1<<rewoundStage && (e.isFor(to.Parties) || to == l.reach && e.isIn(l.scope))
-		switch gained := reached && to.has(e.stage()) && !(had && from.has(e.stage())); {
+		switch gained := reached && to.has(e.stage()) && (!had || !from.has(e.stage())); {
 		// One that has never lost a row has no use for an old deletion.
 		case gained && at.First <= e.Number && e.Number <= at.Corrected && (e.Deleted && at.Sweep.Dropped != "" || !e.Deleted && e.Document != nil):
 			if at.Sweep.Dropped != "" {

@@ -12,11 +12,6 @@ import (
 // document is a row as the reader spells it, by column.
 type document map[string]json.RawMessage
 
-func (d document) text(column string) (text string) {
-	_ = json.Unmarshal(d[column], &text) // Null leaves it empty.
-	return text
-}
-
 // operand gives the value of a column as a test takes it.
 func (d document) operand(column string) (value any) {
 	decoder := json.NewDecoder(bytes.NewReader(d[column]))

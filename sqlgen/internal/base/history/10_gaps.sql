@@ -24,6 +24,10 @@ BEGIN
     PERFORM cindex_internal.note_loss(source_name, lost);
     PERFORM cindex_internal.uncover(g.id, -1);
     PERFORM cindex_internal.cover(g.id, cindex_internal.offsets(NULL, lost), CASE WHEN w.first_ix = 0 AND w.from_offset = lost THEN 'seeded' ELSE 'missing' END);
+    -- Pruning has taken nothing of a name that the source did not know.
+    PERFORM cindex_internal.cover(g.id, x.nameless * cindex_internal.offsets(NULL, lost), 'carried', ARRAY[]::text[])
+    FROM cindex_internal.generations AS x, cindex_internal.definition_of(x) AS d
+    WHERE x.index_name = g.index_name AND x.nameless IS NOT NULL AND d.source = source_name AND d.names @> (cindex_internal.definition_of(g)).names;
     RETURN false;
   END IF;
   IF g."offset" IS NULL AND g.phase = 'building' AND EXISTS (

@@ -102,6 +102,8 @@ BEGIN
   UPDATE cindex_internal.holds SET through = point
   WHERE through > point AND index_name IN (SELECT x.index_name FROM cindex_internal.generations_of(source_name) AS x);
   PERFORM cindex_internal.note_reset(source_name, point, into_pruned);
+  UPDATE cindex_internal.generations SET nameless = nameless * cindex_internal.offsets(NULL, point)
+  WHERE nameless IS NOT NULL AND id IN (SELECT x.id FROM cindex_internal.generations_of(source_name) AS x);
   FOR g IN SELECT * FROM cindex_internal.generations_of(source_name) WHERE phase <> 'retired' ORDER BY id LOOP
     IF g.state = 'removed' THEN
       UPDATE cindex_internal.generations SET rewind_to = least(rewind_to, point) WHERE id = g.id;

@@ -37,7 +37,7 @@ END $$;
 -- Forgets what held only for the reading that the source has replaced.
 CREATE OR REPLACE FUNCTION cindex_internal.forget_reading(source_name text) RETURNS void
 LANGUAGE sql AS $$
-  UPDATE cindex_internal.generations SET known_names = DEFAULT WHERE id IN (SELECT id FROM cindex_internal.generations_of(source_name));
+  UPDATE cindex_internal.generations SET known_names = DEFAULT, nameless = NULL WHERE id IN (SELECT id FROM cindex_internal.generations_of(source_name));
   UPDATE cindex_internal.sources SET traceless_through = NULL WHERE name = source_name;
   SELECT cindex_internal.review_redactions(source_name)
 $$;

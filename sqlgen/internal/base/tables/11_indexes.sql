@@ -78,6 +78,8 @@ CREATE TABLE IF NOT EXISTS cindex_internal.generations (
   sampled_rows     bigint NOT NULL DEFAULT 0,
   -- Those of its definition's names that the source was found to know.
   known_names      text[] NOT NULL DEFAULT ARRAY[]::text[],
+  -- The offsets at which the source was found to know none of them, and so to have no record of them.
+  nameless         int8range,
   -- What the keys of its windows' advisory locks are made from.
   lock_seed        uuid NOT NULL DEFAULT gen_random_uuid(),
   window_size      integer NOT NULL DEFAULT 1000,

@@ -56,7 +56,7 @@ BEGIN
     ADD uniform text[] NOT NULL DEFAULT ARRAY[]::text[],
     ADD sampled_rows bigint NOT NULL DEFAULT 0,
     ADD objects jsonb, ADD public boolean, ADD stage text CHECK (stage IN ('bound', 'listening', 'filling', 'filled')), ADD groups bigint, ADD large_group jsonb,
-    ADD lacking int8range[];
+    ADD lacking int8range[], ADD nameless int8range;
   ALTER TABLE cindex_internal.generations
     ADD CHECK (state IN ('backfilling', 'live', 'waiting', 'halted', 'failed', 'needs_runtime', 'needs_parameters', 'gap', 'removed')),
     ADD CHECK (reason ? 'code'), ADD CHECK (blocked ? 'code'), ADD CHECK (choice IN ('carry-rows', 'discard-rows'));

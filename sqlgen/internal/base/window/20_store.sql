@@ -135,6 +135,7 @@ LANGUAGE plpgsql AS $$
 DECLARE
   known text[] := d.names;
   unknown jsonb;
+  latest bigint;
   stop_offset bigint := w.to_offset + 1;
   added bigint := 0;
   matched timestamptz;
@@ -151,10 +152,13 @@ BEGIN
     -- The names are kept, so one that the store has not met has had no record.
     known := cindex_internal.known_names(cindex_internal.records_of(d), d.names);
   ELSIF NOT d.names <@ g.known_names THEN
+    latest := latest_offset();
     known := g.known_names
       || cindex_internal.known_names(cindex_internal.records_of(d), ARRAY(SELECT name FROM unnest(d.names) AS name WHERE name <> ALL (g.known_names)));
     SELECT jsonb_build_object('names', jsonb_agg(name)) INTO unknown FROM unnest(d.names) AS name WHERE name <> ALL (known) HAVING count(*) > 0;
     IF cardinality(known) = 0 THEN
+      UPDATE cindex_internal.generations SET nameless = cindex_internal.offsets(CASE WHEN NOT isempty(nameless) THEN lower(nameless) - 1 ELSE lost END, latest)
+      WHERE id = g.id AND ahead_of IS NULL;
       PERFORM cindex_internal.move(g.id, 'waiting', cindex_internal.reason('names_unknown', unknown));
       RETURN;
     END IF;
