@@ -7,7 +7,7 @@ endif
 WITH_POSTGRES = CINDEX_PG_BIN="$$(.ci/postgres)" && export CINDEX_PG_BIN &&
 
 PACKAGES ?= ./...
-VERSIONS ?= 14 15 18
+VERSIONS ?= 14 15 16 17 18
 RELEASE ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64

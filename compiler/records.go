@@ -36,11 +36,19 @@ func Records(source grammar.Source, fields []grammar.Field, where *grammar.Expre
 	return query
 }
 
+// Function names the PQS function that lists what the records are about.
+func (q RecordQuery) Function() string {
+	if q.source == grammar.SourceArchives {
+		return read.Created.Function()
+	}
+	return read.Events(q.source)[0].Function()
+}
+
 // SQL returns the query for known, which are those of Names that PQS knows: it
 // raises on any other. The query gives one column of JSON text, in position
 // order, between the inclusive offsets $1 and $2. It needs PQS's schema on the
-// search path, TimeZone UTC and bytea_output hex.
-func (q RecordQuery) SQL(known []string) string {
+// search path, TimeZone UTC and bytea_output hex. Stays is for a PQS that has those.
+func (q RecordQuery) SQL(known []string, stays bool) string {
 	reach := read.Reach{Names: known, Nothing: q.nothing || (q.Names != nil && len(known) == 0)}
-	return sqlgen.Print(read.Whole(q.source, q.fields, q.where, reach))
+	return sqlgen.Print(read.Whole(q.source, q.fields, q.where, reach, stays))
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/catalog/operate"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/outbound"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/participant"
+	"github.com/cindex-project/cindex/runtime/internal/ingest/pqs"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/scan"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/synthetic"
@@ -40,6 +41,7 @@ type (
 // The resolutions, and the states of a parameter that a command acts on.
 const (
 	AcceptGap        = operate.AcceptGap
+	AcceptSchema     = operate.AcceptSchema
 	CarryRows        = operate.CarryRows
 	DiscardRows      = operate.DiscardRows
 	ParameterDiffers = operate.ParameterDiffers
@@ -91,6 +93,8 @@ type (
 	OAuth2Options = participant.OAuth2
 	// Package is a Daml package's name and version.
 	Package = participant.Package
+	// CopyOptions says which PQS to copy.
+	CopyOptions = pqs.Options
 	// ScanOptions says which Scan to read.
 	ScanOptions = scan.Options
 	// TLS names the PEM files of a client.
@@ -143,6 +147,7 @@ type (
 var (
 	OpenStore        = store.Open
 	IngestLedger     = participant.Ingest
+	IngestPQS        = pqs.Ingest
 	IngestSynthetic  = synthetic.Ingest
 	NewDocumenter    = explore.NewDocumenter
 	EventKinds       = feed.Kinds

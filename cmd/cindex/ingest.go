@@ -16,7 +16,7 @@ func ingestCommand() *cli.Command {
 		Description: describe("Creates a local store in a database that has none, and appends to it after that.\n"+
 			"It refuses to write to a real PQS.",
 			"cindex ingest file ledger.jsonl", "cindex ingest synthetic --transactions 10000"),
-		Subcommands: []*cli.Command{ingestFileCommand(), ingestSyntheticCommand(), ingestLedgerCommand(), ingestScanCommand()},
+		Subcommands: []*cli.Command{ingestFileCommand(), ingestSyntheticCommand(), ingestLedgerCommand(), ingestPQSCommand(), ingestScanCommand()},
 	}
 }
 

@@ -19,6 +19,7 @@ func resumeCommand() *cli.Command {
 			"cindex resume holdings --accept-gap", "cindex resume transfers --carry-rows"),
 		Flags: []cli.Flag{
 			switchFlag(string(runtime.AcceptGap), "go on without the history that PQS no longer has"),
+			switchFlag(string(runtime.AcceptSchema), "read a PQS that is newer than this cindex knows"),
 			switchFlag(string(runtime.CarryRows), "copy pruned rows into the new version, with null in new and redefined columns"),
 			switchFlag(string(runtime.DiscardRows), "let the new version serve without the pruned rows"),
 			switchFlag("restored", "tell readers of events that PostgreSQL's files were restored before it last started"),
@@ -29,7 +30,7 @@ func resumeCommand() *cli.Command {
 
 func runResume(ctx context.Context, in *invocation) error {
 	var chosen []runtime.Resolution
-	for _, resolution := range []runtime.Resolution{runtime.AcceptGap, runtime.CarryRows, runtime.DiscardRows} {
+	for _, resolution := range []runtime.Resolution{runtime.AcceptGap, runtime.AcceptSchema, runtime.CarryRows, runtime.DiscardRows} {
 		if in.line.Bool(string(resolution)) {
 			chosen = append(chosen, resolution)
 		}
@@ -38,7 +39,7 @@ func runResume(ctx context.Context, in *invocation) error {
 	case restored && len(chosen) == 0 && !in.line.Args().Present():
 		return in.withDatabase(ctx, func(database *runtime.Database) error { return database.DeclareRestore(ctx) })
 	case restored || len(chosen) != 1:
-		return cmdline.Misuse(in.line, "pass exactly one of --accept-gap, --carry-rows and --discard-rows, or --restored alone")
+		return cmdline.Misuse(in.line, "pass exactly one of --accept-gap, --accept-schema, --carry-rows and --discard-rows, or --restored alone")
 	}
 	return in.withDatabase(ctx, func(database *runtime.Database) error {
 		if err := database.Resume(ctx, in.line.Args().Slice(), chosen[0]); err != nil {

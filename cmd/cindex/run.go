@@ -136,7 +136,7 @@ func (in *invocation) recordQuery(source grammar.Source, fields []grammar.Field,
 	for _, warning := range query.Warnings {
 		in.notify(slog.LevelWarn, warning.String())
 	}
-	return runtime.RecordQuery{Names: query.Names, SQL: query.SQL}
+	return runtime.RecordQuery{Function: query.Function(), Names: query.Names, SQL: query.SQL}
 }
 
 // piped adapts a command that ends quietly when its reader has had enough, as `head` does.

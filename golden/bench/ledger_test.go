@@ -34,13 +34,25 @@ var ledgers = map[int]harness.Option{}
 // ledger starts a project from a synthetic ledger, which is loaded once for each size.
 func ledger(t *testing.T, size int) harness.Option {
 	if ledgers[size] == nil {
-		ledgers[size] = harness.Kept(fmt.Sprint("ledger_", size), func(p *harness.Project) {
+		ledgers[size] = harness.Kept(fmt.Sprint("validator_", size), func(p *harness.Project) {
 			took := timed(func() { write(t, p, runtime.SyntheticOptions{Records: size}) })
+			registerPackages(p)
 			p.Admin.Exec("VACUUM (FREEZE, ANALYZE)")
 			t.Logf("loaded %d records in %s", size, took.Round(time.Second))
 		})
 	}
 	return ledgers[size]
+}
+
+// registerPackages gives the store as many names as a validator's PQS has, each with its own partition.
+func registerPackages(p *harness.Project) {
+	const templates, choices = 200, 500
+	for n := range templates {
+		p.Owner.Exec("SELECT __register_type($1, 'template') WHERE (SELECT count(*) FROM __contract_tpe) < $2", fmt.Sprint("unused:Main:Template", n), templates)
+	}
+	for n := range choices {
+		p.Owner.Exec("SELECT __register_choice($1, $2, false) WHERE (SELECT count(*) FROM __exercise_tpe) < $3", fmt.Sprint("unused:Main:Template", n%100), fmt.Sprint("Choice", n), choices)
+	}
 }
 
 func write(t *testing.T, p *harness.Project, options runtime.SyntheticOptions) runtime.IngestResult {

@@ -54,6 +54,7 @@ var sections = []section{
 	{"writer", writerSlowdown},
 	{"ingest-scan", ingestScan},
 	{"ingest-ledger", ingestLedger},
+	{"ingest-pqs", ingestPQS},
 }
 
 // settings are all that differs from PostgreSQL's defaults, which include fsync,

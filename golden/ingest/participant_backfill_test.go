@@ -37,7 +37,7 @@ func TestWitnessedContractIsAssignedAfterItWasIndexed(t *testing.T) {
 	p.Expect("SELECT id FROM cindex.notes")
 
 	s.Change(func() {
-		s.Updates = append(s.Updates, move(2, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(2, create("c"))}))
+		s.Updates = append(s.Updates, assigned(2, create("c")))
 	})
 	succeeds(t, p)
 	p.Refresh()
@@ -48,7 +48,7 @@ func TestWitnessedContractIsAssignedAfterItWasIndexed(t *testing.T) {
 	succeeds(t, p)
 	p.Refresh()
 	p.Expect("SELECT id FROM cindex.notes")
-	p.Owner.Expect("SELECT count(*) FROM exercises()", "1")
+	p.Expect("SELECT id, _archived_at_offset FROM cindex.lives", "c|3")
 	p.Run("verify")
 }
 
@@ -130,9 +130,11 @@ func TestLateAssignmentRevivesNothing(t *testing.T) {
 	succeeds(t, p)
 	s.Change(func() {
 		s.Updates = append(s.Updates, tx(3, archive("w"), archive("a")),
-			move(4, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(4, create("w"))}),
-			move(5, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(5, create("a").WithView(titled, "{}"))}))
+			assigned(4, create("w")),
+			assigned(5, create("a").WithView(titled, "{}")))
 	})
 	succeeds(t, p)
-	p.Owner.Expect("SELECT contract_id, created_at_offset, archived_at_offset FROM creates() ORDER BY 1", "a|2|3", "w|1|3")
+	p.Install(ids("lives", "lifecycle", note))
+	p.Refresh()
+	p.Expect("SELECT id, _created_at_offset, _archived_at_offset FROM cindex.lives ORDER BY 1", "a|2|3", "w|1|3")
 }

@@ -73,16 +73,6 @@ func TestFollowingOutlastsALostDatabaseConnection(t *testing.T) {
 	}
 }
 
-func move(offset int64, kind string, event canton.Object) canton.Element {
-	event["source"], event["target"], event["reassignmentId"], event["reassignmentCounter"], event["submitter"] = "a", "b", "r", 1, "alice"
-	if kind == "JsUnassignedEvent" {
-		event = canton.Object{"value": event}
-	}
-	return canton.Update("Reassignment", offset, canton.Object{
-		"updateId": fmt.Sprint(offset), "recordTime": "2026-01-01T00:00:00Z", "synchronizerId": "b", "events": []canton.Object{{kind: event}},
-	})
-}
-
 func witnessed(offset int64, id string) canton.Element {
 	element := tx(offset, create(id))
 	element.JSON = []byte(strings.Replace(string(element.JSON), `"acsDelta":true`, `"acsDelta":false`, 1))
@@ -94,10 +84,10 @@ func TestReassignmentsViewsAndCheckpoints(t *testing.T) {
 	s := &canton.Server{Release: "3.5", Interfaces: []string{titled}, Updates: []canton.Element{
 		tx(1, create("moved").WithView(titled, `{"title": "t"}`), create("viewless").WithView(titled, "null")),
 		canton.Update("OffsetCheckpoint", 1, canton.Object{}),
-		move(2, "JsUnassignedEvent", canton.Event(2, create("moved"))),
-		move(3, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(3, create("moved"))}),
-		move(4, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(4, create("arrived"))}),
-		witnessed(6, "outside"), move(7, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(7, create("outside"))}),
+		tx(2, harness.Unassign(note, "moved", "sync", 1)),
+		assigned(3, create("moved").WithView(titled, `{"title": "t"}`)),
+		assigned(4, create("arrived")),
+		witnessed(6, "outside"), assigned(7, create("outside")),
 		canton.Update("OffsetCheckpoint", 50, canton.Object{}),
 	}}
 	p := harness.New(t)
@@ -106,7 +96,7 @@ func TestReassignmentsViewsAndCheckpoints(t *testing.T) {
 		t.Error(outcome)
 	}
 	p.Owner.Expect(active, "arrived", "moved", "outside", "viewless")
-	p.Owner.Expect("SELECT created_at_offset, divulged_only::int FROM creates() WHERE contract_id = 'outside'", "7|0")
+	p.Owner.Expect("SELECT activated_at_offset, divulged_only::int FROM active() WHERE contract_id = 'outside'", "7|0")
 	p.Owner.Expect("SELECT contract_id FROM active('"+titled+"')", "moved")
 
 	// The checkpoint, and not the last transaction, decides whether pruning has overtaken the store.

@@ -13,7 +13,7 @@ const (
 )
 
 func assigned(offset int64, event harness.Event) canton.Element {
-	return move(offset, "JsAssignmentEvent", canton.Object{"createdEvent": canton.Event(offset, event)})
+	return tx(offset, event.AssignedTo("B", 1))
 }
 
 // ingestAndLook adds updates, and checks which indexes the next look at the store takes out of service.
@@ -40,14 +40,13 @@ func TestActivatedContractRebuildsItsIndexes(t *testing.T) {
 
 	ingestAndLook(t, p, s, []canton.Element{assigned(3, create("a")), assigned(4, create("new"))})
 	p.Expect("SELECT n FROM cindex.total", "2")
-	ingestAndLook(t, p, s, []canton.Element{assigned(5, create("w"))}, "lives", "made")
+	s.Change(func() { s.Updates = append(s.Updates, assigned(5, create("w"))) })
+	succeeds(t, p)
+	p.Refresh()
+	p.Expect(rebuilt, "lives", "made")
 	p.Expect("SELECT n FROM cindex.total", "3")
 	p.Expect("SELECT id, _offset FROM cindex.made ORDER BY 1", "a|2", "new|4", "w|5")
-
-	const revisions = "SELECT count(*) FROM " + harness.Schema + ".__cindex_revisions"
-	p.Expect(revisions, "1")
-	p.Owner.Exec("REVOKE SELECT ON __transactions FROM " + harness.Role)
-	p.Expect(revisions, "0")
+	p.Run("verify")
 }
 
 func TestLateViewRebuildsTheIndexesThatReadBoth(t *testing.T) {
@@ -89,4 +88,9 @@ func TestContractThatArrivesAfterAnExerciseRebuildsItsIndex(t *testing.T) {
 	s.Change(func() { s.Active = []canton.Object{canton.Active(1, create("a")), canton.Active(1, create("far"))} })
 	ingestAndLook(t, p, s, []canton.Element{tx(9, create("b"))}, "reads")
 	p.Expect(signers, "a|1", "far|1")
+
+	const revisions = "SELECT count(*) FROM " + harness.Schema + ".__cindex_revisions"
+	p.Expect(revisions, "1")
+	p.Owner.Exec("REVOKE SELECT ON __transactions FROM " + harness.Role)
+	p.Expect(revisions, "0")
 }

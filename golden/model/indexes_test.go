@@ -212,6 +212,7 @@ func (h *history) changeFilter() {
 	for name, text := range stages.([]map[string]string)[h.changes] {
 		h.p.WriteFile(filepath.Join("migrations", name), text)
 	}
+	h.sync()
 	h.p.Migrate()
 	changes[h.changes](&x.version)
 	x.building, x.changed = true, true

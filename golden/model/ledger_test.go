@@ -116,7 +116,14 @@ func (h *history) invent() transaction {
 	tx := transaction{ends: map[string]int{}}
 	live := slices.DeleteFunc(h.ledger.records(), func(r record) bool { return !r.live() || h.pqs.gone[r.key] })
 	var events []harness.Event
-	for range 1 + h.rand.IntN(4) {
+	count := 1 + h.rand.IntN(4)
+	if h.stays && h.oneIn(5) {
+		// A contract that no index reads passes through. TestReassignments plays those that they do read.
+		h.serial++
+		id := fmt.Sprint("guest", h.serial)
+		count, events = 0, []harness.Event{harness.Create("app:Main:Guest", id, "{}").AssignedTo("B", 1), harness.Unassign("app:Main:Guest", id, "B", 2)}
+	}
+	for range count {
 		h.serial++
 		r := record{owner: pick(h, []string{"alice", "bob", "carol"}), amount: strconv.Itoa(h.serial), began: position{offset, len(events)}}
 		if h.oneIn(8) {

@@ -31,7 +31,11 @@ func TestMain(m *testing.M) { harness.Main(m) }
 // A history is one run: a database, and the model of it.
 type history struct {
 	t *testing.T
-	p *harness.Project
+	// source has PQS. It is p, unless p's store is a copy, which sync brings up to date.
+	p, source *harness.Project
+	sync      func()
+	// stays has PQS upgrade itself, at some point, to the schema with several synchronizers.
+	stays bool
 	// strict reads only what is served as current.
 	strict func() *harness.Session
 	rand   *rand.Rand
@@ -59,8 +63,9 @@ func TestHistories(t *testing.T) {
 	})
 	eachSeed(t, func(h *history) {
 		h.pqs, h.indexes = newPQS(h.number%3 == 0), newIndexes()
-		h.p = harness.New(h.t, installed[h.pqs.dialect34])
-		h.note("PQS 3.4: %t", h.pqs.dialect34)
+		h.stays = h.number%3 == 2
+		h.open(installed[h.pqs.dialect34], h.number%4 < 2)
+		h.note("PQS 3.4: %t, with stays: %t", h.pqs.dialect34, h.stays)
 		if h.number%5 == 0 {
 			h.p.Admin.Exec(fmt.Sprintf("ALTER ROLE %s IN DATABASE %s SET session_replication_role = replica", harness.Role, h.p.Admin.Value("SELECT current_database()")))
 		}
@@ -69,7 +74,9 @@ func TestHistories(t *testing.T) {
 		h.subscribe("ious", "payments", "assets", "holdings")
 		for range stepsInHistory {
 			h.step()
-			h.stirReaders()
+			if h.stirReaders(); h.readers.rand.IntN(2) == 0 {
+				h.sync()
+			}
 		}
 		h.settle()
 		h.checkClient(h.views())
@@ -82,14 +89,19 @@ func TestHistories(t *testing.T) {
 	})
 }
 
+func newHistory(t *testing.T, seed int) *history {
+	h := &history{t: t, number: seed, sync: func() {}, rand: rand.New(rand.NewPCG(uint64(seed), 0))}
+	h.strict = sync.OnceValue(func() *harness.Session { return h.p.Strict() })
+	return h
+}
+
 func eachSeed(t *testing.T, play func(*history)) {
 	t.Parallel()
 	test := t.Name()
 	for seed := *firstSeed; seed < *firstSeed+*histories; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			h := &history{t: t, number: seed, rand: rand.New(rand.NewPCG(uint64(seed), 0))}
-			h.strict = sync.OnceValue(func() *harness.Session { return h.p.Strict() })
+			h := newHistory(t, seed)
 			defer func() {
 				if t.Failed() {
 					t.Logf("to repeat: go test ./golden/model -run '^%s$' -seed %d -histories 1\n%s", test, seed, strings.Join(h.log, "\n"))
@@ -97,6 +109,17 @@ func eachSeed(t *testing.T, play func(*history)) {
 			}()
 			play(h)
 		})
+	}
+}
+
+// open makes the databases. With copied, the indexes read a copy of PQS.
+func (h *history) open(prepared harness.Option, copied bool) {
+	h.p = harness.New(h.t, prepared)
+	if h.source = h.p; copied {
+		h.note("through ingest pqs")
+		h.source = harness.New(h.t, prepared)
+		sync := h.p.CopyFrom(h.source.URL)
+		h.sync = func() { sync() }
 	}
 }
 

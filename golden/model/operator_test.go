@@ -113,8 +113,14 @@ func (h *history) unblock(x *index, message string) {
 // erase redacts a record through cindex.
 func (h *history) erase(key string) {
 	h.note("cindex redact %s", key)
+	h.sync()
 	_, err := h.p.Database().Redact(h.t.Context(), key[strings.Index(key, "@")+1:])
+	delete(h.pqs.unswept, key)
+	// A copy has only the choices that its indexes read.
+	if contract, place, isExercise := strings.Cut(key, "@"); isExercise && h.source != h.p &&
+		h.p.Owner.Rows("SELECT count(*) FROM exercises() WHERE contract_id = $1 AND exercised_at_offset || ':' || (exercise_event_id).node_id = $2", contract, place)[0] == "0" && err != nil {
+		return
+	}
 	h.must(err)
 	h.pqs.erased[key] = true
-	delete(h.pqs.unswept, key)
 }

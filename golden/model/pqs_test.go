@@ -60,7 +60,7 @@ func (h *history) deliver(transactions ledger) {
 		lines, h.pqs.offsets = append(lines, tx.Transaction), append(h.pqs.offsets, tx.Offset)
 	}
 	if len(lines) > 0 {
-		h.p.Ingest(lines...)
+		h.source.Ingest(lines...)
 	}
 }
 
@@ -92,7 +92,7 @@ func (h *history) seed(offset int64) {
 	h.note("seed at %d", offset)
 	seed := harness.Tx(offset)
 	seed.Events = events
-	h.p.Seed(seed)
+	h.source.Seed(seed)
 	h.pqs.offsets, h.pqs.seeded = []int64{offset}, true
 	h.lose(offset, offset, true)
 	_, after := h.ledger.split(offset)
@@ -162,7 +162,7 @@ func (h *history) prune() {
 		function, mark = "prune_to_offset", next
 	}
 	h.note("%s(%d)", function, offset)
-	h.p.Owner.Exec(fmt.Sprintf("SELECT %s(%d)", function, offset))
+	h.source.Owner.Exec(fmt.Sprintf("SELECT %s(%d)", function, offset))
 	h.pqs.offsets = slices.DeleteFunc(slices.Clone(h.pqs.offsets), func(held int64) bool {
 		return held <= offset && (squash || !h.survives(held, offset))
 	})
@@ -245,7 +245,7 @@ func (h *history) reset() {
 	}
 	offset := max(pick(h, choices), pick(h, choices))
 	h.note("reset_to_offset(%d)", offset)
-	h.p.Owner.Exec(fmt.Sprintf("SELECT reset_to_offset(%d)", offset))
+	h.source.Owner.Exec(fmt.Sprintf("SELECT reset_to_offset(%d)", offset))
 	// A mark that has just moved to the reset's own offset is also what a reset into pruned history leaves.
 	h.pqs.doubtful = h.pqs.doubtful || offset < h.pqs.lost || offset == h.pqs.lost && offset != h.pqs.seenLost || h.pqs.unmarked && offset < h.pqs.everLost
 	h.pqs.intoPruned = h.pqs.intoPruned || offset < h.pqs.lost
@@ -301,7 +301,7 @@ func (s *pqs) restore(key string) {
 func (h *history) reread() {
 	h.settle()
 	h.note("drop PQS")
-	recreate(h.p, h.pqs.dialect34)
+	recreate(h.source, h.pqs.dialect34)
 	h.pqs.offsets, h.pqs.lost, h.pqs.seeded, h.pqs.unmarked = nil, 0, false, false
 	for _, r := range h.ledger.records() {
 		h.pqs.restore(r.key)
@@ -345,9 +345,9 @@ func (h *history) redact() {
 	r := pick(h, choices)
 	h.note("PQS redacts %s", r.key)
 	if r.choice == "" {
-		h.p.Owner.Exec("SELECT redact_contract($1, 'request')", r.key)
+		h.source.Owner.Exec("SELECT redact_contract($1, 'request')", r.key)
 	} else {
-		h.p.Owner.Exec(fmt.Sprintf("SELECT redact_exercise((%d, %d)::event_id, 'request')", r.began.offset, r.began.node))
+		h.source.Owner.Exec(fmt.Sprintf("SELECT redact_exercise((%d, %d)::event_id, 'request')", r.began.offset, r.began.node))
 	}
 	h.pqs.redacted[r.key], h.pqs.unswept[r.key] = true, true
 }

@@ -21,7 +21,7 @@ func (h *history) must(err error) {
 
 // refresh runs one whole refresh, by either route, and returns the status after it.
 func (h *history) refresh() map[string]runtime.IndexStatus {
-	if h.oneIn(4) {
+	if h.sync(); h.oneIn(4) {
 		h.note("CALL cindex.refresh()")
 		h.p.Exec("CALL cindex.refresh()")
 		return h.statuses()
@@ -151,6 +151,7 @@ func (h *history) interrupt() {
 	const backends = "FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'doomed'"
 	terminate, delay := h.oneIn(2), time.Duration(h.rand.IntN(150))*time.Millisecond
 	h.blurMark()
+	h.sync()
 	h.note("refresh, killed after %s (terminate: %t)", delay, terminate)
 	separator := "?"
 	if strings.Contains(h.p.URL, "?") {

@@ -83,6 +83,7 @@ type retained struct {
 func TestHistoriesWithRetention(t *testing.T) {
 	eachSeed(t, func(h *history) {
 		h.p, h.pqs = harness.New(h.t, retainedInstalled), newPQS(false)
+		h.source = h.p
 		k := &retained{history: h, versions: retainedVersions(0)}
 		k.deliver(k.extend(8))
 		// A webhook holds retention back, so half of the histories do without.

@@ -60,6 +60,7 @@ type subscribed struct {
 func TestHistoriesWithSubscribers(t *testing.T) {
 	eachSeed(t, func(h *history) {
 		h.p, h.pqs = harness.New(h.t), newPQS(false)
+		h.source = h.p
 		register(h.p)
 		h.p.Params["SKIPPED"] = "carol"
 		s := &subscribed{history: h}

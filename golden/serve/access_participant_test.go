@@ -15,6 +15,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/BurntSushi/toml"
+	"github.com/golang-jwt/jwt/v5"
+
 	"github.com/cindex-project/cindex/golden/internal/harness"
 	"github.com/cindex-project/cindex/runtime"
 )
@@ -45,6 +48,7 @@ func TestParticipantRights(t *testing.T) {
 		"auth0|a#b@c": right("CanReadAs", "bob") + "," + right("CanActAs", "carol"),
 		"admin":       right("CanExecuteAs", "alice") + `,{"kind": {"ParticipantAdmin": {"value": {}}}}`,
 		"all":         `{"kind": {"CanReadAsAnyParty": {"value": {}}}}`,
+		"any":         `{"kind": {"CanActAsAnyParty": {"value": {}}}}`,
 		"garbled":     "{",
 	}
 	var lookups atomic.Int64
@@ -76,8 +80,28 @@ func TestParticipantRights(t *testing.T) {
 	}
 	expectSeen(t, server.WithToken(p.Token("admin")), "")
 	expectSeen(t, server.WithToken(p.Token("all")), "a b c")
+	expectSeen(t, server.WithToken(p.Token("any")), "a b c")
 	expect(t, server.WithToken(p.Token("stranger", "alice")).Get("/query/notes"), 403, "no_rights")
 	expect(t, server.WithToken(p.Token("garbled", "alice")).Get("/query/notes"), 503, "auth_unavailable")
 	uncertified := serve(runtime.ParticipantOptions{URL: participant.URL, TLS: runtime.TLS{CAFile: cert}})
 	expect(t, uncertified.WithToken(p.Token("all")).Get("/query/notes"), 503, "auth_unavailable")
+}
+
+// The tokens of cn-quickstart's shared secret have only sub and aud.
+func TestTokensWithNoExpiry(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, sharedNotes)
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{"sub": "ledger-api-user", "aud": "https://canton.network.global", "readAs": "bob"}).SignedString([]byte(harness.Secret))
+	must(t, err)
+	expect(t, p.ServeAuth().WithToken(token).Get("/query/notes"), 401, "invalid_token")
+
+	var shipped struct {
+		Auth struct {
+			Endless bool `toml:"hs256_without_exp"`
+		}
+	}
+	_, err = toml.DecodeFile(deploy+"quickstart/cindex/project/shared-secret.toml", &shipped)
+	must(t, err)
+	server := p.ServeWith(runtime.ServeOptions{Auth: &runtime.AuthOptions{HS256Secret: harness.Secret, HS256WithoutExpiry: shipped.Auth.Endless}})
+	expectSeen(t, server.WithToken(token), "b")
 }

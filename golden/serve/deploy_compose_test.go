@@ -73,6 +73,24 @@ func TestDeployComposeRunsOnASyntheticLedger(t *testing.T) {
 	}
 }
 
+func TestDeployComposeRunsOnACopy(t *testing.T) {
+	needTools(t)
+	t.Parallel()
+	source, p := newProject(t), harness.New(t, harness.NoStore)
+	p.Filters = source.Filters
+	p.Compile()
+	p.WriteFile("cindex.toml", "[auth]\nhs256_secret_env = 'SECRET'\n[sources.pqs]\nurl_env = 'SOURCE_URL'\n")
+	p.WriteFile("cindex.env", "SECRET=synthetic\nSOURCE_URL="+source.URL+"\n")
+	services := compose(t, []string{"CINDEX_PROJECT=" + p.Dir, "CINDEX_DATABASE_PASSWORD=synthetic"}, "-f", deploy+"compose/compose.yaml", "-f", deploy+"compose/copy.yaml")
+	launchServices(t, p, services, "migrate")
+	copier := start(p, services["copy"].Command, services["copy"].environment())
+	launchServices(t, p, services, "serve")
+	p.Expect("SELECT _offset FROM cindex.ious", "10")
+	if outcome := copier.Stop(syscall.SIGTERM); outcome.Code != 0 {
+		t.Error(outcome)
+	}
+}
+
 func TestDeployQuickstartModuleRuns(t *testing.T) {
 	needTools(t)
 	t.Parallel()

@@ -16,14 +16,15 @@ type TLS struct {
 
 // Auth is the [auth] table.
 type Auth struct {
-	Issuer         string      `toml:"issuer"`
-	Audience       string      `toml:"audience"`
-	JWKSURL        string      `toml:"jwks_url"`
-	CAFile         string      `toml:"ca_file"`
-	Algorithms     []string    `toml:"algorithms"`
-	HS256SecretEnv string      `toml:"hs256_secret_env"`
-	CORSOrigins    []string    `toml:"cors_origins"`
-	Participant    Participant `toml:"participant"`
+	Issuer          string      `toml:"issuer"`
+	Audience        string      `toml:"audience"`
+	JWKSURL         string      `toml:"jwks_url"`
+	CAFile          string      `toml:"ca_file"`
+	Algorithms      []string    `toml:"algorithms"`
+	HS256SecretEnv  string      `toml:"hs256_secret_env"`
+	HS256WithoutExp bool        `toml:"hs256_without_exp"`
+	CORSOrigins     []string    `toml:"cors_origins"`
+	Participant     Participant `toml:"participant"`
 }
 
 // Participant is the [auth.participant] table.
@@ -43,7 +44,7 @@ func (a Auth) Options() (*runtime.AuthOptions, error) {
 	p := a.Participant
 	return &runtime.AuthOptions{
 		Issuer: a.Issuer, Audience: a.Audience, JWKSURL: a.JWKSURL, CAFile: a.CAFile, Algorithms: a.Algorithms,
-		HS256Secret: secret, CORSOrigins: a.CORSOrigins,
+		HS256Secret: secret, HS256WithoutExpiry: a.HS256WithoutExp, CORSOrigins: a.CORSOrigins,
 		Participant: runtime.ParticipantOptions{URL: p.URL, TLS: runtime.TLS{CAFile: p.CAFile, CertFile: p.CertFile, KeyFile: p.KeyFile}},
 	}, nil
 }

@@ -34,6 +34,7 @@ type Config struct {
 // Sources is the [sources] table: the services that `ingest` reads.
 type Sources struct {
 	Ledger Ledger `toml:"ledger"`
+	PQS    PQS    `toml:"pqs"`
 	Scan   Scan   `toml:"scan"`
 }
 

@@ -26,6 +26,9 @@ func changeFunctions(x *plan.Index, objects catalog.Objects) []sql.Statement {
 	erase := counting(s, redacted, changeFunction(objects.Erase, "Deletes the rows of redacted records.", sql.Definition{Name: records[0], Type: "jsonb"}))
 
 	expired := deleteRows(s, sql.Op(">", offset, after), sql.Op("<=", offset, through), s.Final.Of(shape.Stored))
+	if s.MayReturn != nil {
+		expired.Where = sql.Op("AND", expired.Where, sql.Not(s.MayReturn(shape.Stored)))
+	}
 	expire := counting(s, expired, changeFunction(objects.Expire, "Deletes the rows that retention has passed.",
 		sql.Definition{Name: after[0], Type: "bigint"}, sql.Definition{Name: through[0], Type: "bigint"}))
 

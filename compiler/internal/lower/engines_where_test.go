@@ -117,7 +117,7 @@ func (e engine) firstStage(t *testing.T, where *grammar.Expression) map[int64]st
 	t.Helper()
 	query := compiler.Records(grammar.SourceCreates, grammar.Fields(grammar.SourceCreates), where)
 	rows, _ := e.conn.Query(t.Context(), `SELECT (record::jsonb -> 'offset')::bigint, record
-		FROM (SELECT parameters FROM records LIMIT 1) AS given, LATERAL (`+query.SQL(query.Names)+`) AS kept`, pgx.QueryExecModeExec, 1, 79)
+		FROM (SELECT parameters FROM records LIMIT 1) AS given, LATERAL (`+query.SQL(query.Names, false)+`) AS kept`, pgx.QueryExecModeExec, 1, 79)
 	kept := map[int64]string{}
 	var offset int64
 	var record string

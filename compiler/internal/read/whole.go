@@ -8,7 +8,7 @@ import (
 // Whole returns the query for whole records as JSON text, in position order,
 // between the offsets $1 and $2. Where may be nil. For `active` they are the
 // creates of the contracts that are still live at PQS's latest offset.
-func Whole(source grammar.Source, fields []grammar.Field, where grammar.Node, reach Reach) sql.Select {
+func Whole(source grammar.Source, fields []grammar.Field, where grammar.Node, reach Reach, stays bool) sql.Select {
 	var union sql.UnionAll
 	var live sql.Expr
 	events := Events(source)
@@ -17,7 +17,7 @@ func Whole(source grammar.Source, fields []grammar.Field, where grammar.Node, re
 		events, live = []Event{Created}, sql.Op("OR", sql.IsNull(Archived.Offset()), sql.Op(">", Archived.Offset(), latest))
 	}
 	for _, event := range events {
-		window := Read{Source: source, Event: event, Where: where, Reach: reach, From: sql.Keyword("$1::bigint"), To: sql.Keyword("$2::bigint")}
+		window := Read{Source: source, Event: event, Where: where, Reach: reach, From: sql.Keyword("$1::bigint"), To: sql.Keyword("$2::bigint"), Stays: stays}
 		union = append(union, window.Select([]sql.Column{
 			{Value: window.record(fields), As: "record"},
 			{Value: event.Offset(), As: "at_offset"},
@@ -28,8 +28,10 @@ func Whole(source grammar.Source, fields []grammar.Field, where grammar.Node, re
 		}, live))
 	}
 	return sql.Select{
-		Columns: []sql.Column{{Value: sql.Cast{Value: sql.Name{"record"}, Type: "text"}}},
-		From:    []sql.Source{{Of: sql.Subquery{Query: union}, As: "events"}},
+		// PQS can give a record twice.
+		DistinctOn: []sql.Expr{sql.Keyword(`at_offset, at_node, event, contract_id COLLATE "C", template_fqn COLLATE "C"`)},
+		Columns:    []sql.Column{{Value: sql.Cast{Value: sql.Name{"record"}, Type: "text"}}},
+		From:       []sql.Source{{Of: sql.Subquery{Query: union}, As: "events"}},
 		// Seeded contracts and interface views share positions. "created" goes before "archived".
 		OrderBy: []sql.Expr{sql.Keyword(`at_offset, at_node, event DESC, contract_id COLLATE "C", template_fqn COLLATE "C"`)},
 	}

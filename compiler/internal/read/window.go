@@ -3,6 +3,7 @@ package read
 import (
 	"github.com/cindex-project/cindex/grammar"
 	sql "github.com/cindex-project/cindex/sqlgen"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // Read is the reading of one kind of record between two offsets.
@@ -16,6 +17,8 @@ type Read struct {
 	// Known is the array of the names that PQS knows, in a routine whose plan may be kept.
 	// Nil means that PQS knows all of Reach, and that the query is planned for its offsets.
 	Known sql.Expr
+	// Stays spells out the adapter for a source with stays, for a query that runs with no catalog.
+	Stays bool
 }
 
 // Select returns the query for some columns of the records. Redacted records are
@@ -84,7 +87,20 @@ func (r Read) Calls() []string {
 	return calls
 }
 
-func (r Read) call(name sql.Expr) sql.Expr { return sql.Fn(r.Event.Function(), name, r.From, r.To) }
+func (r Read) call(name sql.Expr) sql.Expr {
+	if !r.Stays || r.Event == Exercised {
+		return sql.Fn(r.Event.Function(), name, r.From, r.To)
+	}
+	spelt := sql.PrintExpr(name)
+	if r.Event == Archived {
+		return sql.Subquery{Query: sql.Command(catalog.EndedStaysSQL(spelt, "") + "WHERE z.archived_at_ix IS NOT NULL")}
+	}
+	query := catalog.FirstStaysSQL(spelt, "")
+	if r.Source == grammar.SourceActive {
+		query += "AND EXISTS (SELECT FROM active(" + spelt + ") AS a WHERE a.contract_id = f.contract_id)"
+	}
+	return sql.Subquery{Query: sql.Command(query)}
+}
 
 // rows makes one call for each name, because only a name lets PQS skip the other partitions.
 func (r Read) rows() sql.Expr {

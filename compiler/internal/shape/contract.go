@@ -22,6 +22,8 @@ const (
 	archivedAt = "_archived_at_offset"
 	// createKept is false when only the archive gave a document.
 	createKept = "_create_kept"
+	// absences lists the times when the contract was on none of the participant's synchronizers. The base keeps it.
+	absences = "_absences"
 )
 
 // createPosition has, for each column of position, the one that keeps the create's value.
@@ -57,11 +59,13 @@ func (s *Shape) holdContracts() {
 		Reserved{Column: catalog.Column{Name: "_created_effective_at", Type: "timestamptz"}, Nameable: true, Value: ofCreate(read.Event.EffectiveAt)},
 		Reserved{Column: catalog.Column{Name: "_created_transaction_id", Type: "text"}, Nameable: true, Value: ofCreate(transactionID), packing: packedID("_created_transaction")},
 		Reserved{Column: catalog.Column{Name: "_live", Type: "boolean", NotNull: true}, Computed: live},
+		Reserved{Column: catalog.Column{Name: absences, Type: "jsonb", Hidden: true}, Value: func(read.Event) sql.Expr { return sql.Keyword("NULL::jsonb") }},
 		Reserved{Column: catalog.Column{Name: createKept, Type: "boolean", NotNull: true, Hidden: true}})
 	s.keyByContract()
 	s.Traits.EndedBy, s.Traits.Position, s.Traits.CreatePosition = archivedAt, s.storedNames(position...), s.storedNames(createPosition...)
 	s.Counted = live
 	s.Final = func(row Row) sql.Expr { return sql.Op("OR", archived(row), row("_divulged_only")) }
+	s.MayReturn = func(row Row) sql.Expr { return sql.NotNull(Fixed("absence_at", row(absences), row("_offset"))) }
 	s.Undo, s.End, s.AsOf = s.undoArchives(), s.endUnseen(), s.asOf
 	s.Events = map[catalog.Event]func(Row) Version{
 		catalog.Created:  s.created,
@@ -110,6 +114,17 @@ func (s *Shape) asOf(row Row, offset sql.Expr) Version {
 	}
 	for _, pair := range s.overwritten() {
 		version.Values[pair[0]] = sql.If(settled, row(pair[0]), row(pair[1]))
+	}
+	absence := Fixed("absence_at", row(absences), offset)
+	if s.Traits.HidesEnded {
+		version.Where = sql.Op("AND", version.Where, sql.Op("OR", sql.IsNull(row(absences)), sql.IsNull(absence)))
+		return version
+	}
+	for _, column := range s.Reserved {
+		if slices.Contains(archiveColumns, column.Name) {
+			member := sql.String(strings.TrimPrefix(strings.Replace(column.Name, archivedAt, "_offset", 1), "_"))
+			version.Values[column.Name] = sql.Fn("coalesce", sql.Cast{Value: sql.Op("->>", absence, member), Type: column.Type}, version.Values[column.Name])
+		}
 	}
 	return version
 }
@@ -261,7 +276,8 @@ func (s *Shape) latestDocuments(good sql.Expr, carries bool) sql.Select {
 	key := s.withItem([]string{"_contract_id"})
 	// The contract's last document in this order is its create, if that was kept.
 	ofCreate := func(value sql.Expr) sql.Expr {
-		return sql.Postfix{Operand: sql.Fn("lead", value, one, value), Op: "OVER (PARTITION BY d." + strings.Join(key, ", d.") + " ORDER BY d._archived_at_offset)"}
+		// Nulls sort last, and the frame reaches the end since PQS can give a record twice.
+		return sql.Postfix{Operand: sql.Fn("last_value", value), Op: "OVER (PARTITION BY d." + strings.Join(key, ", d.") + " ORDER BY d._archived_at_offset ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)"}
 	}
 	values := map[string]sql.Expr{createKept: ofCreate(unarchived(Document))}
 	for _, column := range s.Columns {

@@ -67,19 +67,15 @@ func transactionID(event read.Event) sql.Expr {
 }
 
 // appendRows stores each good document as a new row, with the values of some columns replaced.
-// Squashing and seeding deliver a create again, so a contract that is there already is passed over.
+// PQS can give any record twice, and squashing and seeding deliver a create again, so one that is there already is passed over.
 func (s *Shape) appendRows(good sql.Expr, values map[string]sql.Expr) sql.Insert {
-	insert := sql.Insert{
-		Into:  s.Table(),
+	return sql.Insert{
+		Into: s.Table(), Conflict: s.uniqueKey(),
 		Query: sql.Select{Columns: s.packDocument(Document.With(values)), From: Documents, Where: good},
 		Returning: []sql.Column{
 			{Value: sql.Keyword("true"), As: "is_new"}, {Value: Bare("_effective_at")}, {Value: sql.Keyword("NULL::bytea"), As: "incomplete"},
 		},
 	}
-	if s.TableKey[0] == catalog.KeyColumn {
-		insert.Conflict = s.uniqueKey()
-	}
-	return insert
 }
 
 func (s *Shape) uniqueKey() []sql.Expr {

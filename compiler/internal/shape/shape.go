@@ -42,6 +42,8 @@ type Shape struct {
 	// Shown holds for the rows that the index shows, and Counted for those in its rollups. Final
 	// holds for those to which nothing more can happen, which retention may remove.
 	Shown, Counted, Final Condition
+	// MayReturn, if set, holds for those of the last that an assignment can make live again. Retention leaves them.
+	MayReturn func(row Row) sql.Expr
 	// Redacted holds when a redaction, which has a contract_id and perhaps an offset and a node_id, is about a row.
 	Redacted func(row, redaction Row) sql.Expr
 

@@ -150,6 +150,7 @@ BEGIN
       d._lacks, d.at, d.fee
     FROM documents AS d
     WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+    ON CONFLICT (_offset, _node_id, _generation) DO NOTHING
     RETURNING true AS is_new, _effective_at, NULL::bytea AS incomplete
   )
   SELECT

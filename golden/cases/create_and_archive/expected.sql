@@ -18,6 +18,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.create_and_archive_126bf47ad490 (
   _template text COLLATE "C" NOT NULL,
   _lacks text[],
   _created_transaction bytea,
+  _absences jsonb,
   event text COLLATE "C",
   -- The column above, as the create gave it.
   _created_1 text COLLATE "C",
@@ -64,6 +65,7 @@ BEGIN
         (e.create_event_id).node_id AS _created_node_id,
         e.created_effective_at AS _created_effective_at,
         transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        NULL::jsonb AS _absences,
         cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
         'created' AS _event_type,
         'created'::text AS event_type,
@@ -94,6 +96,7 @@ BEGIN
         (e.create_event_id).node_id AS _created_node_id,
         e.created_effective_at AS _created_effective_at,
         transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        NULL::jsonb AS _absences,
         cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
         'archived' AS _event_type,
         'archived'::text AS event_type,
@@ -117,7 +120,7 @@ BEGIN
     SELECT
       r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
       r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
-      r._created_effective_at, r._created_transaction_id, r._parties, r._event_type,
+      r._created_effective_at, r._created_transaction_id, r._absences, r._parties, r._event_type,
       -- event = .event_type
       r.event_type AS event,
       -- seen_at = .offset
@@ -176,7 +179,7 @@ BEGIN
     INSERT INTO cindex_internal.create_and_archive_126bf47ad490 AS t (
       _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
       _lacks, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
-      _created_transaction, _create_kept, event, _created_1, seen_at, _created_2, owner
+      _created_transaction, _absences, _create_kept, event, _created_1, seen_at, _created_2, owner
     )
     SELECT
       generation_id AS _generation,
@@ -190,25 +193,18 @@ BEGIN
       latest._lacks, latest._archived_at_offset, latest._divulged_only, latest._created_at_offset,
       latest._created_node_id, latest._created_effective_at,
       cindex_internal.pack_id(latest._created_transaction_id) AS _created_transaction,
-      latest._create_kept, latest.event, latest._created_1, latest.seen_at, latest._created_2, latest.owner
+      latest._absences, latest._create_kept, latest.event, latest._created_1, latest.seen_at,
+      latest._created_2, latest.owner
     FROM (
       SELECT DISTINCT ON (d._contract_id)
         d._parties, d._offset, d._node_id, d._effective_at, d._transaction_id, d._contract_id, d._template_fqn,
         d._lacks, d._archived_at_offset, d._divulged_only, d._created_at_offset, d._created_node_id,
-        d._created_effective_at, d._created_transaction_id,
-        lead(d._archived_at_offset IS NULL, 1, d._archived_at_offset IS NULL) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _create_kept,
+        d._created_effective_at, d._created_transaction_id, d._absences,
+        last_value(d._archived_at_offset IS NULL) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS _create_kept,
         d.event,
-        lead(
-          CASE WHEN d._archived_at_offset IS NULL THEN d.event END,
-          1,
-          CASE WHEN d._archived_at_offset IS NULL THEN d.event END
-        ) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _created_1,
+        last_value(CASE WHEN d._archived_at_offset IS NULL THEN d.event END) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS _created_1,
         d.seen_at,
-        lead(
-          CASE WHEN d._archived_at_offset IS NULL THEN d.seen_at END,
-          1,
-          CASE WHEN d._archived_at_offset IS NULL THEN d.seen_at END
-        ) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset) AS _created_2,
+        last_value(CASE WHEN d._archived_at_offset IS NULL THEN d.seen_at END) OVER (PARTITION BY d._contract_id ORDER BY d._archived_at_offset ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS _created_2,
         d.owner
       FROM documents AS d
       WHERE d._failure IS NULL AND d._offset < (TABLE stop)
@@ -363,10 +359,11 @@ BEGIN
   WITH
   gone AS (
     DELETE FROM cindex_internal.create_and_archive_126bf47ad490 AS t
-    WHERE t._generation = generation_id
+    WHERE (t._generation = generation_id
       AND t._offset > after_offset
       AND t._offset <= through_offset
-      AND (t._archived_at_offset IS NOT NULL OR t._divulged_only)
+      AND (t._archived_at_offset IS NOT NULL OR t._divulged_only))
+      AND NOT (cindex_internal.absence_at(t._absences, t._offset) IS NOT NULL)
     RETURNING true AS _shown, t._offset, t._audience
   )
   SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
@@ -406,8 +403,8 @@ SELECT
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
   t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
-  t._create_kept, t.event, t._created_1, t.seen_at, t._created_2, t.owner, t._generation, t._audience, t._key,
-  t._tie,
+  t._absences, t._create_kept, t.event, t._created_1, t.seen_at, t._created_2, t.owner, t._generation,
+  t._audience, t._key, t._tie,
   true AS _shown,
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
 FROM cindex_internal.create_and_archive_126bf47ad490 AS t
@@ -489,15 +486,34 @@ CREATE OR REPLACE FUNCTION cindex_internal.create_and_archive_126bf47ad490_as_of
 )
 RETURNS SETOF cindex_internal.create_and_archive_126bf47ad490_rows LANGUAGE sql STABLE AS $body$
 SELECT
-  CASE WHEN t._offset <= $2 THEN t._offset ELSE t._created_at_offset END AS _offset,
-  CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END AS _node_id,
-  CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END AS _effective_at,
-  CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END AS _transaction_id,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'offset')::bigint,
+    CASE WHEN t._offset <= $2 THEN t._offset ELSE t._created_at_offset END
+  ) AS _offset,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'node_id')::integer,
+    CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END
+  ) AS _node_id,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'effective_at')::timestamptz,
+    CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END
+  ) AS _effective_at,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'transaction_id')::text,
+    CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END
+  ) AS _transaction_id,
   t._contract_id, t._template_fqn, t._readers, t._observers,
-  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'offset')::bigint,
+    CASE WHEN t._offset <= $2 THEN t._archived_at_offset END
+  ) AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
   t._created_transaction_id,
-  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'offset')::bigint,
+    CASE WHEN t._offset <= $2 THEN t._archived_at_offset END
+  ) IS NULL
+  AND NOT t._divulged_only AS _live,
   CASE WHEN t._offset <= $2 THEN t.event ELSE t._created_1 END AS event,
   CASE WHEN t._offset <= $2 THEN t.seen_at ELSE t._created_2 END AS seen_at,
   t.owner, t._generation, t._audience, t._key, t._tie

@@ -18,6 +18,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.odd_column_names_459989a30927 (
   _template text COLLATE "C" NOT NULL,
   _lacks text[],
   _created_transaction bytea,
+  _absences jsonb,
   "select" bigint,
   "Mixed Case" bigint,
   "quo""te" bigint,
@@ -67,6 +68,7 @@ BEGIN
         (e.create_event_id).node_id AS _created_node_id,
         e.created_effective_at AS _created_effective_at,
         transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        NULL::jsonb AS _absences,
         e.archived_at_offset AS _archive_offset,
         (e.archive_event_id).node_id AS _archive_node_id,
         e.archived_effective_at AS _archive_effective_at,
@@ -99,6 +101,7 @@ BEGIN
         (e.create_event_id).node_id AS _created_node_id,
         e.created_effective_at AS _created_effective_at,
         transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        NULL::jsonb AS _absences,
         e.archived_at_offset AS _archive_offset,
         (e.archive_event_id).node_id AS _archive_node_id,
         e.archived_effective_at AS _archive_effective_at,
@@ -125,7 +128,7 @@ BEGIN
     SELECT
       r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
       r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
-      r._created_effective_at, r._created_transaction_id, r._archive_offset, r._archive_node_id,
+      r._created_effective_at, r._created_transaction_id, r._absences, r._archive_offset, r._archive_node_id,
       r._archive_effective_at, r._archive_transaction_id, r._archive_archived_at_offset, r._parties,
       r._event_type,
       -- select = int(1)
@@ -208,7 +211,7 @@ BEGIN
     INSERT INTO cindex_internal.odd_column_names_459989a30927 AS t (
       _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
       _lacks, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
-      _created_transaction, _create_kept, "select", "Mixed Case", "quo""te", U&"$$; -\+00002d",
+      _created_transaction, _absences, _create_kept, "select", "Mixed Case", "quo""te", U&"$$; -\+00002d",
       U&"{\+00007b .x }}", "金額", xmin_, a_name_that_is_longer_than_the_sixty_three_bytes_which_310611f7,
       a_name_that_is_longer_than_the_sixty_three_bytes_which_f647f367, text
     )
@@ -224,8 +227,8 @@ BEGIN
       latest._lacks, latest._archived_at_offset, latest._divulged_only, latest._created_at_offset,
       latest._created_node_id, latest._created_effective_at,
       cindex_internal.pack_id(latest._created_transaction_id) AS _created_transaction,
-      latest._create_kept, latest."select", latest."Mixed Case", latest."quo""te", latest.U&"$$; -\+00002d",
-      latest.U&"{\+00007b .x }}", latest."金額", latest.xmin_,
+      latest._absences, latest._create_kept, latest."select", latest."Mixed Case", latest."quo""te",
+      latest.U&"$$; -\+00002d", latest.U&"{\+00007b .x }}", latest."金額", latest.xmin_,
       latest.a_name_that_is_longer_than_the_sixty_three_bytes_which_310611f7,
       latest.a_name_that_is_longer_than_the_sixty_three_bytes_which_f647f367, latest.text
     FROM (
@@ -241,7 +244,7 @@ BEGIN
           ELSE d._archived_at_offset
         END AS _archived_at_offset,
         d._divulged_only, d._created_at_offset, d._created_node_id, d._created_effective_at,
-        d._created_transaction_id,
+        d._created_transaction_id, d._absences,
         d._archived_at_offset IS NULL AS _create_kept,
         d."select", d."Mixed Case", d."quo""te", d.U&"$$; -\+00002d", d.U&"{\+00007b .x }}", d."金額",
         d.xmin_, d.a_name_that_is_longer_than_the_sixty_three_bytes_which_310611f7,
@@ -396,10 +399,11 @@ BEGIN
   WITH
   gone AS (
     DELETE FROM cindex_internal.odd_column_names_459989a30927 AS t
-    WHERE t._generation = generation_id
+    WHERE (t._generation = generation_id
       AND t._offset > after_offset
       AND t._offset <= through_offset
-      AND (t._archived_at_offset IS NOT NULL OR t._divulged_only)
+      AND (t._archived_at_offset IS NOT NULL OR t._divulged_only))
+      AND NOT (cindex_internal.absence_at(t._absences, t._offset) IS NOT NULL)
     RETURNING true AS _shown, t._offset, t._audience
   )
   SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
@@ -439,8 +443,9 @@ SELECT
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
   t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
-  t._create_kept, t."select", t."Mixed Case", t."quo""te", t.U&"$$; -\+00002d", t.U&"{\+00007b .x }}",
-  t."金額", t.xmin_, t.a_name_that_is_longer_than_the_sixty_three_bytes_which_310611f7,
+  t._absences, t._create_kept, t."select", t."Mixed Case", t."quo""te", t.U&"$$; -\+00002d",
+  t.U&"{\+00007b .x }}", t."金額", t.xmin_,
+  t.a_name_that_is_longer_than_the_sixty_three_bytes_which_310611f7,
   t.a_name_that_is_longer_than_the_sixty_three_bytes_which_f647f367, t.text, t._generation, t._audience,
   t._key, t._tie,
   true AS _shown,
@@ -531,15 +536,34 @@ CREATE OR REPLACE FUNCTION cindex_internal.odd_column_names_459989a30927_as_of(
 )
 RETURNS SETOF cindex_internal.odd_column_names_459989a30927_rows LANGUAGE sql STABLE AS $body$
 SELECT
-  CASE WHEN t._offset <= $2 THEN t._offset ELSE t._created_at_offset END AS _offset,
-  CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END AS _node_id,
-  CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END AS _effective_at,
-  CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END AS _transaction_id,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'offset')::bigint,
+    CASE WHEN t._offset <= $2 THEN t._offset ELSE t._created_at_offset END
+  ) AS _offset,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'node_id')::integer,
+    CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END
+  ) AS _node_id,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'effective_at')::timestamptz,
+    CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END
+  ) AS _effective_at,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'transaction_id')::text,
+    CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END
+  ) AS _transaction_id,
   t._contract_id, t._template_fqn, t._readers, t._observers,
-  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'offset')::bigint,
+    CASE WHEN t._offset <= $2 THEN t._archived_at_offset END
+  ) AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
   t._created_transaction_id,
-  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'offset')::bigint,
+    CASE WHEN t._offset <= $2 THEN t._archived_at_offset END
+  ) IS NULL
+  AND NOT t._divulged_only AS _live,
   t."select", t."Mixed Case", t."quo""te", t.U&"$$; -\+00002d", t.U&"{\+00007b .x }}", t."金額", t.xmin_,
   t.a_name_that_is_longer_than_the_sixty_three_bytes_which_310611f7,
   t.a_name_that_is_longer_than_the_sixty_three_bytes_which_f647f367, t.text, t._generation, t._audience,

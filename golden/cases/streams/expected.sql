@@ -285,6 +285,7 @@ BEGIN
       d._lacks, d.inputs, d.legs, d.fees, d.ends
     FROM documents AS d
     WHERE d._failure IS NULL AND d._offset < (TABLE stop)
+    ON CONFLICT (_offset, _node_id, _generation) DO NOTHING
     RETURNING true AS is_new, _effective_at, NULL::bytea AS incomplete
   )
   SELECT

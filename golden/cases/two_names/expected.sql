@@ -18,6 +18,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.two_names_2c8fa81308ba (
   _template text COLLATE "C" NOT NULL,
   _lacks text[],
   _created_transaction bytea,
+  _absences jsonb,
   owner text COLLATE "C",
   UNIQUE (_key, _generation)
 ) PARTITION BY LIST (_generation);
@@ -58,6 +59,7 @@ BEGIN
         (e.create_event_id).node_id AS _created_node_id,
         e.created_effective_at AS _created_effective_at,
         transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        NULL::jsonb AS _absences,
         e.archived_at_offset AS _archive_offset,
         (e.archive_event_id).node_id AS _archive_node_id,
         e.archived_effective_at AS _archive_effective_at,
@@ -120,6 +122,7 @@ BEGIN
         (e.create_event_id).node_id AS _created_node_id,
         e.created_effective_at AS _created_effective_at,
         transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+        NULL::jsonb AS _absences,
         e.archived_at_offset AS _archive_offset,
         (e.archive_event_id).node_id AS _archive_node_id,
         e.archived_effective_at AS _archive_effective_at,
@@ -176,7 +179,7 @@ BEGIN
     SELECT
       r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
       r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
-      r._created_effective_at, r._created_transaction_id, r._archive_offset, r._archive_node_id,
+      r._created_effective_at, r._created_transaction_id, r._absences, r._archive_offset, r._archive_node_id,
       r._archive_effective_at, r._archive_transaction_id, r._archive_archived_at_offset, r._parties,
       r._event_type,
       -- owner = party(.payload.owner)
@@ -254,7 +257,7 @@ BEGIN
     INSERT INTO cindex_internal.two_names_2c8fa81308ba AS t (
       _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
       _lacks, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
-      _created_transaction, _create_kept, owner
+      _created_transaction, _absences, _create_kept, owner
     )
     SELECT
       generation_id AS _generation,
@@ -273,7 +276,7 @@ BEGIN
       latest._lacks, latest._archived_at_offset, latest._divulged_only, latest._created_at_offset,
       latest._created_node_id, latest._created_effective_at,
       cindex_internal.pack_id(latest._created_transaction_id) AS _created_transaction,
-      latest._create_kept, latest.owner
+      latest._absences, latest._create_kept, latest.owner
     FROM (
       SELECT DISTINCT ON (d._contract_id)
         d._parties,
@@ -287,7 +290,7 @@ BEGIN
           ELSE d._archived_at_offset
         END AS _archived_at_offset,
         d._divulged_only, d._created_at_offset, d._created_node_id, d._created_effective_at,
-        d._created_transaction_id,
+        d._created_transaction_id, d._absences,
         d._archived_at_offset IS NULL AS _create_kept,
         d.owner
       FROM documents AS d
@@ -513,10 +516,11 @@ BEGIN
   WITH
   gone AS (
     DELETE FROM cindex_internal.two_names_2c8fa81308ba AS t
-    WHERE t._generation = generation_id
+    WHERE (t._generation = generation_id
       AND t._offset > after_offset
       AND t._offset <= through_offset
-      AND (t._archived_at_offset IS NOT NULL OR t._divulged_only)
+      AND (t._archived_at_offset IS NOT NULL OR t._divulged_only))
+      AND NOT (cindex_internal.absence_at(t._absences, t._offset) IS NOT NULL)
     RETURNING true AS _shown, t._offset, t._audience
   )
   SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
@@ -559,7 +563,7 @@ SELECT
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
   t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
-  t._create_kept, t.owner, t._generation, t._audience, t._key, t._tie,
+  t._absences, t._create_kept, t.owner, t._generation, t._audience, t._key, t._tie,
   true AS _shown,
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
 FROM cindex_internal.two_names_2c8fa81308ba AS t
@@ -639,15 +643,34 @@ CREATE OR REPLACE FUNCTION cindex_internal.two_names_2c8fa81308ba_as_of(
 )
 RETURNS SETOF cindex_internal.two_names_2c8fa81308ba_rows LANGUAGE sql STABLE AS $body$
 SELECT
-  CASE WHEN t._offset <= $2 THEN t._offset ELSE t._created_at_offset END AS _offset,
-  CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END AS _node_id,
-  CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END AS _effective_at,
-  CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END AS _transaction_id,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'offset')::bigint,
+    CASE WHEN t._offset <= $2 THEN t._offset ELSE t._created_at_offset END
+  ) AS _offset,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'node_id')::integer,
+    CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END
+  ) AS _node_id,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'effective_at')::timestamptz,
+    CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END
+  ) AS _effective_at,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'transaction_id')::text,
+    CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END
+  ) AS _transaction_id,
   t._contract_id, t._template_fqn, t._readers, t._observers,
-  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'offset')::bigint,
+    CASE WHEN t._offset <= $2 THEN t._archived_at_offset END
+  ) AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
   t._created_transaction_id,
-  CASE WHEN t._offset <= $2 THEN t._archived_at_offset END IS NULL AND NOT t._divulged_only AS _live,
+  coalesce(
+    (cindex_internal.absence_at(t._absences, $2) ->> 'offset')::bigint,
+    CASE WHEN t._offset <= $2 THEN t._archived_at_offset END
+  ) IS NULL
+  AND NOT t._divulged_only AS _live,
   t.owner, t._generation, t._audience, t._key, t._tie
 FROM cindex_internal.two_names_2c8fa81308ba_all AS t
 WHERE cindex_internal.answerable($1, $2)

@@ -1,7 +1,9 @@
 package canton
 
 import (
+	"cmp"
 	"encoding/json"
+	"maps"
 	"strings"
 	"testing"
 
@@ -32,13 +34,38 @@ func Update(kind string, offset int64, value Object) Element {
 // Transaction is what a participant sends for a line of a ledger file.
 func Transaction(tx harness.Transaction) Element {
 	var events []Object
+	synchronizer := "sync"
 	for _, e := range tx.Events {
+		synchronizer = cmp.Or(e.Synchronizer, synchronizer)
+		if e.Type == "assigned" || e.Type == "unassigned" {
+			return Update("Reassignment", tx.Offset, Object{
+				"updateId": tx.ID, "recordTime": tx.EffectiveAt, "synchronizerId": synchronizer, "events": []Object{Reassigned(tx.Offset, e)},
+			})
+		}
 		kind := map[string]string{"created": "CreatedEvent", "exercised": "ExercisedEvent", "archived": "ArchivedEvent"}[e.Type]
 		events = append(events, Object{kind: Event(tx.Offset, e)})
 	}
 	return Update("Transaction", tx.Offset, Object{
-		"updateId": tx.ID, "effectiveAt": tx.EffectiveAt, "recordTime": tx.EffectiveAt, "synchronizerId": "sync", "events": events, "traceContext": nil,
+		"updateId": tx.ID, "effectiveAt": tx.EffectiveAt, "recordTime": tx.EffectiveAt, "synchronizerId": synchronizer, "events": events, "traceContext": nil,
 	})
+}
+
+// Reassigned is the event of an assignment or an unassignment. The other synchronizer is called "elsewhere".
+func Reassigned(offset int64, e harness.Event) Object {
+	body := Object{"source": "elsewhere", "target": "elsewhere", "reassignmentId": "r", "reassignmentCounter": e.Counter, "submitter": harness.Party}
+	if e.Type == "assigned" {
+		body["target"], body["createdEvent"] = e.Synchronizer, Event(offset, e)
+		return Object{"JsAssignmentEvent": body}
+	}
+	maps.Copy(body, Event(offset, e))
+	body["source"] = e.Synchronizer
+	return Object{"JsUnassignedEvent": Object{"value": body}}
+}
+
+// InFlight is the entry in the active set of a contract that was created, and then unassigned.
+func InFlight(created, unassigned harness.Event) Object {
+	left := Reassigned(1, unassigned)["JsUnassignedEvent"].(Object)["value"]
+	return Object{"contractEntry": Object{"JsIncompleteUnassigned": Object{"createdEvent": Event(1, created), "unassignedEvent": left}}}
 }
 
 // Event is the body of an event. An interface's package has its name with "id-of-" before it as its id.
@@ -68,7 +95,7 @@ func Event(offset int64, e harness.Event) Object {
 
 // Active is the entry of a contract in the active set.
 func Active(offset int64, e harness.Event) Object {
-	return Object{"contractEntry": Object{"JsActiveContract": Object{"createdEvent": Event(offset, e), "synchronizerId": "sync", "reassignmentCounter": 0}}}
+	return Object{"contractEntry": Object{"JsActiveContract": Object{"createdEvent": Event(offset, e), "synchronizerId": cmp.Or(e.Synchronizer, "sync"), "reassignmentCounter": e.Counter}}}
 }
 
 // Recorded returns the elements of a file of real responses. Those of Canton 3.3 lack two members

@@ -3,19 +3,18 @@
 package canton
 
 import (
+	"bytes"
 	"crypto/tls"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync"
 	"testing"
 )
 
 // Server is a participant. Once it is started, change it only through Change.
 type Server struct {
-	// Release is "3.4" or "3.5". Empty checks nothing against a specification.
+	// Release is "3.4", "3.5" or "3.7", which has the specification of 3.5 and its own changes. Empty checks nothing against one.
 	Release string
 	ID      string
 	Updates []Element
@@ -31,6 +30,8 @@ type Server struct {
 	Secret string
 	// Faulty makes it answer 429, drop and cut short streams, and expire tokens, in a fixed rotation.
 	Faulty bool
+	// Proxied refuses WebSockets, as the nginx of Splice's Compose validator does. AnyParty gives the user CanActAsAnyParty.
+	Proxied, AnyParty bool
 	// StallAfter makes a stream of active contracts hang after so many.
 	StallAfter int
 	TLS        *tls.Config
@@ -48,18 +49,22 @@ type Server struct {
 // Start serves until the test ends.
 func (s *Server) Start(t testing.TB) *Server {
 	if s.t = t; s.Release != "" {
-		loadSpec(t, "ledger-openapi-"+s.Release+".yaml")
-		loadSpec(t, "ledger-asyncapi-"+s.Release+".yaml")
+		loadSpec(t, "ledger-openapi-"+s.specified()+".yaml")
+		loadSpec(t, "ledger-asyncapi-"+s.specified()+".yaml")
 	}
 	mux := http.NewServeMux()
 	for pattern, answer := range map[string]func() Object{
 		"GET /v2/parties/participant-id":      func() Object { return Object{"participantId": "participant::" + s.ID} },
 		"GET /v2/state/ledger-end":            func() Object { return Object{"offset": s.end()} },
 		"GET /v2/state/latest-pruned-offsets": func() Object { return Object{"participantPrunedUpToInclusive": s.Pruned} },
+		"GET /v2/version":                     s.version,
 		"GET /v2/authenticated-user":          func() Object { return Object{"user": Object{"id": "app|indexer#1"}} },
 		"GET /v2/users/{user}/rights": func() Object {
 			right := func(kind, party string) Object {
 				return Object{"kind": Object{kind: Object{"value": Object{"party": party}}}}
+			}
+			if s.AnyParty {
+				return Object{"rights": []Object{{"kind": Object{"CanActAsAnyParty": Object{"value": Object{}}}}}}
 			}
 			return Object{"rights": []Object{right("CanReadAs", "alice"), right("CanExecuteAs", "bob")}}
 		},
@@ -71,6 +76,10 @@ func (s *Server) Start(t testing.TB) *Server {
 	mux.HandleFunc("POST /token", s.issue)
 	mux.HandleFunc("GET /v2/packages/{id}", s.guarded(s.servePackage))
 	mux.HandleFunc("POST /v2/updates", s.guarded(s.page))
+	mux.HandleFunc("POST /v2/state/active-contracts", s.guarded(s.listActive))
+	if s.Release != "3.4" {
+		mux.HandleFunc("GET /v2/state/active-contracts-page", s.guarded(s.pageActive))
+	}
 	mux.HandleFunc("GET /v2/updates", s.guarded(s.socket("GetUpdates", s.streamUpdates)))
 	mux.HandleFunc("GET /v2/state/active-contracts", s.guarded(s.socket("GetActiveContracts", s.streamActive)))
 	server := httptest.NewUnstartedServer(mux)
@@ -99,7 +108,9 @@ func (s *Server) end() int64 {
 }
 
 func (s *Server) reply(w http.ResponseWriter, r *http.Request, body []byte) {
-	s.conform("openapi", operation(r.Pattern, "responses/200"), body)
+	if !bytes.Contains(body, []byte("CanActAsAnyParty")) {
+		s.conform("openapi", operation(r.Pattern, "responses/200"), body)
+	}
 	_, _ = w.Write(body)
 }
 
@@ -138,6 +149,8 @@ func (s *Server) guarded(next http.HandlerFunc) http.HandlerFunc {
 			}
 		})
 		switch {
+		case s.Proxied && r.Header.Get("Upgrade") != "":
+			http.Error(w, "<html>400 Bad Request</html>", http.StatusBadRequest)
 		case !valid:
 			s.refuse(w, http.StatusUnauthorized, failure("NA", -1, 16))
 		case busy:
@@ -154,27 +167,4 @@ func (s *Server) servePackage(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.refuse(w, http.StatusNotFound, failure("PACKAGE_NOT_FOUND", 11, 5))
-}
-
-// page gives at most two updates, and refuses a limit of 100 when faulty.
-func (s *Server) page(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body)
-	s.conform("openapi", operation(r.Pattern, "requestBody"), body)
-	asked := parse(body)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch {
-	case !s.knows(body):
-		s.refuse(w, http.StatusNotFound, failure("PACKAGE_NAMES_NOT_FOUND", 11, 5))
-	case s.Faulty && len(r.FormValue("limit")) > 2:
-		s.refuse(w, http.StatusRequestEntityTooLarge, failure("JSON_API_MAXIMUM_LIST_ELEMENTS_NUMBER_REACHED", 2, 10))
-	default:
-		var page []string
-		for _, element := range s.between(asked.BeginExclusive, asked.EndInclusive) {
-			if len(page) < 2 {
-				page = append(page, string(element.JSON))
-			}
-		}
-		s.reply(w, r, []byte("["+strings.Join(page, ",")+"]"))
-	}
 }

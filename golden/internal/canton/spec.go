@@ -57,7 +57,7 @@ func (s *Server) conform(kind, pointer string, data []byte) {
 		return
 	}
 	specs.Lock()
-	schema, err := specs.compiler.Compile(fmt.Sprintf("spec:///ledger-%s-%s.yaml#%s", kind, s.Release, pointer))
+	schema, err := specs.compiler.Compile(fmt.Sprintf("spec:///ledger-%s-%s.yaml#%s", kind, s.specified(), pointer))
 	specs.Unlock()
 	if err == nil {
 		err = schema.Validate(withoutNulls(decode(data)))
@@ -65,6 +65,21 @@ func (s *Server) conform(kind, pointer string, data []byte) {
 	if err != nil {
 		s.t.Errorf("%.300s\nis not what Canton %s specifies: %.1500v", data, s.Release, err)
 	}
+}
+
+// specified is the release whose specification applies.
+func (s *Server) specified() string { return min(s.Release, "3.5") }
+
+// conformRequest is conform with what 3.6 and 3.7 have changed: the legacy fields are refused, and one is new.
+func (s *Server) conformRequest(kind, pointer string, data []byte) {
+	asked, _ := decode(data).(Object)
+	if asked["verbose"] != nil || asked["filter"] != nil {
+		s.t.Errorf("%.300s has a legacy field", data)
+	}
+	if s.Release == "3.7" {
+		delete(asked, "includeIncompleteReassignments")
+	}
+	s.conform(kind, pointer, encode(asked))
 }
 
 // operation points into the OpenAPI document by a pattern such as "GET /v2/version".

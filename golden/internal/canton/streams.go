@@ -16,9 +16,10 @@ import (
 )
 
 type request struct {
-	BeginExclusive          int64
-	EndInclusive            *int64
-	StreamContinuationToken string
+	BeginExclusive                     int64
+	EndInclusive                       *int64
+	StreamContinuationToken, PageToken string
+	IncludeIncompleteReassignments     bool
 }
 
 func parse(body []byte) (asked request) {
@@ -61,7 +62,7 @@ func (s *Server) socket(name string, stream func(context.Context, request, sende
 		if err != nil {
 			return
 		}
-		s.conform("asyncapi", "/components/messages/"+name+"Request/payload", body)
+		s.conformRequest("asyncapi", "/components/messages/"+name+"Request/payload", body)
 		ctx := conn.CloseRead(s.t.Context())
 		send := func(data []byte) bool {
 			// The specification's oneOf cannot be used: an error matches both of its branches.
@@ -128,13 +129,14 @@ func (s *Server) streamUpdates(ctx context.Context, asked request, send sender) 
 func (s *Server) streamActive(ctx context.Context, asked request, send sender) {
 	first, _ := strconv.Atoi(asked.StreamContinuationToken) // None is the start.
 	var stall int
-	s.Change(func() { stall = s.StallAfter })
-	for i := first; i < len(s.Active); i++ {
+	var active []Object
+	s.Change(func() { stall, active = s.StallAfter, s.active(asked) })
+	for i := first; i < len(active); i++ {
 		if stall > 0 && i == stall {
 			<-ctx.Done()
 			return
 		}
-		entry := maps.Clone(s.Active[i])
+		entry := maps.Clone(active[i])
 		if s.Release == "3.5" {
 			entry["streamContinuationToken"] = strconv.Itoa(i + 1)
 		}

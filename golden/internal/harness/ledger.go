@@ -30,6 +30,10 @@ type Event struct {
 	PackageID      string   `json:"package_id,omitempty"`
 	Witnesses      []string `json:"witnesses,omitzero"`
 
+	Synchronizer string    `json:"synchronizer_id,omitempty"`
+	Counter      int       `json:"reassignment_counter,omitempty"`
+	CreatedAt    time.Time `json:"created_at,omitzero"`
+
 	Payload     json.RawMessage `json:"payload,omitempty"`
 	Signatories []string        `json:"signatories,omitzero"`
 	Observers   []string        `json:"observers,omitzero"`
@@ -84,6 +88,23 @@ func Exercise(template, choice, contractID, argument, result string) Event {
 // Archive builds an archive with no exercise, as a flat transaction has it.
 func Archive(template, contractID string) Event {
 	return Event{Type: "archived", Template: template, ContractID: contractID}
+}
+
+// On sets the synchronizer of an event.
+func (e Event) On(synchronizer string) Event {
+	e.Synchronizer = synchronizer
+	return e
+}
+
+// AssignedTo turns a create into the assignment of its contract, which was created as 2026 began.
+func (e Event) AssignedTo(synchronizer string, counter int) Event {
+	e.Type, e.Synchronizer, e.Counter, e.CreatedAt = "assigned", synchronizer, counter, time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	return e
+}
+
+// Unassign builds an unassignment.
+func Unassign(template, contractID, synchronizer string, counter int) Event {
+	return Event{Type: "unassigned", Template: template, ContractID: contractID, Synchronizer: synchronizer, Counter: counter, Witnesses: []string{Party}}.Version("1.0.0")
 }
 
 // Version sets the version of the event's package.

@@ -6,7 +6,7 @@ DECLARE
 BEGIN
   FOREACH relation IN ARRAY ARRAY[
     '__contracts', '__exercises', '__contract_tpe', '__exercise_tpe', '__transactions',
-    '__events', '__packages', '__watermark', '__pruning_metadata', 'transactions'
+    '__events', '__packages', '__watermark', '__pruning_metadata', 'transactions', 'flyway_schema_history'
   ] LOOP
     IF to_regclass(format('ledger.%I', relation)) IS NOT NULL THEN
       EXECUTE format('GRANT SELECT ON ledger.%I TO indexer', relation);

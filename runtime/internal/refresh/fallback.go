@@ -37,9 +37,9 @@ func (f *fallback) answer(ctx context.Context, tx pgx.Tx, generation int32) erro
 	}
 	for last := (question{Offset: -1}); ; {
 		rows, _ := tx.Query(ctx, `
-			SELECT "offset", node_id, contract_id, template_fqn, event_type, record FROM cindex_internal.problems
+			SELECT DISTINCT ON (1, 2, 3, 5, 4) "offset", node_id, contract_id, template_fqn, event_type, record FROM cindex_internal.problems
 			WHERE generation = $1 AND ("offset", node_id, contract_id, event_type) > ($2, $3, $4, $5) AND record IS NOT NULL
-			ORDER BY 1, 2, 3, 5 LIMIT $6`, generation, last.Offset, last.NodeID, last.ContractID, last.EventType, answerBatch)
+			ORDER BY 1, 2, 3, 5, 4 LIMIT $6`, generation, last.Offset, last.NodeID, last.ContractID, last.EventType, answerBatch)
 		questions, err := pgx.CollectRows(rows, pgx.RowToStructByPos[question])
 		if err != nil || len(questions) == 0 {
 			return err

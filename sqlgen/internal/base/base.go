@@ -49,7 +49,11 @@ func layerFiles() (paths []string) {
 // shared puts in the queries that the runtime also runs by itself.
 var shared = strings.NewReplacer(
 	"{find}", strings.TrimSpace(catalog.FindSourceSQL), "{open}", strings.TrimSpace(catalog.OpenSourceSQL),
-	"{marks_pruning}", strings.TrimSpace(catalog.MarksPruningSQL), "{compare}", strings.TrimSpace(catalog.CompareTransactionSQL))
+	"{marks_pruning}", strings.TrimSpace(catalog.MarksPruningSQL), "{compare}", strings.TrimSpace(catalog.CompareTransactionSQL),
+	"{has_stays}", strings.TrimSpace(catalog.HasStaysSQL), "{features}", strings.TrimSpace(catalog.FeaturesSQL),
+	"{newer}", strings.TrimSpace(catalog.NewerRevisionSQL), "{functions}", strings.TrimSpace(catalog.FunctionsSQL),
+	"{first_stays}", strings.TrimSpace(catalog.FirstStaysSQL("$1", "cindex_internal.place")),
+	"{ended_stays}", strings.TrimSpace(catalog.EndedStaysSQL("$1", "cindex_internal.place")))
 
 func read(paths ...string) string {
 	scripts := make([]string, len(paths))

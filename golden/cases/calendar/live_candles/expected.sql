@@ -18,6 +18,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.live_candles_d49c7ab43972 (
   _template text COLLATE "C" NOT NULL,
   _lacks text[],
   _created_transaction bytea,
+  _absences jsonb,
   at timestamptz,
   price numeric,
   UNIQUE (_key, _generation)
@@ -57,6 +58,7 @@ BEGIN
       (e.create_event_id).node_id AS _created_node_id,
       e.created_effective_at AS _created_effective_at,
       transaction_ids ->> e.created_at_ix::text AS _created_transaction_id,
+      NULL::jsonb AS _absences,
       cindex_internal.spell_audience(e.signatories || e.observers, e.observers) COLLATE "C" AS _parties,
       'created' AS _event_type,
       e.payload #> '{}' AS payload,
@@ -77,7 +79,7 @@ BEGIN
     SELECT
       r._offset, r._node_id, r._effective_at, r._transaction_id, r._contract_id, r._template_fqn, r._lacks,
       r._archived_at_offset, r._divulged_only, r._created_at_offset, r._created_node_id,
-      r._created_effective_at, r._created_transaction_id, r._parties, r._event_type,
+      r._created_effective_at, r._created_transaction_id, r._absences, r._parties, r._event_type,
       -- at = time(.payload.at)
       step_2.at,
       -- price = decimal_or_null(.payload.price)
@@ -150,7 +152,7 @@ BEGIN
     INSERT INTO cindex_internal.live_candles_d49c7ab43972 (
       _generation, _audience, _key, _tie, _offset, _node_id, _effective_at, _transaction, _contract, _template,
       _lacks, _archived_at_offset, _divulged_only, _created_at_offset, _created_node_id, _created_effective_at,
-      _created_transaction, _create_kept, at, price
+      _created_transaction, _absences, _create_kept, at, price
     )
     SELECT
       generation_id AS _generation,
@@ -164,6 +166,7 @@ BEGIN
       d._lacks, d._archived_at_offset, d._divulged_only, d._created_at_offset, d._created_node_id,
       d._created_effective_at,
       cindex_internal.pack_id(d._created_transaction_id) AS _created_transaction,
+      d._absences,
       true AS _create_kept,
       d.at, d.price
     FROM documents AS d
@@ -290,10 +293,11 @@ BEGIN
   WITH
   gone AS (
     DELETE FROM cindex_internal.live_candles_d49c7ab43972 AS t
-    WHERE t._generation = generation_id
+    WHERE (t._generation = generation_id
       AND t._offset > after_offset
       AND t._offset <= through_offset
-      AND (t._archived_at_offset IS NOT NULL OR t._divulged_only)
+      AND (t._archived_at_offset IS NOT NULL OR t._divulged_only))
+      AND NOT (cindex_internal.absence_at(t._absences, t._offset) IS NOT NULL)
     RETURNING t._archived_at_offset IS NULL AS _shown, t._offset, t._audience
   )
   SELECT count(*), count(*) FILTER (WHERE gone._shown), min(gone._offset), array_agg(DISTINCT gone._audience)
@@ -331,7 +335,7 @@ SELECT
   t._created_effective_at,
   cindex_internal.unpack_id(t._created_transaction) COLLATE "C" AS _created_transaction_id,
   t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
-  t._create_kept, t.at, t.price, t._generation, t._audience, t._key, t._tie,
+  t._absences, t._create_kept, t.at, t.price, t._generation, t._audience, t._key, t._tie,
   t._archived_at_offset IS NULL AS _shown,
   t._archived_at_offset IS NOT NULL OR t._divulged_only AS _final
 FROM cindex_internal.live_candles_d49c7ab43972 AS t
@@ -425,8 +429,9 @@ SELECT
 FROM cindex_internal.live_candles_d49c7ab43972_all AS t
 WHERE cindex_internal.answerable($1, $2)
   AND t._generation = $1
-  AND ((t._create_kept AND t._created_at_offset <= $2)
+  AND (((t._create_kept AND t._created_at_offset <= $2)
   AND (t._archived_at_offset IS NULL OR t._archived_at_offset > $2))
+  AND (t._absences IS NULL OR cindex_internal.absence_at(t._absences, $2) IS NULL))
 $body$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.live_candles_d49c7ab43972_scoped_as_of(

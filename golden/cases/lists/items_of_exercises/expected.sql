@@ -336,6 +336,7 @@ BEGIN
     WHERE (d._failure IS NULL AND d._offset < (TABLE stop))
       AND ((TABLE failed) IS NULL
       OR NOT ((TABLE failed) ? (ROW (d._offset, d._node_id, d._contract_id, d._event_type))::text))
+    ON CONFLICT (_offset, _node_id, _item, _generation) DO NOTHING
     RETURNING true AS is_new, _effective_at, NULL::bytea AS incomplete
   )
   SELECT

@@ -26,6 +26,8 @@ type Resolution string
 const (
 	// AcceptGap goes on without the history that PQS no longer has, and ends the contracts that it has lost.
 	AcceptGap Resolution = "accept-gap"
+	// AcceptSchema reads a PQS that is newer than any that cindex knows, for as long as its functions stay as they are now.
+	AcceptSchema Resolution = "accept-schema"
 	// CarryRows copies the pruned rows of an index's old version into the new one, whatever changed in the filter.
 	CarryRows Resolution = "carry-rows"
 	// DiscardRows lets the new version serve without them. They stay in the retired one until it is dropped.
@@ -35,7 +37,7 @@ const (
 // Resume resolves what holds up the named indexes, or all that it applies to.
 // It fails if it applies to none. The next refresh goes on from there.
 func (c Catalog) Resume(ctx context.Context, names []string, resolution Resolution) error {
-	if resolution != AcceptGap && resolution != CarryRows && resolution != DiscardRows {
+	if resolution != AcceptGap && resolution != AcceptSchema && resolution != CarryRows && resolution != DiscardRows {
 		return fmt.Errorf("unknown resolution %q", resolution)
 	}
 	if len(names) == 0 {

@@ -15,7 +15,10 @@ type Transaction struct {
 	EffectiveAt     time.Time `json:"effective_at"`
 	WorkflowID      string    `json:"workflow_id,omitempty"`
 	PaidTrafficCost *int64    `json:"paid_traffic_cost,omitempty"`
-	Events          []Event   `json:"events"`
+	Synchronizer    string    `json:"synchronizer_id,omitempty"`
+	// RecordTime is by default EffectiveAt.
+	RecordTime time.Time `json:"record_time,omitzero"`
+	Events     []Event   `json:"events"`
 
 	// Origin says where it was read, such as "ledger.jsonl:12", for messages.
 	Origin string `json:"-"`
@@ -27,7 +30,12 @@ type Transaction struct {
 // IsProgress reports whether the element is no transaction, and only moves the source's checkpoint.
 func (t *Transaction) IsProgress() bool { return t.Offset == 0 && t.Checkpoint != nil }
 
-// Kind tells the three sorts of event apart.
+// Reassigns reports whether the update assigns or unassigns contracts.
+func (t *Transaction) Reassigns() bool {
+	return slices.ContainsFunc(t.Events, func(e Event) bool { return e.Kind == Assigned || e.Kind == Unassigned })
+}
+
+// Kind tells the sorts of event apart.
 type Kind string
 
 // The kinds of event. A consuming exercise is its own archive, so Archived
@@ -36,6 +44,9 @@ const (
 	Created   Kind = "created"
 	Exercised Kind = "exercised"
 	Archived  Kind = "archived"
+	// Assigned brings a contract to a synchronizer, with all that its create had, and Unassigned takes it from one.
+	Assigned   Kind = "assigned"
+	Unassigned Kind = "unassigned"
 )
 
 // Event is one node of a transaction. Template and the package fields describe
@@ -51,7 +62,13 @@ type Event struct {
 	PackageID      string   `json:"package_id,omitempty"`
 	Witnesses      []string `json:"witnesses,omitempty"`
 
-	// Of a create.
+	// Synchronizer is by default the transaction's.
+	Synchronizer        string `json:"synchronizer_id,omitempty"`
+	ReassignmentCounter int64  `json:"reassignment_counter,omitempty"`
+	// CreatedAt is the time of an assigned contract's create.
+	CreatedAt time.Time `json:"created_at,omitzero"`
+
+	// Of a create or an assignment.
 	Payload           json.RawMessage `json:"payload,omitempty"`
 	Signatories       []string        `json:"signatories,omitempty"`
 	Observers         []string        `json:"observers,omitempty"`
@@ -82,6 +99,9 @@ type View struct {
 	Value     json.RawMessage `json:"view"`
 }
 
+// Begins reports whether the event brings a contract with its payload.
+func (e *Event) Begins() bool { return e.Kind == Created || e.Kind == Assigned }
+
 // Archives reports whether the event ends its contract.
 func (e *Event) Archives() bool {
 	return e.Kind == Archived || e.Kind == Exercised && e.Consuming
@@ -89,7 +109,7 @@ func (e *Event) Archives() bool {
 
 // WitnessedOnly reports whether a create is Inactive, or lists witnesses, none of whom is a stakeholder.
 func (e *Event) WitnessedOnly() bool {
-	return e.Inactive || len(e.Witnesses) > 0 && !slices.ContainsFunc(e.Witnesses, func(party string) bool {
+	return e.Inactive || e.Kind == Created && len(e.Witnesses) > 0 && !slices.ContainsFunc(e.Witnesses, func(party string) bool {
 		return slices.Contains(e.Signatories, party) || slices.Contains(e.Observers, party)
 	})
 }

@@ -52,14 +52,14 @@ func (e *Event) Validate() error {
 		return err
 	}
 	switch e.Kind {
-	case Created:
+	case Created, Assigned:
 		return e.validateCreate()
 	case Exercised:
 		return e.validateExercise()
-	case Archived:
+	case Archived, Unassigned:
 		return nil
 	}
-	return fmt.Errorf("type is %.100q; use created, exercised or archived", e.Kind)
+	return fmt.Errorf("type is %.100q; use created, exercised, archived, assigned or unassigned", e.Kind)
 }
 
 func (e *Event) validateCreate() error {

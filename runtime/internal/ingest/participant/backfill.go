@@ -16,7 +16,9 @@ const wholeHistoryAdvice = "; for the whole history, ingest into a new database"
 // compareEvery is how often a backfill is made with no sign that one is needed. Contracts and views can reach a participant with no update.
 const compareEvery = 24 * time.Hour
 
-func (c checkpoint) wantsBackfill() bool { return c.Lacking || time.Since(c.Compared) >= compareEvery }
+func (c checkpoint) wantsBackfill() bool {
+	return !c.Replaying && (c.Lacking || time.Since(c.Compared) >= compareEvery)
+}
 
 // errBackfill ends the updates at an offset where a backfill that is due can be stored.
 var errBackfill = errors.New("a backfill is due")
@@ -32,7 +34,7 @@ func (r *reader) adoptScope() {
 		return
 	}
 	if now.Parties != was.Parties {
-		now.Lacking, now.Partial = true, was.Offset
+		now.Lacking, now.Partial, now.Quiet = true, was.Offset, was.Offset
 		r.Logger.Warn("the parties have changed: a new one gets its active contracts but no earlier history, "+
 			"and the contracts of one that is gone stay active"+wholeHistoryAdvice, "offset", was.Offset)
 	}
@@ -47,13 +49,13 @@ func (r *reader) adoptScope() {
 	}
 }
 
-// backfill stores what is active at the checkpoint and missing from the store.
+// backfill stores what is active at the checkpoint and missing from the store, and ends what is between two synchronizers.
 func (r *reader) backfill(ctx context.Context, writer *store.Writer) error {
 	if err := writer.SaveCheckpoint(ctx, encode(r.saved)); err != nil {
 		return err
 	}
-	r.saved.Lacking, r.saved.Backfilled, r.saved.Compared = false, r.saved.Offset, time.Now()
-	return writer.WriteArrivals(ctx, r.saved.Offset, r.active(ctx), encode(r.saved))
+	r.saved.Lacking, r.saved.Backfilled, r.saved.Compared = false, r.saved.Offset+r.saved.Shift, time.Now()
+	return writer.WriteArrivals(ctx, r.saved.Backfilled, r.active(ctx, true), encode(r.saved))
 }
 
 func (r *reader) warnIfLacking() {

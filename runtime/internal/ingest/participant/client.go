@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -24,11 +25,16 @@ const (
 
 var errTooLarge = fmt.Errorf("the participant sent a message past the limit of %d MiB", maxMessageBytes>>20)
 
+// errSocketless means that only the list routes can be used, as behind the nginx of Splice's Compose validator.
+var errSocketless = errors.New("WebSockets do not reach the participant")
+
 // client makes single attempts at calls and streams.
 type client struct {
 	url    string
 	http   *http.Client
 	tokens *tokens
+	// socketless is set once a proxy has refused a WebSocket.
+	socketless bool
 }
 
 func (c *client) header(ctx context.Context) (http.Header, error) {
@@ -42,9 +48,16 @@ func (c *client) header(ctx context.Context) (http.Header, error) {
 
 // fetch is a GET, or a POST when there is a body.
 func (c *client) fetch(ctx context.Context, path string, body []byte) ([]byte, error) {
+	if body == nil {
+		return c.send(ctx, http.MethodGet, path, nil)
+	}
+	return c.send(ctx, http.MethodPost, path, body)
+}
+
+func (c *client) send(ctx context.Context, method, path string, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.url+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, c.url+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +65,6 @@ func (c *client) fetch(ctx context.Context, path string, body []byte) ([]byte, e
 		return nil, err
 	}
 	if body != nil {
-		request.Method = http.MethodPost
 		request.Header.Set("Content-Type", "application/json")
 	}
 	response, err := c.http.Do(request)
@@ -78,6 +90,10 @@ func (c *client) call(ctx context.Context, path string, body []byte, result any)
 	if err != nil {
 		return err
 	}
+	return decode(path, data, result)
+}
+
+func decode(path string, data []byte, result any) error {
 	if err := json.Unmarshal(data, result); err != nil {
 		return fmt.Errorf("%s did not answer as a JSON Ledger API v2 does; check url in [sources.ledger]: %w", path, err)
 	}
@@ -121,6 +137,9 @@ func (c *client) stream(ctx context.Context, path string, request []byte, handle
 }
 
 func (c *client) dial(ctx context.Context, path string, request []byte) (*websocket.Conn, error) {
+	if c.socketless {
+		return nil, errSocketless
+	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	header, err := c.header(ctx)
@@ -131,6 +150,9 @@ func (c *client) dial(ctx context.Context, path string, request []byte) (*websoc
 		HTTPClient: c.http, HTTPHeader: header, Subprotocols: []string{"daml.ws.auth"},
 	})
 	if err != nil && response != nil && response.StatusCode != http.StatusSwitchingProtocols {
+		if c.socketless = slices.Contains([]int{http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusUpgradeRequired}, response.StatusCode); c.socketless {
+			return nil, errSocketless
+		}
 		return nil, fmt.Errorf("open a WebSocket on %s: %w", path, readRefusal(response))
 	}
 	if err != nil {

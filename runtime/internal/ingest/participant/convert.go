@@ -9,44 +9,58 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
 )
 
 const unknownVersion = "0.0.0"
 
-// transaction converts a transaction or a reassignment. An assignment is a create, since it may be
-// the first sight of its contract. An unassignment is a move, and gives no event.
+// transaction converts a transaction or a reassignment.
 func (r *reader) transaction(ctx context.Context, u *update) (ledger.Transaction, error) {
 	tx := ledger.Transaction{
-		Offset: u.Offset, ID: u.UpdateID, EffectiveAt: cmp.Or(u.EffectiveAt, u.RecordTime), WorkflowID: u.WorkflowID,
-		PaidTrafficCost: u.PaidTrafficCost, Events: make([]ledger.Event, 0, len(u.Events)), Origin: fmt.Sprint("offset ", u.Offset),
+		Offset: u.Offset, ID: u.UpdateID, EffectiveAt: cmp.Or(u.EffectiveAt, u.RecordTime), RecordTime: u.RecordTime, Synchronizer: u.SynchronizerID,
+		WorkflowID: u.WorkflowID, PaidTrafficCost: u.PaidTrafficCost, Events: make([]ledger.Event, 0, len(u.Events)), Origin: fmt.Sprint("offset ", u.Offset),
 	}
 	for _, one := range u.Events {
-		kind, e := ledger.Created, one.CreatedEvent
+		var converted ledger.Event
+		var err error
 		switch {
+		case one.CreatedEvent != nil:
+			converted, err = r.event(ctx, ledger.Created, one.CreatedEvent)
 		case one.ExercisedEvent != nil:
-			kind, e = ledger.Exercised, one.ExercisedEvent
+			converted, err = r.event(ctx, ledger.Exercised, one.ExercisedEvent)
 		case one.ArchivedEvent != nil:
-			kind, e = ledger.Archived, one.ArchivedEvent
+			converted, err = r.event(ctx, ledger.Archived, one.ArchivedEvent)
 		case one.JsAssignmentEvent != nil:
-			e = &one.JsAssignmentEvent.CreatedEvent
-			e.AcsDelta = nil
-		case e == nil:
+			converted, err = r.stay(ctx, ledger.Assigned, one.JsAssignmentEvent)
+		case one.JsUnassignedEvent != nil:
+			converted, err = r.event(ctx, ledger.Unassigned, &one.JsUnassignedEvent.Value)
+		default:
 			continue
 		}
-		converted, err := r.event(ctx, kind, e)
 		if err != nil {
 			return tx, err
 		}
-		converted.Late = one.JsAssignmentEvent != nil
+		converted.Late, tx.EffectiveAt = u.imports() && converted.Begins(), cmp.Or(tx.EffectiveAt, converted.CreatedAt)
 		tx.Events = append(tx.Events, converted)
+	}
+	// A purge is a repair too, and none of its events has a time.
+	if tx.Reassigns() {
+		tx.EffectiveAt = cmp.Or(tx.EffectiveAt, time.Unix(0, 0))
 	}
 	slices.SortStableFunc(tx.Events, func(a, b ledger.Event) int { return cmp.Compare(a.NodeID, b.NodeID) })
 	if err := tx.Validate(); err != nil {
 		return tx, fmt.Errorf("the participant's update at offset %d is incomplete: %w", u.Offset, err)
 	}
 	return tx, nil
+}
+
+// stay converts an assignment or an active contract.
+func (r *reader) stay(ctx context.Context, kind ledger.Kind, h *holder) (ledger.Event, error) {
+	converted, err := r.event(ctx, kind, &h.CreatedEvent)
+	converted.Inactive, converted.Synchronizer, converted.ReassignmentCounter = false, cmp.Or(h.SynchronizerID, h.Target), h.ReassignmentCounter
+	return converted, err
 }
 
 func (r *reader) event(ctx context.Context, kind ledger.Kind, e *event) (ledger.Event, error) {
@@ -59,8 +73,8 @@ func (r *reader) event(ctx context.Context, kind ledger.Kind, e *event) (ledger.
 		Kind: kind, Offset: e.Offset, NodeID: e.NodeID, ContractID: e.ContractID, Witnesses: e.WitnessParties,
 		Template: ledger.Name(e.PackageName + ":" + entity), PackageID: id, PackageVersion: cmp.Or(described.Version, unknownVersion),
 		Payload: e.CreateArgument, Key: e.ContractKey, Signatories: e.Signatories, Observers: e.Observers,
-		Inactive: e.AcsDelta != nil && !*e.AcsDelta,
-		Choice:   e.Choice, Consuming: e.Consuming, Argument: e.ChoiceArgument, Result: e.ExerciseResult,
+		Inactive: e.AcsDelta != nil && !*e.AcsDelta, CreatedAt: e.CreatedAt, Synchronizer: e.Source, ReassignmentCounter: e.ReassignmentCounter,
+		Choice: e.Choice, Consuming: e.Consuming, Argument: e.ChoiceArgument, Result: e.ExerciseResult,
 		Controllers: e.ActingParties, LastDescendant: e.LastDescendantNodeID,
 	}
 	if len(e.ContractKeyHash) > 0 {

@@ -41,9 +41,9 @@ func TestEventsComeInNodeOrderWithPackageNames(t *testing.T) {
 	}
 }
 
-func TestAnAssignmentIsACreateAndAnUnassignmentIsNothing(t *testing.T) {
-	tx, err := convert(t, `{"JsUnassignedEvent": {}}`, `{"JsAssignmentEvent": {"createdEvent": {COIN, "acsDelta": false}}}`)
-	if err != nil || len(tx.Events) != 1 || tx.Events[0].Kind != ledger.Created || tx.Events[0].Inactive {
+func TestAReassignmentEndsOneStayAndBeginsAnActiveOne(t *testing.T) {
+	tx, err := convert(t, `{"JsUnassignedEvent": {"value": {COIN}}}`, `{"JsAssignmentEvent": {"createdEvent": {COIN, "nodeId": 1, "acsDelta": false}}}`)
+	if err != nil || len(tx.Events) != 2 || tx.Events[0].Kind != ledger.Unassigned || tx.Events[1].Kind != ledger.Assigned || tx.Events[1].Inactive {
 		t.Errorf("%+v, %v", tx.Events, err)
 	}
 }

@@ -19,7 +19,9 @@ import (
 
 // checkpoint is where reading continues, and what was asked for up to there.
 type checkpoint struct {
+	// Offset is the participant's own.
 	Offset int64 `json:"offset"`
+	numbering
 	// Parties is a digest, since the list may be long and every transaction carries it.
 	Parties string `json:"parties"`
 	// Types were wanted, and Views are those of them that the participant knew as interfaces.
@@ -79,11 +81,11 @@ func run(ctx context.Context, into *store.Store, options Options) (store.Result,
 	if err := r.retry(ctx, func() error { return r.identify(ctx) }); err != nil {
 		return store.Result{}, err
 	}
-	writer := into.NewWriter(store.WriteOptions{Source: "participant " + r.participantID, Reassignments: true})
+	writer := into.NewWriter(store.WriteOptions{Source: "participant " + r.participantID, Repeats: true})
 	if err := r.resume(ctx, writer); err != nil {
 		return store.Result{}, err
 	}
-	if r.saved.Offset == 0 && !r.FromBeginning {
+	if r.saved.Offset == 0 && !r.saved.Replaying && !r.FromBeginning {
 		if err := r.snapshot(ctx, writer); err != nil {
 			return store.Result{}, err
 		}
@@ -110,7 +112,7 @@ func newReader(into *store.Store, options Options) (*reader, error) {
 	}
 	tokens, err := newTokens(options)
 	r := &reader{
-		Options: options, store: into, client: &client{strings.TrimRight(options.URL, "/"), http, tokens}, packages: map[string]Package{},
+		Options: options, store: into, client: &client{url: strings.TrimRight(options.URL, "/"), http: http, tokens: tokens}, packages: map[string]Package{},
 		scope: scope{isInterface: map[string]bool{}, packageOf: map[string]string{}, declared: map[string]bool{}},
 	}
 	maps.Copy(r.packages, options.Packages)
@@ -143,17 +145,26 @@ func (r *reader) resume(ctx context.Context, writer *store.Writer) error {
 	if err := json.Unmarshal(stored.Value, &r.saved); err != nil {
 		return fmt.Errorf("read the store's checkpoint: %w", err)
 	}
+	head, err := r.store.Head(ctx)
+	if err != nil {
+		return err
+	}
 	if stored.Rewound {
-		head, err := r.store.Head(ctx)
-		if err != nil {
-			return err
-		}
-		r.saved.Offset, r.saved.Lacking = head.Offset, r.saved.Lacking || r.saved.Backfilled > head.Offset
+		r.saved.Offset, r.saved.Lacking = max(head.Offset-r.saved.Shift, 0), r.saved.Lacking || r.saved.Backfilled > head.Offset
+	}
+	if stored.Rewound || r.saved.Quiet == 0 && !r.saved.Replaying {
+		r.saved.numbering = numberingAt(head, r.saved.Shift)
 	}
 	if r.saved.Partial > 0 {
 		r.Logger.Warn("the history up to this offset was read for other parties or fewer interfaces"+wholeHistoryAdvice, "offset", r.saved.Partial)
 	}
 	return writer.DiscardSnapshot(ctx)
+}
+
+func (r *reader) ledgerEnd(ctx context.Context) (int64, error) {
+	var end struct{ Offset int64 }
+	err := r.client.call(ctx, "/v2/state/ledger-end", nil, &end)
+	return end.Offset, err
 }
 
 // discover finds out where the ledger ends and what to ask it for.
@@ -164,13 +175,9 @@ func (r *reader) discover(ctx context.Context) (err error) {
 	if r.scope.parties, err = r.findParties(ctx); err != nil {
 		return err
 	}
-	var end struct{ Offset int64 }
-	if err := r.client.call(ctx, "/v2/state/ledger-end", nil, &end); err != nil {
+	// A participant that has joined no synchronizer refuses every range of offsets.
+	if r.scope.end, err = r.ledgerEnd(ctx); err != nil || r.scope.end == 0 {
 		return err
-	}
-	if r.scope.end = end.Offset; end.Offset < r.saved.Offset {
-		return fmt.Errorf("the ledger ends at offset %d and the store has read to %d: if the participant was reset or restored, "+
-			"ingest into a new database", end.Offset, r.saved.Offset)
 	}
 	if err := r.findTypes(ctx); err != nil {
 		return err

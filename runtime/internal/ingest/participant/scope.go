@@ -65,7 +65,7 @@ func (r *reader) findParties(ctx context.Context) ([]string, error) {
 	var found struct {
 		User   struct{ ID string }
 		Rights []struct {
-			Kind struct{ CanReadAs, CanActAs, CanReadAsAnyParty right }
+			Kind struct{ CanReadAs, CanActAs, CanReadAsAnyParty, CanActAsAnyParty right }
 		}
 	}
 	err := r.client.call(ctx, "/v2/authenticated-user", nil, &found)
@@ -77,7 +77,7 @@ func (r *reader) findParties(ctx context.Context) ([]string, error) {
 	}
 	var parties []string
 	for _, granted := range found.Rights {
-		if granted.Kind.CanReadAsAnyParty != nil {
+		if granted.Kind.CanReadAsAnyParty != nil || granted.Kind.CanActAsAnyParty != nil {
 			return nil, nil
 		}
 		for _, one := range []right{granted.Kind.CanReadAs, granted.Kind.CanActAs} {

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"iter"
+	"net/http"
+	"strings"
 
 	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
@@ -23,48 +26,94 @@ func (r *reader) snapshot(ctx context.Context, writer *store.Writer) error {
 	if err := writer.SaveCheckpoint(ctx, encode(r.saved)); err != nil {
 		return err
 	}
-	r.saved.Offset = r.scope.end
-	return writer.WriteSnapshot(ctx, r.saved.Offset, r.active(ctx), encode(r.saved))
+	r.saved.Offset, r.saved.Quiet = r.scope.end, r.scope.end
+	return writer.WriteSnapshot(ctx, r.saved.Offset, r.active(ctx, false), encode(r.saved))
 }
 
-// active gives the contracts that are active at the checkpoint.
-func (r *reader) active(ctx context.Context) iter.Seq2[ledger.Event, error] {
+// active gives the contracts that are active at the checkpoint. With departures, the unassignments of those in flight follow them.
+func (r *reader) active(ctx context.Context, departures bool) iter.Seq2[ledger.Event, error] {
 	return func(yield func(ledger.Event, error) bool) {
 		r.Logger.Info("reading the active contracts", "offset", r.saved.Offset)
-		if err := r.readActive(ctx, yield); err != nil && !errors.Is(err, errUnwanted) {
+		set := &activeSet{reader: r, yield: yield, seed: maphash.MakeSeed(), reassigned: map[uint64]bool{}}
+		err := set.read(ctx)
+		for _, left := range set.inFlight {
+			if err == nil && departures && !set.reassigned[maphash.String(set.seed, left.ContractID)] && !yield(left, nil) {
+				return
+			}
+		}
+		if err != nil && !errors.Is(err, errUnwanted) {
 			yield(ledger.Event{}, err)
 		}
 	}
 }
 
-// readActive resumes a broken stream where the participant offers that, as 3.5 does.
+// activeSet is one reading of the active contracts.
+type activeSet struct {
+	*reader
+	yield   func(ledger.Event, error) bool
+	request object
+	// inFlight are the unassignments that have no assignment yet, and reassigned has a hash of each active contract that ever moved.
+	inFlight   []ledger.Event
+	seed       maphash.Seed
+	reassigned map[uint64]bool
+}
+
+// read resumes a broken stream where the participant offers that, as 3.5 does.
 // Otherwise it reads the same set again, and the writer drops what it already has.
-func (r *reader) readActive(ctx context.Context, yield func(ledger.Event, error) bool) error {
-	request := object{"activeAtOffset": r.saved.Offset, "eventFormat": r.scope.format(), "verbose": false}
-	return r.retry(ctx, func() error {
-		if err := r.identify(ctx); err != nil {
+func (s *activeSet) read(ctx context.Context) error {
+	s.request = object{"activeAtOffset": s.saved.Offset, "eventFormat": s.scope.format()}
+	return s.retry(ctx, func() error {
+		if err := cmp.Or(s.identify(ctx), s.askForIncomplete(ctx)); err != nil {
 			return err
 		}
-		r.client.tokens.forget() // A stream ends with its token, so it starts with a new one.
-		return r.client.stream(ctx, "/v2/state/active-contracts", encode(request), func(m *message) error {
-			if entry := cmp.Or(m.ContractEntry.JsActiveContract, m.ContractEntry.JsIncompleteUnassigned); entry != nil {
-				entry.CreatedEvent.AcsDelta = nil
-				create, err := r.event(ctx, ledger.Created, &entry.CreatedEvent)
-				if err != nil {
-					return err
-				}
-				if err := create.Validate(); err != nil {
-					return fmt.Errorf("the participant's active contract %.200q is incomplete: %w", create.ContractID, err)
-				}
-				if !yield(create, nil) {
-					return errUnwanted
-				}
-			}
-			if m.StreamContinuationToken != "" {
-				request["streamContinuationToken"] = m.StreamContinuationToken
-				r.steps++
-			}
-			return nil
-		})
+		s.client.tokens.forget() // A stream ends with its token, so it starts with a new one.
+		err := s.client.stream(ctx, "/v2/state/active-contracts", encode(s.request), func(m *message) error { return s.take(ctx, m) })
+		if errors.Is(err, errSocketless) {
+			return s.readPages(ctx)
+		}
+		return err
 	})
+}
+
+// askForIncomplete sets a field without which Canton 3.7 leaves out the contracts in flight. 3.4 and 3.5 lack it.
+func (s *activeSet) askForIncomplete(ctx context.Context) error {
+	var found struct{ Version string }
+	if err := s.client.call(ctx, "/v2/version", nil, &found); err != nil && !hasStatus(err, http.StatusNotFound) {
+		return err
+	}
+	if !strings.HasPrefix(found.Version, "3.4.") && !strings.HasPrefix(found.Version, "3.5.") {
+		s.request["includeIncompleteReassignments"] = true
+	}
+	return nil
+}
+
+func (s *activeSet) take(ctx context.Context, m *message) error {
+	if left := m.ContractEntry.JsIncompleteUnassigned; left != nil {
+		unassigned, err := s.event(ctx, ledger.Unassigned, &left.UnassignedEvent)
+		if err != nil {
+			return err
+		}
+		s.inFlight = append(s.inFlight, unassigned)
+	}
+	if entry := m.ContractEntry.JsActiveContract; entry != nil {
+		kind := ledger.Created
+		if entry.ReassignmentCounter > 0 {
+			kind, s.reassigned[maphash.String(s.seed, entry.CreatedEvent.ContractID)] = ledger.Assigned, true
+		}
+		create, err := s.stay(ctx, kind, entry)
+		if err != nil {
+			return err
+		}
+		if err := create.Validate(); err != nil {
+			return fmt.Errorf("the participant's active contract %.200q is incomplete: %w", create.ContractID, err)
+		}
+		if !s.yield(create, nil) {
+			return errUnwanted
+		}
+	}
+	if m.StreamContinuationToken != "" {
+		s.request["streamContinuationToken"] = m.StreamContinuationToken
+		s.steps++
+	}
+	return nil
 }

@@ -5,19 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/store"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
-const (
-	pageSize       = 100
-	filterInterval = 2 * time.Second
-)
+const filterInterval = 2 * time.Second
 
 // errRescope ends a stream that may no longer ask for the right things.
 var errRescope = errors.New("the scope may have changed")
@@ -32,6 +30,9 @@ type follower struct {
 	seen map[string]bool
 	// last is the offset of the last transaction given to the store. A backfill needs a later one to itself.
 	last int64
+	// pruned is how far the participant has pruned.
+	pruned int64
+	waits  sync.Once
 }
 
 // write stores updates until the goal, a failure or errBackfill.
@@ -63,12 +64,11 @@ func (f *follower) connect(ctx context.Context) error {
 	if err := f.discover(ctx); err != nil {
 		return err
 	}
-	var pruned struct{ ParticipantPrunedUpToInclusive int64 }
-	if err := f.client.call(ctx, "/v2/state/latest-pruned-offsets", nil, &pruned); err != nil {
-		return err
+	if f.scope.end == 0 {
+		return f.awaitLedger(ctx)
 	}
-	if through := pruned.ParticipantPrunedUpToInclusive; through > f.saved.Offset {
-		return fmt.Errorf("the store needs offsets %d to %d of the participant: %s", f.saved.Offset+1, through, prunedAdvice)
+	if err := f.checkNumbering(ctx, f.scope.end); err != nil {
+		return err
 	}
 	if f.canBackfill() {
 		return errBackfill
@@ -81,18 +81,36 @@ func (f *follower) connect(ctx context.Context) error {
 	}
 	f.goal = cmp.Or(f.goal, new(f.scope.end))
 	for f.saved.Offset < *f.goal {
-		if err := f.stream(ctx); err != nil {
+		if err := f.stream(ctx); err != nil && !errors.Is(err, errSocketless) {
 			return err
 		}
-		if err := f.confirmEnd(ctx); err != nil {
+		// A stream that closes early looks like one that is complete.
+		if err := f.takePage(ctx, *f.goal); err != nil {
 			return err
 		}
+	}
+	if f.saved.Unproven {
+		return errOtherLedger
 	}
 	f.warnIfLacking()
 	return nil
 }
 
-func (f *follower) canBackfill() bool { return f.saved.wantsBackfill() && f.saved.Offset > f.last }
+// awaitLedger deals with a participant that has no offset yet.
+func (f *follower) awaitLedger(ctx context.Context) error {
+	if !f.Follow && f.last > 0 {
+		return errOtherLedger
+	}
+	f.waits.Do(func() { f.Logger.Info("the participant's ledger is empty, as it is before it joins a synchronizer") })
+	if f.Follow && pace.Wait(ctx, pollInterval) {
+		return errRescope
+	}
+	return ctx.Err()
+}
+
+func (f *follower) canBackfill() bool {
+	return f.saved.wantsBackfill() && f.saved.Offset+f.saved.Shift > f.last
+}
 
 func (f *follower) request() []byte { return updatesRequest(f.scope.format(), f.saved.Offset, f.goal) }
 
@@ -108,6 +126,9 @@ func (f *follower) follow(ctx context.Context) error {
 	go f.watchFilters(streaming, f.scope.filters, stop)
 	began := time.Now()
 	err := f.stream(streaming)
+	if errors.Is(err, errSocketless) {
+		err = f.poll(streaming)
+	}
 	if time.Since(began) > maxBackoff {
 		f.steps++ // A quiet stream that lasted is no failure.
 	}
@@ -131,63 +152,57 @@ func (r *reader) watchFilters(ctx context.Context, known []string, stop context.
 	}
 }
 
-// confirmEnd reads a page over HTTP, because a stream that closes early looks like one that
-// is complete. Only a page with nothing new lets the checkpoint jump to the goal.
-func (f *follower) confirmEnd(ctx context.Context) error {
+// takePage reads the next updates over HTTP. Only a page with nothing new lets the checkpoint jump to the end.
+func (f *follower) takePage(ctx context.Context, end int64) error {
 	before := f.saved.Offset
-	if before >= *f.goal {
+	if before >= end {
 		return nil
 	}
-	var page []message
-	for limit := pageSize; ; limit /= 2 {
-		err := f.client.call(ctx, fmt.Sprint("/v2/updates?limit=", limit), f.request(), &page)
-		if err == nil {
-			break
-		}
-		if tooLong := hasStatus(err, http.StatusRequestEntityTooLarge) || errors.Is(err, errTooLarge); !tooLong || limit == 1 {
-			return err
-		}
+	page, err := f.list(ctx, before, end, pageSize)
+	for i := 0; i < len(page) && err == nil; i++ {
+		err = f.take(ctx, &page[i])
 	}
-	for i := range page {
-		if err := f.take(ctx, &page[i]); err != nil {
-			return err
-		}
+	if err != nil || f.saved.Offset > before {
+		return err
 	}
-	if f.saved.Offset > before {
-		return nil
-	}
-	return f.advance(*f.goal, ledger.Transaction{})
+	return f.advance(end, ledger.Transaction{})
 }
 
 func (f *follower) take(ctx context.Context, m *message) error {
-	wrapped := cmp.Or(m.Update.Transaction, m.Update.Reassignment, m.Update.OffsetCheckpoint)
-	if wrapped == nil {
-		return nil
-	}
-	u := &wrapped.Value
-	if m.Update.OffsetCheckpoint != nil {
+	if wrapped := m.Update.OffsetCheckpoint; wrapped != nil {
+		u := &wrapped.Value
 		if u.Offset <= f.saved.Offset || f.goal != nil && u.Offset > *f.goal {
 			return nil
 		}
+		f.saved.note(u)
 		return f.advance(u.Offset, ledger.Transaction{})
 	}
-	if u.Offset <= f.saved.Offset {
+	u := m.transaction()
+	switch {
+	case u == nil:
+		return nil
+	case u.Offset <= f.saved.Offset:
 		return fmt.Errorf("the participant sent offset %d after offset %d; offsets must increase", u.Offset, f.saved.Offset)
-	}
-	// A package uploaded since discover ran may bring a wanted interface, whose views this stream lacks.
-	if f.showsNewPackage(u) && u.Offset > f.scope.end && len(f.scope.isInterface) < len(f.scope.wanted) {
+	case f.showsNewPackage(u) && u.Offset > f.scope.end && len(f.scope.isInterface) < len(f.scope.wanted):
+		// A package uploaded since discover ran may bring a wanted interface, whose views this stream lacks.
 		return errRescope
-	}
-	if f.saved.wantsBackfill() && u.Offset-1 > f.saved.Offset {
+	case f.saved.wantsBackfill() && u.Offset-1 > f.saved.Offset && u.Offset-1+f.saved.Shift > f.last:
 		return f.advance(u.Offset-1, ledger.Transaction{})
 	}
+	// The conversion can fail and be tried again, so it comes before anything is noted.
 	tx, err := f.transaction(ctx, u)
 	if err != nil {
 		return err
 	}
-	if m.Update.Reassignment != nil && len(tx.Events) == 0 {
-		tx = ledger.Transaction{}
+	read, err := f.wasRead(ctx, u)
+	if err != nil {
+		return err
 	}
+	if f.saved.note(u); read || m.Update.Reassignment != nil && len(tx.Events) == 0 {
+		return f.advance(u.Offset, ledger.Transaction{})
+	}
+	f.saved.Shift = max(f.saved.Shift, f.last+1-u.Offset)
+	tx.Offset += f.saved.Shift
 	return f.advance(u.Offset, tx)
 }
 

@@ -1,6 +1,7 @@
 package participant
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 )
@@ -13,23 +14,45 @@ type message struct {
 	}
 	ContractEntry struct {
 		// JsIncompleteAssigned is left out: it does not say that the contract is still active.
-		JsActiveContract, JsIncompleteUnassigned *holder
+		JsActiveContract       *holder
+		JsIncompleteUnassigned *struct{ UnassignedEvent event }
 	}
 	StreamContinuationToken string
 }
 
-type holder struct{ CreatedEvent event }
+// transaction returns the message's transaction or reassignment, or nil.
+func (m *message) transaction() *update {
+	if wrapped := cmp.Or(m.Update.Transaction, m.Update.Reassignment); wrapped != nil {
+		return &wrapped.Value
+	}
+	return nil
+}
+
+// A holder is an active contract or an assignment.
+type holder struct {
+	CreatedEvent           event
+	SynchronizerID, Target string
+	ReassignmentCounter    int64
+}
 
 type update struct {
-	Offset                  int64
-	UpdateID, WorkflowID    string
+	Offset                               int64
+	UpdateID, WorkflowID, SynchronizerID string
+	SynchronizerTimes                    []struct {
+		SynchronizerID string
+		RecordTime     time.Time
+	}
 	EffectiveAt, RecordTime time.Time
 	PaidTrafficCost         *int64
 	Events                  []struct {
 		CreatedEvent, ExercisedEvent, ArchivedEvent *event
 		JsAssignmentEvent                           *holder
+		JsUnassignedEvent                           *struct{ Value event }
 	}
 }
+
+// imports reports whether the update brings contracts that were created elsewhere. Such a one has the earliest record time that there is.
+func (u *update) imports() bool { return u.RecordTime.IsZero() }
 
 type event struct {
 	Offset                              int64
@@ -42,6 +65,11 @@ type event struct {
 	ContractKeyHash             []byte
 	Signatories, Observers      []string
 	InterfaceViews              []view
+	CreatedAt                   time.Time
+
+	// Of an unassignment.
+	Source              string
+	ReassignmentCounter int64
 
 	InterfaceID, Choice            string
 	ChoiceArgument, ExerciseResult json.RawMessage
@@ -87,7 +115,7 @@ func eventFormat(parties []string, filters ...object) object {
 
 // updatesRequest has no end when through is nil.
 func updatesRequest(format object, after int64, through *int64) []byte {
-	request := object{"beginExclusive": after, "verbose": false, "updateFormat": object{
+	request := object{"beginExclusive": after, "updateFormat": object{
 		"includeTransactions":  object{"transactionShape": "TRANSACTION_SHAPE_LEDGER_EFFECTS", "eventFormat": format},
 		"includeReassignments": format,
 	}}

@@ -14,8 +14,18 @@ var ErrFiltersHidden = errors.New("this role may not read cindex_internal.defini
 
 // NamesOfFilters returns the template, interface and choice names that the installed filters of a source read.
 func (s *Store) NamesOfFilters(ctx context.Context, source string) ([]string, error) {
+	return s.ofFilters(ctx, "SELECT DISTINCT unnest(names) FROM cindex_internal.definitions WHERE source = $1", source)
+}
+
+// NeedsOfFilters returns what the installed filters read of PQS. Each is a function, a space, and a name or an asterisk.
+func (s *Store) NeedsOfFilters(ctx context.Context) ([]string, error) {
+	return s.ofFilters(ctx, `SELECT DISTINCT concat_ws(' ', plan #>> '{shape, records}', unnest(coalesce(names, ARRAY['*'])))
+		FROM cindex_internal.definitions WHERE source = $1`, "pqs")
+}
+
+func (s *Store) ofFilters(ctx context.Context, query, source string) ([]string, error) {
 	const undefinedTable, insufficientPrivilege = "42P01", "42501"
-	rows, _ := s.pool.Query(ctx, "SELECT DISTINCT unnest(names) FROM cindex_internal.definitions WHERE source = $1", source)
+	rows, _ := s.pool.Query(ctx, query, source)
 	names, err := pgx.CollectRows(rows, pgx.RowTo[string]) // It returns Query's error too.
 	switch sqlState(err) {
 	case undefinedTable:

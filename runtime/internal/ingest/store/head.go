@@ -16,9 +16,11 @@ import (
 type Head struct {
 	Offset      int64
 	EffectiveAt time.Time
+	// ID is empty for a seed.
+	ID string
 
 	ix, eventPK, prunedOffset int64
-	writerID                  string
+	writerID, dialect         string
 }
 
 // Head says where a source should continue.
@@ -32,7 +34,7 @@ func (s *Store) Head(ctx context.Context) (head Head, err error) {
 
 func scanHead(row pgx.Row) (head Head, err error) {
 	var at pgtype.Timestamptz
-	err = row.Scan(&head.ix, &head.Offset, &at, &head.eventPK, &head.prunedOffset, &head.writerID)
+	err = row.Scan(&head.ix, &head.Offset, &at, &head.eventPK, &head.prunedOffset, &head.writerID, &head.ID, &head.dialect)
 	head.EffectiveAt = at.Time
 	return head, err
 }
@@ -86,6 +88,22 @@ func (s *Store) transactionIDs(ctx context.Context, transactions []ledger.Transa
 		return err
 	})
 	return ids, err
+}
+
+// TransactionBefore returns the transaction that is some way back from the last at or before an offset. It is zero if there is none.
+func (s *Store) TransactionBefore(ctx context.Context, through, back int64) (offset int64, id string, err error) {
+	const query = `SELECT coalesce(max("offset"), 0), coalesce(max(transaction_id), '')
+		FROM (SELECT * FROM __transactions WHERE "offset" <= $1 ORDER BY "offset" DESC OFFSET $2 LIMIT 1) found`
+	err = s.inSchema(ctx, func(tx pgx.Tx) error { return tx.QueryRow(ctx, query, through, back).Scan(&offset, &id) })
+	return offset, id, err
+}
+
+// HasTransaction reports whether one with that id is stored.
+func (s *Store) HasTransaction(ctx context.Context, id string) (has bool, err error) {
+	err = s.inSchema(ctx, func(tx pgx.Tx) error {
+		return tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM __transactions WHERE transaction_id = $1)", id).Scan(&has)
+	})
+	return has, err
 }
 
 // NewestActive returns the ids and payloads of a template's newest active contracts.

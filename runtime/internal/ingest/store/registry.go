@@ -45,7 +45,7 @@ func choiceOwnerOf(e *ledger.Event) registration {
 func registrationsOf(e *ledger.Event) []registration {
 	needs := []registration{templateOf(e)}
 	switch e.Kind {
-	case ledger.Created:
+	case ledger.Created, ledger.Assigned:
 		needs = append(needs, packageOf(e))
 		for _, view := range e.Views {
 			needs = append(needs, interfaceOf(e, view.Interface))
@@ -75,7 +75,13 @@ func (r registry) missing(transactions []ledger.Transaction) (needs []registrati
 // Register makes the names that the transactions use known to readers, as a
 // package upload does, and stores none of their rows.
 func (w *Writer) Register(ctx context.Context, transactions []ledger.Transaction) error {
-	needs := w.keys.missing(transactions)
+	if err := w.expectReassignments(ctx, transactions); err != nil {
+		return err
+	}
+	return w.register(ctx, w.keys.missing(transactions))
+}
+
+func (w *Writer) register(ctx context.Context, needs []registration) error {
 	if len(needs) == 0 {
 		return nil
 	}

@@ -27,7 +27,7 @@ func (r *rows) findStored(ctx context.Context, tx pgx.Tx, transactions []ledger.
 	byTemplate := map[int64][]string{}
 	for _, transaction := range transactions {
 		for i := range transaction.Events {
-			if e := &transaction.Events[i]; e.Kind == ledger.Created {
+			if e := &transaction.Events[i]; e.Begins() || e.Late {
 				key := r.keys[templateOf(e)]
 				byTemplate[key] = append(byTemplate[key], e.ContractID)
 			}
@@ -49,10 +49,16 @@ func (r *rows) findStored(ctx context.Context, tx pgx.Tx, transactions []ledger.
 	}
 	var id string
 	var key int64
-	var witnessed, archived bool
+	var witnessed, open, assigned, unassigned bool
+	var place stay
 	found, _ := tx.Query(ctx, heldSQL, slices.Collect(maps.Keys(r.stored))) // ForEachRow returns the error.
-	_, err := pgx.ForEachRow(found, []any{&id, &key, &witnessed, &archived}, func() error {
-		*r.stored[id] = held{append(r.stored[id].types, key), witnessed, archived}
+	_, err := pgx.ForEachRow(found, []any{&id, &key, &witnessed, &open, &assigned, &unassigned, &place.synchronizer, &place.counter}, func() error {
+		known := r.whereaboutsOf(id)
+		known.created, known.whole, known.archived = known.created || !assigned, known.whole || !witnessed, known.archived || !open && !unassigned
+		if open && !witnessed {
+			known.open = append(known.open, place)
+		}
+		*r.stored[id] = held{append(r.stored[id].types, key), !known.whole, known.archived}
 		return nil
 	})
 	return err
@@ -74,8 +80,10 @@ func (r *rows) byWitnessed(creates []ledger.Event) (others, witnessed []ledger.E
 func (r *rows) addCreate(c *contract, id eventID) error {
 	earlier, stored := r.created[c.ContractID], r.stored[c.ContractID]
 	switch {
+	case r.beginsStay(c):
+		c.assigned = c.Kind == ledger.Assigned || c.Late
 	case earlier == nil && stored == nil:
-	case !r.options.Reassignments:
+	case !r.options.Repeats:
 		return ledgerError(fmt.Sprintf("contract %s is created twice", c.ContractID))
 	case c.WitnessedOnly():
 		return nil
@@ -93,6 +101,7 @@ func (r *rows) addCreate(c *contract, id eventID) error {
 		return nil
 	}
 	r.events.add(c.createPK, c.createdIx, id, "create")
+	r.whereaboutsOf(c.ContractID).begin(stay{c.synchronizer, c.ReassignmentCounter}, c.assigned, c.WitnessedOnly())
 	r.created[c.ContractID], r.contracts = c, append(r.contracts, c)
 	return nil
 }

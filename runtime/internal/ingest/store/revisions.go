@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	_ "embed"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -15,11 +16,15 @@ func (r *rows) noteRevisions(ctx context.Context, tx pgx.Tx) error {
 	var ids []string
 	var types, ixs []int64
 	for _, c := range r.contracts {
-		if !c.Late && r.stored[c.ContractID] == nil {
+		stored := r.stored[c.ContractID]
+		if stored == nil && (!c.Late || c.assigned) {
 			continue
 		}
 		add := func(tpe registration) {
-			ids, types, ixs = append(ids, c.ContractID), append(types, r.keys[tpe]), append(ixs, c.createdIx)
+			// One more stay changes no earlier record, unless it brings a new view.
+			if !c.assigned || !slices.Contains(stored.types, r.keys[tpe]) {
+				ids, types, ixs = append(ids, c.ContractID), append(types, r.keys[tpe]), append(ixs, c.createdIx)
+			}
 		}
 		if !c.viewsOnly {
 			add(templateOf(c.Event))

@@ -21,7 +21,8 @@ func (w *Writer) DiscardSnapshot(ctx context.Context) error {
 		case head.Offset == 0:
 			_, err = tx.Exec(ctx, "TRUNCATE __contracts, __events")
 		default:
-			_, err = tx.Exec(ctx, "WITH events AS (DELETE FROM __events WHERE tx_ix > $1) DELETE FROM __contracts WHERE created_at_ix > $1", head.ix)
+			_, err = tx.Exec(ctx, `WITH events AS (DELETE FROM __events WHERE tx_ix > $1), ends AS (DELETE FROM __tmp_archived_contracts WHERE archived_at_ix > $1)
+				DELETE FROM __contracts WHERE created_at_ix > $1`, head.ix)
 		}
 		return err
 	})

@@ -28,7 +28,7 @@ const (
 type Options struct {
 	// Schema is by default the one existing store's, else public.
 	Schema string
-	// Dialect is "3.5" or "3.4"; by default the existing store's, else "3.5".
+	// Dialect is by default the existing store's, else 3.5.
 	Dialect string
 	// Wait makes Open wait for a database that is down, and say so to Logger.
 	Wait   bool
@@ -37,15 +37,16 @@ type Options struct {
 
 // Store is an open local store.
 type Store struct {
-	pool    *pgxpool.Pool
-	schema  string
-	dialect string
+	pool   *pgxpool.Pool
+	schema string
+	// variant is as the store was opened. A writer can change it.
+	variant
 }
 
 // Open connects to a local store, and creates it if there is none or upgrades it if it is older.
 func Open(ctx context.Context, url string, options Options) (*Store, error) {
-	if !slices.Contains([]string{"", dialect35, dialect34}, options.Dialect) {
-		return nil, fmt.Errorf("unknown PQS dialect %q: use %s or %s", options.Dialect, dialect35, dialect34)
+	if !slices.Contains([]string{"", Dialect34, Dialect35, DialectStays}, options.Dialect) {
+		return nil, fmt.Errorf("unknown PQS dialect %q: use %s, %s or %s", options.Dialect, Dialect34, Dialect35, DialectStays)
 	}
 	if len(options.Schema) > maxSchemaBytes {
 		return nil, fmt.Errorf("schema name %q is longer than PostgreSQL's limit of %d bytes", options.Schema, maxSchemaBytes)
@@ -74,7 +75,7 @@ func open(ctx context.Context, url string, options Options) (*Store, error) {
 		return nil, err
 	}
 	for range 2 {
-		s := &Store{pool: pool, schema: options.Schema, dialect: options.Dialect}
+		s := &Store{pool: pool, schema: options.Schema, variant: variant{dialect: options.Dialect}}
 		if err = pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error { return s.prepare(ctx, tx) }); err == nil {
 			return s, nil
 		} else if pg.Code(err) == "" {
@@ -111,8 +112,8 @@ func (s *Store) prepare(ctx context.Context, tx pgx.Tx) error {
 			return err
 		}
 	}
-	s.dialect = cmp.Or(s.dialect, dialect35)
-	d, err := define(s.dialect)
+	s.dialect = cmp.Or(s.dialect, Dialect35)
+	d, err := define(s.variant)
 	if err != nil {
 		return err
 	}
@@ -179,7 +180,7 @@ func (s *Store) locate(ctx context.Context, tx pgx.Tx) (bool, error) {
 // readMarker settles the dialect, and returns the store's version. Every release has refused a format that it does not know.
 func (s *Store) readMarker(ctx context.Context, tx pgx.Tx) (version int, err error) {
 	var dialect string
-	if err := tx.QueryRow(ctx, "SELECT format, dialect FROM __cindex_store").Scan(&version, &dialect); err != nil {
+	if err := tx.QueryRow(ctx, "SELECT format, dialect, (to_jsonb(s) -> 'is_copy' = 'true') IS TRUE FROM __cindex_store s").Scan(&version, &dialect, &s.Copy); err != nil {
 		return 0, err
 	}
 	if s.dialect != "" && s.dialect != dialect {

@@ -15,6 +15,9 @@ import (
 
 const dependentsExist = "2BP01"
 
+// asOwner makes what follows belong to the store's owner, even when an administrator ingests.
+const asOwner = "SELECT set_config('role', pg_get_userbyid(relowner), true) FROM pg_class WHERE oid = '__cindex_store'::regclass;\n"
+
 var (
 	//go:embed sql/grants.sql
 	grantsSQL string
@@ -27,8 +30,6 @@ var (
 // upgrade takes a store from an earlier version to d's. Types are only ever altered, because
 // the catalog takes a new OID of the type contract to mean that PQS was dropped and made again.
 func upgrade(ctx context.Context, tx pgx.Tx, d definition, from int) error {
-	// What is made must belong to the store's owner, even when an administrator ingests.
-	const asOwner = "SELECT set_config('role', pg_get_userbyid(relowner), true) FROM pg_class WHERE oid = '__cindex_store'::regclass;\n"
 	if _, err := tx.Exec(ctx, asOwner+strings.Join(d.steps[from:], "\n")); err != nil {
 		return err
 	}
@@ -38,6 +39,21 @@ func upgrade(ctx context.Context, tx pgx.Tx, d definition, from int) error {
 	// Taking the store over stops an ingest that an older cindex is running.
 	_, err := tx.Exec(ctx, fmt.Sprintf("UPDATE __cindex_store SET format = %d; SELECT __claim_writer()", d.version()))
 	return err
+}
+
+// become turns the store into another variant in place, as an upgrade of PQS does.
+func become(ctx context.Context, tx pgx.Tx, v variant) error {
+	d, err := define(v)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.Exec(ctx, asOwner+d.types); err != nil {
+		return err
+	}
+	if _, err := tx.Exec(ctx, "UPDATE __cindex_store SET dialect = $1, is_copy = $2", v.dialect, v.Copy); err != nil {
+		return err
+	}
+	return replaceObjects(ctx, tx, d)
 }
 
 // replaceObjects gives the store d's routines and views. One that keeps its signature is replaced

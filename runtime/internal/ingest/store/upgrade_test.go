@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -15,10 +16,11 @@ var versions = []struct{ step, routines string }{
 	{"9bb745652bd5afdc", "db161b371604c676"},
 	{"27722742da17d43b", "e8e89d572062266f"},
 	{"7707e45f67042016", "faddaf37d89bcfdc"},
+	{"e2dfb22be28843ca", "0c8e4745f907153d"},
 }
 
 func TestChangedSQLHasANewVersion(t *testing.T) {
-	modern, older := mustDefine(t, dialect35), mustDefine(t, dialect34)
+	modern, older := mustDefine(t, Dialect35), mustDefine(t, Dialect34)
 	digest := func(modern, older string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(modern+older))) }
 	last := modern.version() - 1
 	if len(versions) != modern.version() {
@@ -36,7 +38,7 @@ func TestChangedSQLHasANewVersion(t *testing.T) {
 }
 
 func mustDefine(t *testing.T, dialect string) definition {
-	d, err := define(dialect)
+	d, err := define(variant{dialect: dialect})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +53,7 @@ func (f *fixture) next(d definition, step string, pairs ...string) definition {
 			f.Fatalf("the routines do not have this once: %s", pair[0])
 		}
 	}
-	return definition{slices.Concat(d.steps, []string{step}), strings.NewReplacer(pairs...).Replace(d.routines)}
+	return definition{steps: slices.Concat(d.steps, []string{step}), routines: strings.NewReplacer(pairs...).Replace(d.routines)}
 }
 
 func (f *fixture) upgradeTo(d definition) error {
@@ -68,7 +70,7 @@ func (f *fixture) mustUpgradeTo(d definition) {
 // widened puts a column in front of those of a function and of the view, gives a function
 // another argument, changes the body of one, drops one, and adds a field to a type.
 func (f *fixture) widened() definition {
-	return f.next(mustDefine(f.T, dialect35), "ALTER TYPE trace_context ADD ATTRIBUTE extra text;",
+	return f.next(mustDefine(f.T, Dialect35), "ALTER TYPE trace_context ADD ATTRIBUTE extra text;",
 		"RETURNS TABLE (template_fqn text, choice_fqn text,", "RETURNS TABLE (added integer, template_fqn text, choice_fqn text,",
 		"SELECT e.template_fqn, e.choice_fqn, e.choice, e.consuming, count(*)", "SELECT 7, e.template_fqn, e.choice_fqn, e.choice, e.consuming, count(*)",
 		"GROUP BY 1, 2, 3, 4", "GROUP BY 2, 3, 4, 5",
@@ -158,11 +160,16 @@ func TestUpgradeStopsARunningIngest(t *testing.T) {
 
 // Version 1 did not record its objects, so step 2 lists them.
 func TestOpenUpgradesVersion1(t *testing.T) {
-	for _, dialect := range []string{dialect35, dialect34} {
+	for _, dialect := range []string{Dialect35, Dialect34} {
 		f := newFixture(t, dialect)
 		const objects = "SELECT format, identity, name FROM __cindex_store, __cindex_objects ORDER BY 2"
 		fresh := ask(f, f.conn, objects)
 		f.expect("DROP TABLE __cindex_objects, __revisions CASCADE; ALTER TABLE __contracts DROP row_number; UPDATE __cindex_store SET format = 1")
+		for _, added := range regexp.MustCompile(`ALTER TABLE (\w+)([^;]*);`).FindAllStringSubmatch(mustDefine(t, dialect).steps[3], -1) {
+			for _, column := range regexp.MustCompile(`ADD (\w+)`).FindAllStringSubmatch(added[2], -1) {
+				f.expect("ALTER TABLE " + added[1] + " DROP " + column[1] + " CASCADE")
+			}
+		}
 		upgraded, err := Open(t.Context(), f.url, Options{})
 		if err != nil {
 			t.Fatal(err)

@@ -24,10 +24,9 @@ type WriteOptions struct {
 	// Source names the service whose checkpoints the stream carries, such as "Scan".
 	// It is empty for files and synthetic ledgers. A store takes one source for good.
 	Source string
-	// Reassignments says that the source shows a contract again for each synchronizer
-	// that it reaches. The first create is kept, where otherwise a second is an error,
-	// unless it was only witnessed: then the first active one replaces it.
-	Reassignments bool
+	// Repeats says that the source can show a contract again. The first create is kept, where otherwise
+	// a second is an error, unless it was only witnessed: then the first active one replaces it.
+	Repeats bool
 }
 
 // Result counts what a run stored, also when it ended in an error.
@@ -43,7 +42,9 @@ type Writer struct {
 	options WriteOptions
 	keys    registry
 	id      string
-	result  Result
+	// stays is set once the store is known to have that dialect.
+	stays  bool
+	result Result
 }
 
 // NewWriter returns a writer that displaces no other until it has something to store.

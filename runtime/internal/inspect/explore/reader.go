@@ -1,13 +1,17 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 //go:embed sql/window.sql
@@ -22,11 +26,13 @@ const (
 
 // Query is the SQL that reads records.
 type Query struct {
+	// Function is PQS's function for them: creates, exercises or transactions.
+	Function string
 	// Names are the full template or choice names that it asks PQS for. Nil means all.
 	Names []string
 	// SQL is given those of Names that PQS knows. It returns a query for one
 	// column of JSON text, in position order, between the offsets $1 and $2.
-	SQL func(known []string) string
+	SQL func(known []string, stays bool) string
 }
 
 // A reader walks a range, one window at a time.
@@ -45,8 +51,12 @@ func (s *Source) newReader(ctx context.Context, query Query, offsets Range, clam
 	r := &reader{Source: s, window: firstWindow}
 	var held extent
 	var types []Type
+	var stays bool
 	err := s.snapshot(ctx, func(tx pgx.Tx) (err error) {
 		if held, err = readExtent(ctx, tx); err != nil || (held.empty && offsets.Cursor == "") {
+			return err
+		}
+		if err := cmp.Or(tx.QueryRow(ctx, catalog.HasStaysSQL).Scan(&stays), query.checkCopied(ctx, tx)); err != nil {
 			return err
 		}
 		if r.at, err = offsets.start(ctx, tx, held, clamp); err != nil || query.Names == nil {
@@ -68,8 +78,22 @@ func (s *Source) newReader(ctx context.Context, query Query, offsets Range, clam
 	} else {
 		s.log.Info("nothing to read", "from", from, "oldest", held.oldest, "latest", held.latest)
 	}
-	r.sql = query.SQL(s.known(query.Names, types))
+	r.sql = query.SQL(s.known(query.Names, types), stays)
 	return r, nil
+}
+
+// checkCopied refuses to read of a copy of PQS what it does not hold.
+func (q Query) checkCopied(ctx context.Context, tx pgx.Tx) error {
+	var partial bool
+	err := tx.QueryRow(ctx, "SELECT to_regclass('__cindex_copy') IS NOT NULL").Scan(&partial)
+	if partial {
+		err = tx.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM __cindex_copy WHERE whole ? ($1 || ' *')
+			OR whole ?& ARRAY(SELECT $1 || ' ' || unnest(coalesce($2::text[], ARRAY['*']))))`, q.Function, q.Names).Scan(&partial)
+	}
+	if partial && err == nil {
+		return errors.New("this database is a copy of only what its indexes read: point --pqs-url at the PQS itself, which is only read")
+	}
+	return err
 }
 
 func (s *Source) known(names []string, types []Type) (known []string) {

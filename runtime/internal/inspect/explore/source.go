@@ -18,12 +18,8 @@ import (
 	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
-var (
-	//go:embed sql/settings.sql
-	settingsSQL string
-	//go:embed sql/types.sql
-	typesSQL string
-)
+//go:embed sql/settings.sql
+var settingsSQL string
 
 const (
 	attempts                 = 6
@@ -109,6 +105,6 @@ func (s *Source) Types(ctx context.Context) (types []Type, err error) {
 }
 
 func readTypes(ctx context.Context, tx pgx.Tx) ([]Type, error) {
-	rows, _ := tx.Query(ctx, typesSQL) // CollectRows returns the error.
+	rows, _ := tx.Query(ctx, catalog.TypesSQL) // CollectRows returns the error.
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Type])
 }

@@ -5,6 +5,9 @@ import "github.com/cindex-project/cindex/sqlgen/catalog"
 // A feed is one of PQS's read functions, with its event type and the column of its event id.
 type feed struct{ Function, Event, ID string }
 
+// departures is the feed of contracts that have left their last synchronizer. They end as archives do, and no filter evaluates them.
+var departures = feed{"departures", "archived", "archive_event_id"}
+
 // A kind is how the rows of one source come from PQS's records.
 type kind struct {
 	feeds []feed

@@ -30,7 +30,7 @@ func expectContract(c *checker, records []object, stored object) (outcomes [][]o
 	if first.has("archived_at_offset") && c.tellsEventsApart() {
 		creates = append(creates, c.choose(records, "created", unarchived(first)))
 	}
-	origin, moved := originOf(first, stored)
+	origin, moved := c.originOf(first, stored)
 	if moved && origin < c.Start {
 		creates = append(creates, nil)
 	}
@@ -63,13 +63,17 @@ func (c *checker) tellsEventsApart() bool {
 }
 
 // originOf says whether a squash or a seed has moved the create since it can have been read, and from where.
-func originOf(record, stored object) (origin int64, moved bool) {
+func (c *checker) originOf(record, stored object) (origin int64, moved bool) {
 	origin, now := record.child("create_event_id").number("offset"), record.number("created_at_offset")
-	seeded := record.number("created_at_ix") == 0
+	// Pruning takes the first stay of a contract that has been reassigned, and leaves a later one in its place.
+	seeded := record.number("created_at_ix") == 0 || record.is("_may_have_moved")
+	// An assignment can come before the create.
+	prunedAway := func(read int64) bool { return c.held.stays && read <= c.held.lost && read < now }
 	if !stored.has("_created_at_offset") {
-		return origin, seeded || origin < now
+		return origin, seeded || origin < now || stored.has("_offset") && prunedAway(stored.number("_offset"))
 	}
 	read := stored.number("_created_at_offset")
+	seeded = seeded || prunedAway(read)
 	return min(origin, read), (read < now && (seeded || origin < now)) || (read == now && seeded && stored.has("_created_effective_at"))
 }
 

@@ -14,7 +14,7 @@ func (c *checker) readings(records []object, event string, stored object) (docum
 		changes = []object{unarchived(first), archivedAtOnce(first)}
 		looks = append(looks, changes[0])
 	}
-	origin, moved := originOf(first, stored)
+	origin, moved := c.originOf(first, stored)
 	if moved {
 		before = unmoved(origin, stored)
 		change := before
@@ -97,9 +97,11 @@ func expectActive(c *checker, records []object, stored object) (outcomes [][]obj
 	return outcomes
 }
 
-// markArchived ends a row if its contract's records have an archive, whatever the filter makes of that.
+// markArchived ends a row if its contract's records have an archive or a departure, whatever the filter makes of that.
 func markArchived(row object, records []object) {
-	ending := slices.IndexFunc(records, func(record object) bool { return record.text("event_type") == "archived" })
+	ending := slices.IndexFunc(records, func(record object) bool {
+		return record.text("event_type") == "archived" || record.text("event_type") == "departed"
+	})
 	if ending < 0 {
 		return
 	}

@@ -76,18 +76,22 @@ func (c *checker) openRecords(ctx context.Context, tx pgx.Tx) (*stream, error) {
 		NameParameter int
 	}
 	var reads []read
+	feeds := c.kind.feeds
+	if c.held.stays && c.kind.holdsContracts {
+		feeds = append(slices.Clip(feeds), departures)
+	}
 	args := []any{from, to, c.Source}
 	for _, name := range names {
 		args = append(args, name)
-		for _, f := range c.kind.feeds {
+		for _, f := range feeds {
 			reads = append(reads, read{f, len(args)})
 		}
 	}
 	return declare(ctx, tx, "records", statement("records", struct {
-		ByPosition, HoldsContracts bool
-		Columns, OfTransaction     []string
-		Reads                      []read
-	}{c.kind.byPosition, c.kind.holdsContracts, columns, c.ofTransaction, reads}), args...)
+		ByPosition, HoldsContracts, Stays bool
+		Columns, OfTransaction            []string
+		Reads                             []read
+	}{c.kind.byPosition, c.kind.holdsContracts, c.held.stays && !c.kind.byPosition, columns, c.ofTransaction, reads}), args...)
 }
 
 // fill leaves the batch empty only at the end.

@@ -86,14 +86,17 @@ func verifyAll(ctx context.Context, tx pgx.Tx, names []string, limit int) (Repor
 }
 
 // extent is what PQS holds. Up to lost it may lack history. -1 stands for none.
-type extent struct{ oldest, latest, lost int64 }
+type extent struct {
+	oldest, latest, lost int64
+	stays                bool
+}
 
 func openSource(ctx context.Context, tx pgx.Tx, source string) (held extent, err error) {
 	if _, err := tx.Exec(ctx, statement("settings", nil), source); err != nil {
 		return held, err
 	}
 	var marksPruning bool
-	err = tx.QueryRow(ctx, statement("extent", nil), uncached).Scan(&held.oldest, &held.latest, &held.lost, &marksPruning)
+	err = tx.QueryRow(ctx, statement("extent", nil), uncached).Scan(&held.oldest, &held.latest, &held.lost, &marksPruning, &held.stays)
 	if err != nil || marksPruning || held.latest < 0 {
 		return held, err
 	}

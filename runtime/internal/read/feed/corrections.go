@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -67,31 +68,46 @@ func (r *reading) corrections(ctx context.Context, l *track, scope query.Scope, 
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[correction])
 }
 
-// removals lists, for each row, the numbers of the corrections that have taken it out, in order.
-type removals map[string][]int64
+// A removal is a correction that has taken a row out. After one that is brief, the row is given again at once, because its contract came back.
+type removal struct {
+	number int64
+	brief  bool
+}
+
+// removals lists those of each row, in order.
+type removals map[string][]removal
 
 func (r *reading) removalsOf(ctx context.Context, l *track, keys []string) (removals, error) {
 	all := removals{}
 	if l.Corrected == 0 || len(keys) == 0 {
 		return all, nil
 	}
-	const sql = "SELECT row_key, number FROM cindex_internal.corrections WHERE row_key = ANY ($1) AND feed = $2 AND reason IS NOT NULL ORDER BY number"
+	const sql = "SELECT row_key, number, reason = 'reassigned' FROM cindex_internal.corrections WHERE row_key = ANY ($1) AND feed = $2 AND reason IS NOT NULL ORDER BY number"
 	var key string
-	var number int64
+	var one removal
 	rows, _ := r.tx.Query(ctx, sql, keys, l.Feed) // ForEachRow reports the error.
-	_, err := pgx.ForEachRow(rows, []any{&key, &number}, func() error {
-		all[key] = append(all[key], number)
+	_, err := pgx.ForEachRow(rows, []any{&key, &one.number, &one.brief}, func() error {
+		all[key] = append(all[key], one)
 		return nil
 	})
 	return all, err
 }
 
 // revision is the number of the last of a row's removals that is below a given one, or 0. It tells the row's ids from those that it had before.
-func (all removals) revision(key string, below int64) int64 {
-	if n, _ := slices.BinarySearch(all[key], below); n > 0 {
-		return all[key][n-1]
+// Brief ones count only for what the log gives again, so that the ids of the table's own events do not depend on where windows ended.
+func (all removals) revision(key string, below int64, givenAgain bool) (last int64) {
+	for _, one := range all[key] {
+		if one.number < below && (givenAgain || !one.brief) {
+			last = one.number
+		}
 	}
-	return 0
+	return last
+}
+
+// stands reports whether a revision names events of the row as it is now.
+func (all removals) stands(key string, revision int64) bool {
+	last := all.revision(key, math.MaxInt64, false)
+	return revision == last || revision > last && slices.Contains(all[key], removal{revision, true})
 }
 
 // correct returns the next corrections for a reader, and its place once it has them all.
@@ -166,7 +182,7 @@ func (r *reading) eventsOf(ctx context.Context, l *track, due []correction, unas
 	events := make([]*Event, len(due))
 	for i, c := range due {
 		id := l.identity(c.position())
-		id.revision = removed.revision(c.RowKey, c.Number)
+		id.revision = removed.revision(c.RowKey, c.Number, c.Reason == "")
 		if c.Stage == retractedStage {
 			id.revision = c.Number
 		}
@@ -174,7 +190,7 @@ func (r *reading) eventsOf(ctx context.Context, l *track, due []correction, unas
 		case c.Reason != "":
 			events[i] = new(r.envelope(l, id, c.happening(l.scope)))
 			events[i].Reason = c.Reason
-		case id.revision != removed.revision(c.RowKey, l.Corrected+1):
+		case !removed.stands(c.RowKey, id.revision):
 		case stands:
 			events[i] = new(r.envelope(l, id, row))
 		case c.Offset <= l.Removed && c.Offset > unasked:

@@ -34,7 +34,7 @@ const (
 	deletedStage
 )
 
-// Reason says why a row is gone. The log of corrections has "changed", "redacted" and "discarded".
+// Reason says why a row is gone. The log of corrections has "changed", "redacted", "discarded" and "reassigned".
 type Reason string
 
 const (

@@ -100,7 +100,7 @@ func (r *reading) getRows(ctx context.Context, l *track, wanted []identity, posi
 	for _, id := range wanted {
 		row, stands := rows[id.Position]
 		switch {
-		case stands && id.epoch == l.epoch(id.Offset) && id.revision == removed.revision(rowKey(id.Position), l.Corrected+1):
+		case stands && id.epoch == l.epoch(id.Offset) && removed.stands(rowKey(id.Position), id.revision):
 			events = append(events, r.envelope(l, id, row))
 		case id.Stage == retractedStage && id.sweep > 0:
 			// The id says enough if the row has gone meanwhile.

@@ -208,7 +208,7 @@ func (r *reading) identities(ctx context.Context, events []found) (ids []identit
 	for _, e := range events {
 		id := e.track.identity(e.Position)
 		if len(removed[e.track]) > 0 {
-			id.revision = removed[e.track].revision(rowKey(e.Position), e.track.Corrected+1)
+			id.revision = removed[e.track].revision(rowKey(e.Position), e.track.Corrected+1, false)
 		}
 		ids = append(ids, id)
 	}

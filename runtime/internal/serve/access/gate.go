@@ -20,7 +20,7 @@ var (
 	ErrUndecided = errors.New("the token or its rights cannot be checked now")
 )
 
-// Options says which callers a server accepts. Every token needs an expiry.
+// Options says which callers a server accepts.
 type Options struct {
 	// Issuer and Audience must match a token's. Only with HS256Secret alone may they be empty.
 	Issuer, Audience string
@@ -32,6 +32,8 @@ type Options struct {
 	Algorithms []string
 	// HS256Secret, if not empty, also accepts tokens signed with it. It is for test networks.
 	HS256Secret string
+	// HS256WithoutExpiry accepts such a token with no expiry, which every other token needs.
+	HS256WithoutExpiry bool
 	// CORSOrigins are the sites, such as "https://app.example.com", whose pages may call the server.
 	CORSOrigins []string
 	// Participant, if it has a URL, is asked for the rights of every token's user.

@@ -82,7 +82,7 @@ func (p *participant) lookUp(ctx context.Context, user, token string) (query.Sco
 	var answer struct {
 		Rights []struct {
 			Kind struct {
-				CanReadAs, CanActAs, CanReadAsAnyParty *struct{ Value struct{ Party string } }
+				CanReadAs, CanActAs, CanReadAsAnyParty, CanActAsAnyParty *struct{ Value struct{ Party string } }
 			}
 		}
 	}
@@ -96,7 +96,7 @@ func (p *participant) lookUp(ctx context.Context, user, token string) (query.Sco
 	var parties []string
 	for _, right := range answer.Rights {
 		switch kind := right.Kind; {
-		case kind.CanReadAsAnyParty != nil:
+		case kind.CanReadAsAnyParty != nil, kind.CanActAsAnyParty != nil:
 			return query.Everything(), nil
 		case kind.CanReadAs != nil:
 			parties = append(parties, kind.CanReadAs.Value.Party)

@@ -16,6 +16,9 @@ import (
 // clockSkew is how early a token may be used. None may be used late.
 const clockSkew = 30 * time.Second
 
+// endlessLifetime is how long a stream lasts that was opened with a token that has no expiry.
+const endlessLifetime = 24 * time.Hour
+
 var publicKeyAlgorithms = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
 
 type partyClaims struct {
@@ -55,10 +58,12 @@ type verifier struct {
 	parser *jwt.Parser
 	secret []byte
 	keys   *keySet // nil when only HS256 is accepted
+	// endless accepts an HS256 token with no expiry.
+	endless bool
 }
 
 func newVerifier(options Options, logger *slog.Logger) (*verifier, error) {
-	v := &verifier{secret: []byte(options.HS256Secret)}
+	v := &verifier{secret: []byte(options.HS256Secret), endless: options.HS256WithoutExpiry}
 	algorithms, err := pinnedAlgorithms(options)
 	if err != nil {
 		return nil, err
@@ -68,7 +73,7 @@ func newVerifier(options Options, logger *slog.Logger) (*verifier, error) {
 			return nil, err
 		}
 	}
-	checks := []jwt.ParserOption{jwt.WithValidMethods(algorithms), jwt.WithExpirationRequired(), jwt.WithLeeway(clockSkew), jwt.WithIssuer(options.Issuer)}
+	checks := []jwt.ParserOption{jwt.WithValidMethods(algorithms), jwt.WithLeeway(clockSkew), jwt.WithIssuer(options.Issuer)}
 	if options.Audience != "" {
 		checks = append(checks, jwt.WithAudience(options.Audience))
 	}
@@ -92,6 +97,8 @@ func pinnedAlgorithms(options Options) (algorithms []string, err error) {
 	}
 	if options.HS256Secret != "" {
 		algorithms = append(algorithms, "HS256")
+	} else if options.HS256WithoutExpiry {
+		return nil, errors.New("hs256_without_exp needs hs256_secret_env")
 	}
 	if len(algorithms) == 0 {
 		return nil, errors.New("no token could be checked: set issuer to a URL, or set jwks_url or hs256_secret_env")
@@ -101,12 +108,17 @@ func pinnedAlgorithms(options Options) (algorithms []string, err error) {
 
 func (v *verifier) verify(ctx context.Context, raw string) (*claims, error) {
 	var found claims
-	_, err := v.parser.ParseWithClaims(raw, &found, func(token *jwt.Token) (any, error) {
+	token, err := v.parser.ParseWithClaims(raw, &found, func(token *jwt.Token) (any, error) {
 		if token.Method == jwt.SigningMethodHS256 {
 			return v.secret, nil
 		}
 		return v.keys.find(ctx, token)
 	})
+	if err == nil && found.ExpiresAt == nil {
+		if found.ExpiresAt = jwt.NewNumericDate(time.Now().Add(endlessLifetime)); !v.endless || token.Method != jwt.SigningMethodHS256 {
+			err = jwt.ErrTokenRequiredClaimMissing
+		}
+	}
 	switch {
 	case err == nil:
 		return &found, nil

@@ -20,7 +20,7 @@ CREATE OR REPLACE VIEW cindex_internal.own_states AS
 SELECT g.id, g.index_name, g.phase, o.obstacle,
   CASE
     WHEN o.obstacle IS NULL THEN g.state
-    WHEN o.obstacle ->> 'code' IN ('unreadable', 'replica_paused', 'replica_disconnected') THEN 'failed'
+    WHEN o.obstacle ->> 'code' IN ('unreadable', 'unknown_schema', 'copy_stopped', 'replica_paused', 'replica_disconnected') THEN 'failed'
     WHEN o.obstacle ->> 'code' IN ('doubted', 'unchecked') THEN 'backfilling'
     WHEN o.obstacle ->> 'code' = 'revived' THEN 'gap'
     ELSE 'diverged'

@@ -16,7 +16,8 @@ DECLARE
   live_there CONSTANT text := (
     SELECT string_agg(format('EXCEPT SELECT c.contract_id COLLATE "C" FROM %s AS c', call), ' ')
     FROM unnest(coalesce(cindex_internal.names_there(d.source, 'creates', d.names), ARRAY[NULL::text])) AS name,
-      unnest(ARRAY[format('active(%L, %s)', name, latest), CASE WHEN unread IS NOT NULL THEN format('archives(%L, %s, %s)', name, unread, latest) END]) AS call
+      unnest(ARRAY[format('active(%L, %s)', name, latest), CASE WHEN unread IS NOT NULL THEN format('archives(%L, %s, %s)', name, unread, latest) END,
+        CASE WHEN unread IS NOT NULL AND cindex_internal.has_stays() THEN format('departures(%L, %s, %s)', name, unread, latest) END]) AS call
     WHERE call IS NOT NULL);
   ids text[];
 BEGIN

@@ -13,7 +13,7 @@ BEGIN
       SELECT FROM cindex_internal.redactions AS x
       WHERE x.source = $1 AND x.contract_id = r.contract_id AND (x."offset", x.node_id) IS NOT DISTINCT FROM (r."offset", r.node_id))
     FROM (SELECT e.contract_id, %s FROM %I(%L, %s, %s) AS e WHERE e.redaction_id IS NOT NULL OFFSET 0) AS r (contract_id, "offset", node_id, live)
-  $q$, CASE records WHEN 'exercises' THEN 'e.exercised_at_offset, (e.exercise_event_id).node_id, false' ELSE 'NULL::bigint, NULL::integer, e.archived_at_ix IS NULL' END,
+  $q$, CASE records WHEN 'exercises' THEN 'e.exercised_at_offset, (e.exercise_event_id).node_id, false' ELSE 'NULL::bigint, NULL::integer, upper_inf(e.life_ix)' END,
     records, name, lowest, highest) USING source_name;
 END $$;
 

@@ -41,6 +41,7 @@ BEGIN
     SELECT $1, _offset, _node_id, _contract_id, to_jsonb(stored.*) - ARRAY['_audience', '_key', '_tie'] FROM %s AS stored WHERE _offset > $2
   $q$, cindex_internal.rows_of(g)) USING g.id, point;
   EXECUTE format('SELECT %s($1, $2)', cindex_internal.object_of(g, 'undo')) USING g.id, point;
+  PERFORM cindex_internal.rewind_absences(g, point) WHERE cindex_internal.holds_contracts(cindex_internal.definition_of(g));
   DELETE FROM cindex_internal.rejects WHERE generation = g.id AND "offset" > point;
   PERFORM cindex_internal.recount(g);
 END $$;
@@ -114,6 +115,7 @@ BEGIN
       EXISTS (SELECT FROM cindex_internal.gaps WHERE generation = g.id AND through > point)
       OR into_pruned AND ((cindex_internal.expiry(g.id)).through > point
         OR s.has_redacted));
+    PERFORM cindex_internal.doubt(g.id) WHERE CASE WHEN cindex_internal.has_stays() THEN cindex_internal.uncovers_stays(g, point) END;
     PERFORM cindex_internal.rewind_generation(g, point);
     PERFORM cindex_internal.move(g.id, 'gap', cindex_internal.reason('reset_into_pruned')) WHERE unknowable AND g.state <> 'needs_parameters';
   END LOOP;

@@ -114,6 +114,11 @@ BEGIN
       RAISE 'PQS changed under the scan for redactions: %', SQLERRM USING ERRCODE = 'serialization_failure';
   END;
   PERFORM cindex_internal.erase(source_name, redacted, false) WHERE redacted IS NOT NULL;
+  -- An assignment can have brought one of those contracts back meanwhile.
+  IF redacted IS NOT NULL THEN
+    PERFORM cindex_internal.open_source(source_name);
+    PERFORM cindex_internal.review_redactions(source_name) WHERE cindex_internal.has_stays();
+  END IF;
   -- PQS redacts only what has ended, so a live one shows a reset that may have left no other sign.
   PERFORM cindex_internal.compare_soon(source_name, NULL) WHERE revived;
   RETURN stretch.next;

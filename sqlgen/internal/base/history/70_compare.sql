@@ -68,6 +68,7 @@ BEGIN
     PERFORM cindex_internal.end_archived(g, cindex_internal.wrongly_live(g));
     PERFORM cindex_internal.recount(g);
     vanished := cardinality(cindex_internal.vanished(g)) > 0;
+    PERFORM cindex_internal.doubt(g.id) WHERE CASE WHEN cindex_internal.has_stays() AND NOT vanished THEN cardinality(cindex_internal.wrongly_live(g)) > 0 END;
   END IF;
   PERFORM cindex_internal.confirm_comparison(source_name, lost);
   IF (differs OR vanished) AND cindex_internal.overtaken(g, cindex_internal.all_lost_through()) THEN

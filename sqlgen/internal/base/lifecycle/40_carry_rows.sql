@@ -51,7 +51,7 @@ LANGUAGE sql STABLE AS $$
   WHERE pair.target IS NOT NULL AND NOT cindex_internal.parameter_changed(expression, old, new)
 $$;
 
--- Squashing and seeding move the creates of live contracts. The old rows still know where they were.
+-- Squashing and seeding move the creates of live contracts, and pruning takes the first stays of those that have moved. The old rows still know where they were.
 CREATE OR REPLACE FUNCTION cindex_internal.restore_creates(old cindex_internal.generations, new cindex_internal.generations) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -77,10 +77,16 @@ BEGIN
     FROM cindex_internal.shared_columns(old, new) AS s LEFT JOIN cindex_internal.columns_of(cindex_internal.definition_of(old)) AS o ON o.held = s.origin
     UNION SELECT name, name, name = ANY (created), at_create FROM unnest(cindex_internal.texts(d.shape -> 'position') || created, created || created) AS p (name, at_create)
   ) AS pairs (target, origin, of_create, at_create);
-  EXECUTE format('UPDATE %s AS n SET %s FROM cindex_internal.%I AS o WHERE n._generation = $1 AND n._key = o._key AND n.%4$I <= $2 '
+  IF ended IS NOT NULL THEN
+    assignments := assignments || $q$, _absences = CASE WHEN o._absences IS NULL THEN n._absences ELSE nullif(coalesce(cindex_internal.with_steps(
+      cindex_internal.absences_through(o._absences, n._created_at_offset - 1), '[]', 0, n._created_at_offset, NULL), '[]') || coalesce(n._absences, '[]'), '[]') END$q$;
+  END IF;
+  EXECUTE format('UPDATE %s AS n SET %s FROM cindex_internal.%I AS o WHERE n._generation = $1 AND n._key = o._key AND (n.%4$I <= $2 OR %7$s) '
     'AND (o.%4$I < n.%4$I OR o.%4$I = n.%4$I AND n.%5$I IS NULL) AND %6$s',
     cindex_internal.object(d.objects, 'table'), assignments, cindex_internal.partition_name(old), created[1], created[3],
-    concat_ws(' AND ', 'true', CASE WHEN ended IS NOT NULL THEN 'o._create_kept >= n._create_kept' END, CASE WHEN d.shape ? 'items' THEN 'o._item = n._item' END))
+    concat_ws(' AND ', 'true', CASE WHEN ended IS NOT NULL THEN 'o._create_kept >= n._create_kept AND (n._divulged_only OR o._divulged_only IS NOT TRUE)' END, CASE WHEN d.shape ? 'items' THEN 'o._item = n._item' END),
+    CASE WHEN cindex_internal.has_stays() THEN format('o.%1$I <= $2 AND NOT EXISTS (SELECT FROM __contracts(NULL) AS s '
+      'WHERE s.activated_at_ix = (SELECT t.ix FROM transactions AS t WHERE t."offset" = o.%1$I) AND cindex_internal.contract_key(s.contract_id) = o._key OFFSET 0)', created[1]) ELSE 'false' END)
   USING new.id, cindex_internal.inexact_through(new.id);
 END $$;
 

@@ -20,7 +20,7 @@ BEGIN
     EXCEPT SELECT earlier ->> 'id' FROM jsonb_array_elements(step -> 'earlier_rollups') AS earlier);
   PERFORM cindex_internal.continue_upgrade() FROM cindex_internal.catalog WHERE NOT open;
   IF plan ?| ARRAY['remove', 'rename', 'install'] THEN
-    PERFORM cindex_internal.check_catalog(NULL);
+    PERFORM cindex_internal.check_catalog(NULL), cindex_internal.watch_lineage();
     PERFORM cindex_internal.remove_index(name) FROM jsonb_array_elements_text(plan -> 'remove') AS name;
     PERFORM cindex_internal.rename_indexes(plan -> 'rename');
     PERFORM cindex_internal.install_index(step -> 'index') FROM jsonb_array_elements(plan -> 'install') AS step;

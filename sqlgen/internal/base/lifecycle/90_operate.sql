@@ -1,6 +1,6 @@
 -- What operators ask for by command.
 
--- Resolves what stopped some indexes, or all: 'accept-gap', 'carry-rows' or 'discard-rows'.
+-- Resolves what stopped some indexes, or all: 'accept-gap', 'accept-schema', 'carry-rows' or 'discard-rows'.
 CREATE OR REPLACE FUNCTION cindex_internal.resume(names text[], resolution text) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -9,7 +9,15 @@ DECLARE
   resolved boolean := false;
 BEGIN
   PERFORM cindex_internal.lock_catalog(true), cindex_internal.check_names(names);
-  IF resolution <> 'accept-gap' THEN
+  IF resolution = 'accept-schema' THEN
+    SELECT * INTO s FROM cindex_internal.sources WHERE reason ->> 'code' = 'unknown_schema';
+    IF NOT FOUND THEN
+      RAISE 'no index is stopped by the schema of PQS' USING ERRCODE = 'CX001', HINT = 'See `cindex status`.';
+    END IF;
+    PERFORM cindex_internal.open_source(s.name);
+    PERFORM cindex_internal.schema_obstacle(s, true);
+    RETURN;
+  ELSIF resolution <> 'accept-gap' THEN
     UPDATE cindex_internal.generations SET choice = resolution, blocked = NULL
     WHERE phase = 'building' AND coalesce(index_name = ANY (names), true);
     IF NOT FOUND THEN

@@ -42,6 +42,12 @@ BEGIN
   END IF;
 END $$;
 
+CREATE OR REPLACE FUNCTION cindex_internal.has_stays() RETURNS boolean
+LANGUAGE sql STABLE AS $$
+{has_stays}
+$$;
+
+-- A source with stays is read through the functions of 25_stays.sql, which then come first on the search path.
 CREATE OR REPLACE FUNCTION cindex_internal.open_source(source text) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -49,6 +55,9 @@ BEGIN
   PERFORM FROM (
 {open}
   ) AS settings;
+  IF cindex_internal.has_stays() THEN
+    source := set_config('search_path', 'cindex_internal, ' || current_setting('search_path'), true);
+  END IF;
 END $$;
 
 -- The reason that an error gives for not reading a source.
@@ -76,7 +85,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog SET lock_timeout = '500ms' AS $$
 BEGIN
   PERFORM cindex_internal.open_source(source);
   SELECT c."offset", c.ix INTO "offset", ix FROM latest_checkpoint() AS c;
-  effective_at := (SELECT t.effective_at FROM transactions AS t WHERE t.ix = source_position.ix);
+  effective_at := (SELECT t.effective_at FROM transactions AS t WHERE t.ix <= source_position.ix AND t.effective_at IS NOT NULL ORDER BY t.ix DESC LIMIT 1);
   oldest_ix := (SELECT c.ix FROM oldest_checkpoint() AS c);
 EXCEPTION WHEN SQLSTATE 'CX001' OR syntax_error_or_access_rule_violation OR lock_not_available THEN
   RETURN;

@@ -1,8 +1,8 @@
 -- Which templates and choices the open source knows. PQS learns a name with its package, and until then raises on it while planning.
 
--- This changes when the source is dropped and made again.
+-- This changes when the source is dropped and made again, or the PQS that it is a copy of.
 CREATE OR REPLACE FUNCTION cindex_internal.type_oid() RETURNS oid
-LANGUAGE sql STABLE AS $$ SELECT to_regtype(format('%I.contract', current_schema()))::oid $$;
+LANGUAGE sql STABLE AS $$ SELECT coalesce(to_regtype('__cindex_copy'), to_regtype('contract'))::oid $$;
 
 -- PQS gives this error no code of its own.
 CREATE OR REPLACE FUNCTION cindex_internal.says_unknown_name(message text) RETURNS boolean

@@ -24,6 +24,15 @@ DO $$ BEGIN
 EXCEPTION WHEN duplicate_object THEN NULL;
 END $$;
 
+-- What a definition's own function gives, for the contracts of a source with stays. The two agree on those that never moved.
+CREATE OR REPLACE FUNCTION cindex_internal.stay_prints(lowest bigint, highest bigint, known text[])
+RETURNS TABLE (at_offset bigint, print integer, live integer, redacted boolean) LANGUAGE plpgsql AS $$
+BEGIN
+  RETURN QUERY EXECUTE format($q$
+    SELECT at_offset, cindex_internal.record_print(contract_id, witnesses), sign * cindex_internal.live_print(contract_id, divulged_only, 0), redacted FROM (%s) AS e
+  $q$, cindex_internal.for_names('stay_events', known)) USING lowest, highest;
+END $$;
+
 -- known are the names that the source knows. The caller has put them in cindex.known_names.
 CREATE OR REPLACE FUNCTION cindex_internal.take_fingerprint(d cindex_internal.definitions, lowest bigint, highest bigint, known text[])
 RETURNS cindex_internal.fingerprint LANGUAGE plpgsql SET enable_hashagg = on SET work_mem = '64MB' AS $$
@@ -35,7 +44,8 @@ BEGIN
       SELECT at_offset, ((sum(print) + 2 * sum(live)) & 2147483647)::integer AS print, sum(live) AS live, bool_or(redacted) AS redacted, min(live) <= 0 AS prunable
       FROM %s($1, $2, $3) GROUP BY 1 ORDER BY 1
     ) AS transactions
-  $q$, cindex_internal.object(d.objects, 'fingerprint')) INTO f USING lowest, highest, known;
+  $q$, CASE WHEN cindex_internal.stores_creates(d) AND cindex_internal.has_stays() THEN 'cindex_internal.stay_prints' ELSE cindex_internal.object(d.objects, 'fingerprint') END)
+  INTO f USING lowest, highest, known;
   RETURN f;
 END $$;
 

@@ -38,7 +38,9 @@ CREATE TABLE IF NOT EXISTS cindex_internal.sources (
   -- Whether it has ever been found to have redacted a contract.
   has_redacted boolean NOT NULL DEFAULT false,
   -- Where pruning leaves no mark: how far it was found to have gone. The signs of that do not last.
-  traceless_through bigint
+  traceless_through bigint,
+  -- A digest of its read functions, when they were last known or accepted.
+  functions    text
 );
 
 -- When each source is next compared with what was read from it.

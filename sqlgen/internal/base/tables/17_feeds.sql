@@ -41,7 +41,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.corrections (
   -- 0 is created, 1 exercised, 2 archived and 4 retracted.
   stage          smallint NOT NULL,
   -- Why the row went. NULL: it came in, and the table has its document.
-  reason         text CHECK (reason IN ('changed', 'redacted', 'discarded')),
+  reason         text CHECK (reason IN ('changed', 'redacted', 'discarded', 'reassigned')),
   -- A contract's id, or an exercise's OFFSET:NODE. For one of its items, # and the item's ordinal follow.
   row_key        text COLLATE "C" NOT NULL,
   "offset"       bigint NOT NULL,

@@ -47,6 +47,7 @@ BEGIN
     'To go on without it, run `cindex resume %s --accept-gap`', r #>> '{names, 0}', index_name);
   WHEN 'unchecked' THEN RETURN 'PQS may have changed its history; the index is served again when a refresh has compared the two';
   WHEN 'doubted' THEN RETURN 'PQS may hold other records than were read from it; the index is served again when its new version takes over';
+  WHEN 'not_copied' THEN RETURN 'the copy of PQS does not have all that it reads yet. Run `cindex ingest pqs`';
   WHEN 'scan_interface' THEN RETURN format('%s is an interface, and Scan serves no interface views. Name the templates that implement it', scanned);
   WHEN 'scan_not_kept' THEN RETURN format('the Scan store does not keep %s yet. Run `cindex ingest scan`', scanned);
   WHEN 'scan_kept_late' THEN RETURN format('the Scan store did not keep %s up to offset %s. Run `cindex ingest scan --reread`, '
@@ -62,6 +63,9 @@ BEGIN
     r ->> 'group', r ->> 'error');
   -- Why a source cannot be followed.
   WHEN 'unreadable' THEN RETURN 'its source cannot be read: ' || (r ->> 'message');
+  WHEN 'unknown_schema' THEN RETURN format('PQS has schema revision %s, which is newer than any that this cindex knows, and its functions have changed%s. '
+    'Upgrade cindex. If PQS''s release notes show that its records mean what they did, run `cindex resume --accept-schema`', r ->> 'revision', ' (new: ' || (r ->> 'unknown') || ')');
+  WHEN 'copy_stopped' THEN RETURN '`cindex ingest pqs` has stopped: ' || (r ->> 'message');
   WHEN 'replica_paused' THEN RETURN 'this replica has paused its replay. Resume it with pg_wal_replay_resume(), or read from the primary';
   WHEN 'replica_disconnected' THEN RETURN 'this replica is not streaming from its primary. See its log, or read from the primary';
   WHEN 'scan_rereading' THEN RETURN format(

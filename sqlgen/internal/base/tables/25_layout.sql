@@ -37,6 +37,13 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ('x' || CASE WHEN length(left(id, 7)) = 7 AND ltrim(left(id, 7), '0123456789abcdef') = ''
   THEN left(id, 7) ELSE cindex_internal.nearest_digits(left(id, 7)) END)::bit(28)::integer;
 
+-- A row's _absences lists the times when its contract was on none of the participant's synchronizers. Each has the offset, node_id,
+-- effective_at and transaction_id of the unassignment, and, once the contract is back, until. This is the one that covers an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.absence_at(absences jsonb, at_offset bigint) RETURNS jsonb
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+RETURN jsonb_path_query_first(absences, '$[*] ? (@.offset <= $at && !exists(@.until ? (@ <= $at)))', jsonb_build_object('at', at_offset));
+GRANT EXECUTE ON FUNCTION cindex_internal.absence_at TO PUBLIC;
+
 -- The key of a group of a rollup.
 CREATE OR REPLACE FUNCTION cindex_internal.group_key(VARIADIC texts text[]) RETURNS bytea
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT sha256(convert_to(texts::text, 'UTF8')) $$;

@@ -35,7 +35,7 @@ BEGIN
   ALTER TABLE cindex_internal.sources RENAME trouble TO reason;
   ALTER TABLE cindex_internal.sources
     ALTER reason TYPE jsonb USING CASE WHEN reason IS NOT NULL THEN jsonb_build_object('code', 'error', 'message', reason) END,
-    ADD own_oid oid, ADD parted_at bigint, ADD has_redacted boolean NOT NULL DEFAULT false, ADD traceless_through bigint;
+    ADD own_oid oid, ADD parted_at bigint, ADD has_redacted boolean NOT NULL DEFAULT false, ADD traceless_through bigint, ADD functions text;
   UPDATE cindex_internal.sources SET has_redacted = name IN (SELECT source FROM cindex_internal.redactions WHERE "offset" IS NULL AND NOT by_hand);
   ALTER TABLE cindex_internal.rewinds ADD feed text NOT NULL DEFAULT '', DROP CONSTRAINT rewinds_pkey, ADD PRIMARY KEY (source, number, feed);
   ALTER TABLE cindex_internal.party_roles RENAME trouble TO reason;

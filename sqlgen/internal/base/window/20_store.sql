@@ -11,6 +11,9 @@ DECLARE
   keep_plan CONSTANT boolean := g.state = 'live' AND w.size <= 1000;
   began CONSTANT timestamptz := clock_timestamp();
   f cindex_internal.fingerprint;
+  reassigned jsonb;
+  ends jsonb;
+  reopened bigint;
 BEGIN
   PERFORM set_config('cindex.known_names', known::text, true);
   IF keep_plan THEN
@@ -20,8 +23,19 @@ BEGIN
       set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true);
   END IF;
   f := cindex_internal.take_fingerprint(d, w.from_offset, w.to_offset, known);
+  IF cindex_internal.records_of(d) = 'creates' AND cindex_internal.has_stays() THEN
+    reassigned := cindex_internal.reassigned_in(g, d, w, known);
+  END IF;
+  IF reassigned IS NOT NULL THEN
+    PERFORM cindex_internal.in_order(g.id, ahead_of, NULL);
+    SELECT * INTO ends, reopened FROM cindex_internal.expect_returns(g, d, reassigned);
+  END IF;
   EXECUTE format('SELECT * FROM %s($1, $2, $3, $4, $5, $6, $7, $8)', cindex_internal.object(d.objects, 'refresh'))
   INTO stop_offset, added, matched USING g.id, w.from_offset, w.to_offset, ahead_of, w.ids, d.on_error = 'halt', known, g.parameters;
+  IF reopened IS NOT NULL THEN
+    reopened := reopened - cindex_internal.apply_reassignments(g, d, reassigned, ends, stop_offset);
+    added := added + CASE WHEN d.shape ? 'hides_ended' THEN reopened ELSE 0 END;
+  END IF;
   IF stop_offset <= w.to_offset THEN
     f := CASE WHEN stop_offset > w.from_offset THEN cindex_internal.take_fingerprint(d, w.from_offset, stop_offset - 1, known) END;
   END IF;
@@ -57,9 +71,9 @@ BEGIN
     INSERT INTO cindex_internal.rejects
     SELECT generation, "offset", node_id, contract_id, template_fqn, event_type, readers, failure ->> 'column', failure ->> 'error'
     FROM passed AS p
-    -- Squashing and seeding deliver a create again, at a later offset.
+    -- Squashing and seeding deliver a create again, at a later offset. So does the assignment of a contract whose first stay is pruned.
     WHERE p.event_type <> 'created'
-      OR p."offset" > inexact
+      OR p."offset" > inexact AND NOT cindex_internal.has_stays()
       OR (p.contract_id, p.template_fqn) NOT IN (
         SELECT r.contract_id, r.template_fqn FROM cindex_internal.rejects AS r WHERE r.generation = generation_id AND r.event_type = 'created')
     -- A moved create can land on the node of its own archive, which then keeps that place.
@@ -72,7 +86,9 @@ BEGIN
     RETURNING 1
   )
   UPDATE cindex_internal.generations AS g
-  SET "offset" = last."offset", ix = last.ix, effective_at = last.effective_at,
+  SET "offset" = last."offset", ix = last.ix,
+    -- A reassignment has no time.
+    effective_at = coalesce(last.effective_at, (SELECT t.effective_at FROM transactions AS t WHERE t.ix < last.ix AND t.effective_at IS NOT NULL ORDER BY t.ix DESC LIMIT 1)),
     documents = g.documents + added,
     live_print = (CASE WHEN g."offset" IS NOT NULL THEN g.live_print WHEN d.start_offset IS NULL THEN 0 END + live) & 2147483647,
     rejected = g.rejected + (SELECT count(*) FROM skipped),
@@ -143,7 +159,7 @@ DECLARE
 BEGIN
   asks := false;
   wrote := false;
-  IF cindex_internal.awaits_parameters(g) THEN
+  IF cindex_internal.awaits_parameters(g) OR cindex_internal.awaits_copy(g, d) THEN
     RETURN;
   END IF;
   IF d.source = 'scan' AND cindex_internal.awaits_scan(g) THEN

@@ -8,6 +8,10 @@ DECLARE
   hint text;
 BEGIN
   PERFORM cindex_internal.open_source(s.name);
+  obstacle := cindex_internal.schema_obstacle(s);
+  IF obstacle IS NOT NULL THEN
+    RETURN;
+  END IF;
   PERFORM FROM transactions LIMIT 0;
   -- Read first, so that it was so at a moment when the history still held.
   lost := cindex_internal.lost_through();

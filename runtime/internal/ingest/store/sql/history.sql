@@ -146,7 +146,7 @@ BEGIN
     last_ix := (__checkpoint_at_or_before(max_offset)).ix;
 
     DELETE FROM __contracts WHERE created_at_ix > last_ix;
-    UPDATE __contracts SET archive_event_pk = NULL, archived_at_ix = NULL WHERE archived_at_ix > last_ix;
+    UPDATE __contracts SET archive_event_pk = NULL, archived_at_ix = NULL, unassigned = false WHERE archived_at_ix > last_ix;
     DELETE FROM __tmp_archived_contracts WHERE archived_at_ix > last_ix;
     DELETE FROM __exercises WHERE exercised_at_ix > last_ix;
     DELETE FROM __events WHERE tx_ix > last_ix;
@@ -163,13 +163,13 @@ LANGUAGE plpgsql STRICT AS $$
 DECLARE
     target record;
 BEGIN
-    SELECT count(*) AS row_count,
+    SELECT count(*) FILTER (WHERE c.redaction_id IS NULL) AS row_count,
            bool_or(c.archived_at_ix IS NULL) AS is_active,
-           bool_or(c.redaction_id IS NOT NULL) AS is_redacted
+           bool_and(c.redaction_id IS NOT NULL) AS is_redacted
     INTO target
     FROM __contracts c
     WHERE c.contract_id = redact_contract.contract_id;
-    IF target.row_count = 0 THEN
+    IF target.is_active IS NULL THEN
         RAISE 'Cannot find contract %', contract_id;
     ELSIF target.is_active THEN
         RAISE 'Cannot redact contract % because it is active', contract_id;
@@ -178,7 +178,7 @@ BEGIN
     END IF;
     UPDATE __contracts c
     SET payload = NULL, contract_key = NULL, contract_key_hash = NULL, redaction_id = redact_contract.redaction_id
-    WHERE c.contract_id = redact_contract.contract_id;
+    WHERE c.contract_id = redact_contract.contract_id AND c.redaction_id IS NULL;
     RETURN target.row_count;
 END
 $$;

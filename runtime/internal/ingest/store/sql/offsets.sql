@@ -60,7 +60,7 @@ $$;
 
 CREATE VIEW transactions AS
 SELECT t.ix, t."offset", t.transaction_id, t.effective_at, t.workflow_id, t.trace_context,
-       t.external_transaction_hash{{if .Modern}}, t.paid_traffic_cost{{end}}
+       t.external_transaction_hash{{if .Modern}}, t.paid_traffic_cost{{end}}{{if .Stays}}, t.domain_id AS synchronizer_id, t.record_time{{end}}
 FROM __transactions t
 WHERE t."offset" BETWEEN oldest_offset() AND latest_offset();
 

@@ -88,6 +88,51 @@ BEGIN
 END
 $$;
 
+{{if .Copy -}}
+-- Ends the stays that the waiting rows of a range name. What PQS has redacted by then is redacted at once.
+CREATE FUNCTION __apply_archives(first_ix bigint, last_ix bigint) RETURNS void
+LANGUAGE plpgsql STRICT
+SET enable_seqscan = off SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off
+SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    key bigint;
+BEGIN
+    FOR key IN SELECT DISTINCT tpe_pk FROM __tmp_archived_contracts WHERE archived_at_ix BETWEEN first_ix AND last_ix LOOP
+        UPDATE __contracts c
+        SET archive_event_pk = a.archive_event_pk, archive_event_id = a.archive_event_id, archived_at_ix = a.archived_at_ix, unassigned = a.unassigned,
+            redaction_id = a.redaction_id, payload = CASE WHEN a.redaction_id IS NULL THEN c.payload END,
+            contract_key = CASE WHEN a.redaction_id IS NULL THEN c.contract_key END, contract_key_hash = CASE WHEN a.redaction_id IS NULL THEN c.contract_key_hash END
+        FROM __tmp_archived_contracts a
+        WHERE (c.tpe_pk, a.tpe_pk) = (key, key) AND a.archived_at_ix BETWEEN first_ix AND last_ix
+          AND (c.contract_id, c.create_event_pk) = (a.contract_id, a.create_event_pk);
+    END LOOP;
+END
+$$;
+{{- else if .Stays -}}
+-- Each waiting archive or unassignment of a range ends the latest open stay on its synchronizer. A hard migration can
+-- rename that, so failing one it ends an open stay that it cannot have come before. PQS would drop it.
+CREATE FUNCTION __apply_archives(first_ix bigint, last_ix bigint) RETURNS void
+LANGUAGE plpgsql STRICT SET enable_seqscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    a record;
+BEGIN
+    FOR a IN
+        SELECT waiting.*, target.pk FROM __tmp_archived_contracts waiting,
+            LATERAL (SELECT waiting.tpe_pk UNION ALL SELECT i.interface_pk FROM __contract_implements i WHERE i.template_pk = waiting.tpe_pk) target (pk)
+        WHERE waiting.archived_at_ix BETWEEN first_ix AND last_ix ORDER BY waiting.archived_at_ix
+    LOOP
+        UPDATE __contracts SET archive_event_pk = a.archive_event_pk, archived_at_ix = a.archived_at_ix, unassigned = a.unassigned
+        WHERE tpe_pk = a.pk AND row_number = (
+            SELECT c.row_number FROM (SELECT * FROM __contracts WHERE tpe_pk = a.pk AND contract_id = a.contract_id OFFSET 0) c,
+                coalesce(c.synchronizer_id = a.synchronizer_id, true) here
+            WHERE c.archive_event_pk = a.archive_event_pk OR c.created_at_ix <= a.archived_at_ix AND c.archived_at_ix IS NULL
+              AND (NOT a.unassigned OR NOT c.divulged_only AND (here OR c.reassignment_counter < a.reassignment_counter))
+            -- One that was applied before is applied to the same stay.
+            ORDER BY c.archived_at_ix IS NULL, c.divulged_only, here DESC, c.created_at_ix DESC LIMIT 1);
+    END LOOP;
+END
+$$;
+{{- else -}}
 -- Marks the template and view rows of each waiting archive in a range. Statistics
 -- lag far behind a bulk load, so the settings insist on one index probe for each.
 CREATE FUNCTION __apply_archives(first_ix bigint, last_ix bigint) RETURNS void
@@ -116,6 +161,7 @@ BEGIN
     END LOOP;
 END
 $$;
+{{- end}}
 
 -- An archive with no create by now will never have one, and is forgotten.
 CREATE FUNCTION __on_watermark() RETURNS trigger

@@ -6,7 +6,7 @@ FROM pg_catalog.pg_namespace AS n, LATERAL (
   SELECT 2, format('SELECT ON %I.%I', n.nspname, c.relname) FROM pg_catalog.pg_class AS c
   WHERE c.relnamespace = n.oid AND NOT has_table_privilege(c.oid, 'SELECT') AND c.relname IN (
     '__contracts', '__exercises', '__contract_tpe', '__exercise_tpe', '__transactions',
-    '__events', '__packages', '__watermark', '__pruning_metadata', 'transactions')
+    '__events', '__packages', '__watermark', '__pruning_metadata', 'transactions', 'flyway_schema_history')
   UNION ALL
   -- Only volatile functions can write, so pruning, reset and redaction are left out.
   SELECT 3, format('EXECUTE ON FUNCTION %I.%I(%s)', n.nspname, p.proname, pg_get_function_identity_arguments(p.oid))

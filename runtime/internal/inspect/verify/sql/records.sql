@@ -13,7 +13,10 @@ SELECT * FROM (
     {{- range $.OfTransaction}}
     (SELECT (to_jsonb(t) -> '{{.}}')::text FROM transactions AS t WHERE t.ix = e.{{$read.Event}}_at_ix) AS {{.}},
     {{- end}}
-    '"{{.Event}}"'::text AS event_type, e.{{.Event}}_at_offset::text AS "offset", (e.{{.ID}}).node_id::text AS node_id,
+    {{- if $.Stays}}
+    (e.assigned AND pruned_offset() IS NOT NULL)::text AS _may_have_moved,
+    {{- end}}
+    '"{{if eq .Function "departures"}}departed{{else}}{{.Event}}{{end}}"'::text AS event_type, e.{{.Event}}_at_offset::text AS "offset", (e.{{.ID}}).node_id::text AS node_id,
     (SELECT to_json(t.transaction_id)::text FROM transactions AS t WHERE t.ix = e.{{.Event}}_at_ix) AS _transaction_id,
     {{- if and $.HoldsContracts (eq .Event "archived")}}
     (SELECT to_json(t.transaction_id)::text FROM transactions AS t WHERE t.ix = e.created_at_ix)
