@@ -73,8 +73,8 @@ func TestACopyGivesTheRowsAndEventsOfPQSItself(t *testing.T) {
 	p.Run("verify")
 }
 
+// It is not parallel, since the standby would have to replay what the other tests write.
 func TestFollowingAHotStandby(t *testing.T) {
-	t.Parallel()
 	source, p := harness.New(t), harness.New(t)
 	source.Ingest(harness.Tx(1, worth(1)))
 	standby, admin := source.Replica()

@@ -95,7 +95,7 @@ func ledgerEngine(t *testing.T, ledger string) engine {
 	defer store.Close()
 	_, err = store.IngestFile(t.Context(), strings.NewReader(ledger), runtime.IngestOptions{})
 	must(t, err)
-	_, err = e.conn.Exec(t.Context(), "RESET ALL; SET TimeZone = UTC; SET jit = off; SET search_path = cindex_internal, ledger")
+	_, err = e.conn.Exec(t.Context(), "RESET ALL; SET TimeZone = UTC; SET jit = off; SET search_path = ledger, cindex_internal")
 	must(t, err)
 	_, err = e.conn.Exec(t.Context(), `CREATE TABLE cindex_internal.records AS SELECT *, created_at_offset AS "offset",
 		(create_event_id).node_id::bigint, $1::jsonb AS parameters FROM creates()`, parameterValues)
