@@ -53,7 +53,7 @@ func TestDiagnosticsPrint(t *testing.T) {
 a.toml:5:1: unknown key ‵\x1b[2J‵
   "\u001b[2J" = 1
   ^
-  Use one of: version, name, renamed_from, source, each, where, select, on_error, start_offset, from, indexes, retention, rollups, relations, readers.
+  Use one of: version, name, renamed_from, source, each, where, select, on_error, start_offset, from, indexes, retention, rollups, relations, readers, allow.
 
 a.toml:7:15: warning: ‵.paylod‵ is not a field of lifecycle records
   "名" = '"日本" + .paylod'

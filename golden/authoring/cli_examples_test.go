@@ -26,8 +26,8 @@ var fromPQS = map[string]string{
 		FROM ` + spendings + `, LATERAL (SELECT (outcome #>> '{summary,inputAppRewardAmount}')::numeric,
 			(outcome #>> '{summary,inputValidatorRewardAmount}')::numeric, (outcome #>> '{summary,inputSvRewardAmount}')::numeric) AS r (app, validator, sv)
 		WHERE app + validator + sv > 0 GROUP BY 1, 2`,
-	"traffic_per_member": `SELECT argument ->> 'memberId', party, sum((argument ->> 'trafficAmount')::numeric), sum((result ->> 'amuletPaid')::numeric), count(*)
-		FROM ` + spendings + ` WHERE choice = 'AmuletRules_BuyMemberTraffic' GROUP BY 1, 2`,
+	"traffic_per_member": `SELECT argument ->> 'memberId', sum((argument ->> 'trafficAmount')::numeric), sum((result ->> 'amuletPaid')::numeric), count(*)
+		FROM ` + spendings + ` WHERE choice = 'AmuletRules_BuyMemberTraffic' GROUP BY 1`,
 }
 
 func TestTheExamplesRollupsEqualSumsOverPQS(t *testing.T) {

@@ -5,8 +5,10 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/jackc/pgx/v5"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
 	"github.com/cindex-project/cindex/runtime"
@@ -160,4 +162,44 @@ func TestTheSameRecordTwiceIsStoredOnce(t *testing.T) {
 	if lines := strings.Count(p.Run("run", "filters/spends.toml", "--from", "1").Stdout, "\n"); lines != 1 {
 		t.Errorf("run gives %d lines", lines)
 	}
+}
+
+func TestACopyOutlastsAResetBetweenTwoSnapshots(t *testing.T) {
+	t.Parallel()
+	source, p := harness.New(t), harness.New(t)
+	source.Ingest(harness.Tx(1, worth(1)), harness.Tx(2, worth(10)))
+	p.Install(coins)
+	p.CopyFrom(source.URL)()
+	process := ingestPQS(p, "--follow")
+	source.Ingest(harness.Tx(3, worth(100)))
+	p.Owner.Await("SELECT latest_offset()", "3")
+	time.Sleep(2 * time.Second)
+	// The lock only widens the moment between the two snapshots.
+	conn, err := pgx.Connect(t.Context(), p.Owner.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close(t.Context())
+	if _, err := conn.Exec(t.Context(), "BEGIN; LOCK TABLE "+harness.Schema+".__cindex_store IN EXCLUSIVE MODE"); err != nil {
+		t.Fatal(err)
+	}
+	source.Ingest(harness.Tx(4, worth(1000)))
+	p.Owner.Await("SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = '__cindex_store'::regclass AND database = (SELECT oid FROM pg_database WHERE datname = current_database())", "1")
+	source.Owner.Exec("SELECT reset_to_offset(3)")
+	if _, err := conn.Exec(t.Context(), "COMMIT"); err != nil {
+		t.Fatal(err)
+	}
+	time.Sleep(2 * time.Second)
+	source.Ingest(harness.Tx(5, worth(10000)))
+	if process.Ended() {
+		t.Errorf("the follower ended: %s", process.Stderr())
+	}
+	process.Stop(os.Interrupt)
+	for range 2 {
+		if outcome := ingestPQS(p).Wait(); outcome.Code != 0 {
+			t.Error(outcome)
+		}
+	}
+	p.Refresh()
+	p.Strict().Expect("SELECT sum(amount) FROM cindex.coins", "10111")
 }

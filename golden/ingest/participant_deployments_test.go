@@ -108,6 +108,7 @@ func TestARestoredParticipantLosesAndRepeatsNothing(t *testing.T) {
 				s.Change(func() {
 					if s.End, s.Updates = 0, ledger(offsets[:count]...); offsets[0] == 0 {
 						s.Updates = append([]canton.Element{canton.Transaction(imported)}, s.Updates...)
+						s.Active = []canton.Object{canton.Active(1, worth(10)), canton.Active(1, worth(100)), canton.Active(1, worth(1000))}
 					} else if name == "across the checkpoint" {
 						s.End = 34
 					}

@@ -72,7 +72,7 @@ func myHoldingRow(r *record) row {
 	return row{
 		"contract_id": r.ContractID, "instrument_admin": all["admin"], "instrument_id": all["instrument"], "amount": all["amount"],
 		"has_lock": all["locked_until"] != nil, "lock_expires_at": toTime(get(r.payload, "lock", "expiresAt")),
-		"lock_microseconds": nil, "created_at": r.reserved["_created_effective_at"],
+		"lock_microseconds": toInt(get(r.payload, "lock", "expiresAfter", "microseconds")), "created_at": r.reserved["_created_effective_at"],
 	}
 }
 

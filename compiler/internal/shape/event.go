@@ -26,14 +26,17 @@ func creates(s *Shape) {
 	s.keyByContract()
 	s.Traits.CreatePosition = s.Traits.Position
 	// Squashing and seeding deliver the creates of live contracts again. A stored row keeps its create out, but
-	// an expired one cannot, and a rollup's base would count it twice. Only its event id still says where it was.
+	// an expired one cannot, and a rollup's base would count it twice. Its event id, or a note of its moves, says where it was.
 	s.Store.Keep = func(read.Event) sql.Expr {
 		expired := sql.Subquery{Query: sql.Select{
 			Columns: []sql.Column{{Value: sql.Name{"expired", "through"}}},
 			From:    []sql.Source{{Of: sql.Name{catalog.Schema, "expiries"}, As: "expired"}},
 			Where:   sql.Op("=", sql.Name{"expired", "generation"}, Generation),
 		}}
-		return sql.Postfix{Operand: sql.Op("<=", sql.Field{Of: read.Column("create_event_id"), Name: "offset"}, expired), Op: "IS NOT TRUE"}
+		created := sql.Field{Of: read.Column("create_event_id"), Name: "offset"}
+		anyMoved := sql.Prefix{Op: "EXISTS", Operand: sql.Subquery{Query: sql.Select{Columns: []sql.Column{{Value: sql.Name{"since"}}}, From: []sql.Source{{Of: sql.Name{catalog.Schema, "travellers"}}}}}}
+		moved := sql.If(anyMoved, Fixed("expired_earlier", Generation, read.Column("contract_id"), created), nil)
+		return sql.Postfix{Operand: sql.Op("OR", sql.Op("<=", created, expired), moved), Op: "IS NOT TRUE"}
 	}
 }
 

@@ -54,8 +54,15 @@ func (r *reader) backfill(ctx context.Context, writer *store.Writer) error {
 	if err := writer.SaveCheckpoint(ctx, encode(r.saved)); err != nil {
 		return err
 	}
+	was := r.saved
 	r.saved.Lacking, r.saved.Backfilled, r.saved.Compared = false, r.saved.Offset+r.saved.Shift, time.Now()
-	return writer.WriteArrivals(ctx, r.saved.Backfilled, r.active(ctx, true), encode(r.saved))
+	err := writer.WriteArrivals(ctx, r.saved.Backfilled, r.active(ctx, r.saved.Offset, true), encode(r.saved))
+	if was.Lacking || !errors.Is(err, errTooMany) {
+		return err
+	}
+	r.Logger.Warn("cannot make the daily look for contracts that came with no update", "error", errTooMany.Error())
+	r.saved.Backfilled = was.Backfilled
+	return writer.SaveCheckpoint(ctx, encode(r.saved))
 }
 
 func (r *reader) warnIfLacking() {

@@ -46,7 +46,7 @@ func (r *reader) transaction(ctx context.Context, u *update) (ledger.Transaction
 		tx.Events = append(tx.Events, converted)
 	}
 	// A purge is a repair too, and none of its events has a time.
-	if tx.Reassigns() {
+	if tx.Reassigns() || u.imports() {
 		tx.EffectiveAt = cmp.Or(tx.EffectiveAt, time.Unix(0, 0))
 	}
 	slices.SortStableFunc(tx.Events, func(a, b ledger.Event) int { return cmp.Compare(a.NodeID, b.NodeID) })

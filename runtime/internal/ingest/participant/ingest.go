@@ -34,6 +34,8 @@ type checkpoint struct {
 	Backfilled int64 `json:"backfilled,omitempty"`
 	// Compared is when the active contracts were last read, or else when reading began.
 	Compared time.Time `json:"compared,omitzero"`
+	// Seeded has the id of each synchronizer's last update before the seed, where it was found.
+	Seeded []string `json:"seeded,omitempty"`
 }
 
 // reader is one run. One goroutine at a time uses it.

@@ -22,6 +22,9 @@ const (
 	pollsPerScope = 1200
 )
 
+var errTooMany = errors.New("the participant has more active contracts than its list route gives, and WebSockets do not reach it: " +
+	`have the proxy pass the Upgrade header, raise the participant's http-list-max-elements-limit, or set start = "beginning"`)
+
 // list reads the first updates after one offset and up to another.
 func (r *reader) list(ctx context.Context, after, through int64, limit int) (page []message, err error) {
 	for ; ; limit /= 2 {
@@ -30,6 +33,27 @@ func (r *reader) list(ctx context.Context, after, through int64, limit int) (pag
 			return page, err
 		}
 	}
+}
+
+// walk shows each update after one offset and up to another, until visit returns false.
+func (r *reader) walk(ctx context.Context, after, through int64, limit int, visit func(*update) bool) error {
+	for after < through {
+		page, err := r.list(ctx, after, through, limit)
+		before := after
+		for i := range page {
+			if u := page[i].transaction(); u != nil {
+				if after = max(after, u.Offset); !visit(u) {
+					return nil
+				}
+			} else if checkpoint := page[i].Update.OffsetCheckpoint; checkpoint != nil {
+				after = max(after, checkpoint.Value.Offset)
+			}
+		}
+		if err != nil || after == before {
+			return err
+		}
+	}
+	return nil
 }
 
 // poll follows the ledger until something fails.
@@ -95,8 +119,7 @@ func (s *activeSet) readList(ctx context.Context) error {
 	var all []message
 	err := s.client.call(ctx, "/v2/state/active-contracts", encode(s.request), &all)
 	if hasStatus(err, http.StatusRequestEntityTooLarge) {
-		return errors.New("the participant has more active contracts than its list route gives, and WebSockets do not reach it: " +
-			`have the proxy pass the Upgrade header, raise the participant's http-list-max-elements-limit, or set start = "beginning"`)
+		return errTooMany
 	}
 	return cmp.Or(err, s.takeAll(ctx, all))
 }

@@ -26,16 +26,19 @@ func (r *reader) snapshot(ctx context.Context, writer *store.Writer) error {
 	if err := writer.SaveCheckpoint(ctx, encode(r.saved)); err != nil {
 		return err
 	}
-	r.saved.Offset, r.saved.Quiet = r.scope.end, r.scope.end
-	return writer.WriteSnapshot(ctx, r.saved.Offset, r.active(ctx, false), encode(r.saved))
+	if err := r.retry(ctx, func() error { return r.anchor(ctx, r.scope.end) }); err != nil {
+		return err
+	}
+	r.saved.Offset = r.scope.end
+	return writer.WriteSnapshot(ctx, r.saved.Offset, r.active(ctx, r.saved.Offset, false), encode(r.saved))
 }
 
-// active gives the contracts that are active at the checkpoint. With departures, the unassignments of those in flight follow them.
-func (r *reader) active(ctx context.Context, departures bool) iter.Seq2[ledger.Event, error] {
+// active gives the contracts that are active at an offset. With departures, the unassignments of those in flight follow them.
+func (r *reader) active(ctx context.Context, offset int64, departures bool) iter.Seq2[ledger.Event, error] {
 	return func(yield func(ledger.Event, error) bool) {
-		r.Logger.Info("reading the active contracts", "offset", r.saved.Offset)
+		r.Logger.Info("reading the active contracts", "offset", offset)
 		set := &activeSet{reader: r, yield: yield, seed: maphash.MakeSeed(), reassigned: map[uint64]bool{}}
-		err := set.read(ctx)
+		err := set.read(ctx, offset)
 		for _, left := range set.inFlight {
 			if err == nil && departures && !set.reassigned[maphash.String(set.seed, left.ContractID)] && !yield(left, nil) {
 				return
@@ -60,8 +63,8 @@ type activeSet struct {
 
 // read resumes a broken stream where the participant offers that, as 3.5 does.
 // Otherwise it reads the same set again, and the writer drops what it already has.
-func (s *activeSet) read(ctx context.Context) error {
-	s.request = object{"activeAtOffset": s.saved.Offset, "eventFormat": s.scope.format()}
+func (s *activeSet) read(ctx context.Context, offset int64) error {
+	s.request = object{"activeAtOffset": offset, "eventFormat": s.scope.format()}
 	return s.retry(ctx, func() error {
 		if err := cmp.Or(s.identify(ctx), s.askForIncomplete(ctx)); err != nil {
 			return err

@@ -44,6 +44,9 @@ func (c *copier) extend(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
+			if s.Count == 0 {
+				return errChanged
+			}
 			if err := c.checkUnmarked(ctx, change, l, s); err != nil {
 				return err
 			}

@@ -131,7 +131,7 @@ func (c *copier) step(ctx context.Context, differs bool) (busy bool, err error) 
 		c.goal = nil
 		return true, c.follow(ctx, found.target, found.prunedThrough)
 	}
-	if c.goal == nil || c.Follow {
+	if c.goal == nil || c.Follow || found.latest < *c.goal {
 		c.goal = &found.latest
 	}
 	if busy = c.saved.Last < *c.goal; busy {

@@ -106,6 +106,16 @@ func (s *Store) HasTransaction(ctx context.Context, id string) (has bool, err er
 	return has, err
 }
 
+// EachLive visits the id of every contract that is active.
+func (s *Store) EachLive(ctx context.Context, visit func(id string) error) error {
+	return s.inSchema(ctx, func(tx pgx.Tx) error {
+		var id string
+		rows, _ := tx.Query(ctx, "SELECT contract_id FROM __contracts WHERE archived_at_ix IS NULL AND NOT divulged_only") // ForEachRow returns the error.
+		_, err := pgx.ForEachRow(rows, []any{&id}, func() error { return visit(id) })
+		return err
+	})
+}
+
 // NewestActive returns the ids and payloads of a template's newest active contracts.
 func (s *Store) NewestActive(ctx context.Context, template ledger.Name, limit int) (active []ledger.Event, err error) {
 	err = s.inSchema(ctx, func(tx pgx.Tx) error {

@@ -88,8 +88,8 @@ BEGIN
       ) OR EXISTS (
         SELECT FROM jsonb_to_recordset($1) AS r (contract_id text, whole boolean), %1$s AS t WHERE r.whole AND t._key = cindex_internal.contract_key(r.contract_id) AND %3$s)
     $q$, cindex_internal.rows_of(g), d.shape #>> '{create_position, 0}',
-      -- PQS may have pruned the stay that was only witnessed.
-      CASE WHEN cindex_internal.holds_contracts(d) THEN 't._divulged_only AND t._archived_at_offset IS NULL' ELSE 'false' END) INTO replaced USING reassigned, g.id;
+      -- PQS may have pruned the stay that was only witnessed, or the one that a changed filter would have read.
+      CASE WHEN cindex_internal.holds_contracts(d) THEN '(t._divulged_only AND t._archived_at_offset IS NULL OR t._lacks IS NOT NULL)' ELSE 'false' END) INTO replaced USING reassigned, g.id;
     PERFORM cindex_internal.doubt(g.id) WHERE replaced;
   END IF;
   IF cindex_internal.holds_contracts(d) THEN
@@ -106,8 +106,22 @@ BEGIN
     $q$, cindex_internal.object(d.objects, 'table'), cindex_internal.among_reassigned(reassigned),
       array_to_string(cindex_internal.texts(d.shape -> 'position'), ', '), array_to_string(cindex_internal.texts(d.shape -> 'create_position'), ', '))
     INTO ends, reopened USING g.id;
+  ELSIF cindex_internal.stores_creates(d) THEN
+    INSERT INTO cindex_internal.travellers
+    SELECT cindex_internal.contract_key(r.contract_id), min(c.created_at_offset)
+    FROM jsonb_to_recordset(reassigned) AS r (contract_id text), cindex_internal.lookup_contract(r.contract_id) AS c
+    WHERE NOT EXISTS (SELECT FROM cindex_internal.travellers AS x WHERE x.key = cindex_internal.contract_key(r.contract_id)) GROUP BY 1;
   END IF;
 END $$;
+
+-- Whether a contract that PQS gives as new at an offset had an earlier stay, whose row retention has removed from the generation's index.
+CREATE OR REPLACE FUNCTION cindex_internal.expired_earlier(generation_id integer, contract_id text, at_offset bigint) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+  SELECT EXISTS (
+    SELECT FROM cindex_internal.travellers AS x, cindex_internal.generations AS g
+    JOIN cindex_internal.generations AS kin ON kin.index_name = g.index_name JOIN cindex_internal.expiries AS e ON e.generation = kin.id
+    WHERE x.key = cindex_internal.contract_key($2) AND x.since < $3 AND x.since <= e.through AND g.id = $1 AND (cindex_internal.definition_of(g)).source = 'pqs')
+$$;
 
 -- The endings of the live rows for which a condition holds and whose contracts are away at an offset, and the number of those rows.
 CREATE OR REPLACE FUNCTION cindex_internal.away_at(g cindex_internal.generations, condition text, at_offset bigint, OUT endings jsonb, OUT away bigint)

@@ -43,6 +43,7 @@ BEGIN
   EXECUTE format('SELECT %s($1, $2)', cindex_internal.object_of(g, 'undo')) USING g.id, point;
   PERFORM cindex_internal.rewind_absences(g, point) WHERE cindex_internal.holds_contracts(cindex_internal.definition_of(g));
   DELETE FROM cindex_internal.rejects WHERE generation = g.id AND "offset" > point;
+  DELETE FROM cindex_internal.travellers WHERE since > point AND (cindex_internal.definition_of(g)).source = 'pqs';
   PERFORM cindex_internal.recount(g);
 END $$;
 

@@ -49,6 +49,15 @@ CREATE TABLE IF NOT EXISTS cindex_internal.redactions (
 CREATE UNIQUE INDEX IF NOT EXISTS redactions_record
   ON cindex_internal.redactions (contract_id, coalesce("offset", -1), coalesce(node_id, -1), source, by_hand);
 
+-- Where PQS first gave each contract that has moved between synchronizers. Once that stay is pruned and retention has
+-- removed the row of its create, nothing else tells an assignment from a new contract.
+CREATE TABLE IF NOT EXISTS cindex_internal.travellers (
+  key   bytea NOT NULL,
+  since bigint NOT NULL
+);
+CREATE INDEX IF NOT EXISTS travellers_key ON cindex_internal.travellers (key);
+ALTER TABLE cindex_internal.travellers REPLICA IDENTITY FULL;
+
 -- Records that a window found redacted. Erasing needs the catalog to itself, so it follows the window.
 CREATE TABLE IF NOT EXISTS cindex_internal.pending_redactions (
   id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
