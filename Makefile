@@ -12,7 +12,7 @@ RELEASE ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build install dist site coverage test-recordings test-deploy test test-versions test-streams test-console test-npm torture torture-webhooks soak conformance bench bench-quick demo lint clean
+.PHONY: build install dist site coverage test-recordings test-deploy test test-versions test-streams test-console test-npm test-clients torture torture-webhooks soak conformance bench bench-quick demo lint clean
 
 build:
 	go build -ldflags '-X main.release=$(RELEASE)' -o bin/cindex ./cmd/cindex
@@ -60,6 +60,10 @@ test-console:
 # A GraphQL client and the TypeScript consumer, with their packages from npm. It needs node.
 test-npm:
 	$(WITH_POSTGRES) go test -count=1 -tags npm -run TestNPM ./golden/serve
+
+# Clients made by openapi-typescript, oapi-codegen and genqlient from `cindex schema`, against a server. It needs node.
+test-clients:
+	$(WITH_POSTGRES) go test -count=1 -timeout 30m -tags npm -run TestGenerated ./golden/serve
 
 # The model test at length. `make test` plays the first few of these histories.
 torture:

@@ -1,6 +1,7 @@
 package grammar
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -34,32 +35,50 @@ var (
 	zonePattern = regexp.MustCompile(`^(UTC|[A-Z][A-Za-z]+(/[A-Z][A-Za-z0-9_+-]*)+)$`)
 )
 
-func readBucket(e entry) *Bucket {
-	column, every, zone := e.child("column").text(bucketExample), e.child("every"), e.child("timezone")
-	text, _ := every.value.(string)
-	parts := calendarPattern.FindStringSubmatch(text)
-	if parts == nil || zone.value == nil && calendarUnits[parts[2]].Months == 0 {
-		if zone.value != nil {
-			every.refuse("is not a span of the calendar, as a time zone needs", "Write a whole number and one of d, w, mo, q and y, like this: "+zoneExample)
-			return nil
-		}
-		return &Bucket{Column: column, Every: every.duration("s, m, h, d, w, mo, q and y", bucketExample)}
+// A flaw is what is wrong with one key of a table.
+type flaw struct{ key, what, hint string }
+
+func (f *flaw) Error() string { return fmt.Sprintf("`%s` %s. %s", f.key, f.what, f.hint) }
+
+// ParseBucket reads the keys of a bucket. An empty zone is none.
+func ParseBucket(column, every, zone string) (Bucket, error) {
+	bucket, wrong := parseBucket(column, every, zone)
+	if wrong != nil {
+		return bucket, wrong
+	}
+	return bucket, nil
+}
+
+func parseBucket(column, every, zone string) (Bucket, *flaw) {
+	parts := calendarPattern.FindStringSubmatch(every)
+	if parts == nil && zone != "" {
+		return Bucket{}, &flaw{"every", "is not a span of the calendar, as a time zone needs", "Write a whole number and one of d, w, mo, q and y, like this: " + zoneExample}
+	}
+	if parts == nil || zone == "" && calendarUnits[parts[2]].Months == 0 {
+		length, wrong := parseDuration("every", every, "s, m, h, d, w, mo, q and y", bucketExample)
+		return Bucket{Column: column, Every: length}, wrong
 	}
 	count, err := strconv.Atoi(parts[1])
 	if err != nil || count < 1 || count > maxCalendarCount {
-		every.refuse("is out of range", fmt.Sprintf("Give a number from 1 to %d.", maxCalendarCount))
+		return Bucket{}, &flaw{"every", "is out of range", fmt.Sprintf("Give a number from 1 to %d.", maxCalendarCount)}
+	}
+	zone = cmp.Or(zone, "UTC")
+	if _, err := time.LoadLocation(zone); err != nil || !zonePattern.MatchString(zone) {
+		return Bucket{}, &flaw{"timezone", fmt.Sprintf("names the unknown time zone %.100q", zone), "Write UTC, or an area and a place from the IANA database, such as Europe/Zurich."}
 	}
 	unit := calendarUnits[parts[2]]
-	return &Bucket{Column: column, Days: count * unit.Days, Months: count * unit.Months, Weeks: unit.Weeks, TimeZone: readZone(zone)}
+	return Bucket{Column: column, Days: count * unit.Days, Months: count * unit.Months, Weeks: unit.Weeks, TimeZone: zone}, nil
 }
 
-func readZone(e entry) string {
-	if e.value == nil {
-		return "UTC"
+func readBucket(e entry) *Bucket {
+	column, zone := e.child("column").text(bucketExample), ""
+	every, isText := as[string](e.child("every"), bucketExample)
+	if given := e.child("timezone"); given.value != nil {
+		zone = given.text(zoneExample)
 	}
-	name, ok := as[string](e, zoneExample)
-	if _, err := time.LoadLocation(name); ok && (err != nil || !zonePattern.MatchString(name)) {
-		e.refuse(fmt.Sprintf("names the unknown time zone %q", name), "Write UTC, or an area and a place from the IANA database, such as Europe/Zurich.")
+	bucket, wrong := parseBucket(column, every, zone)
+	if wrong != nil && isText {
+		e.child(wrong.key).refuse(wrong.what, wrong.hint)
 	}
-	return name
+	return &bucket
 }

@@ -135,17 +135,21 @@ var (
 
 func (e entry) duration(unitNames, example string) time.Duration {
 	text, ok := as[string](e, example)
+	length, wrong := parseDuration(e.key(), text, unitNames, example)
+	if ok && wrong != nil {
+		e.refuse(wrong.what, wrong.hint)
+	}
+	return length
+}
+
+func parseDuration(key, text, unitNames, example string) (time.Duration, *flaw) {
 	parts := durationPattern.FindStringSubmatch(text)
 	if parts == nil {
-		if ok {
-			e.refuse("is not a length of time", "Write a whole number and one of "+unitNames+", like this: "+example)
-		}
-		return 0
+		return 0, &flaw{key, "is not a length of time", "Write a whole number and one of " + unitNames + ", like this: " + example}
 	}
 	count, err := strconv.ParseInt(parts[1], 10, 64)
 	if unit := units[parts[2]]; err == nil && count > 0 && count <= math.MaxInt64/int64(unit) {
-		return time.Duration(count) * unit
+		return time.Duration(count) * unit, nil
 	}
-	e.refuse("is out of range", "Give at least a second and at most 292 years.")
-	return 0
+	return 0, &flaw{key, "is out of range", "Give at least a second and at most 292 years."}
 }

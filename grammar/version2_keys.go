@@ -127,17 +127,22 @@ var (
 	aggregates       = []string{"count", "sum", "avg", "min", "max", "first", "last"}
 )
 
-func readRollupValue(e entry) RollupValue {
-	value := RollupValue{Name: e.key()}
-	e.columnName(value.Name, e.file.nearest(e.path).Key)
-	text, ok := as[string](e, valuesExample)
-	parts := aggregatePattern.FindStringSubmatch(text)
-	if parts != nil {
+// ParseValue splits a text such as sum(amount). The function is empty if the text has another form.
+func ParseValue(name, text string) RollupValue {
+	value := RollupValue{Name: name}
+	if parts := aggregatePattern.FindStringSubmatch(text); parts != nil {
 		value.Function, value.Column = parts[1], strings.TrimSpace(parts[2])
 	}
+	return value
+}
+
+func readRollupValue(e entry) RollupValue {
+	e.columnName(e.key(), e.file.nearest(e.path).Key)
+	text, ok := as[string](e, valuesExample)
+	value := ParseValue(e.key(), text)
 	switch {
 	case !ok:
-	case parts == nil:
+	case value.Function == "":
 		e.refuse("is not a function of a column", "Write it like this: "+valuesExample)
 	case !slices.Contains(aggregates, value.Function):
 		e.refuse(fmt.Sprintf("has the unknown function `%s`", value.Function), chooseFrom(value.Function, aggregates))

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
 	"github.com/cindex-project/cindex/runtime/internal/catalog/operate"
 	"github.com/cindex-project/cindex/runtime/internal/ingest/outbound"
@@ -19,6 +20,8 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/refresh"
 	"github.com/cindex-project/cindex/runtime/internal/serve"
 	"github.com/cindex-project/cindex/runtime/internal/serve/access"
+	"github.com/cindex-project/cindex/runtime/internal/serve/graphql"
+	"github.com/cindex-project/cindex/runtime/internal/serve/openapi"
 	"github.com/cindex-project/cindex/runtime/internal/webhook"
 )
 
@@ -105,6 +108,12 @@ type (
 type (
 	// ServeOptions configures a server.
 	ServeOptions = serve.Options
+	// Served is an index, a view or a rollup as readers see it.
+	Served = catalog.Index
+	// Request is a query.
+	Request = query.Request
+	// Export is every document that matches one.
+	Export = query.Export
 	// AuthOptions says which callers a server accepts.
 	AuthOptions = access.Options
 	// ParticipantOptions says where to look up a user's rights.
@@ -117,6 +126,12 @@ type (
 	PartyRole = party.Role
 	// PartyRoleOptions says what AddPartyRole sets up.
 	PartyRoleOptions = party.Options
+)
+
+// The formats of an export.
+const (
+	CSV    = query.CSV
+	NDJSON = query.NDJSON
 )
 
 // Events and their delivery.
@@ -145,12 +160,18 @@ type (
 
 // Functions and errors, for which Go has no alias.
 var (
-	OpenStore        = store.Open
-	IngestLedger     = participant.Ingest
-	IngestPQS        = pqs.Ingest
-	IngestSynthetic  = synthetic.Ingest
-	NewDocumenter    = explore.NewDocumenter
-	EventKinds       = feed.Kinds
-	Everything       = query.Everything
-	ErrPublicAddress = serve.ErrPublicAddress
+	OpenStore          = store.Open
+	IngestLedger       = participant.Ingest
+	IngestPQS          = pqs.Ingest
+	IngestSynthetic    = synthetic.Ingest
+	NewDocumenter      = explore.NewDocumenter
+	EventKinds         = feed.Kinds
+	Everything         = query.Everything
+	Planned            = catalog.Planned
+	CheckSubscriptions = feed.CheckAgainst
+	ParseRequest       = query.Parse
+	ParseFilter        = query.ParseFilter
+	OpenAPI            = openapi.Document
+	GraphQLSchema      = graphql.SDL
+	ErrPublicAddress   = serve.ErrPublicAddress
 )

@@ -22,6 +22,7 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/read/feed"
 	"github.com/cindex-project/cindex/runtime/internal/read/party"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
 	"github.com/cindex-project/cindex/runtime/internal/refresh"
 	"github.com/cindex-project/cindex/runtime/internal/serve"
 	"github.com/cindex-project/cindex/runtime/internal/serve/access"
@@ -141,6 +142,11 @@ func (d *Database) Subscriptions(ctx context.Context, configured []Subscription,
 		return nil, err
 	}
 	return events.List(ctx, Everything(), true)
+}
+
+// Export opens every document of an index that matches a request, whoever may see it.
+func (d *Database) Export(ctx context.Context, name string, request Request) (*Export, error) {
+	return query.NewReader(d.pool, d.options.Logger, 0).Export(ctx, Everything(), name, request)
 }
 
 // Serve answers the HTTP API on listener until ctx ends.

@@ -9,9 +9,12 @@ import (
 	"os/signal"
 	"syscall"
 
+	"golang.org/x/term"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/cindex-project/cindex/cmd/internal/config"
+	"github.com/cindex-project/cindex/cmd/internal/report"
 	"github.com/cindex-project/cindex/compiler"
 	"github.com/cindex-project/cindex/grammar"
 )
@@ -92,6 +95,16 @@ func (in *invocation) compile() (*compiler.Plan, error) {
 		in.notify(slog.LevelWarn, warning.String())
 	}
 	return plan, nil
+}
+
+// newBar is nil unless stderr is a terminal. It redirects the log, so it comes before whatever keeps that.
+func (in *invocation) newBar(unit string) *report.Bar {
+	if !term.IsTerminal(int(os.Stderr.Fd())) || in.config.Log.JSON() {
+		return nil
+	}
+	bar := report.NewBar(os.Stderr, unit)
+	in.log = in.config.Log.Logger(bar)
+	return bar
 }
 
 // notify writes prose to stderr: as it is, unless the log must be JSON.

@@ -59,6 +59,8 @@ func newApp() *cli.App {
 			deliveriesCommand(),
 			auditCommand(),
 			eventsCommand(),
+			exportCommand(),
+			schemaCommand(),
 			subscriptionsCommand(),
 			initCommand(),
 			validateCommand(),

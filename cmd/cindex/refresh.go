@@ -2,15 +2,13 @@ package main
 
 import (
 	"context"
-	"os"
+	"slices"
 	"sync"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/term"
 
 	"github.com/cindex-project/cindex/cmd/internal/cmdline"
-	"github.com/cindex-project/cindex/cmd/internal/report"
 	"github.com/cindex-project/cindex/runtime"
 )
 
@@ -80,12 +78,23 @@ func (in *invocation) refresh(ctx context.Context, database *runtime.Database, o
 	return database.Refresh(ctx, options)
 }
 
-// showProgress draws a bar if stderr is a terminal. It redirects the log, so it comes before opening the database.
+// showProgress draws the mean progress of the indexes that are refreshed.
 func (in *invocation) showProgress(options *runtime.RefreshOptions) (stop func()) {
-	if !term.IsTerminal(int(os.Stderr.Fd())) || in.config.Log.JSON() {
-		return func() {}
+	bar, names := in.newBar("documents"), options.Names
+	if bar == nil {
+		return bar.Close
 	}
-	bar := report.NewProgress(os.Stderr, options.Names)
-	options.Progress, in.log = bar.Update, in.config.Log.Logger(bar)
-	return func() { bar.Close() }
+	options.Progress = func(status runtime.Status) {
+		var done, count float64
+		var documents int64
+		for _, index := range status.Indexes {
+			if len(names) == 0 || slices.Contains(names, index.Name) {
+				done, count, documents = done+index.Progress, count+1, documents+index.Documents
+			}
+		}
+		if count > 0 {
+			bar.Show(documents, done/count)
+		}
+	}
+	return bar.Close
 }

@@ -46,6 +46,8 @@ var sections = []section{
 	{"follow-200", followAt(200)},
 	{"reconcile", reconciling},
 	{"pages", pages},
+	{"export", export},
+	{"totals", totals},
 	{"scoped", scoped},
 	{"graphql", graphQL},
 	{"live", liveEvents},

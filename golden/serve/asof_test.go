@@ -102,7 +102,6 @@ func TestAsOfMatchesTheModel(t *testing.T) {
 func TestAsOfRefusals(t *testing.T) {
 	p, server := notes(t)
 	expectProblem(t, server.Post("/query/notes", `{"as_of": 31}`), 422, "unanswerable_offset", "31")
-	expectProblem(t, server.Post("/query/reads", `{"as_of": 10}`), 400, "unsupported", "exercises")
 	next := *server.Query("notes", `{"as_of": 10, "limit": 1}`).Next
 	for _, asOf := range []string{"20", "null"} {
 		expectProblem(t, server.Post("/query/notes", `{"after": "`+next+`", "as_of": `+asOf+`}`), 400, "invalid_cursor", "another as_of")

@@ -41,7 +41,7 @@ func TestFollowsMigrations(t *testing.T) {
 	go func() {
 		for reading.Err() == nil {
 			body, err := post(t.Context(), server, "notes", `{"count": true}`)
-			if err != nil || !strings.Contains(body, `"offset":30,"history_from":null,"count":5}`) {
+			if err != nil || !strings.Contains(body, `"offset":30,"history_from":null,"state":"live","time":"2026-01-01T00:00:30.000000Z","rejected":0,"count":5}`) {
 				failure <- fmt.Errorf("during the swap: %s %w", body, err)
 				return
 			}
@@ -87,7 +87,7 @@ func TestMinOffset(t *testing.T) {
 		answer <- fmt.Sprint(body, err)
 	}()
 	p.Refresh()
-	if got := <-answer; !strings.HasPrefix(got, `{"documents":[{"_contract_id":"c"},{"_contract_id":"d"}],"next":null,"offset":40,"history_from":null}`) {
+	if got := <-answer; !strings.HasPrefix(got, `{"documents":[{"_contract_id":"c"},{"_contract_id":"d"}],"next":null,"offset":40,"history_from":null,`) {
 		t.Errorf("got %s", got)
 	}
 	response := server.Post("/query/notes", `{"min_offset": 41}`)

@@ -50,7 +50,7 @@ func openBrowser(t *testing.T, url string) *browser {
 		}
 	})
 	watch(b, chromedp.Events(b.ctx, network.RequestWillBeSent), func(e network.EventRequestWillBeSent) {
-		if b.requests++; !strings.HasPrefix(e.Request.URL, url+"/") {
+		if b.requests++; !strings.HasPrefix(e.Request.URL, url+"/") && !strings.HasPrefix(e.Request.URL, "data:") {
 			b.faults = append(b.faults, "a request to "+e.Request.URL)
 		}
 	})
@@ -102,13 +102,13 @@ func (b *browser) await(selector string, parts ...string) (text string) {
 // press works a button or link by keyboard.
 func (b *browser) press(label string) {
 	b.t.Helper()
-	b.await("a, button", label)
-	b.evaluate("[...document.querySelectorAll('a, button')].find((one) => one.textContent === %q).focus()", label)
+	b.awaitValue(fmt.Sprintf("([...document.querySelectorAll('a, button:enabled')].find((one) => one.textContent === %q)?.focus(), document.activeElement.textContent)", label), label)
 	b.do(chromedp.KeyEvent("\r"))
 }
 
 func (b *browser) set(selector, value string) {
 	b.t.Helper()
+	b.awaitValue(fmt.Sprintf("document.querySelector(%q) != null", selector), "true")
 	b.evaluate(`((control) => {
 		control.value = %q;
 		for (const type of ['input', 'change']) control.dispatchEvent(new Event(type, { bubbles: true }));
@@ -120,9 +120,7 @@ func (b *browser) visit(label string, parts ...string) {
 	b.t.Helper()
 	b.press(label)
 	b.await("main", parts...)
-	if b.evaluate("document.querySelector('main img') || document.documentElement.scrollWidth > document.documentElement.clientWidth") != "false" {
-		b.t.Errorf("%s has an image, or is wider than the window", label)
-	}
+	b.expectFit(label)
 }
 
 func (b *browser) signIn(token, want string) {
@@ -131,6 +129,60 @@ func (b *browser) signIn(token, want string) {
 	b.set("#token", token)
 	b.press("Use token")
 	b.await("#account", want)
+}
+
+// atBothWidths runs a journey on a phone and on a desktop. Its open starts the browser.
+func atBothWidths(t *testing.T, journey func(t *testing.T, open func(url string) *browser)) {
+	for name, width := range map[string]int64{"phone": 360, "desktop": 1280} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			var b *browser
+			journey(t, func(url string) *browser {
+				b = openBrowser(t, url)
+				b.resize(width)
+				return b
+			})
+			b.expectNoFaults()
+		})
+	}
+}
+
+func (b *browser) resize(width int64) { b.do(chromedp.EmulateViewport(width, 900)) }
+
+// goTo follows a shared link.
+func (b *browser) goTo(fragment string, parts ...string) {
+	b.t.Helper()
+	b.evaluate("location.hash = %q", fragment)
+	b.await("main", parts...)
+	b.expectFit(fragment)
+}
+
+func (b *browser) expectFit(page string) {
+	b.t.Helper()
+	if b.evaluate("document.querySelector('main img') || document.documentElement.scrollWidth > document.documentElement.clientWidth") != "false" {
+		b.t.Errorf("%s has an image, or is wider than the window", page)
+	}
+}
+
+// awaitValue waits until a script gives a value.
+func (b *browser) awaitValue(script, want string) {
+	b.t.Helper()
+	harness.Eventually(b.t, func() error {
+		if got := b.evaluate("%s", script); got != want {
+			return fmt.Errorf("%s is %.2000q, want %q", script, got, want)
+		}
+		return nil
+	})
+}
+
+func (b *browser) expectGone(parts ...string) {
+	b.t.Helper()
+	text := b.evaluate("document.body.textContent")
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			b.t.Errorf("the page still has %q: %.2000s", part, text)
+		}
+	}
 }
 
 // expectNoFaults ends with a violation of its own, to show that one would have been seen.

@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/cindex-project/cindex/golden/internal/harness"
 	"github.com/cindex-project/cindex/runtime"
 )
@@ -53,8 +51,8 @@ func TestConsolePages(t *testing.T) {
 
 	b.await("main", "ious", "need an operator’s token")
 	b.visit("Query", "Without a token you see only public data")
-	b.signIn("nonsense", "Token refused")
-	b.await("[role=alert]", "Unauthorized")
+	b.signIn("nonsense", "Enter a token")
+	b.await("[role=alert]", "The token was refused")
 
 	reader := server.As("alice").Token()
 	b.signIn(reader, "Token: reader")
@@ -64,7 +62,7 @@ func TestConsolePages(t *testing.T) {
 	checkQuery(b, p, reader)
 	checkGraphQL(b)
 	for _, width := range []int64{360, 1280} {
-		b.do(chromedp.EmulateViewport(width, 900))
+		b.resize(width)
 		checkReadersPages(b)
 	}
 
@@ -93,6 +91,7 @@ func checkReadersPages(b *browser) {
 	b.visit("balances", "Largest groups by total", "1234567890123456789012345680.5123456789")
 	b.visit("Rollups", "total over time")
 	b.await(".chart circle", markup, amount, "2026-01-01 02:00:00 UTC")
+	b.awaitValue("document.querySelectorAll('.chart :is(polyline, polygon)').length", "0")
 	b.visit("Rejects", "Skipped records", markup+"3")
 	b.visit("Query", "Rows: 2", markup, amount, serial)
 	b.visit("Deliveries", "Newest first", markup+"1")
@@ -124,6 +123,11 @@ func checkQuery(b *browser, p *harness.Project, token string) {
 func checkGraphQL(b *browser) {
 	b.visit("GraphQL", "Schema: Query")
 	b.visit("Run", `"nodes"`)
+	for i := 0; b.evaluate("document.querySelectorAll('#schema td:first-child button')[%d]?.click() ?? document.querySelectorAll('#schema tbody tr').length > %[1]d", i) == "true"; i++ {
+		if answer := b.await("#result", "Copy as curl"); !strings.HasPrefix(answer, "Result") && !strings.Contains(answer, "not_installed") {
+			b.t.Errorf("%s gave %s", b.evaluate("document.querySelector('#operation').value"), answer)
+		}
+	}
 	b.set("#operation", "query ($n: BigInt) { ious(filter: { serial: { eq: $n } }) { totalCount nodes { note amount } } }")
 	b.set("#variables", `{"n": `+serial+"}")
 	b.visit("Run", `"totalCount"`, markup, amount)

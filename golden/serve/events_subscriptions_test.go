@@ -106,3 +106,33 @@ func TestReplayToTheCallerIsAudited(t *testing.T) {
 		t.Error(body)
 	}
 }
+
+func TestASubscriptionsFilterPicksItsEvents(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, feeLedger)
+	serve := func(index, filter string) *harness.Server {
+		return p.ServeWith(runtime.ServeOptions{Subscriptions: []runtime.Subscription{{Name: index, Indexes: []string{index}, Start: "beginning", Filter: filter}}})
+	}
+	server := serve("fees", `{"amount": {"$gt": 1}}`)
+	seen, cursor := drain(t, server, "subscription=fees&limit=1", "")
+	expectEvents(t, seen, "10 fees created a", "40 fees archived a", "50 fees created d")
+	contains(t, server.Get("/v1/events?subscription=fees").Body, `"serial":"9007199254740993"`)
+	server.Stop()
+
+	server = serve("fees", `{"amount": {"$gt": 0, "$ne": 3}}`)
+	seen, _ = drain(t, server, "subscription=fees", cursor)
+	// A cursor does not carry the old filter, so each row is given again or retracted.
+	expectEvents(t, seen, "10 fees created a", "20 fees created b", "30 fees retracted c (unsubscribed)", "40 fees archived a", "50 fees retracted d (unsubscribed)")
+	server.Stop()
+
+	// A row that stops matching is deleted.
+	server = serve("owed", `{"total": {"$gt": 1}}`)
+	p.Refresh()
+	_, cursor = drain(t, server, "subscription=owed", "")
+	p.Ingest(feeAt(60, "2026-12-02T00:00:00Z", harness.Archive("app:Main:Fee", "d"), fee("e", "alice", "5", "")))
+	p.Refresh()
+	body := server.Get("/v1/events?subscription=owed&after=" + cursor).Body
+	if strings.Count(body, `"kind":"deleted"`) != 1 || strings.Count(body, `"kind":"upserted"`) != 1 || !strings.Contains(body, `"total":"5.1"`) {
+		t.Errorf("got %s", body)
+	}
+}

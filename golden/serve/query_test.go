@@ -73,15 +73,15 @@ func TestFilters(t *testing.T) {
 func TestSpelling(t *testing.T) {
 	_, server := notes(t)
 	whole := server.Post("/query/notes", `{"filter": {"_contract_id": "a"}}`).Body
-	columns := `,"owner":"alice","amount":"9.5000000000","units":9007199254740993,"at":"2026-03-01T10:00:00.500000Z","mine":true,` +
+	columns := `,"owner":"alice","amount":"9.5000000000","units":"9007199254740993","at":"2026-03-01T10:00:00.500000Z","mine":true,` +
 		`"body":{"n":"9.50","t":"2026-03-01T10:00:00.5Z","a.b":[1,"<é>"],"shadowed":"inner"},"body.shadowed":"9007199254740993",` +
-		`"x\"; --":"alice","xmin":9007199254740993}],"next":null,"offset":30,"history_from":null}` + "\n"
+		`"x\"; --":"alice","xmin":"9007199254740993"}],"next":null,"offset":30,"history_from":null,"state":"live","time":"2026-01-01T00:00:30.000000Z","rejected":0}` + "\n"
 	if !strings.HasPrefix(whole, `{"documents":[{"_`) || !strings.HasSuffix(whole, columns) {
 		t.Errorf("got %s\nwant reserved columns, then %s", whole, columns)
 	}
 	got := server.Post("/query/notes", `{"filter": {"_contract_id": "c"}, "fields": ["at", "amount", "body.n", "_archived_at_offset", "_readers", "_observers"]}`).Body
 	want := `{"documents":[{"at":"0000-02-29T00:00:00.000000Z","amount":"1234567890123456789012345678.0000000001","body.n":"many",` +
-		`"_archived_at_offset":null,"_readers":["alice"],"_observers":[]}],"next":null,"offset":30,"history_from":null}` + "\n"
+		`"_archived_at_offset":null,"_readers":["alice"],"_observers":[]}],"next":null,"offset":30,"history_from":null,"state":"live","time":"2026-01-01T00:00:30.000000Z","rejected":0}` + "\n"
 	if got != want {
 		t.Errorf("got  %swant %s", got, want)
 	}
@@ -124,7 +124,7 @@ func TestRefusals(t *testing.T) {
 		{`{"filter": ` + strings.Repeat(`{"$or": [`, 17) + `{"units": 1}` + strings.Repeat(`]}`, 17) + `}`, "limit_exceeded", "16 deep"},
 		{strings.Repeat("[", 100_000), "limit_exceeded", "64 deep"},
 		{`{"as_of": -1}`, "invalid_request", "as_of"},
-		{`{"include": ["x"]}`, "unknown_relation", "include"},
+		{`{"include": ["x"]}`, "unknown_relation", "has none"},
 		{`{"after": "nonsense"}`, "invalid_cursor", "not a cursor"},
 		{`{"after": "` + byOwner + `", "sort": ["-owner"]}`, "invalid_cursor", "another sort"},
 	} {

@@ -78,16 +78,14 @@ func TestRollupsSourcesAndIncludes(t *testing.T) {
 		t.Errorf("included documents are spelt differently:\n%v\n%v", included, direct)
 	}
 	for _, c := range [][4]string{
-		{"balances", `{"as_of": 10}`, "unsupported", "a rollup"},
 		{"mints", `{"live": true}`, "invalid_request", "creates"},
-		{"held", `{"as_of": 10, "include": ["balance"]}`, "unsupported", `include "balance"`},
 		{"held", `{"include": ["nothing"]}`, "unknown_relation", `"history"`},
 		{"held", `{"include": "spent"}`, "invalid_request", "array"},
 		{"held", `{"include": ["spent", "spent"]}`, "invalid_request", "twice"},
 		{"held", `{"include": {"spent": {"include": ["x"]}}}`, "invalid_request", "unknown key"},
 		{"held", `{"include": {"spent": {"limit": 1001}}}`, "limit_exceeded", "1000"},
 		{"held", `{"include": {"spent": {"sort": ["x"]}}}`, "unknown_field", "burns"},
-		{"held", `{"include": [` + strings.Repeat(`"spent",`, 8) + `"spent"]}`, "limit_exceeded", "most is 8"},
+		{"held", `{"include": [` + strings.Repeat(`"spent",`, 8) + `"spent"]}`, "limit_exceeded", "more than 8"},
 	} {
 		expectProblem(t, server.Post("/query/"+c[0], c[1]), 400, c[2], c[3])
 	}
@@ -106,14 +104,14 @@ func TestOpenAPIDescribesRollupsAndRelations(t *testing.T) {
 	}
 	for _, c := range [][2]string{
 		{"/query/balances", `{}`},
-		{"/query/held", `{"include": ["balance", "spent"]}`},
+		{"/query/held", `{"include": {"balance": {}, "spent": {}}}`},
 		{"/query/held", `{"as_of": 20, "include": {"history": {"limit": 1, "sort": ["amount"]}}}`},
 	} {
 		operation := document.Paths.Find(c[0]).Post
 		conforms(operation.RequestBody.Value.Content, c[1])
 		conforms(operation.Responses.Status(200).Value.Content, server.Post(c[0], c[1]).Body)
 	}
-	if ref := document.Components.Schemas["held"].Value.Properties["balance"].Value.Items.Ref; !strings.HasSuffix(ref, "/balances") {
+	if ref := document.Components.Schemas["HeldRow"].Value.Properties["balance"].Value.Items.Ref; !strings.HasSuffix(ref, "/BalancesRow") {
 		t.Errorf("the relation balance has items of %q", ref)
 	}
 	indexes := server.Get("/v1/indexes").Body

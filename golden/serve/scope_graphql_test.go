@@ -14,6 +14,8 @@ type connection struct {
 	Nodes      []struct {
 		Key, Amount string
 		Uses        connection
+		Count       string
+		Group       struct{ Amount string }
 	}
 	PageInfo struct {
 		HasNextPage bool
@@ -33,11 +35,32 @@ func (f graphFace) ask(t *testing.T, field string) connection {
 	return answer.Data.Page
 }
 
-func (f graphFace) answer(t *testing.T, q question) (rows []string) {
-	arguments := fmt.Sprintf(`first: 8, filter: {amount: {gte: "%d"}}, orderBy: {amount: %s}`, q.least, map[bool]string{false: "ASC", true: "DESC"}[q.descending])
-	if q.asOf != 0 {
+func (q question) arguments() string {
+	arguments := fmt.Sprintf(`filter: {amount: {gte: "%d"}}`, q.least)
+	if q.byTime {
+		arguments += fmt.Sprintf(", asOfTime: %q", q.time())
+	} else if q.asOf != 0 {
 		arguments += fmt.Sprintf(", asOf: %d", q.asOf)
 	}
+	return arguments
+}
+
+func (f graphFace) totals(t *testing.T, q question) (rows []string) {
+	for _, node := range f.ask(t, fmt.Sprintf("%sTotals(%s, groupBy: {amount: true}) {nodes {group {amount} count}}", q.index, q.arguments())).Nodes {
+		rows = append(rows, node.Group.Amount+"|"+node.Count)
+	}
+	return rows
+}
+
+func (f graphFace) used(t *testing.T, least int) (ids []string) {
+	for _, note := range f.ask(t, fmt.Sprintf("notes(filter: {uses: {any: {amount: {gte: %d}}}}) {nodes {key: id}}", least)).Nodes {
+		ids = append(ids, note.Key)
+	}
+	return ids
+}
+
+func (f graphFace) answer(t *testing.T, q question) (rows []string) {
+	arguments := fmt.Sprintf(`first: 8, %s, orderBy: {amount: %s}`, q.arguments(), map[bool]string{false: "ASC", true: "DESC"}[q.descending])
 	for after := ""; ; {
 		page := f.ask(t, fmt.Sprintf("%s(%s%s) {totalCount nodes {key: %s amount} pageInfo {hasNextPage endCursor}}", q.index, arguments, after, q.key()))
 		for _, node := range page.Nodes {

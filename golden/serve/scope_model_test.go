@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/cindex-project/cindex/golden/internal/harness"
 )
@@ -19,6 +21,11 @@ type contract struct {
 	amount                 int
 	signatories, observers []string
 	created, archived      int64
+}
+
+func (c *contract) liveAt(offset int64) bool {
+	offset = cmp.Or(offset, lastOffset)
+	return c.created <= offset && (c.archived == 0 || c.archived > offset)
 }
 
 type exercise struct {
@@ -105,7 +112,11 @@ type question struct {
 	least      int
 	asOf       int64
 	descending bool
+	// byTime asks for asOf by its transaction's time.
+	byTime bool
 }
+
+func (q question) time() string { return harness.Tx(q.asOf).EffectiveAt.Format(time.RFC3339) }
 
 // key is the column that names a row.
 func (q question) key() string {
@@ -123,13 +134,13 @@ func (m scopeModel) answer(v viewer, q question) (rows []string) {
 		case !v.sees(c, c.signatories, c.observers):
 		case q.index == "notes" && c.created <= cmp.Or(q.asOf, lastOffset):
 			amounts[c.id] = c.amount
-		case q.index == "balances" && c.archived == 0 && !v.auditor && slices.Contains(v.parties, c.owner) &&
+		case q.index == "balances" && c.liveAt(q.asOf) && !v.auditor && slices.Contains(v.parties, c.owner) &&
 			slices.Contains(slices.Concat(c.signatories, c.observers), c.owner):
 			amounts[c.owner] += c.amount
 		}
 	}
 	for _, e := range m.exercises {
-		if q.index == "uses" && !e.rejected && v.seesExercise(e) {
+		if q.index == "uses" && !e.rejected && v.seesExercise(e) && e.offset <= cmp.Or(q.asOf, lastOffset) {
 			amounts[e.id] = e.amount
 		}
 	}
@@ -139,6 +150,29 @@ func (m scopeModel) answer(v viewer, q question) (rows []string) {
 		}
 	}
 	return rows
+}
+
+// totals gives "amount|rows" for each amount of an answer.
+func (m scopeModel) totals(v viewer, q question) (rows []string) {
+	counts := map[string]int{}
+	for _, row := range m.answer(v, q) {
+		counts[row[strings.LastIndex(row, "|")+1:]]++
+	}
+	for amount, count := range counts {
+		rows = append(rows, fmt.Sprintf("%s|%d", amount, count))
+	}
+	return rows
+}
+
+// used gives the notes with a use of at least some amount.
+func (m scopeModel) used(v viewer, least int) (ids []string) {
+	for _, c := range m.contracts {
+		if v.sees(c, c.signatories, c.observers) &&
+			slices.ContainsFunc(m.exercises, func(e exercise) bool { return e.on == c && !e.rejected && e.amount >= least && v.seesExercise(e) }) {
+			ids = append(ids, c.id)
+		}
+	}
+	return ids
 }
 
 // rejects gives the offsets of the skipped records.

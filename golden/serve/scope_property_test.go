@@ -28,7 +28,9 @@ func TestEveryFaceShowsWhatTheModelAllows(t *testing.T) {
 					who := fmt.Sprintf("%s as %+v", name, v)
 					for _, q := range questions {
 						same(t, fmt.Sprintf("%s, %+v", who, q), f.answer(t, q), m.answer(v, q))
+						same(t, fmt.Sprintf("%s, totals of %+v", who, q), f.totals(t, q), m.totals(v, q))
 					}
+					same(t, who+", used", f.used(t, 4), m.used(v, 4))
 					same(t, who+", related", f.related(t), m.related(v))
 					same(t, who+", rejects", f.rejects(t), m.rejects(v))
 				}
@@ -38,7 +40,10 @@ func TestEveryFaceShowsWhatTheModelAllows(t *testing.T) {
 }
 
 func randomQuestions(random *rand.Rand) []question {
-	questions := []question{{index: "notes"}, {index: "notes", asOf: 1 + random.Int64N(lastOffset)}, {index: "uses"}, {index: "balances"}, {index: "supply"}}
+	var questions []question
+	for _, index := range []string{"notes", "uses", "balances", "supply"} {
+		questions = append(questions, question{index: index}, question{index: index, asOf: 1 + random.Int64N(lastOffset-1), byTime: random.IntN(2) == 0})
+	}
 	for _, q := range questions {
 		q.least, q.descending = random.IntN(10), random.IntN(2) == 0
 		questions = append(questions, q)

@@ -35,7 +35,7 @@ func TestOpenAPIDescribesTheAnswers(t *testing.T) {
 		conforms(operation.Responses.Status(200).Value.Content, "application/json", server.Post(path, request).Body)
 		conforms(operation.Responses.Default().Value.Content, "application/problem+json", server.Post(path, "?").Body)
 	}
-	if format := document.Components.Schemas["notes"].Value.Properties["amount"].Value.Format; format != "decimal" {
+	if format := document.Components.Schemas["NotesRow"].Value.Properties["amount"].Value.Format; format != "decimal" {
 		t.Errorf("amount has format %q", format)
 	}
 	indexes := server.Get("/v1/indexes").Body

@@ -19,6 +19,8 @@ const (
 	WrongVersion = "CX005"
 	// NotCurrent says that an index is not served, because its rows may not be the ledger's.
 	NotCurrent = "CX006"
+	// TooCostly means that a request for totals would read too many rows.
+	TooCostly = "CX007"
 )
 
 // State is how a generation of an index stands.

@@ -66,7 +66,8 @@ type Objects struct {
 	Fingerprint string `json:"fingerprint,omitempty"`
 
 	// Visible is a rollup of only those rows that the party in visible_to may read.
-	Visible string `json:"visible,omitempty"`
+	Visible     string `json:"visible,omitempty"`
+	VisibleAsOf string `json:"visible_as_of,omitempty"`
 	// Gather adds a range of an index's rows to a rollup, or to its base.
 	Gather string `json:"gather,omitempty"`
 	// Documents has the rows of a rollup or a stored view as its events give them.

@@ -58,15 +58,3 @@ func (v *View) Needs() []Input {
 
 // Stored reports whether there is a view, and it has a table.
 func (v *View) Stored() bool { return v != nil && v.Per != nil }
-
-// Feeds lists the kinds of event that the entry's index or view gives, and those of each of its rollups, by name.
-func (e Entry) Feeds() map[string][]Event {
-	feeds := map[string][]Event{e.Name: e.Objects.Kinds()}
-	if e.View.Stored() && !e.View.Silent {
-		feeds[e.Name] = []Event{Upserted, Deleted}
-	}
-	for _, rollup := range e.Rollups {
-		feeds[rollup.Name] = rollup.Objects.Kinds()
-	}
-	return feeds
-}

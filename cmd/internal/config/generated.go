@@ -3,12 +3,12 @@ package config
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/runtime"
 	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
@@ -99,37 +99,15 @@ func (c Config) WithGenerated(filters []*grammar.Filter) ([]*grammar.Filter, err
 	return filters, nil
 }
 
-// CheckIndexes reports the subscriptions that name an index which is not among those compiled, or a kind that it cannot give.
-func (c Config) CheckIndexes(indexes []catalog.Compiled) error {
-	feeds, columns := map[string][]catalog.Event{}, map[string][]catalog.Column{}
-	for _, index := range indexes {
-		maps.Copy(feeds, index.Entry.Feeds())
-		columns[index.Entry.Name] = index.Entry.Columns
-		for _, rollup := range index.Entry.Rollups {
-			columns[rollup.Name] = rollup.Columns
-		}
-	}
-	var problems []error
+// CheckIndexes reports the subscriptions that some compiled filters cannot serve.
+func (c Config) CheckIndexes(compiled []catalog.Compiled) error {
+	indexes := runtime.Planned(compiled)
 	for _, s := range c.Subscriptions {
-		given, found := feeds[s.Index]
-		if !found && s.Index != "" {
-			problems = append(problems, fmt.Errorf("subscription %s: no filter is named %.100q: correct its `index`", s.Name, s.Index))
-		} else if found && len(given) == 0 {
-			problems = append(problems, fmt.Errorf("subscription %s: the view %s has no events: it needs `per`, and no `events = false`", s.Name, s.Index))
-		}
-		for _, name := range s.options().Indexes {
-			selected := slices.ContainsFunc(columns[name], func(column catalog.Column) bool { return column.Name == s.OrderBy })
-			if s.OrderBy != "" && !selected && columns[name] != nil {
-				problems = append(problems, fmt.Errorf("subscription %s: its `order_by` is %.100q, and the filter of index %s selects no such column", s.Name, s.OrderBy, name))
-			}
-		}
-		for _, kind := range s.EventKinds {
-			if len(given) > 0 && kind != "rewound" && kind != "retracted" && !slices.Contains(given, catalog.Event(kind)) {
-				problems = append(problems, fmt.Errorf("subscription %s: its index gives %q and no %q events: change event_kinds", s.Name, given, kind))
-			}
+		if s.Index != "" && !slices.ContainsFunc(indexes, func(index *runtime.Served) bool { return index.Name == s.Index }) {
+			return fmt.Errorf("subscription %s: no filter is named %.100q: correct its `index`", s.Name, s.Index)
 		}
 	}
-	return errors.Join(problems...)
+	return runtime.CheckSubscriptions(indexes, c.SubscriptionOptions())
 }
 
 // AnnounceWebhooks notes in each index that has a retention the webhooks which start from its beginning.

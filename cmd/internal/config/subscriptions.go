@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -28,6 +29,7 @@ type Subscription struct {
 	Choices    []string                  `toml:"choices"`
 	Parties    []string                  `toml:"parties"`
 	EventKinds []string                  `toml:"event_kinds"`
+	Filter     documentFilter            `toml:"filter"`
 	Start      runtime.SubscriptionStart `toml:"start"`
 	Webhook    *Webhook                  `toml:"webhook"`
 	OrderBy    string                    `toml:"order_by"`
@@ -50,6 +52,20 @@ type Webhook struct {
 // url is empty if the variable is not set, which only the commands that need it mind.
 func (w *Webhook) url() string { return cmp.Or(w.URL, strings.TrimSpace(os.Getenv(w.URLEnv))) }
 
+// documentFilter is the JSON of a query's filter. TOML has no null and rounds long numbers, so it may be a string of JSON as well as a table.
+type documentFilter string
+
+func (f *documentFilter) UnmarshalTOML(value any) error {
+	text, isText := value.(string)
+	if isText {
+		*f = documentFilter(strings.TrimSpace(text))
+		return nil
+	}
+	spelt, err := json.Marshal(value)
+	*f = documentFilter(spelt)
+	return err
+}
+
 // duration is text with a unit, so that a bare 10 is never read as nanoseconds.
 type duration string
 
@@ -67,7 +83,7 @@ func (c Config) SubscriptionOptions() (all []runtime.Subscription) {
 }
 
 func (s Subscription) options() runtime.Subscription {
-	options := runtime.Subscription{Name: s.Name, Parties: s.Parties, Kinds: runtime.EventKinds(s.EventKinds), Start: s.Start, OrderBy: s.OrderBy}
+	options := runtime.Subscription{Name: s.Name, Parties: s.Parties, Kinds: runtime.EventKinds(s.EventKinds), Filter: string(s.Filter), Start: s.Start, OrderBy: s.OrderBy}
 	if s.Index != "" {
 		options.Indexes = []string{s.Index}
 	}

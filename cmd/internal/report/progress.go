@@ -3,72 +3,75 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
 	"sync"
+	"time"
 
 	"github.com/schollz/progressbar/v3"
-
-	"github.com/cindex-project/cindex/runtime"
 )
 
 const progressSteps = 1000
 
-// Progress is a refresh's progress bar. Logs written through it appear above the bar.
-type Progress struct {
+// Bar is the progress bar of a long command, with its rate and the time left. Logs written through it appear above it. A nil one shows nothing.
+type Bar struct {
 	terminal io.Writer
-	names    []string
+	unit     string
 
 	mu  sync.Mutex
 	bar *progressbar.ProgressBar
+	// began, first and share are the time, the count and the share done when the bar appeared.
+	began time.Time
+	first int64
+	share float64
 }
 
-// NewProgress returns a bar for the named indexes, or for all when none is named.
-func NewProgress(terminal io.Writer, names []string) *Progress {
-	return &Progress{terminal: terminal, names: names}
-}
+// NewBar returns a bar that counts some unit, such as rows.
+func NewBar(terminal io.Writer, unit string) *Bar { return &Bar{terminal: terminal, unit: unit} }
 
-// Update redraws the bar with the indexes' mean progress.
-func (p *Progress) Update(status runtime.Status) {
-	var done, count float64
-	var documents int64
-	for _, index := range status.Indexes {
-		if len(p.names) == 0 || slices.Contains(p.names, index.Name) {
-			done, count, documents = done+index.Progress, count+1, documents+index.Documents
-		}
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if done >= count {
-		p.remove() // A follower gets a new bar if it falls behind again.
+// Show redraws it with a count, and the share of the work that is done. At 1 it goes, until the share falls again.
+func (b *Bar) Show(count int64, share float64) {
+	if b == nil || share >= 1 {
+		b.Close()
 		return
 	}
-	if p.bar == nil {
-		p.bar = progressbar.NewOptions(progressSteps, progressbar.OptionSetWriter(p.terminal), progressbar.OptionSetWidth(30))
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.bar == nil {
+		b.began, b.first, b.share = time.Now(), count, share
+		b.bar = progressbar.NewOptions(progressSteps, progressbar.OptionSetWriter(b.terminal), progressbar.OptionSetWidth(20), progressbar.OptionSetPredictTime(false))
 	}
-	p.bar.Describe(fmt.Sprintf("%d documents", documents))
-	_ = p.bar.Set(int(done / count * progressSteps)) // Failing to draw must not stop a refresh.
+	b.bar.Describe(b.describe(count, share, time.Since(b.began)))
+	_ = b.bar.Set(int(share * progressSteps)) // Failing to draw must not stop the work.
 }
 
-// Write clears the bar's line for a log record. The next Update draws it again.
-func (p *Progress) Write(record []byte) (int, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.bar != nil {
-		_ = p.bar.Clear()
+// describe measures from where the bar appeared, since the work may have been begun by an earlier run.
+func (b *Bar) describe(count int64, share float64, spent time.Duration) string {
+	text := fmt.Sprintf("%d %s", count, b.unit)
+	if share <= b.share || spent <= 0 {
+		return text
 	}
-	return p.terminal.Write(record)
+	left := time.Duration(float64(spent) * (1 - share) / (share - b.share))
+	return fmt.Sprintf("%s, %.0f a second, %s left", text, float64(count-b.first)/spent.Seconds(), left.Round(time.Second))
+}
+
+// Write clears the bar's line for a log record. The next Show draws it again.
+func (b *Bar) Write(record []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.bar != nil {
+		_ = b.bar.Clear()
+	}
+	return b.terminal.Write(record)
 }
 
 // Close takes the bar off the screen.
-func (p *Progress) Close() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.remove()
-}
-
-func (p *Progress) remove() {
-	if p.bar != nil {
-		_ = p.bar.Clear()
-		p.bar = nil
+func (b *Bar) Close() {
+	if b == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.bar != nil {
+		_ = b.bar.Clear()
+		b.bar = nil
 	}
 }

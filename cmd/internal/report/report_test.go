@@ -17,7 +17,7 @@ func TestTableAlignsAndQuotes(t *testing.T) {
 }
 
 func TestNumbersAndDurations(t *testing.T) {
-	got := []string{number(nil), number(new(int64(-7))), duration(nil), duration(new(0.4)), duration(new(89.5))}
+	got := []string{Number(nil), Number(new(int64(-7))), duration(nil), duration(new(0.4)), duration(new(89.5))}
 	if want := []string{"-", "-7", "-", "0s", "1m30s"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

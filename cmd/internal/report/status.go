@@ -18,8 +18,8 @@ func Status(w io.Writer, status runtime.Status) error {
 	rows := [][]string{{"NAME", "STATE", "OFFSET", "LAG", "BEHIND", "DOCUMENTS", "REJECTED", "FALLBACK"}}
 	var text strings.Builder
 	for _, index := range status.Indexes {
-		rows = append(rows, []string{index.Name, string(index.State), number(index.Offset), number(index.Lag), duration(index.LagSeconds),
-			number(&index.Documents), number(&index.Rejected), number(&index.FallbackRecords)})
+		rows = append(rows, []string{index.Name, string(index.State), Number(index.Offset), Number(index.Lag), duration(index.LagSeconds),
+			Number(&index.Documents), Number(&index.Rejected), Number(&index.FallbackRecords)})
 		for i, remark := range remarks(index) {
 			if i == 0 {
 				text.WriteString("\n")
@@ -42,6 +42,9 @@ func Status(w io.Writer, status runtime.Status) error {
 func remarks(index runtime.IndexStatus) (lines []string) {
 	if index.Message != "" {
 		lines = append(lines, printable(index.Message))
+	}
+	if index.Advice != "" {
+		lines = append(lines, index.Advice)
 	}
 	if index.Warning != "" {
 		lines = append(lines, "warning: "+printable(index.Warning))
@@ -66,15 +69,19 @@ func remarks(index runtime.IndexStatus) (lines []string) {
 	}
 	if next := index.Next; next != nil {
 		lines = append(lines, fmt.Sprintf("new version: %s, %.0f%% read, offset %s, documents: %d",
-			next.State, math.Floor(100*next.Progress), number(next.Offset), next.Documents))
+			next.State, math.Floor(100*next.Progress), Number(next.Offset), next.Documents))
 		if next.Message != "" {
 			lines = append(lines, "new version: "+printable(next.Message))
+		}
+		if next.Advice != "" {
+			lines = append(lines, "new version: "+next.Advice)
 		}
 	}
 	return lines
 }
 
-func number(n *int64) string {
+// Number spells one that may be absent.
+func Number(n *int64) string {
 	if n == nil {
 		return "-"
 	}

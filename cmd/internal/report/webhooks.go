@@ -10,7 +10,7 @@ import (
 func Webhooks(webhooks []runtime.WebhookStatus) string {
 	rows, remarks := [][]string{{"WEBHOOK", "STATE", "PENDING", "DEAD", "DELIVERED", "LAG", "BEHIND"}}, ""
 	for _, w := range webhooks {
-		rows = append(rows, []string{w.Subscription, string(w.State), number(&w.Pending), number(&w.Dead), number(&w.Delivered), number(&w.Lag), duration(&w.LagSeconds)})
+		rows = append(rows, []string{w.Subscription, string(w.State), Number(&w.Pending), Number(&w.Dead), Number(&w.Delivered), Number(&w.Lag), duration(&w.LagSeconds)})
 		if w.Message != "" {
 			remarks += fmt.Sprintf("%s: %s\n", w.Subscription, printable(w.Message))
 		}

@@ -29,12 +29,10 @@ func names(x *plan.Index) catalog.Objects {
 	objects := catalog.Objects{
 		Table: id, All: id + "_all", Views: catalog.Views{Rows: id + "_rows", Scoped: id + "_scoped"}, Events: map[catalog.Event]catalog.Views{},
 		Refresh: id + "_refresh", Undo: id + "_undo", Erase: id + "_erase", Expire: id + "_expire", Fingerprint: id + "_fingerprint", Note: id + "_note",
+		AsOf: id + "_as_of", ScopedAsOf: id + "_scoped_as_of",
 	}
 	if x.Shape.End != nil {
 		objects.End = id + "_end"
-	}
-	if x.Shape.AsOf != nil {
-		objects.AsOf, objects.ScopedAsOf = id+"_as_of", id+"_scoped_as_of"
 	}
 	for event, version := range x.Shape.Events {
 		if objects.Events[event] = objects.Views; version != nil {

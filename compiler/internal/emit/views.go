@@ -31,15 +31,12 @@ func views(x *plan.Index, objects catalog.Objects) []sql.Statement {
 			statements = append(statements, pair(objects.Events[event], version(shape.Stored), fmt.Sprintf("The rows as each %s event left them.", event))...)
 		}
 	}
-	if s.AsOf == nil {
-		return statements
-	}
 	const generation, offset = sql.Keyword("$1"), sql.Keyword("$2")
 	past := s.AsOf(shape.Stored, offset)
 	past.Where = sql.Op("AND", shape.Fixed("answerable", generation, offset), sql.Op("=", shape.Stored(catalog.GenerationColumn), generation), past.Where)
 	function := sql.QueryFunction{
 		Comment: "One generation of " + x.Entry.Name + " as it stood at an offset.", Name: object(objects.AsOf),
-		Parameters: []sql.Definition{{Name: "generation_id", Type: "integer"}, {Name: "at_offset", Type: "bigint"}},
+		Parameters: shape.AsOfParameters,
 		Returns:    object(objects.Rows), Query: rowsAs(x, objects, past),
 	}
 	scoped := function

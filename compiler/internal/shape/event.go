@@ -19,6 +19,7 @@ func (s *Shape) holdEvents(event read.Event) {
 	s.Traits.Position = s.storedNames(position...)
 	s.Store = Store{Evaluated: []read.Event{event}, Insert: func(good sql.Expr) sql.Insert { return s.appendRows(good, nil) }}
 	s.Events = map[catalog.Event]func(Row) Version{catalog.Event(event): nil}
+	s.AsOf = func(row Row, offset sql.Expr) Version { return Version{Where: sql.Op("<=", row("_offset"), offset)} }
 }
 
 func creates(s *Shape) {

@@ -109,7 +109,7 @@ func (s *Shape) recordColumns() []Reserved {
 		{Column: catalog.Column{Name: "_template_fqn", Type: "text", NotNull: true}, Nameable: true, Value: ofRecord("template_fqn"), packing: packedTemplate(s.Where)},
 		{Column: catalog.Column{Name: "_readers", Type: "text[]", NotNull: true}, OfAudience: "readers"},
 		{Column: catalog.Column{Name: "_observers", Type: "text[]", NotNull: true}, OfAudience: "observers"},
-		{Column: catalog.Column{Name: lacks, Type: "text[]", Hidden: true}, Value: func(read.Event) sql.Expr { return sql.Keyword("NULL::text[]") }},
+		{Column: catalog.Column{Name: lacks, Type: "text[]", Hidden: true}, ForRuntime: true, Value: func(read.Event) sql.Expr { return sql.Keyword("NULL::text[]") }},
 	}
 }
 

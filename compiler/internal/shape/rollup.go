@@ -2,6 +2,7 @@ package shape
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	sql "github.com/cindex-project/cindex/sqlgen"
@@ -23,6 +24,8 @@ type Rollup struct {
 	Inputs []catalog.Column
 	// Viewer is the column of visible_to, or zero.
 	Viewer catalog.Column
+	// unpacked is set while it reads rows as a view shows them, and not as the table holds them.
+	unpacked bool
 }
 
 // part is the alias of a row of a rollup's table.
@@ -37,12 +40,18 @@ var (
 func (u Rollup) object(suffix string) sql.Name { return sql.Name{catalog.Schema, u.ID + suffix} }
 
 // row gives the columns of a row of the index's table.
-func (u Rollup) row(column string) sql.Expr { return u.Of.Unpack(Stored)(column) }
+func (u Rollup) row(column string) sql.Expr {
+	if u.unpacked {
+		return Stored(column)
+	}
+	return u.Of.Unpack(Stored)(column)
+}
 
 // Named returns the names of what Statements makes.
 func (u Rollup) Named() catalog.Objects {
 	objects := catalog.Objects{
 		Table: u.ID, Views: catalog.Views{Rows: u.ID + "_rows", Scoped: u.ID + "_scoped"}, Visible: u.ID + "_visible",
+		AsOf: u.ID + "_as_of", VisibleAsOf: u.ID + "_visible_as_of", ScopedAsOf: u.ID + "_scoped_as_of",
 		Gather: u.ID + "_gather", Documents: u.ID + "_documents", Note: u.ID + "_note", Others: []string{u.ID + "_add", u.ID + "_subtract", u.ID + "_touch"},
 	}
 	for _, index := range u.extremeIndexes() {
@@ -66,7 +75,7 @@ func (u Rollup) Statements() []sql.Statement {
 		u.view("_rows", nil, "The view cindex."+u.Name+" shows one generation of this."),
 		u.view("_visible", ofPart("_visible"), "The same, of the rows that the party in visible_to may read."),
 		sql.View{Name: u.object("_scoped"), Query: Every(u.object("_visible"), seen)})
-	return append(statements, u.eventStatements()...)
+	return slices.Concat(statements, u.pastFunctions(seen), u.eventStatements())
 }
 
 // visible tests whether the party in visible_to may read a row of the index's table.
@@ -171,10 +180,15 @@ func (u Rollup) table() sql.Table {
 }
 
 func (u Rollup) view(suffix string, where sql.Expr, comment string) sql.View {
+	return sql.View{Comment: comment, Name: u.object(suffix), Query: u.added(u.object(""), where)}
+}
+
+// added returns the groups that some parts add up to.
+func (u Rollup) added(parts, where sql.Expr) sql.Select {
 	if len(u.Groups) > 0 {
 		where = sql.Op("AND", where, sql.Postfix{Operand: flagged(len(u.Values)), Op: "IS NOT TRUE"})
 	}
-	query := sql.Select{From: []sql.Source{{Of: u.object(""), As: part}}, Where: where}
+	query := sql.Select{From: []sql.Source{{Of: parts, As: part}}, Where: where}
 	for _, group := range u.Groups {
 		query.Columns, query.GroupBy = append(query.Columns, sql.Column{Value: ofPart(group.Held())}), append(query.GroupBy, ofPart(group.Held()))
 	}
@@ -186,7 +200,7 @@ func (u Rollup) view(suffix string, where sql.Expr, comment string) sql.View {
 		query.Columns = append(query.Columns, sql.Column{Value: shown, As: u.Columns[len(u.Groups)+i].Held()})
 	}
 	query.Columns, query.GroupBy = append(query.Columns, sql.Column{Value: ofPart("_generation")}), append(query.GroupBy, ofPart("_generation"))
-	return sql.View{Comment: comment, Name: u.object(suffix), Query: query}
+	return query
 }
 
 // shown returns a value of the rollup from the parts of a group. As in SQL, one of no values is null, except a count.
@@ -238,8 +252,8 @@ func (u Rollup) key(of Row, kind sql.Expr) sql.Expr {
 	return Fixed("group_key", texts...)
 }
 
-// parts returns the statement that inserts the parts of some rows, negated if they are leaving.
-func (u Rollup) parts(rows sql.Name, base, also sql.Expr, negated bool) sql.Insert {
+// parts returns the query for the parts of some rows, negated if they are leaving.
+func (u Rollup) parts(rows, base, also sql.Expr, negated bool) sql.Select {
 	from, visible := []sql.Source{{Of: rows, As: TableAlias}}, u.visible()
 	if u.VisibleTo != "" {
 		test := sql.Select{Columns: []sql.Column{{Value: visible, As: "visible"}}}
@@ -271,7 +285,7 @@ func (u Rollup) parts(rows sql.Name, base, also sql.Expr, negated bool) sql.Inse
 		}
 		query.Columns = append(query.Columns, sql.Column{Value: t.of, As: t.Name})
 	}
-	return sql.Insert{Into: u.object(""), As: part, Query: query}
+	return query
 }
 
 // changed is the name under which a trigger reads the rows of its statement.
@@ -293,8 +307,9 @@ func (u Rollup) triggers() []sql.Statement {
 	}
 }
 
-// merging makes parts that exist take in the new ones. extreme gives the value of a min or max.
-func (u Rollup) merging(insert sql.Insert, extreme func(t total, held, given sql.Expr) sql.Expr) sql.Insert {
+// merging stores parts, and makes those that exist take in the new ones. extreme gives the value of a min or max.
+func (u Rollup) merging(parts sql.Select, extreme func(t total, held, given sql.Expr) sql.Expr) sql.Insert {
+	insert := sql.Insert{Into: u.object(""), As: part, Query: parts}
 	insert.Conflict = []sql.Expr{sql.Name{"_key"}, sql.Name{"_generation"}, sql.Name{"_base"}}
 	for _, t := range u.totals() {
 		held, given := ofPart(t.Name), sql.Name{"excluded", t.Name}

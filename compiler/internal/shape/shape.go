@@ -52,7 +52,7 @@ type Shape struct {
 	Undo []sql.Step
 	// End ends the live rows that Endings names, whose archives no window read. It is nil if no row is ever live.
 	End []sql.Step
-	// AsOf is nil unless the rows can be read as they stood at an earlier offset.
+	// AsOf gives the rows as they stood at an earlier offset.
 	AsOf func(row Row, offset sql.Expr) Version
 	// Events says how each kind of event left a row. A nil Version is the row as the index shows it.
 	Events map[catalog.Event]func(row Row) Version

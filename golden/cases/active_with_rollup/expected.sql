@@ -359,7 +359,7 @@ LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation 
 CREATE OR REPLACE VIEW cindex_internal.active_with_rollup_e9b01fbcd940_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
-  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._observers, t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at, t._created_transaction_id,
   t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t.owner, t.amount, t._generation, t._audience, t._key, t._tie
@@ -380,7 +380,7 @@ WHERE cindex_internal.sees_row(
 CREATE OR REPLACE VIEW cindex_internal.active_with_rollup_e9b01fbcd940_archived AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
-  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._observers, t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at, t._created_transaction_id,
   t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t.owner, t.amount, t._generation, t._audience, t._key, t._tie
@@ -404,7 +404,7 @@ SELECT
   t._created_node_id AS _node_id,
   t._created_effective_at AS _effective_at,
   t._created_transaction_id AS _transaction_id,
-  t._contract_id, t._template_fqn, t._readers, t._observers,
+  t._contract_id, t._template_fqn, t._readers, t._observers, t._lacks,
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
   t._created_transaction_id,
@@ -434,7 +434,7 @@ SELECT
   CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END AS _node_id,
   CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END AS _effective_at,
   CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END AS _transaction_id,
-  t._contract_id, t._template_fqn, t._readers, t._observers,
+  t._contract_id, t._template_fqn, t._readers, t._observers, t._lacks,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
   t._created_transaction_id,
@@ -805,6 +805,150 @@ CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_scoped AS
 SELECT *
 FROM cindex_internal.balances_c36074c69fbe_visible
 WHERE cindex_internal.sees_total(owner, (SELECT cindex_internal.scope_list('cindex.parties')));
+
+-- One generation of balances as it stood at an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.balances_c36074c69fbe_as_of(generation_id integer, at_offset bigint)
+RETURNS SETOF cindex_internal.balances_c36074c69fbe_rows LANGUAGE sql STABLE AS $body$
+SELECT
+  p.owner,
+  CASE
+    WHEN bool_or(substr(p._unknown, 1, 1) = 't') IS NOT TRUE THEN CASE
+      WHEN sum(p._count_1) > 0 THEN sum(p._value_1)
+    END
+  END AS total,
+  sum(p._rows)::bigint AS holdings,
+  CASE WHEN bool_or(substr(p._unknown, 3, 1) = 't') IS NOT TRUE THEN min(p._value_3) END AS smallest,
+  CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
+  p._generation
+FROM (
+  SELECT
+    t._generation,
+    cindex_internal.group_key(concat(viewer.visible::text, lacking._unknown)::text, t.owner::text) AS _key,
+    false AS _base,
+    viewer.visible AS _visible,
+    lacking._unknown, t.owner,
+    count(*) AS _rows,
+    count(t.amount) AS _count_1,
+    coalesce(sum(t.amount), 0) AS _value_1,
+    min(t.amount) AS _value_3,
+    max(t.amount) AS _value_4
+  FROM cindex_internal.active_with_rollup_e9b01fbcd940_as_of($1, $2) AS t
+  CROSS JOIN LATERAL (
+    SELECT
+      coalesce(
+        (
+          SELECT cindex_internal.sees_row(a.readers, NULL, ARRAY[t.owner COLLATE "default"], NULL)
+          FROM cindex_internal.audiences AS a
+          WHERE a.id = t._audience
+        ),
+        false
+      ) AS visible
+  ) AS viewer
+  CROSS JOIN LATERAL (
+    SELECT
+      CASE
+        WHEN t._lacks IS NOT NULL THEN array_to_string(
+          ARRAY[
+            'amount' = ANY(t._lacks),
+            '' = ANY(t._lacks),
+            'amount' = ANY(t._lacks),
+            'amount' = ANY(t._lacks),
+            ARRAY['owner'] && t._lacks
+          ],
+          ''
+        )
+      END AS _unknown
+  ) AS lacking
+  WHERE t._archived_at_offset IS NULL AND NOT t._divulged_only
+  GROUP BY 1, 4, 5, 6
+  UNION ALL
+  SELECT
+    p._generation, p._key, p._base, p._visible, p._unknown, p.owner, p._rows, p._count_1, p._value_1,
+    p._value_3, p._value_4
+  FROM cindex_internal.balances_c36074c69fbe AS p
+  WHERE p._generation = $1 AND p._base
+) AS p
+WHERE (cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1))
+  AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
+GROUP BY p.owner, p._generation
+$body$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.balances_c36074c69fbe_visible_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.balances_c36074c69fbe_rows LANGUAGE sql STABLE AS $body$
+SELECT
+  p.owner,
+  CASE
+    WHEN bool_or(substr(p._unknown, 1, 1) = 't') IS NOT TRUE THEN CASE
+      WHEN sum(p._count_1) > 0 THEN sum(p._value_1)
+    END
+  END AS total,
+  sum(p._rows)::bigint AS holdings,
+  CASE WHEN bool_or(substr(p._unknown, 3, 1) = 't') IS NOT TRUE THEN min(p._value_3) END AS smallest,
+  CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
+  p._generation
+FROM (
+  SELECT
+    t._generation,
+    cindex_internal.group_key(concat(viewer.visible::text, lacking._unknown)::text, t.owner::text) AS _key,
+    false AS _base,
+    viewer.visible AS _visible,
+    lacking._unknown, t.owner,
+    count(*) AS _rows,
+    count(t.amount) AS _count_1,
+    coalesce(sum(t.amount), 0) AS _value_1,
+    min(t.amount) AS _value_3,
+    max(t.amount) AS _value_4
+  FROM cindex_internal.active_with_rollup_e9b01fbcd940_as_of($1, $2) AS t
+  CROSS JOIN LATERAL (
+    SELECT
+      coalesce(
+        (
+          SELECT cindex_internal.sees_row(a.readers, NULL, ARRAY[t.owner COLLATE "default"], NULL)
+          FROM cindex_internal.audiences AS a
+          WHERE a.id = t._audience
+        ),
+        false
+      ) AS visible
+  ) AS viewer
+  CROSS JOIN LATERAL (
+    SELECT
+      CASE
+        WHEN t._lacks IS NOT NULL THEN array_to_string(
+          ARRAY[
+            'amount' = ANY(t._lacks),
+            '' = ANY(t._lacks),
+            'amount' = ANY(t._lacks),
+            'amount' = ANY(t._lacks),
+            ARRAY['owner'] && t._lacks
+          ],
+          ''
+        )
+      END AS _unknown
+  ) AS lacking
+  WHERE t._archived_at_offset IS NULL AND NOT t._divulged_only
+  GROUP BY 1, 4, 5, 6
+  UNION ALL
+  SELECT
+    p._generation, p._key, p._base, p._visible, p._unknown, p.owner, p._rows, p._count_1, p._value_1,
+    p._value_3, p._value_4
+  FROM cindex_internal.balances_c36074c69fbe AS p
+  WHERE p._generation = $1 AND p._base
+) AS p
+WHERE ((cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1)) AND p._visible)
+  AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
+GROUP BY p.owner, p._generation
+$body$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.balances_c36074c69fbe_scoped_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.balances_c36074c69fbe_rows LANGUAGE sql STABLE AS $body$
+SELECT *
+FROM cindex_internal.balances_c36074c69fbe_visible_as_of($1, $2)
+WHERE cindex_internal.sees_total(owner, (SELECT cindex_internal.scope_list('cindex.parties')))
+$body$;
 
 -- The groups of balances as its events give them.
 CREATE OR REPLACE VIEW cindex_internal.balances_c36074c69fbe_documents AS

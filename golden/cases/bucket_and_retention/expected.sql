@@ -256,7 +256,7 @@ LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation 
 CREATE OR REPLACE VIEW cindex_internal.bucket_and_retention_daa39d278e18_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
-  t._observers, t.at, t.fee, t._generation, t._audience
+  t._observers, t._lacks, t.at, t.fee, t._generation, t._audience
 FROM cindex_internal.bucket_and_retention_daa39d278e18_all AS t;
 
 CREATE OR REPLACE VIEW cindex_internal.bucket_and_retention_daa39d278e18_scoped AS
@@ -268,6 +268,32 @@ WHERE cindex_internal.sees_row(
     (SELECT cindex_internal.scope_list('cindex.parties')),
     (SELECT cindex_internal.scope_list('cindex.observers'))
   );
+
+-- One generation of bucket_and_retention as it stood at an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.bucket_and_retention_daa39d278e18_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.bucket_and_retention_daa39d278e18_rows LANGUAGE sql STABLE AS $body$
+SELECT
+  t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
+  t._observers, t._lacks, t.at, t.fee, t._generation, t._audience
+FROM cindex_internal.bucket_and_retention_daa39d278e18_all AS t
+WHERE cindex_internal.answerable($1, $2) AND t._generation = $1 AND t._offset <= $2
+$body$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.bucket_and_retention_daa39d278e18_scoped_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.bucket_and_retention_daa39d278e18_rows LANGUAGE sql STABLE AS $body$
+SELECT *
+FROM cindex_internal.bucket_and_retention_daa39d278e18_as_of($1, $2)
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  )
+$body$;
 
 -- The totals of rollup fees_per_hour, in parts that its views add up.
 CREATE TABLE IF NOT EXISTS cindex_internal.fees_per_hour_58e4290704dc (
@@ -574,6 +600,144 @@ GROUP BY p.at, p._generation;
 
 CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_scoped AS
 SELECT * FROM cindex_internal.fees_per_hour_58e4290704dc_visible WHERE false;
+
+-- One generation of fees_per_hour as it stood at an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.fees_per_hour_58e4290704dc_rows LANGUAGE sql STABLE AS $body$
+SELECT
+  p.at,
+  CASE
+    WHEN bool_or(substr(p._unknown, 1, 1) = 't') IS NOT TRUE THEN CASE
+      WHEN sum(p._count_1) > 0 THEN sum(p._value_1)
+    END
+  END AS burned,
+  sum(p._rows)::bigint AS payments,
+  CASE
+    WHEN bool_or(substr(p._unknown, 3, 1) = 't') IS NOT TRUE THEN sum(p._value_3) / nullif(sum(p._count_3), 0)
+  END AS mean,
+  CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
+  p._generation
+FROM (
+  SELECT
+    t._generation,
+    cindex_internal.group_key(
+      concat(false::boolean::text, lacking._unknown)::text,
+      extract(
+        epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+      )::text
+    ) AS _key,
+    false AS _base,
+    false::boolean AS _visible,
+    lacking._unknown,
+    date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') AS at,
+    count(*) AS _rows,
+    count(t.fee) AS _count_1,
+    coalesce(sum(t.fee), 0) AS _value_1,
+    count(t.fee) AS _count_3,
+    coalesce(sum(t.fee), 0) AS _value_3,
+    max(t.fee) AS _value_4
+  FROM cindex_internal.bucket_and_retention_daa39d278e18_as_of($1, $2) AS t
+  CROSS JOIN LATERAL (
+    SELECT
+      CASE
+        WHEN t._lacks IS NOT NULL THEN array_to_string(
+          ARRAY[
+            'fee' = ANY(t._lacks),
+            '' = ANY(t._lacks),
+            'fee' = ANY(t._lacks),
+            'fee' = ANY(t._lacks),
+            ARRAY['at'] && t._lacks
+          ],
+          ''
+        )
+      END AS _unknown
+  ) AS lacking
+  GROUP BY 1, 4, 5, 6
+  UNION ALL
+  SELECT
+    p._generation, p._key, p._base, p._visible, p._unknown, p.at, p._rows, p._count_1, p._value_1, p._count_3,
+    p._value_3, p._value_4
+  FROM cindex_internal.fees_per_hour_58e4290704dc AS p
+  WHERE p._generation = $1 AND p._base
+) AS p
+WHERE (cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1))
+  AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
+GROUP BY p.at, p._generation
+$body$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_visible_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.fees_per_hour_58e4290704dc_rows LANGUAGE sql STABLE AS $body$
+SELECT
+  p.at,
+  CASE
+    WHEN bool_or(substr(p._unknown, 1, 1) = 't') IS NOT TRUE THEN CASE
+      WHEN sum(p._count_1) > 0 THEN sum(p._value_1)
+    END
+  END AS burned,
+  sum(p._rows)::bigint AS payments,
+  CASE
+    WHEN bool_or(substr(p._unknown, 3, 1) = 't') IS NOT TRUE THEN sum(p._value_3) / nullif(sum(p._count_3), 0)
+  END AS mean,
+  CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN max(p._value_4) END AS largest,
+  p._generation
+FROM (
+  SELECT
+    t._generation,
+    cindex_internal.group_key(
+      concat(false::boolean::text, lacking._unknown)::text,
+      extract(
+        epoch FROM (date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') - timestamptz '1970-01-01 00:00:00+00')
+      )::text
+    ) AS _key,
+    false AS _base,
+    false::boolean AS _visible,
+    lacking._unknown,
+    date_bin(interval '3600 seconds', t.at, timestamptz '1970-01-01 00:00:00+00') AS at,
+    count(*) AS _rows,
+    count(t.fee) AS _count_1,
+    coalesce(sum(t.fee), 0) AS _value_1,
+    count(t.fee) AS _count_3,
+    coalesce(sum(t.fee), 0) AS _value_3,
+    max(t.fee) AS _value_4
+  FROM cindex_internal.bucket_and_retention_daa39d278e18_as_of($1, $2) AS t
+  CROSS JOIN LATERAL (
+    SELECT
+      CASE
+        WHEN t._lacks IS NOT NULL THEN array_to_string(
+          ARRAY[
+            'fee' = ANY(t._lacks),
+            '' = ANY(t._lacks),
+            'fee' = ANY(t._lacks),
+            'fee' = ANY(t._lacks),
+            ARRAY['at'] && t._lacks
+          ],
+          ''
+        )
+      END AS _unknown
+  ) AS lacking
+  GROUP BY 1, 4, 5, 6
+  UNION ALL
+  SELECT
+    p._generation, p._key, p._base, p._visible, p._unknown, p.at, p._rows, p._count_1, p._value_1, p._count_3,
+    p._value_3, p._value_4
+  FROM cindex_internal.fees_per_hour_58e4290704dc AS p
+  WHERE p._generation = $1 AND p._base
+) AS p
+WHERE ((cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1)) AND p._visible)
+  AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
+GROUP BY p.at, p._generation
+$body$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.fees_per_hour_58e4290704dc_scoped_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.fees_per_hour_58e4290704dc_rows LANGUAGE sql STABLE AS $body$
+SELECT * FROM cindex_internal.fees_per_hour_58e4290704dc_visible_as_of($1, $2) WHERE false
+$body$;
 
 -- The groups of fees_per_hour as its events give them.
 CREATE OR REPLACE VIEW cindex_internal.fees_per_hour_58e4290704dc_documents AS

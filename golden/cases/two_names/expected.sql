@@ -573,7 +573,7 @@ LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation 
 CREATE OR REPLACE VIEW cindex_internal.two_names_2c8fa81308ba_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
-  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._observers, t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at, t._created_transaction_id,
   t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t.owner, t._generation, t._audience, t._key, t._tie
@@ -593,7 +593,7 @@ WHERE cindex_internal.sees_row(
 CREATE OR REPLACE VIEW cindex_internal.two_names_2c8fa81308ba_archived AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
-  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._observers, t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at, t._created_transaction_id,
   t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t.owner, t._generation, t._audience, t._key, t._tie
@@ -617,7 +617,7 @@ SELECT
   t._created_node_id AS _node_id,
   t._created_effective_at AS _effective_at,
   t._created_transaction_id AS _transaction_id,
-  t._contract_id, t._template_fqn, t._readers, t._observers,
+  t._contract_id, t._template_fqn, t._readers, t._observers, t._lacks,
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
   t._created_transaction_id,
@@ -659,7 +659,7 @@ SELECT
     (cindex_internal.absence_at(t._absences, $2) ->> 'transaction_id')::text,
     CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END
   ) AS _transaction_id,
-  t._contract_id, t._template_fqn, t._readers, t._observers,
+  t._contract_id, t._template_fqn, t._readers, t._observers, t._lacks,
   coalesce(
     (cindex_internal.absence_at(t._absences, $2) ->> 'offset')::bigint,
     CASE WHEN t._offset <= $2 THEN t._archived_at_offset END

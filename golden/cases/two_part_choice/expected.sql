@@ -283,7 +283,7 @@ LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation 
 CREATE OR REPLACE VIEW cindex_internal.two_part_choice_4d8f16618a33_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
-  t._observers, t.choice, t.consuming, t.at, t.result, t._generation, t._audience
+  t._observers, t._lacks, t.choice, t.consuming, t.at, t.result, t._generation, t._audience
 FROM cindex_internal.two_part_choice_4d8f16618a33_all AS t;
 
 CREATE OR REPLACE VIEW cindex_internal.two_part_choice_4d8f16618a33_scoped AS
@@ -295,3 +295,29 @@ WHERE cindex_internal.sees_row(
     (SELECT cindex_internal.scope_list('cindex.parties')),
     (SELECT cindex_internal.scope_list('cindex.observers'))
   );
+
+-- One generation of two_part_choice as it stood at an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.two_part_choice_4d8f16618a33_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.two_part_choice_4d8f16618a33_rows LANGUAGE sql STABLE AS $body$
+SELECT
+  t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
+  t._observers, t._lacks, t.choice, t.consuming, t.at, t.result, t._generation, t._audience
+FROM cindex_internal.two_part_choice_4d8f16618a33_all AS t
+WHERE cindex_internal.answerable($1, $2) AND t._generation = $1 AND t._offset <= $2
+$body$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.two_part_choice_4d8f16618a33_scoped_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.two_part_choice_4d8f16618a33_rows LANGUAGE sql STABLE AS $body$
+SELECT *
+FROM cindex_internal.two_part_choice_4d8f16618a33_as_of($1, $2)
+WHERE cindex_internal.sees_row(
+    _readers,
+    _observers,
+    (SELECT cindex_internal.scope_list('cindex.parties')),
+    (SELECT cindex_internal.scope_list('cindex.observers'))
+  )
+$body$;

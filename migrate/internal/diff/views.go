@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/cindex-project/cindex/sqlgen/catalog"
@@ -26,7 +25,7 @@ func tiedByViews(s *state, filters []catalog.Compiled) map[string]bool {
 		}
 	}
 	for _, entry := range entries {
-		tied[entry.Name] = tied[entry.Name] || slices.ContainsFunc(slices.Collect(maps.Keys(entry.Feeds())), func(name string) bool { return read[name] })
+		tied[entry.Name] = tied[entry.Name] || read[entry.Name] || slices.ContainsFunc(entry.Rollups, func(r catalog.Rollup) bool { return read[r.Name] })
 	}
 	return tied
 }

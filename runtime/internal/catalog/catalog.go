@@ -9,9 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	contract "github.com/cindex-project/cindex/sqlgen/catalog"
 )
@@ -74,6 +76,24 @@ type Index struct {
 
 // HoldsRecords reports whether the rows are the ledger's own, each with its place and its readers. Those of a view or a rollup are not.
 func (i *Index) HoldsRecords() bool { return i.Shape.Records != "" }
+
+var wordStart = regexp.MustCompile(`(^|_)[a-z]`)
+
+// TypeName is the stem of the index's types in GraphQL and OpenAPI. Different indexes have different ones.
+func (i *Index) TypeName() string {
+	return wordStart.ReplaceAllStringFunc(i.Name, func(start string) string { return strings.ToUpper(strings.TrimPrefix(start, "_")) })
+}
+
+// HasPast reports whether it can be read as of an offset, as all but a view can.
+func (i *Index) HasPast() bool { return i.View == nil }
+
+// Source names the source whose offsets the rows have.
+func (i *Index) Source() string {
+	if i.Public {
+		return grammar.FromScan
+	}
+	return grammar.FromPQS
+}
 
 // Computed reports whether it is a view that has no table.
 func (i *Index) Computed() bool { return i.View != nil && !i.View.Stored() }

@@ -114,7 +114,7 @@ func TestTheContractHasTheStatesAndCodesOfTheSQL(t *testing.T) {
 	if list := strings.Join(states, ", "); !strings.Contains(code("tables/11_indexes.sql"), "CHECK (state IN (\n    "+list+"))") {
 		t.Errorf("the CHECK on a generation's state does not list %s", list)
 	}
-	raised := []string{catalog.Refused, catalog.Unanswerable, catalog.OutOfOrder, catalog.WrongVersion, catalog.NotCurrent}
+	raised := []string{catalog.Refused, catalog.Unanswerable, catalog.OutOfOrder, catalog.WrongVersion, catalog.NotCurrent, catalog.TooCostly}
 	for _, match := range regexp.MustCompile(`ERRCODE = '(CX\d+)'`).FindAllStringSubmatch(Script(0), -1) {
 		if !slices.Contains(raised, match[1]) {
 			t.Errorf("package catalog does not name %s", match[1])

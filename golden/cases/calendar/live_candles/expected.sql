@@ -345,7 +345,7 @@ LEFT JOIN cindex_internal.audiences AS a ON a.id = t._audience AND a.generation 
 CREATE OR REPLACE VIEW cindex_internal.live_candles_d49c7ab43972_rows AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
-  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._observers, t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at, t._created_transaction_id,
   t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t.at, t.price, t._generation, t._audience, t._key, t._tie
@@ -366,7 +366,7 @@ WHERE cindex_internal.sees_row(
 CREATE OR REPLACE VIEW cindex_internal.live_candles_d49c7ab43972_archived AS
 SELECT
   t._offset, t._node_id, t._effective_at, t._transaction_id, t._contract_id, t._template_fqn, t._readers,
-  t._observers, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
+  t._observers, t._lacks, t._archived_at_offset, t._divulged_only, t._created_at_offset, t._created_node_id,
   t._created_effective_at, t._created_transaction_id,
   t._archived_at_offset IS NULL AND NOT t._divulged_only AS _live,
   t.at, t.price, t._generation, t._audience, t._key, t._tie
@@ -390,7 +390,7 @@ SELECT
   t._created_node_id AS _node_id,
   t._created_effective_at AS _effective_at,
   t._created_transaction_id AS _transaction_id,
-  t._contract_id, t._template_fqn, t._readers, t._observers,
+  t._contract_id, t._template_fqn, t._readers, t._observers, t._lacks,
   NULL::bigint AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
   t._created_transaction_id,
@@ -420,7 +420,7 @@ SELECT
   CASE WHEN t._offset <= $2 THEN t._node_id ELSE t._created_node_id END AS _node_id,
   CASE WHEN t._offset <= $2 THEN t._effective_at ELSE t._created_effective_at END AS _effective_at,
   CASE WHEN t._offset <= $2 THEN t._transaction_id ELSE t._created_transaction_id END AS _transaction_id,
-  t._contract_id, t._template_fqn, t._readers, t._observers,
+  t._contract_id, t._template_fqn, t._readers, t._observers, t._lacks,
   CASE WHEN t._offset <= $2 THEN t._archived_at_offset END AS _archived_at_offset,
   t._divulged_only, t._created_at_offset, t._created_node_id, t._created_effective_at,
   t._created_transaction_id,
@@ -1012,6 +1012,212 @@ GROUP BY p.at, p._generation;
 
 CREATE OR REPLACE VIEW cindex_internal.live_candles_rollup_cbeaef719aa9_scoped AS
 SELECT * FROM cindex_internal.live_candles_rollup_cbeaef719aa9_visible WHERE false;
+
+-- One generation of live_candles_rollup as it stood at an offset.
+CREATE OR REPLACE FUNCTION cindex_internal.live_candles_rollup_cbeaef719aa9_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.live_candles_rollup_cbeaef719aa9_rows LANGUAGE sql STABLE AS $body$
+SELECT
+  p.at,
+  CASE WHEN bool_or(substr(p._unknown, 1, 1) = 't') IS NOT TRUE THEN (min(p._value_1))[2]::numeric END AS open,
+  CASE WHEN bool_or(substr(p._unknown, 2, 1) = 't') IS NOT TRUE THEN (max(p._value_2))[2]::numeric END AS close,
+  CASE WHEN bool_or(substr(p._unknown, 3, 1) = 't') IS NOT TRUE THEN (min(p._value_3))[2]::timestamptz END AS since,
+  CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN (max(p._value_4))[2] END AS id,
+  p._generation
+FROM (
+  SELECT
+    t._generation,
+    cindex_internal.group_key(
+      concat(false::boolean::text, lacking._unknown)::text,
+      extract(
+        epoch FROM (cindex_internal.month_bucket(t.at, 'Europe/Zurich', 1) - timestamptz '1970-01-01 00:00:00+00')
+      )::text
+    ) AS _key,
+    false AS _base,
+    false::boolean AS _visible,
+    lacking._unknown,
+    cindex_internal.month_bucket(t.at, 'Europe/Zurich', 1) AS at,
+    count(*) AS _rows,
+    min(
+      ARRAY[
+        concat_ws(
+          ' ',
+          cindex_internal.sortable(t._offset),
+          cindex_internal.sortable(t._node_id),
+          t._contract_id
+        ) COLLATE "C",
+        t.price::text
+      ]
+    ) FILTER (WHERE t.price IS NOT NULL) AS _value_1,
+    max(
+      ARRAY[
+        concat_ws(
+          ' ',
+          cindex_internal.sortable(t._offset),
+          cindex_internal.sortable(t._node_id),
+          t._contract_id
+        ) COLLATE "C",
+        t.price::text
+      ]
+    ) FILTER (WHERE t.price IS NOT NULL) AS _value_2,
+    min(
+      ARRAY[
+        concat_ws(
+          ' ',
+          cindex_internal.sortable(t._offset),
+          cindex_internal.sortable(t._node_id),
+          t._contract_id
+        ) COLLATE "C",
+        to_jsonb(t.at) #>> '{}'
+      ]
+    ) FILTER (WHERE t.at IS NOT NULL) AS _value_3,
+    max(
+      ARRAY[
+        concat_ws(
+          ' ',
+          cindex_internal.sortable(t._offset),
+          cindex_internal.sortable(t._node_id),
+          t._contract_id
+        ) COLLATE "C",
+        t._contract_id::text
+      ]
+    ) FILTER (WHERE t._contract_id IS NOT NULL) AS _value_4
+  FROM cindex_internal.live_candles_d49c7ab43972_as_of($1, $2) AS t
+  CROSS JOIN LATERAL (
+    SELECT
+      CASE
+        WHEN t._lacks IS NOT NULL THEN array_to_string(
+          ARRAY[
+            'price' = ANY(t._lacks),
+            'price' = ANY(t._lacks),
+            'at' = ANY(t._lacks),
+            '_contract_id' = ANY(t._lacks),
+            ARRAY['at'] && t._lacks
+          ],
+          ''
+        )
+      END AS _unknown
+  ) AS lacking
+  WHERE t._archived_at_offset IS NULL AND NOT t._divulged_only
+  GROUP BY 1, 4, 5, 6
+  UNION ALL
+  SELECT
+    p._generation, p._key, p._base, p._visible, p._unknown, p.at, p._rows, p._value_1, p._value_2, p._value_3,
+    p._value_4
+  FROM cindex_internal.live_candles_rollup_cbeaef719aa9 AS p
+  WHERE p._generation = $1 AND p._base
+) AS p
+WHERE (cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1))
+  AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
+GROUP BY p.at, p._generation
+$body$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.live_candles_rollup_cbeaef719aa9_visible_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.live_candles_rollup_cbeaef719aa9_rows LANGUAGE sql STABLE AS $body$
+SELECT
+  p.at,
+  CASE WHEN bool_or(substr(p._unknown, 1, 1) = 't') IS NOT TRUE THEN (min(p._value_1))[2]::numeric END AS open,
+  CASE WHEN bool_or(substr(p._unknown, 2, 1) = 't') IS NOT TRUE THEN (max(p._value_2))[2]::numeric END AS close,
+  CASE WHEN bool_or(substr(p._unknown, 3, 1) = 't') IS NOT TRUE THEN (min(p._value_3))[2]::timestamptz END AS since,
+  CASE WHEN bool_or(substr(p._unknown, 4, 1) = 't') IS NOT TRUE THEN (max(p._value_4))[2] END AS id,
+  p._generation
+FROM (
+  SELECT
+    t._generation,
+    cindex_internal.group_key(
+      concat(false::boolean::text, lacking._unknown)::text,
+      extract(
+        epoch FROM (cindex_internal.month_bucket(t.at, 'Europe/Zurich', 1) - timestamptz '1970-01-01 00:00:00+00')
+      )::text
+    ) AS _key,
+    false AS _base,
+    false::boolean AS _visible,
+    lacking._unknown,
+    cindex_internal.month_bucket(t.at, 'Europe/Zurich', 1) AS at,
+    count(*) AS _rows,
+    min(
+      ARRAY[
+        concat_ws(
+          ' ',
+          cindex_internal.sortable(t._offset),
+          cindex_internal.sortable(t._node_id),
+          t._contract_id
+        ) COLLATE "C",
+        t.price::text
+      ]
+    ) FILTER (WHERE t.price IS NOT NULL) AS _value_1,
+    max(
+      ARRAY[
+        concat_ws(
+          ' ',
+          cindex_internal.sortable(t._offset),
+          cindex_internal.sortable(t._node_id),
+          t._contract_id
+        ) COLLATE "C",
+        t.price::text
+      ]
+    ) FILTER (WHERE t.price IS NOT NULL) AS _value_2,
+    min(
+      ARRAY[
+        concat_ws(
+          ' ',
+          cindex_internal.sortable(t._offset),
+          cindex_internal.sortable(t._node_id),
+          t._contract_id
+        ) COLLATE "C",
+        to_jsonb(t.at) #>> '{}'
+      ]
+    ) FILTER (WHERE t.at IS NOT NULL) AS _value_3,
+    max(
+      ARRAY[
+        concat_ws(
+          ' ',
+          cindex_internal.sortable(t._offset),
+          cindex_internal.sortable(t._node_id),
+          t._contract_id
+        ) COLLATE "C",
+        t._contract_id::text
+      ]
+    ) FILTER (WHERE t._contract_id IS NOT NULL) AS _value_4
+  FROM cindex_internal.live_candles_d49c7ab43972_as_of($1, $2) AS t
+  CROSS JOIN LATERAL (
+    SELECT
+      CASE
+        WHEN t._lacks IS NOT NULL THEN array_to_string(
+          ARRAY[
+            'price' = ANY(t._lacks),
+            'price' = ANY(t._lacks),
+            'at' = ANY(t._lacks),
+            '_contract_id' = ANY(t._lacks),
+            ARRAY['at'] && t._lacks
+          ],
+          ''
+        )
+      END AS _unknown
+  ) AS lacking
+  WHERE t._archived_at_offset IS NULL AND NOT t._divulged_only
+  GROUP BY 1, 4, 5, 6
+  UNION ALL
+  SELECT
+    p._generation, p._key, p._base, p._visible, p._unknown, p.at, p._rows, p._value_1, p._value_2, p._value_3,
+    p._value_4
+  FROM cindex_internal.live_candles_rollup_cbeaef719aa9 AS p
+  WHERE p._generation = $1 AND p._base
+) AS p
+WHERE ((cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1)) AND p._visible)
+  AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
+GROUP BY p.at, p._generation
+$body$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.live_candles_rollup_cbeaef719aa9_scoped_as_of(
+  generation_id integer, at_offset bigint
+)
+RETURNS SETOF cindex_internal.live_candles_rollup_cbeaef719aa9_rows LANGUAGE sql STABLE AS $body$
+SELECT * FROM cindex_internal.live_candles_rollup_cbeaef719aa9_visible_as_of($1, $2) WHERE false
+$body$;
 
 -- The groups of live_candles_rollup as its events give them.
 CREATE OR REPLACE VIEW cindex_internal.live_candles_rollup_cbeaef719aa9_documents AS

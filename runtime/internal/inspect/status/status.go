@@ -45,6 +45,8 @@ type Index struct {
 	Warning string `json:"warning,omitempty"`
 	// Message says why the index is in its state, or that its rollups may count a redacted record, and what to do.
 	Message string `json:"message,omitempty"`
+	// Advice says what to do about a halt, whose message is only the record's error.
+	Advice string `json:"advice,omitempty"`
 	// Next is the version that is being built to replace this one.
 	Next *Successor `json:"next,omitempty"`
 }
@@ -68,6 +70,14 @@ type Successor struct {
 	Progress  float64       `json:"progress"`
 	Documents int64         `json:"documents"`
 	Message   string        `json:"message,omitempty"`
+	Advice    string        `json:"advice,omitempty"`
+}
+
+func advice(state catalog.State) string {
+	if state != catalog.Halted {
+		return ""
+	}
+	return "Correct the filter, or give it on_error = \"skip\" to leave such records out. Then run `cindex compile` and `cindex migrate`"
 }
 
 // Read returns the indexes in name order.
@@ -82,6 +92,11 @@ func Read(ctx context.Context, db pg.Querier) (Report, error) {
 		FROM cindex._status AS s LEFT JOIN cindex_internal.redacted_bases() AS b USING (name)`).Scan(&report.PrunableOffset, &report.Indexes)
 	if err != nil {
 		return Report{}, fmt.Errorf("reading the status: %w", err)
+	}
+	for i, index := range report.Indexes {
+		if report.Indexes[i].Advice = advice(index.State); index.Next != nil {
+			index.Next.Advice = advice(index.Next.State)
+		}
 	}
 	return report, nil
 }

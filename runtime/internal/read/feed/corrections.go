@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -179,6 +180,10 @@ func (r *reading) eventsOf(ctx context.Context, l *track, due []correction, unas
 	if err != nil {
 		return nil, err
 	}
+	unwanted, err := r.unwanted(ctx, l, slices.Collect(maps.Values(rows)))
+	if err != nil {
+		return nil, err
+	}
 	events := make([]*Event, len(due))
 	for i, c := range due {
 		id := l.identity(c.position())
@@ -190,7 +195,7 @@ func (r *reading) eventsOf(ctx context.Context, l *track, due []correction, unas
 		case c.Reason != "":
 			events[i] = new(r.envelope(l, id, c.happening(l.scope)))
 			events[i].Reason = c.Reason
-		case !removed.stands(c.RowKey, id.revision):
+		case !removed.stands(c.RowKey, id.revision) || unwanted[c.position()]:
 		case stands:
 			events[i] = new(r.envelope(l, id, row))
 		case c.Offset <= l.Removed && c.Offset > unasked:

@@ -39,6 +39,8 @@ type place struct {
 	Started   int   `json:"t,omitempty"`
 	// Removed is how far retention had gone when the reader began: it asked for nothing that went before.
 	Removed int64 `json:"x,omitempty"`
+	// Sole is how far a log was compacted when a reader with a filter began it.
+	Sole int64 `json:"z,omitempty"`
 	// Reach is what it has been given of the events up to Position.
 	Reach reach `json:"h,omitzero"`
 	Sweep sweep `json:"w,omitzero"`

@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -96,11 +97,15 @@ func (r *reading) getRows(ctx context.Context, l *track, wanted []identity, posi
 			return nil, err
 		}
 	}
+	unwanted, err := r.unwanted(ctx, l, slices.Collect(maps.Values(rows)))
+	if err != nil {
+		return nil, err
+	}
 	removed, err := r.removalsOf(ctx, l, keys)
 	for _, id := range wanted {
 		row, stands := rows[id.Position]
 		switch {
-		case stands && id.epoch == l.epoch(id.Offset) && removed.stands(rowKey(id.Position), id.revision):
+		case stands && !unwanted[id.Position] && id.epoch == l.epoch(id.Offset) && removed.stands(rowKey(id.Position), id.revision):
 			events = append(events, r.envelope(l, id, row))
 		case id.Stage == retractedStage && id.sweep > 0:
 			// The id says enough if the row has gone meanwhile.

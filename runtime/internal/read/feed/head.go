@@ -30,6 +30,8 @@ type head struct {
 	// Logged is set for a view or a rollup. Corrected is then the number of its last event, and Trimmed that of the last deletion which its log has dropped.
 	Logged  bool
 	Trimmed int64
+	// Compacted is the number up to which its events have taken the place of earlier ones of their rows.
+	Compacted int64
 }
 
 type rewind struct {

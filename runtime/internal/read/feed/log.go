@@ -123,16 +123,33 @@ func (r *reading) readLog(ctx context.Context, l *track, at place) (items []item
 	case at.Reach != l.reach || at.Sweep.running():
 		return r.sweepLog(ctx, l, at)
 	case at.Corrected == 0:
-		at.Removed = l.Trimmed
+		if at.Removed = l.Trimmed; l.filter != nil {
+			at.Sole = l.Compacted
+		}
 	}
 	var entries []entry
 	more := false
 	if at.Corrected < l.Corrected && !l.dropped {
-		entries, more, err = r.entries(ctx, l, l.scope, l.kinds, at.Corrected, false)
+		wanted := l.kinds
+		if l.filter != nil {
+			wanted = []Kind{Upserted, Deleted}
+		}
+		if entries, more, err = r.entries(ctx, l, l.scope, wanted, at.Corrected, false); err != nil {
+			return nil, at, err
+		}
 	}
-	for _, e := range entries {
-		at.Corrected, at.Position = e.Number, endOf(e.Offset-1)
-		items = append(items, item{r.loggedEvent(l, l.entryID(e), e), l.key(), at})
+	passes, held, err := r.filterLog(ctx, l, entries, at.Sole)
+	for i := 0; err == nil && i < len(entries); i++ {
+		e, id := entries[i], l.entryID(entries[i])
+		event := r.loggedEvent(l, id, e)
+		if !e.Deleted && !passes[i] {
+			// The row has changed so that it no longer passes.
+			id.Stage = deletedStage
+			event = r.lostEvent(l, id)
+		}
+		if at.Corrected, at.Position = e.Number, endOf(e.Offset-1); (passes[i] || held[i]) && slices.Contains(l.kinds, event.Kind) {
+			items = append(items, item{event, l.key(), at})
+		}
 	}
 	if !more {
 		at.Corrected, at.Position = l.Corrected, endOf(max(l.Offset, at.Offset))
@@ -147,18 +164,25 @@ func (r *reading) sweepLog(ctx context.Context, l *track, at place) (items []ite
 	}
 	from, to := at.Reach, at.Sweep.To
 	entries, more, err := r.entries(ctx, l, l.wideScope, []Kind{Upserted, Deleted}, at.Sweep.At.Offset, true)
-	for _, e := range entries {
+	if err != nil {
+		return nil, at, err
+	}
+	verdicts, err := l.verdicts(from, to, func(filter query.Condition) ([]bool, error) { return r.matching(ctx, l, filter, documentsOf(entries)) })
+	for i, v := range verdicts {
+		e := entries[i]
 		at.Sweep.At.Offset = e.Number
+		// Of a row that has changed since, the reader may hold a version that passed the earlier filter.
+		unread := e.Number > at.Corrected
 		id, had := l.entryID(e), e.isFor(from.Parties)
-		reached := to.Kinds != 1<<rewoundStage && (e.isFor(to.Parties) || to == l.reach && e.isIn(l.scope))
-		switch gained := reached && to.has(e.stage()) && (!had || !from.has(e.stage())); {
+		reached := to.Kinds != 1<<rewoundStage && (e.isFor(to.Parties) || to == l.reach && e.isIn(l.scope)) && (v.is || from.Filter == to.Filter && (unread || e.Deleted))
+		switch gained := reached && to.has(e.stage()) && (!had || !from.has(e.stage()) || !v.was && !e.Deleted); {
 		// One that has never lost a row has no use for an old deletion.
 		case gained && at.First <= e.Number && e.Number <= at.Corrected && (e.Deleted && at.Sweep.Dropped != "" || !e.Deleted && e.Document != nil):
 			if at.Sweep.Dropped != "" {
 				id.sweep = at.Sweep.Number
 			}
 			items = append(items, item{r.loggedEvent(l, id, e), l.key(), at})
-		case !reached && (had || from.Parties.isCrowd()) && from.has(deletedStage) && (!e.Deleted || e.Number > at.Corrected):
+		case !reached && (had || from.Parties.isCrowd()) && from.has(deletedStage) && (!e.Deleted && v.mayHave || unread):
 			id.Stage, id.sweep = deletedStage, at.Sweep.Number
 			items = append(items, item{r.lostEvent(l, id), l.key(), at})
 		}
@@ -204,10 +228,7 @@ func (l *track) entryID(e entry) identity {
 func (r *reading) loggedEvent(l *track, id identity, e entry) Event {
 	h := query.Happening{EffectiveAt: query.SpellTime(e.EffectiveAt), Parties: e.partyIn(l.scope)}
 	if e.Document != nil {
-		var compact bytes.Buffer
-		if h.Document = json.RawMessage(*e.Document); json.Compact(&compact, h.Document) == nil {
-			h.Document = compact.Bytes()
-		}
+		h.Document = query.AppendSpelt(nil, *e.Document)
 	}
 	var members map[string]json.RawMessage
 	var viewer *string
@@ -237,17 +258,21 @@ func (r *reading) getLogged(ctx context.Context, l *track, wanted []identity) (e
 	const sql = `SELECT number, "offset", effective_at, deleted, whole, key, tag, document FROM cindex_internal.changes WHERE feed = $1 AND number = ANY ($2)`
 	rows, _ := r.tx.Query(ctx, sql, l.Feed, numbers) // CollectRows reports the error.
 	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[entry])
-	byNumber := map[int64]entry{}
-	for _, e := range entries {
-		byNumber[e.Number] = e
+	if err != nil {
+		return nil, err
+	}
+	passes, err := r.matching(ctx, l, l.filter, documentsOf(entries))
+	byNumber, passing := map[int64]entry{}, map[int64]bool{}
+	for i, passed := range passes {
+		byNumber[entries[i].Number], passing[entries[i].Number] = entries[i], passed
 	}
 	for _, id := range wanted {
 		e, found := byNumber[id.revision]
 		own := l.entryID(e)
 		switch own.sweep = id.sweep; {
-		case found && own == id && e.isIn(l.scope) && !l.dropped && (e.Deleted || e.Document != nil):
+		case found && own == id && e.isIn(l.scope) && !l.dropped && (e.Deleted || e.Document != nil && passing[e.Number]):
 			events = append(events, r.loggedEvent(l, id, e))
-		case id.Stage == deletedStage && id.sweep > 0:
+		case id.Stage == deletedStage && (id.sweep > 0 || found && !e.Deleted && e.isIn(l.wideScope)):
 			events = append(events, r.lostEvent(l, id))
 		case found && own == id && e.Deleted && (l.wideScope.IsEverything() || e.isIn(l.wideScope)):
 			// It was queued before the subscription lost the row, so no sweep deletes that.

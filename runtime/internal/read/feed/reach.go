@@ -15,12 +15,14 @@ type reach struct {
 	Parties audience `json:"p,omitempty"`
 	// Kinds has a bit for each stage.
 	Kinds int `json:"k,omitempty"`
+	// Filter is what filterMark gives.
+	Filter string `json:"f,omitempty"`
 }
 
 func (r reach) has(stage query.Stage) bool { return r.Kinds>>stage&1 == 1 }
 
 func (r reach) within(other reach) bool {
-	return r.Kinds&^other.Kinds == 0 && r.Parties.within(other.Parties)
+	return r.Kinds&^other.Kinds == 0 && r.Parties.within(other.Parties) && (r.Filter == other.Filter || other.Filter == "")
 }
 
 // kindBits is never 0, since rewound events always pass.

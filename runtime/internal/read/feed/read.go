@@ -232,15 +232,21 @@ func (r *reading) forwardPage(ctx context.Context, next map[string]place) (Page,
 			}
 		}
 	}
-	items := make([]item, len(r.found))
+	unwanted := map[*track]map[query.Position]bool{}
+	for _, l := range r.tracks {
+		if unwanted[l], err = r.unwanted(ctx, l, happenings(r.found, l)); err != nil {
+			return Page{}, err
+		}
+	}
+	var items []item
 	for i, e := range r.found {
 		key := e.track.key()
 		at := r.starts[key]
 		if at.Position = e.Position; e.Stage == rewoundStage {
 			at, more = at.rewound(e.track.head, e.Offset), true
-			items[i] = item{r.rewound(e.track, at.Resets, e.Offset), key, at}
-		} else {
-			items[i] = item{r.envelope(e.track, ids[i], e.Happening), key, at}
+			items = append(items, item{r.rewound(e.track, at.Resets, e.Offset), key, at})
+		} else if !unwanted[e.track][e.Position] {
+			items = append(items, item{r.envelope(e.track, ids[i], e.Happening), key, at})
 		}
 		if e.Stage == rewoundStage || compare(at.Position, next[key].Position) > 0 {
 			next[key] = at

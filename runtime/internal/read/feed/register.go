@@ -17,6 +17,7 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/catalog/audit"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
 )
 
 var (
@@ -36,6 +37,11 @@ func checkIndexes(ctx context.Context, db pg.Querier, subscriptions []Subscripti
 	if err != nil {
 		return err
 	}
+	return CheckAgainst(indexes, subscriptions)
+}
+
+// CheckAgainst is the same for some indexes, which need not be installed.
+func CheckAgainst(indexes []*catalog.Index, subscriptions []Subscription) error {
 	var problems []error
 	for _, s := range subscriptions {
 		if err := s.check(indexes); err != nil {
@@ -58,6 +64,11 @@ func (s Subscription) check(indexes []*catalog.Index) error {
 		if _, found := indexes[i].Column(s.OrderBy); s.OrderBy != "" && (!found || strings.HasPrefix(s.OrderBy, "_") && indexes[i].HoldsRecords()) {
 			return fmt.Errorf("its `order_by` is %.100q, and the filter of index %s selects no such column", s.OrderBy, name)
 		}
+		if filter, _ := parseFilter(s.Filter); filter != nil { // Check has parsed it.
+			if err := query.CheckFilter(indexes[i], filter); err != nil {
+				return fmt.Errorf("its `filter` does not fit index %s: %w", name, err)
+			}
+		}
 		given = append(given, kindsOf(indexes[i])...)
 	}
 	for _, kind := range s.Kinds {
@@ -73,6 +84,9 @@ func (s Subscription) Settings() []byte {
 	stored := map[string]any{"indexes": s.Indexes, "parties": s.Parties, "event_kinds": s.Kinds, "start": s.Start}
 	if s.OrderBy != "" {
 		stored["order_by"] = s.OrderBy
+	}
+	if s.Filter != "" {
+		stored["filter"] = s.Filter
 	}
 	if w := s.Webhook; w != nil {
 		// A digest tells that the rest of the URL changed, and is too short to confirm a guess at it.

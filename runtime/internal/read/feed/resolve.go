@@ -19,6 +19,9 @@ var (
 
 // Check reports what is wrong with the subscription, as far as that shows with no database and no secret.
 func (s Subscription) Check() error {
+	if _, err := parseFilter(s.Filter); err != nil {
+		return fmt.Errorf("its `filter` is wrong: %w", err)
+	}
 	switch {
 	case !subscriptionName.MatchString(s.Name):
 		return errors.New("`name` must have at most 50 small letters, digits, _ and -, and start with a letter")

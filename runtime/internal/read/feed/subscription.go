@@ -30,6 +30,8 @@ type Subscription struct {
 	Parties []string
 	// Kinds is nil for every kind. Rewound events always pass.
 	Kinds []Kind
+	// Filter is the JSON of a query's filter that the documents must pass, or empty.
+	Filter string
 	// Start is set whenever Webhook is.
 	Start   Start
 	Webhook *Webhook

@@ -37,7 +37,7 @@ func (r *reading) sweep(ctx context.Context, l *track, at place) (items []item, 
 	}
 	from, to, scope := at.Reach, at.Sweep.To, l.wideScope
 	switch {
-	case begins && to.within(from) && (!l.narrows || from.Parties == to.Parties):
+	case begins && to.within(from) && (!l.narrows || from.Parties == to.Parties) && from.Filter == to.Filter:
 		// There is nothing to give, and a caller cannot be told of rows that it may no longer see.
 		return nil, at.swept(), nil
 	case from.Parties.within(to.Parties) && to == l.reach:
@@ -52,6 +52,12 @@ func (r *reading) sweep(ctx context.Context, l *track, at place) (items []item, 
 	if err != nil {
 		return nil, at, err
 	}
+	verdicts, err := l.verdicts(from, to, func(filter query.Condition) ([]bool, error) {
+		return r.passing(ctx, l, filter, happenings(page.found, l))
+	})
+	if err != nil {
+		return nil, at, err
+	}
 	// A row is retracted once, at the first of its events that the reader took.
 	first := slices.IndexFunc(stages, func(kind Kind) bool { return from.has(kind.stage()) })
 	for i, e := range page.found {
@@ -61,8 +67,8 @@ func (r *reading) sweep(ctx context.Context, l *track, at place) (items []item, 
 		at.Sweep.At = e.Position
 		id, readers := ids[i], tags(e.Parties, false)
 		// A crowd is known only while it is the track's own.
-		reached := to.Parties.maySee(readers) && (to != l.reach || l.scope.IsEverything() || len(l.scope.Named(e.Parties)) > 0)
-		had := from.has(e.Stage) && (from.Parties == to.Parties || from.Parties.sees(readers))
+		reached := verdicts[i].is && to.Parties.maySee(readers) && (to != l.reach || l.scope.IsEverything() || len(l.scope.Named(e.Parties)) > 0)
+		had := verdicts[i].was && from.has(e.Stage) && (from.Parties == to.Parties || from.Parties.sees(readers))
 		switch {
 		case reached && to.has(e.Stage) && slices.Contains(l.kinds, kinds[e.Stage]) && !had:
 			if e.Offset <= at.Sweep.DroppedAt && at.Sweep.Dropped.maySee(readers) {
@@ -70,9 +76,11 @@ func (r *reading) sweep(ctx context.Context, l *track, at place) (items []item, 
 			}
 			e.Parties = l.scope.Named(e.Parties)
 			items = append(items, item{r.envelope(l, id, e.Happening), l.key(), at})
-		case !reached && from.Parties.maySee(readers) && first >= 0 && e.Stage == stages[first].stage():
+		case !reached && verdicts[i].mayHave && from.Parties.maySee(readers) && first >= 0 && e.Stage == stages[first].stage():
 			at.Sweep.Dropped, at.Sweep.DroppedAt = at.Sweep.Dropped.or(from.Parties.without(to.Parties)), at.Offset
-			id.sweep = at.Sweep.Number
+			if id.sweep = at.Sweep.Number; from.Filter != to.Filter {
+				at.Sweep.Dropped = everybody
+			}
 			items = append(items, item{r.unsubscribed(l, id, e.Happening), l.key(), at})
 		}
 	}

@@ -23,6 +23,8 @@ type track struct {
 	scope, wideScope query.Scope
 	narrows          bool
 	reach            reach
+	// filter is the subscription's, or nil.
+	filter query.Condition
 	// seen is whom the caller may see, whatever the subscription is for.
 	seen audience
 	// dropped is set when the subscription no longer has the index.
@@ -104,12 +106,13 @@ func (l *track) limitTo(scope query.Scope, s Subscription, selection Selection) 
 		scope = query.Everything()
 	}
 	if l.dropped {
-		s.Parties = []string{}
+		s.Parties, s.Filter = []string{}, ""
 	}
 	reached := scope.Within(s.Parties)
 	l.scope, l.wideScope, l.narrows = reached.Within(selection.Parties), scope.Within(selection.Parties), s.Parties != nil
 	l.seen = audienceOf(scope, true)
-	l.kinds, l.reach = both(both(kindsOf(l.index), s.Kinds), selection.Kinds), reach{audienceOf(reached, selection.Stored), kindBits(s.Kinds)}
+	l.kinds, l.reach = both(both(kindsOf(l.index), s.Kinds), selection.Kinds), reach{audienceOf(reached, selection.Stored), kindBits(s.Kinds), filterMark(s.Filter, selection.Stored)}
+	l.filter, _ = parseFilter(s.Filter) // Check has parsed it.
 	if l.Logged {
 		l.reach.Kinds = loggedKindBits(s.Kinds, l.dropped)
 	}

@@ -82,7 +82,7 @@ func missingIndex(index *catalog.Index, request Request) []string {
 	equal, bounded := sought(index, request.Filter)
 	var sorted []string
 	for _, order := range request.Sort {
-		if !indexable(index, order.Field) || order.Descending != request.Sort[0].Descending {
+		if request.Totals != nil || !indexable(index, order.Field) || order.Descending != request.Sort[0].Descending {
 			break
 		}
 		sorted = append(sorted, order.Field)

@@ -39,13 +39,16 @@ func chooseApproach(index *catalog.Index, scope breadth, request Request) approa
 		}
 	}
 	switch equal, _ := sought(index, request.Filter); {
-	case slices.Contains(equal, contractID) && index.HoldsRecords():
+	case slices.Contains(equal, contractID) && index.HoldsRecords() && request.Totals == nil:
 		// A contract's id is never frequent.
 		if a.walks = true; len(request.Include) == 0 {
 			a.planning = planAsNeeded
 		}
 		return a
 	case !scope.indexed || request.AsOf != nil:
+		return a
+	case request.Totals != nil:
+		a.narrow, a.walks = scope.narrow, scope.narrow
 		return a
 	}
 	a.seek = findSeek(index, request)
@@ -74,6 +77,8 @@ func competes(index *catalog.Index, condition Condition) bool {
 	case Test:
 		_, ordering := orderings[condition.Operator]
 		return condition.Field == contractID || isLed(index, condition.Field) && (condition.Field != "_offset" || !ordering)
+	case Not, Some:
+		return true
 	}
 	return false
 }

@@ -50,6 +50,8 @@ func (c *cell) appendJSON(out []byte) []byte {
 	switch {
 	case c.null():
 		return append(out, "null"...)
+	case c.whole.Valid && (c.whole.Int64 > maxSafeInteger || c.whole.Int64 < -maxSafeInteger):
+		return append(strconv.AppendInt(append(out, '"'), c.whole.Int64, 10), '"')
 	case c.whole.Valid:
 		return strconv.AppendInt(out, c.whole.Int64, 10)
 	case c.instant.InfinityModifier != pgtype.Finite:
@@ -59,11 +61,7 @@ func (c *cell) appendJSON(out []byte) []byte {
 	case c.list != nil:
 		return appendList(out, c.list)
 	case c.kind == catalog.JSON || c.kind == catalog.Boolean:
-		buffer := bytes.NewBuffer(out)
-		if json.Compact(buffer, []byte(c.text.String)) != nil {
-			return append(out, c.text.String...) // Valid, but nested deeper than Compact goes.
-		}
-		return buffer.Bytes()
+		return AppendSpelt(out, c.text.String)
 	}
 	return appendString(out, c.text.String)
 }

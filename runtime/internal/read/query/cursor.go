@@ -21,9 +21,12 @@ type cursor struct {
 	Position []*string `json:"p"`
 }
 
-func sortDigest(sort []Order) string {
+func sortDigest(request Request) string {
 	digest := sha256.New()
-	for _, order := range sort {
+	if request.Totals != nil {
+		_ = json.NewEncoder(digest).Encode(request.Totals) // Strings and integers always encode.
+	}
+	for _, order := range request.Sort {
 		_, _ = fmt.Fprintf(digest, "%q%t", order.Field, order.Descending)
 	}
 	return base64.RawURLEncoding.EncodeToString(digest.Sum(nil)[:9])
@@ -46,8 +49,8 @@ func readCursor(request Request, index *catalog.Index, terms []term) (*cursor, e
 		return nil, malformedCursor()
 	case c.Index != index.Name:
 		return nil, refuse(InvalidCursor, "the cursor in after belongs to index %s, not %s", shown(c.Index), index.Name)
-	case c.Sort != sortDigest(request.Sort):
-		return nil, refuse(InvalidCursor, "the cursor in after was made with another sort: send the same sort with every page")
+	case c.Sort != sortDigest(request):
+		return nil, refuse(InvalidCursor, "the cursor in after was made with another sort or other totals: send the same with every page")
 	case !sameOffset(c.AsOf, request.AsOf):
 		return nil, refuse(InvalidCursor, "the cursor in after was made with another as_of: send the same as_of with every page")
 	case c.Generation != index.Generation:

@@ -40,7 +40,7 @@ func preparedOn(t testing.TB, reader *Reader, scope Scope, name string, request 
 	check(t, err)
 	breadth, err := reader.breadths.of(t.Context(), reader.pool, indexes[0], scope)
 	check(t, err)
-	s, err := prepare(indexes[0], indexes[1:], scope, breadth, request)
+	s, err := prepare(indexes, scope, breadth, request)
 	check(t, err)
 	return s
 }

@@ -19,6 +19,13 @@ type builder struct {
 	conditions int
 	// tested names the columns that the filter reads.
 	tested []string
+	// scope and asOf are the request's. involved has every index that it reads, and relies those on which a match depends.
+	scope    Scope
+	asOf     *int64
+	involved []*catalog.Index
+	relies   []reliance
+	// item is set inside $any, where each row is one item of a list.
+	item *catalog.Column
 	approach
 }
 
@@ -35,6 +42,9 @@ type field struct {
 
 // resolve prefers a column of exactly that name, then the longest jsonb column that the name continues.
 func (b *builder) resolve(name string) (field, error) {
+	if b.item != nil {
+		return b.resolveInItem(name)
+	}
 	if column, ok := b.index.Column(name); ok {
 		return field{column: column}, nil
 	}
@@ -47,16 +57,34 @@ func (b *builder) resolve(name string) (field, error) {
 	if parent.Name == "" {
 		return field{}, b.unknownField(name)
 	}
-	path := splitPath(name[len(parent.Name)+1:])
-	if len(path) > maxNesting {
-		return field{}, refuse(LimitExceeded, "the path %s has more than %d steps", shown(name), maxNesting)
+	return pathInto(parent, name[len(parent.Name)+1:])
+}
+
+func (b *builder) resolveInItem(name string) (field, error) {
+	switch {
+	case name == "":
+		return field{column: *b.item}, nil
+	case strings.HasPrefix(name, "$"):
+		return field{}, unknownOperator(name)
+	case b.item.Type != catalog.JSON:
+		return field{}, refuse(UnknownField, "unknown field %s: the items of %s are text", shown(name), shown(b.item.Name))
 	}
-	return field{parent, path}, nil
+	return pathInto(*b.item, name)
+}
+
+func pathInto(column catalog.Column, steps string) (field, error) {
+	path := splitPath(steps)
+	if len(path) > maxNesting {
+		return field{}, refuse(LimitExceeded, "the path %s has more than %d steps", shown(steps), maxNesting)
+	}
+	return field{column, path}, nil
 }
 
 func (b *builder) unknownField(name string) error {
 	if strings.HasPrefix(name, "$") {
 		return unknownOperator(name)
+	} else if name == "" {
+		return refuse(UnknownOperator, `a test needs a field, as in {"amount": {"$gt": 1}}`)
 	}
 	names := make([]string, len(b.index.Columns))
 	for i, column := range b.index.Columns {

@@ -28,6 +28,11 @@ func (b *builder) condition(condition Condition, depth int) (string, error) {
 		return b.group(allOf, condition, depth+1)
 	case Any:
 		return b.group(anyOf, condition, depth+1)
+	case Not:
+		holds, err := b.group(allOf, []Condition{condition.Of}, depth+1)
+		return holds + " IS NOT TRUE", err
+	case Some:
+		return b.some(condition, depth)
 	}
 	return b.test(condition.(Test))
 }
@@ -73,6 +78,11 @@ func (b *builder) compare(target field, operator Operator, operand any) (string,
 		return equal + " IS NOT TRUE", err
 	case In:
 		return b.in(target, operand)
+	case NotIn:
+		among, err := b.in(target, operand)
+		return among + " IS NOT TRUE", err
+	case Prefix:
+		return b.prefixed(target, operand)
 	case Exists:
 		return b.exists(target, operand)
 	}
@@ -91,6 +101,22 @@ func (b *builder) exists(target field, operand any) (string, error) {
 		return b.value(target) + " IS NOT NULL", nil
 	}
 	return b.value(target) + " IS NULL", nil
+}
+
+var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+func (b *builder) prefixed(target field, operand any) (string, error) {
+	prefix, ok := operand.(string)
+	if !ok {
+		return "", mustBe("a string", operand)
+	}
+	value := b.value(target)
+	if kind := target.column.Type; kind == catalog.JSON {
+		value = jsonAs(catalog.Text, value)
+	} else if kind != catalog.Text {
+		return "", refuse(InvalidOperand, `$prefix tests text, and %s is %s. For a list, write {"$any": {"$prefix": …}}`, shown(target.column.Name), kind)
+	}
+	return value + " LIKE " + b.bind(literal{likeEscaper.Replace(prefix) + "%", catalog.Text}), nil
 }
 
 func (b *builder) ordered(target field, sign string, operand any) (string, error) {

@@ -10,31 +10,84 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
 )
 
-// involved returns the named index, then the target of each relation that the request includes.
-func involved(ctx context.Context, find func(context.Context, string) (*catalog.Index, error), name string, request Request) ([]*catalog.Index, error) {
-	if len(request.Include) > maxIncludes {
-		return nil, refuse(LimitExceeded, "include has %d relations, and the most is %d", len(request.Include), maxIncludes)
-	}
+// A finder looks an index up by its name.
+type finder func(context.Context, string) (*catalog.Index, error)
+
+// involved returns the named index, then the target of each relation that the request includes or tests.
+func involved(ctx context.Context, find finder, name string, request Request) ([]*catalog.Index, error) {
 	index, err := find(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	indexes := []*catalog.Index{index}
-	for _, include := range request.Include {
-		relation, err := relationOf(index, include.Relation)
-		if err != nil {
-			return nil, err
-		}
-		target, err := find(ctx, relation.To)
-		if errors.Is(err, catalog.ErrUnknown) {
-			err = refuse(UnknownRelation, "relation %s leads to %s, which is not served", shown(relation.Name), relation.To)
-		}
-		if err != nil {
-			return nil, err
-		}
-		indexes = append(indexes, target)
+	w := walk{find: find, indexes: []*catalog.Index{index}}
+	err = w.condition(ctx, index, request.Filter)
+	for i := 0; err == nil && i < len(request.Include); i++ {
+		err = w.relation(ctx, index, request.Include[i].Relation, request.Include[i].Filter)
 	}
-	return indexes, nil
+	return w.indexes, err
+}
+
+// A walk gathers those.
+type walk struct {
+	find    finder
+	indexes []*catalog.Index
+}
+
+func (w *walk) relation(ctx context.Context, index *catalog.Index, name string, filter Condition) error {
+	if len(w.indexes) > maxIncludes {
+		return refuse(LimitExceeded, "include and $any follow more than %d relations", maxIncludes)
+	}
+	relation, err := relationOf(index, name)
+	if err != nil {
+		return err
+	}
+	target, err := w.find(ctx, relation.To)
+	if errors.Is(err, catalog.ErrUnknown) {
+		err = refuse(UnknownRelation, "relation %s leads to %s, which is not served", shown(relation.Name), relation.To)
+	}
+	if err != nil {
+		return err
+	}
+	w.indexes = append(w.indexes, target)
+	return w.condition(ctx, target, filter)
+}
+
+func (w *walk) condition(ctx context.Context, index *catalog.Index, condition Condition) (err error) {
+	var parts []Condition
+	switch condition := condition.(type) {
+	case All:
+		parts = condition
+	case Any:
+		parts = condition
+	case Not:
+		parts = []Condition{condition.Of}
+	case Some:
+		if isRelation(index, condition.Field) {
+			return w.relation(ctx, index, condition.Field, condition.Where)
+		}
+	}
+	for i := 0; err == nil && i < len(parts); i++ {
+		err = w.condition(ctx, index, parts[i])
+	}
+	return err
+}
+
+// follow returns the builder of a relation's rows, and each column with the target's that must equal it.
+func (b *builder) follow(name string) (*builder, [][2]catalog.Column, error) {
+	relation, err := relationOf(b.index, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	i := slices.IndexFunc(b.involved, func(index *catalog.Index) bool { return index.Name == relation.To })
+	if i < 0 {
+		return nil, nil, refuse(Unsupported, "the relation %s cannot be followed here", shown(name))
+	}
+	target := b.involved[i]
+	if b.asOf != nil && b.index.Public != target.Public {
+		return nil, nil, refuse(Unsupported, "as_of is an offset of %s, and %s reads another source with other offsets: query it by itself", b.index.Name, target.Name)
+	}
+	pairs, err := links(b.index, target, relation)
+	return b.nested(target), pairs, err
 }
 
 func relationOf(index *catalog.Index, name string) (catalog.Relation, error) {
@@ -48,7 +101,7 @@ func relationOf(index *catalog.Index, name string) (catalog.Relation, error) {
 	if names == nil {
 		names = []string{"none"}
 	}
-	return catalog.Relation{}, refuse(UnknownRelation, "unknown relation %s in include: %s has %s", shown(name), index.Name, strings.Join(names, ", "))
+	return catalog.Relation{}, refuse(UnknownRelation, "unknown relation %s: %s has %s", shown(name), index.Name, strings.Join(names, ", "))
 }
 
 // inclusion is an Include bound to one revision of its target. It is a subquery of the page's own statement.
@@ -62,58 +115,50 @@ type inclusion struct {
 	terms   []term
 	// links pairs a column of the page with the target's that must equal it.
 	links [][2]catalog.Column
-	// current holds while the target is at the revision that the subquery was written for.
-	current string
 }
 
-func (s *statement) include(b *builder, targets []*catalog.Index, scope Scope) ([]inclusion, error) {
+func (s *statement) include(b *builder) ([]inclusion, error) {
 	var included []inclusion
-	for i, include := range s.request.Include {
+	for _, include := range s.request.Include {
 		switch name := include.Relation; {
 		case slices.ContainsFunc(included, func(in inclusion) bool { return in.name == name }):
 			return nil, refuse(InvalidRequest, "include names %s twice", shown(name))
 		case slices.ContainsFunc(s.outputs, func(o output) bool { return o.name == name || o.name == TruncatedKey }):
 			return nil, refuse(InvalidRequest, "include %s needs the keys %[1]s and %q: leave them out of fields", shown(name), TruncatedKey)
 		}
-		inner := &builder{index: targets[i], args: b.args, approach: approach{walks: true}}
-		in, err := inner.inclusion(s, include, scope)
+		in, err := b.inclusion(include)
 		if err != nil {
 			return nil, within(include.Relation, err)
 		}
-		included, b.args = append(included, in), inner.args
+		included, b.args = append(included, in), in.target.args
 	}
 	return included, nil
 }
 
-func (b *builder) inclusion(s *statement, include Include, scope Scope) (in inclusion, err error) {
+func (b *builder) inclusion(include Include) (in inclusion, err error) {
+	in = inclusion{name: include.Relation, limit: include.Limit}
+	if in.target, in.links, err = b.follow(include.Relation); err != nil {
+		return in, err
+	}
 	if include.Limit < 1 || include.Limit > MaxLimit {
-		return in, refuse(LimitExceeded, "limit must be from 1 to %d: query %s itself for more documents", MaxLimit, b.index.Name)
+		return in, refuse(LimitExceeded, "limit must be from 1 to %d: query %s itself for more documents", MaxLimit, in.target.index.Name)
 	}
-	if s.request.AsOf != nil && s.index.Public != b.index.Public {
-		return in, refuse(Unsupported, "as_of is an offset of %s, and %s reads another source with other offsets: query it by itself", s.index.Name, b.index.Name)
-	}
-	in = inclusion{target: b, name: include.Relation, limit: include.Limit}
-	if in.links, err = links(s.index, b.index, include.Relation); err != nil {
+	in.target.conditions = 0
+	if in.rows, err = in.target.rows(Request{Filter: include.Filter, Live: include.Live}); err != nil {
 		return in, err
 	}
-	if in.rows, err = b.rows(scope, Request{Filter: include.Filter, Live: include.Live, AsOf: s.request.AsOf}); err != nil {
+	if in.outputs, err = in.target.outputs(include.Fields); err != nil {
 		return in, err
 	}
-	if in.outputs, err = b.outputs(include.Fields); err != nil {
+	if in.terms, err = in.target.terms(include.Sort); err != nil {
 		return in, err
 	}
-	in.current = fmt.Sprintf("EXISTS (SELECT FROM %s AS t WHERE t.name = %s AND t.revision = %s)", servedView(b.index),
-		b.bind(literal{b.index.Name, catalog.Text}), b.bind(literal{b.index.Revision, catalog.Text}))
-	if in.terms, err = b.terms(include.Sort); err != nil {
-		return in, err
-	}
-	in.terms, _ = b.withTie(in.terms, nil)
+	in.terms, _ = in.target.withTie(in.terms, nil)
 	return in, nil
 }
 
 // links checks again what the compiler did, since two indexes swap in their new versions at different times.
-func links(index, target *catalog.Index, name string) ([][2]catalog.Column, error) {
-	relation, err := relationOf(index, name)
+func links(index, target *catalog.Index, relation catalog.Relation) ([][2]catalog.Column, error) {
 	var pairs [][2]catalog.Column
 	for _, link := range relation.On {
 		ours, found := index.Column(link.Column)
@@ -123,7 +168,7 @@ func links(index, target *catalog.Index, name string) ([][2]catalog.Column, erro
 		}
 		pairs = append(pairs, [2]catalog.Column{ours, theirs})
 	}
-	return pairs, err
+	return pairs, nil
 }
 
 // print writes the subquery, which gives the cells of one row more than the limit

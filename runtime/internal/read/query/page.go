@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/jackc/pgx/v5"
@@ -23,11 +24,18 @@ type Page struct {
 	HistoryFrom *int64
 	// Count is the number of matching documents on all pages, if it was asked for.
 	Count *int64
+	// State is the index's. Time is the ledger time that it has reached, or nil.
+	State string
+	Time  *string
+	// Rejected is the number of skipped records in the caller's scope.
+	Rejected int64
+	// AsOf is the offset at which it was read, if one was asked for.
+	AsOf *int64
 }
 
 // JSON returns the page as the HTTP API sends it.
 func (p *Page) JSON() []byte {
-	size := len(p.Next) + 128
+	size := len(p.Next) + 256
 	for _, document := range p.Documents {
 		size += len(document) + 1
 	}
@@ -40,6 +48,13 @@ func (p *Page) JSON() []byte {
 		next = `"` + p.Next + `"`
 	}
 	out = append(out, `],"next":`+next+`,"offset":`+offsetJSON(p.Offset)+`,"history_from":`+offsetJSON(p.HistoryFrom)...)
+	if p.State != "" {
+		reached, _ := json.Marshal(p.Time) // A string always encodes.
+		out = fmt.Appendf(out, `,"state":%q,"time":%s,"rejected":%d`, p.State, reached, p.Rejected)
+	}
+	if p.AsOf != nil {
+		out = strconv.AppendInt(append(out, `,"as_of":`...), *p.AsOf, 10)
+	}
 	if p.Count != nil {
 		out = strconv.AppendInt(append(out, `,"count":`...), *p.Count, 10)
 	}
@@ -60,6 +75,9 @@ var errOutdated = errors.New("the index keeps changing")
 type scanner struct {
 	offset, historyFrom, count pgtype.Int8
 	resets                     int
+	state                      string
+	at                         pgtype.Timestamptz
+	rejected                   int64
 	found                      pgtype.Bool
 	// targets points at the fields above and at the cells, in the order of statement.sql.
 	targets        []any
@@ -71,7 +89,7 @@ type scanner struct {
 
 func newScanner(s *statement) *scanner {
 	r := &scanner{}
-	r.targets = []any{&r.offset, &r.historyFrom, &r.resets, &r.count, &r.found}
+	r.targets = []any{&r.offset, &r.historyFrom, &r.resets, &r.state, &r.at, &r.rejected, &r.count, &r.found}
 	for i, o := range s.outputs {
 		r.outputs = append(r.outputs, &cell{kind: o.kind})
 		r.keys = append(r.keys, append(appendString(appendComma(nil, i), o.name), ':'))
@@ -95,17 +113,21 @@ func newScanner(s *statement) *scanner {
 }
 
 func (r *scanner) document() json.RawMessage {
-	r.scratch = append(r.scratch[:0], '{')
-	for i, c := range r.outputs {
-		r.scratch = c.appendJSON(append(r.scratch, r.keys[i]...))
-	}
-	r.scratch = append(appendRelated(r.scratch, r.related), '}')
+	r.scratch = r.appendDocument(r.scratch[:0])
 	return bytes.Clone(r.scratch)
+}
+
+func (r *scanner) appendDocument(out []byte) []byte {
+	out = append(out, '{')
+	for i, c := range r.outputs {
+		out = c.appendJSON(append(out, r.keys[i]...))
+	}
+	return append(appendRelated(out, r.related), '}')
 }
 
 // cursor returns the position of the row scanned last.
 func (r *scanner) cursor(s *statement) string {
-	next := cursor{Index: s.index.Name, Generation: s.index.Generation, Resets: r.resets, Sort: sortDigest(s.request.Sort), AsOf: s.request.AsOf}
+	next := cursor{Index: s.index.Name, Generation: s.index.Generation, Resets: r.resets, Sort: sortDigest(s.request), AsOf: s.request.AsOf}
 	for _, c := range r.terms {
 		next.Position = append(next.Position, c.position())
 	}
@@ -162,6 +184,7 @@ func (s *statement) collect(rows pgx.Rows) (*Page, error) {
 		return nil, staleCursor("the source of index " + s.index.Name + " was reset")
 	}
 	page.Offset, page.HistoryFrom, page.Count = optional(r.offset), optional(r.historyFrom), optional(r.count)
+	page.State, page.Time, page.Rejected, page.AsOf = r.state, SpellTime(r.at), r.rejected, s.request.AsOf
 	return page, nil
 }
 

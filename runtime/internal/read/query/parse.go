@@ -2,10 +2,11 @@ package query
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Parse reads the JSON form of a request. An empty body asks for the first
@@ -44,7 +45,7 @@ func (r *Request) set(key string, value any) (err error) {
 	case "limit":
 		var limit int64
 		limit, err = parseWhole(key, value)
-		r.Limit = int(min(limit, MaxLimit+1))
+		r.Limit, r.limited = int(min(limit, MaxLimit+1)), true
 	case "after":
 		r.After, err = parseAs[string](key, `the "next" of the page before`, value)
 	case "fields":
@@ -57,16 +58,32 @@ func (r *Request) set(key string, value any) (err error) {
 		r.MinOffset = new(int64)
 		*r.MinOffset, err = parseWhole(key, value)
 	case "as_of":
-		r.AsOf = new(int64)
-		*r.AsOf, err = parseWhole(key, value)
+		err = r.SetAsOf(value)
+	case "group_by", "bucket", "values":
+		r.Totals = cmp.Or(r.Totals, &Totals{})
+		err = r.Totals.set(key, value)
 	case "allow_stale":
 		r.AllowStale, err = parseAs[bool](key, "true or false", value)
 	case "include":
 		r.Include, err = parseIncludes(value)
 	default:
-		err = refuse(InvalidRequest, "unknown key %s: a request takes filter, sort, limit, after, fields, count, live, min_offset, as_of, include and allow_stale", shown(key))
+		err = refuse(InvalidRequest, "unknown key %s: a request takes filter, sort, limit, after, fields, count, live, min_offset, as_of, include, group_by, bucket, values and allow_stale", shown(key))
 	}
 	return err
+}
+
+// SetAsOf takes an offset or a time, as a JSON value.
+func (r *Request) SetAsOf(value any) error {
+	text, _ := value.(string)
+	if at, err := time.Parse(time.RFC3339, text); err == nil {
+		r.AsOfTime = &at
+		return nil
+	}
+	offset, err := parseWhole("as_of", value)
+	if r.AsOf = &offset; err != nil {
+		return wrongShape("as_of", `an offset, or a time with its zone such as "2026-11-30T23:59:59+01:00"`, value)
+	}
+	return nil
 }
 
 func wrongShape(what, wanted string, value any) error {
@@ -96,60 +113,6 @@ func parseFields(value any) ([]string, error) {
 		return nil, refuse(InvalidRequest, "fields must be an array of one or more names")
 	}
 	return fields, nil
-}
-
-func parseFilter(value any) (Condition, error) {
-	object, err := parseAs[Object]("a filter", "an object", value)
-	if err != nil {
-		return nil, err
-	}
-	all := All{}
-	for _, member := range object {
-		if member.Key != "$and" && member.Key != "$or" {
-			all = append(all, parseTests(member.Key, member.Value)...)
-			continue
-		}
-		group, err := parseGroup(member.Key, member.Value)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, group)
-	}
-	if len(all) == 1 {
-		return all[0], nil
-	}
-	return all, nil
-}
-
-func parseGroup(key string, value any) (Condition, error) {
-	items, _ := value.([]any)
-	if len(items) == 0 {
-		return nil, refuse(InvalidRequest, "%s must be an array of one or more filters", key)
-	}
-	conditions := make([]Condition, len(items))
-	for i, item := range items {
-		var err error
-		if conditions[i], err = parseFilter(item); err != nil {
-			return nil, err
-		}
-	}
-	if key == "$or" {
-		return Any(conditions), nil
-	}
-	return All(conditions), nil
-}
-
-// parseTests reads an object with a $ key as operators, and anything else as a value to equal.
-func parseTests(field string, value any) []Condition {
-	object, _ := value.(Object)
-	if !slices.ContainsFunc(object, func(m Member) bool { return strings.HasPrefix(m.Key, "$") }) {
-		return []Condition{Test{field, Equal, value}}
-	}
-	tests := make([]Condition, len(object))
-	for i, member := range object {
-		tests[i] = Test{field, Operator(member.Key), member.Value}
-	}
-	return tests
 }
 
 func parseSort(value any) ([]Order, error) {

@@ -53,12 +53,35 @@ func NewReader(pool *pgxpool.Pool, logger *slog.Logger, slow time.Duration) *Rea
 func (r *Reader) Read(ctx context.Context, scope Scope, name string, request Request) (*Page, error) {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
+	return r.patiently(ctx, name, request, func(indexes []*catalog.Index, request Request) (*Page, error) {
+		breadth, err := r.breadths.of(ctx, r.pool, indexes[0], scope)
+		if err != nil {
+			return nil, err
+		}
+		s, err := prepare(indexes, scope, breadth, request)
+		if err != nil {
+			return nil, err
+		}
+		start := time.Now()
+		page, err := s.run(ctx, r.pool, settings(scope, s.planning, s.narrow))
+		if r.advisor.observe(s, time.Since(start), err); errors.Is(err, errOutdated) {
+			r.breadths.forget(indexes[0], scope)
+		}
+		return page, blameView(err, indexes, scope)
+	})
+}
+
+// An attempt reads a page of what involved returns. The request has its time as an offset too.
+type attempt func(indexes []*catalog.Index, request Request) (*Page, error)
+
+// patiently makes attempts until one gives a page that has reached min_offset.
+func (r *Reader) patiently(ctx context.Context, name string, request Request, read attempt) (*Page, error) {
 	patience := time.Now().Add(maxWait)
 	if err := r.awaitInvolved(ctx, name, request, patience); err != nil {
 		return nil, explain(err, name, request)
 	}
 	for {
-		page, err := r.readCurrent(ctx, scope, name, request)
+		page, err := r.readCurrent(ctx, name, request, read)
 		if err == nil && reached(page.Offset, request.MinOffset) {
 			return page, nil
 		}
@@ -76,12 +99,15 @@ func (r *Reader) Read(ctx context.Context, scope Scope, name string, request Req
 }
 
 // readCurrent trusts the cached indexes until something fails, then tries again if one has changed.
-func (r *Reader) readCurrent(ctx context.Context, scope Scope, name string, request Request) (*Page, error) {
+func (r *Reader) readCurrent(ctx context.Context, name string, request Request, read attempt) (*Page, error) {
 	indexes, failure := involved(ctx, r.catalog.Lookup, name, request)
 	for {
+		if at := request.AsOfTime; failure == nil && at != nil {
+			failure = r.pool.QueryRow(ctx, "SELECT cindex_internal.offset_at($1::timestamptz, $2)", postgresTime(*at), indexes[0].Source()).Scan(&request.AsOf)
+		}
 		if failure == nil {
 			var page *Page
-			if page, failure = r.run(ctx, indexes, scope, request); failure == nil {
+			if page, failure = read(indexes, request); failure == nil {
 				return page, nil
 			}
 		}
@@ -98,30 +124,17 @@ func (r *Reader) readCurrent(ctx context.Context, scope Scope, name string, requ
 
 func sameRevision(a, b *catalog.Index) bool { return a.Name == b.Name && a.Revision == b.Revision }
 
-// run takes one round trip once the connection has prepared the statement, and the scope's breadth is known.
-func (r *Reader) run(ctx context.Context, indexes []*catalog.Index, scope Scope, request Request) (page *Page, err error) {
-	breadth, err := r.breadths.of(ctx, r.pool, indexes[0], scope)
-	if err != nil {
-		return nil, err
-	}
-	s, err := prepare(indexes[0], indexes[1:], scope, breadth, request)
-	if err != nil {
-		return nil, err
-	}
-	defer func(start time.Time) { r.advisor.observe(s, time.Since(start), err) }(time.Now())
+// run takes one round trip once the connection has prepared the statement.
+func (s *statement) run(ctx context.Context, db batcher, settings []any) (page *Page, failure error) {
 	var batch pgx.Batch
-	var failure error
-	batch.Queue(settingsSQL, settings(scope, s.planning, s.narrow)...)
+	batch.Queue(settingsSQL, settings...)
 	batch.Queue(s.sql, s.args...).Query(func(rows pgx.Rows) error {
 		// Kept from pgx, which answers any error by forgetting its prepared statements.
 		page, failure = s.collect(rows)
 		return rows.Err()
 	})
-	if err := r.pool.SendBatch(ctx, &batch).Close(); err != nil {
-		return nil, blameView(err, indexes, scope)
-	}
-	if errors.Is(failure, errOutdated) {
-		r.breadths.forget(indexes[0], scope)
+	if err := db.SendBatch(ctx, &batch).Close(); err != nil {
+		return nil, err
 	}
 	return page, failure
 }
@@ -154,10 +167,14 @@ func reached(offset, wanted *int64) bool {
 // awaitInvolved waits for min_offset where a page cannot show that it came too early:
 // it has no offset of an included index, and an as_of beyond the cursor is an error.
 func (r *Reader) awaitInvolved(ctx context.Context, name string, request Request, patience time.Time) error {
-	if request.MinOffset == nil || request.AsOf == nil && len(request.Include) == 0 {
+	if request.MinOffset == nil {
 		return nil
 	}
-	indexes, err := involved(ctx, r.catalog.Reload, name, request)
+	indexes, err := involved(ctx, r.catalog.Lookup, name, request)
+	if err == nil && len(indexes) == 1 && request.AsOf == nil && request.AsOfTime == nil {
+		return nil
+	}
+	indexes, err = involved(ctx, r.catalog.Reload, name, request)
 	for i := 0; err == nil && i < len(indexes); i++ {
 		if !reached(indexes[i].Offset, request.MinOffset) {
 			err = r.await(ctx, indexes[i].Name, *request.MinOffset, patience)
@@ -196,6 +213,8 @@ func explain(err error, name string, request Request) error {
 		switch raised.Code {
 		case contract.Unanswerable:
 			return refuse(UnanswerableOffset, "%s", raised.Message)
+		case contract.TooCostly:
+			return refuse(LimitExceeded, "%s", raised.Message)
 		case contract.NotCurrent:
 			return refuse(IndexNotCurrent, "%s", raised.Message)
 		}

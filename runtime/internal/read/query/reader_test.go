@@ -23,7 +23,7 @@ func TestScopeBoundsDocumentsAndCount(t *testing.T) {
 	} {
 		page, err := reader.Read(t.Context(), c.scope, "notes", request)
 		check(t, err)
-		want := `{"documents":[` + c.documents + `],"next":null,"offset":20000,"history_from":null,"count":` + c.count + "}\n"
+		want := `{"documents":[` + c.documents + `],"next":null,"offset":20000,"history_from":null,"state":"live","time":null,"rejected":0,"count":` + c.count + "}\n"
 		if got := string(page.JSON()); got != want {
 			t.Errorf("scope %+v: got %s, want %s", c.scope, got, want)
 		}

@@ -41,5 +41,5 @@ func refuse(reason Reason, format string, args ...any) error {
 func shown(text string) string { return fmt.Sprintf("%.100q", text) }
 
 func unknownOperator(name string) error {
-	return refuse(UnknownOperator, "unknown operator %s: a field takes $eq, $ne, $gt, $gte, $lt, $lte, $in and $exists, and filters are joined by $and and $or", shown(name))
+	return refuse(UnknownOperator, "unknown operator %s: a field takes $eq, $ne, $gt, $gte, $lt, $lte, $in, $nin, $prefix, $exists, $not and $any, and filters are joined by $and, $or and $not", shown(name))
 }

@@ -3,7 +3,9 @@
 // the two into one SQL statement, and its rows into documents.
 package query
 
-import "time"
+import (
+	"time"
+)
 
 // The limits on a request. docs/http-api.md states them.
 const (
@@ -41,11 +43,16 @@ type Request struct {
 	Live bool
 	// MinOffset is an offset that the index must have reached.
 	MinOffset *int64
-	// AsOf is the offset at which to read the index, or nil for its cursor.
-	AsOf    *int64
-	Include []Include
+	// AsOf is the offset at which to read the index, or nil for its cursor. AsOfTime gives that offset by a time.
+	AsOf     *int64
+	AsOfTime *time.Time
+	Include  []Include
+	// Totals, if set, makes each document a group of the rows. Sort and Fields then name its columns.
+	Totals *Totals
 	// AllowStale reads the index, and those that it includes, although they are not current.
 	AllowStale bool
+	// limited is set when Limit was given.
+	limited bool
 }
 
 // Include asks for each document's related documents. Its other fields mean what a Request's do.
@@ -65,7 +72,7 @@ type Order struct {
 	Descending bool
 }
 
-// Condition is All, Any or Test.
+// Condition is All, Any, Not, Some or Test.
 type Condition interface{ condition() }
 
 // All holds when each of its conditions does.
@@ -73,6 +80,16 @@ type All []Condition
 
 // Any holds when one of its conditions does.
 type Any []Condition
+
+// Not holds when its condition does not.
+type Not struct{ Of Condition }
+
+// Some holds when a condition does for one item of a list, or for one of a relation's documents.
+// In that condition a field is a path into the item, and an empty one is the item itself.
+type Some struct {
+	Field string
+	Where Condition
+}
 
 // Test compares a column, or a dotted path into one, with an operand.
 type Test struct {
@@ -84,6 +101,8 @@ type Test struct {
 
 func (All) condition()  {}
 func (Any) condition()  {}
+func (Not) condition()  {}
+func (Some) condition() {}
 func (Test) condition() {}
 
 // Operator is the comparison that a Test makes.
@@ -98,5 +117,10 @@ const (
 	Less           Operator = "$lt"
 	LessOrEqual    Operator = "$lte"
 	In             Operator = "$in"
+	NotIn          Operator = "$nin"
+	Prefix         Operator = "$prefix"
 	Exists         Operator = "$exists"
 )
+
+// operators lists them, with the two that take a condition.
+var operators = []Operator{Equal, NotEqual, Greater, GreaterOrEqual, Less, LessOrEqual, In, NotIn, Prefix, Exists, "$not", "$any"}

@@ -3,6 +3,7 @@ package query
 import (
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -11,13 +12,13 @@ import (
 )
 
 // rows returns a FROM with its WHERE: the rows that a request is about, on every page.
-func (b *builder) rows(scope Scope, request Request) (string, error) {
-	source, err := b.source(scope, request.AsOf)
+func (b *builder) rows(request Request) (string, error) {
+	source, err := b.source()
 	if err != nil {
 		return "", err
 	}
 	wanted, err := b.wanted(request)
-	return b.rowsOf(source, scope, wanted), err
+	return b.rowsOf(source, b.scope, wanted), err
 }
 
 // rowsOf returns a FROM with its WHERE for the rows of a source that meet a condition.
@@ -31,18 +32,18 @@ func (b *builder) rowsOf(source string, scope Scope, condition string) string {
 }
 
 // source is the one place where a scope takes effect: it names a relation that holds no other rows.
-func (b *builder) source(scope Scope, asOf *int64) (string, error) {
+func (b *builder) source() (string, error) {
 	view, function := b.index.Objects.Rows, b.index.Objects.AsOf
-	if scope.limits(b.index) {
+	if b.scope.limits(b.index) {
 		view, function = b.index.Objects.Scoped, b.index.Objects.ScopedAsOf
 	}
 	switch {
-	case asOf == nil:
+	case b.asOf == nil:
 		return internalName(view), nil
 	case function == "":
-		return "", refuse(Unsupported, "as_of needs a lifecycle or active index, and %s is %s", b.index.Name, kindOf(b.index))
+		return "", refuse(Unsupported, "%s is a view, which keeps no past: query its inputs with as_of", b.index.Name)
 	}
-	offset := b.bind(literal{strconv.FormatInt(*asOf, 10), catalog.Bigint})
+	offset := b.bind(literal{strconv.FormatInt(*b.asOf, 10), catalog.Bigint})
 	return fmt.Sprintf("%s(%d, %s)", internalName(function), b.index.Generation, offset), nil
 }
 
@@ -54,19 +55,25 @@ func requireCurrent(index *catalog.Index, request Request) string {
 	return fmt.Sprintf("(SELECT cindex_internal.require_current(%d, %t, %t))", index.Generation, index.RollupOf != "", request.AllowStale)
 }
 
-// asked returns the arguments of history_from that describe a request: the columns that decide which rows a page has, live and as_of.
-func (b *builder) asked(request Request) string {
-	columns := b.tested
+// historyFrom returns the first offset from which the answer lacks nothing. It stands in a query of the index's row of the catalog.
+func (b *builder) historyFrom(request Request) string {
+	columns, asOf := b.tested, "NULL"
 	for _, order := range request.Sort {
 		if target, err := b.resolve(order.Field); err == nil {
 			columns = append(columns, target.column.Name)
 		}
 	}
-	asOf := "NULL"
-	if request.AsOf != nil {
-		asOf = b.bind(literal{strconv.FormatInt(*request.AsOf, 10), catalog.Bigint})
+	if b.asOf != nil {
+		asOf = b.number(*b.asOf)
 	}
-	return fmt.Sprintf("%s, %t, %s", b.bind(arrayLiteral(columns, catalog.Text)), request.Live, asOf)
+	bound := func(tested []string, live bool) string {
+		return fmt.Sprintf("cindex_internal.history_from(generation, id, %s, %t, %s)", b.bind(arrayLiteral(tested, catalog.Text)), live, asOf)
+	}
+	bounds := []string{bound(columns, request.Live)}
+	for _, r := range b.relies {
+		bounds = append(bounds, fmt.Sprintf("(SELECT %s FROM %s WHERE name = %s)", bound(r.tested, false), servedView(r.index), b.bind(literal{r.index.Name, catalog.Text})))
+	}
+	return "greatest(" + strings.Join(bounds, ", ") + ")"
 }
 
 func internalName(name string) string { return pgx.Identifier{contract.Schema, name}.Sanitize() }

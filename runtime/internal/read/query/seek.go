@@ -67,10 +67,10 @@ func (k *seek) bound(value, sign, operand string) string {
 	return value + sign + operand
 }
 
-// conjuncts returns the tests of a filter that has no $or.
+// conjuncts returns the tests of a filter that has no $or, $not or $any.
 func conjuncts(condition Condition) (tests []Test, ok bool) {
 	switch condition := condition.(type) {
-	case Any:
+	case Any, Not, Some:
 		return nil, false
 	case Test:
 		return []Test{condition}, true

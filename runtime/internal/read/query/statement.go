@@ -23,6 +23,8 @@ type statement struct {
 	terms    []term
 	after    *cursor
 	included []inclusion
+	// affordable raises if totals would read too many rows.
+	affordable string
 	approach
 }
 
@@ -33,31 +35,41 @@ type output struct {
 	kind catalog.Type
 }
 
-func prepare(index *catalog.Index, targets []*catalog.Index, scope Scope, breadth breadth, request Request) (*statement, error) {
+// prepare takes what involved returns.
+func prepare(indexes []*catalog.Index, scope Scope, breadth breadth, request Request) (*statement, error) {
 	if request.Limit < 1 || request.Limit > MaxLimit {
 		return nil, refuse(LimitExceeded, "limit must be from 1 to %d: follow next for more documents", MaxLimit)
 	}
-	b := &builder{index: index, args: []any{index.Name, index.Revision}, approach: chooseApproach(index, breadth, request)}
-	s := &statement{index: index, request: request, approach: b.approach}
-	rows, err := b.rows(scope, request)
+	index := indexes[0]
+	b := &builder{index: index, args: []any{index.Name, index.Revision}, scope: scope, asOf: request.AsOf, involved: indexes, approach: chooseApproach(index, breadth, request)}
+	s, rows, err := b.statement(request)
 	if err != nil {
-		return nil, err
-	}
-	if s.outputs, err = b.outputs(request.Fields); err != nil {
-		return nil, err
-	}
-	if s.terms, err = b.terms(request.Sort); err != nil {
 		return nil, err
 	}
 	if s.after, err = readCursor(request, index, s.terms); err != nil {
 		return nil, err
 	}
-	if s.included, err = s.include(b, targets, scope); err != nil {
+	if s.included, err = s.include(b); err != nil {
 		return nil, err
 	}
 	s.sql = s.print(b, rows)
 	s.args = b.args
 	return s, nil
+}
+
+// statement works out which documents a request asks for, as a FROM with its WHERE, and their keys and order.
+func (b *builder) statement(request Request) (s *statement, rows string, err error) {
+	s = &statement{index: b.index, request: request, affordable: "true", approach: b.approach}
+	if rows, err = b.rows(request); err == nil && request.Totals != nil {
+		rows, s.affordable, err = b.total(rows, request)
+	}
+	if err == nil {
+		s.outputs, err = b.outputs(request.Fields)
+	}
+	if err == nil {
+		s.terms, err = b.terms(request.Sort)
+	}
+	return s, rows, err
 }
 
 func (b *builder) outputs(names []string) ([]output, error) {
@@ -104,17 +116,29 @@ func (s *statement) print(b *builder, rows string) string {
 		}
 	}
 	with, enough := b.withAudiences()
-	current := []string{requireCurrent(s.index, s.request), enough}
 	for _, j := range s.included {
-		cells, current = append(cells, j.print(expose)), append(current, j.current, requireCurrent(j.target.index, s.request))
+		cells = append(cells, j.print(expose))
 	}
 	count := "NULL::bigint"
 	if s.request.Count {
 		count = "(SELECT count(*) " + rows + ")"
 	}
 	page := s.page(b, strings.Join(inner, ", "), rows)
-	return strings.NewReplacer("{with}", with, "{served}", servedView(s.index), "{limit}", strconv.Itoa(s.request.Limit+1), "{targets}", allOf(current...), "{count}", count,
-		"{asked}", b.asked(s.request), "{cells}", strings.Join(cells, ", "), "{page}", page, "{order}", orderBy(outer)).Replace(statementSQL)
+	return strings.NewReplacer("{with}", with, "{served}", servedView(s.index), "{limit}", strconv.Itoa(s.request.Limit+1), "{targets}", allOf(s.current(b), enough, s.affordable), "{count}", count,
+		"{history_from}", b.historyFrom(s.request), "{everything}", strconv.FormatBool(!b.scope.limits(s.index)), "{cells}", strings.Join(cells, ", "), "{page}", page, "{order}", orderBy(outer)).Replace(statementSQL)
+}
+
+// current holds while the other indexes are at the revisions that the statement was written for, and a time stands for the same offset.
+func (s *statement) current(b *builder) string {
+	tests := []string{requireCurrent(s.index, s.request)}
+	for _, other := range b.involved[1:] {
+		tests = append(tests, requireCurrent(other, s.request), fmt.Sprintf("EXISTS (SELECT FROM %s AS t WHERE t.name = %s AND t.revision = %s)",
+			servedView(other), b.bind(literal{other.Name, catalog.Text}), b.bind(literal{other.Revision, catalog.Text})))
+	}
+	if at := s.request.AsOfTime; at != nil {
+		tests = append(tests, fmt.Sprintf("(SELECT cindex_internal.offset_at(%s, '%s')) = %s", b.bind(literal{postgresTime(*at), catalog.Time}), s.index.Source(), b.number(*b.asOf)))
+	}
+	return allOf(tests...)
 }
 
 // servedView names the catalog's view that lists an index. The one without rollups is quicker to plan and to start.
@@ -148,7 +172,7 @@ func (s *statement) page(b *builder, columns, rows string) string {
 		return b.first(columns, rows+" AND "+condition, slices.Concat(pinned, terms), limit)
 	}
 	lead := terms[0]
-	if b.narrow || !lead.nullable || lead.computed || len(terms) == 1 {
+	if b.narrow || s.request.Totals != nil || !lead.nullable || lead.computed || len(terms) == 1 {
 		return run("true", pinned, terms, position)
 	}
 	lead.nullable = false

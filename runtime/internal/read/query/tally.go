@@ -27,8 +27,8 @@ func (r *Reader) CountByTemplate(ctx context.Context, scope Scope, name string, 
 }
 
 func (r *Reader) tally(ctx context.Context, scope Scope, index *catalog.Index, request Request, conditions []Condition) (map[string][]int64, error) {
-	b := &builder{index: index}
-	rows, err := b.rows(scope, request)
+	b := &builder{index: index, scope: scope}
+	rows, err := b.rows(request)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,10 @@
 package access
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -121,13 +124,14 @@ func (s *keySet) download(ctx context.Context) (keyfunc.Keyfunc, error) {
 	}
 	storage := jwkset.NewMemoryStorage()
 	for _, raw := range set.Keys {
-		// A key that cannot be used is passed over. So is one whose private part is published.
 		var fields jwkset.JWKMarshal
-		if json.Unmarshal(raw, &fields) != nil || fields.D != "" || fields.KTY == jwkset.KtyOct || fields.USE == jwkset.UseEnc {
+		unread := json.Unmarshal(raw, &fields)
+		if fields.USE == jwkset.UseEnc {
 			continue
 		}
-		key, err := jwkset.NewJWKFromMarshal(fields, jwkset.JWKMarshalOptions{}, jwkset.JWKValidateOptions{SkipAll: true})
-		if err != nil {
+		key, err := publicKey(fields)
+		if err = cmp.Or(unread, err); err != nil {
+			s.logger.Warn("passing over a key of the identity provider", "kid", fmt.Sprintf("%.100s", fields.KID), "error", err)
 			continue
 		}
 		if err := storage.KeyWrite(ctx, key); err != nil {
@@ -135,6 +139,24 @@ func (s *keySet) download(ctx context.Context) (keyfunc.Keyfunc, error) {
 		}
 	}
 	return keyfunc.New(keyfunc.Options{Storage: storage})
+}
+
+// publicKey takes numbers as providers really spell them: with padding, in either alphabet of base64, and a modulus with leading zeros.
+func publicKey(fields jwkset.JWKMarshal) (jwkset.JWK, error) {
+	if fields.D != "" || fields.KTY == jwkset.KtyOct {
+		return jwkset.JWK{}, errors.New("its private part is published")
+	}
+	for _, number := range []*string{&fields.N, &fields.E, &fields.X, &fields.Y} {
+		digits, err := base64.RawURLEncoding.DecodeString(strings.NewReplacer("+", "-", "/", "_", "=", "").Replace(*number))
+		if err != nil {
+			return jwkset.JWK{}, err
+		}
+		if fields.KTY == jwkset.KtyRSA {
+			digits = bytes.TrimLeft(digits, "\x00")
+		}
+		*number = base64.RawURLEncoding.EncodeToString(digits)
+	}
+	return jwkset.NewJWKFromMarshal(fields, jwkset.JWKMarshalOptions{}, jwkset.JWKValidateOptions{SkipAll: true})
 }
 
 func (s *keySet) locate(ctx context.Context) (string, error) {

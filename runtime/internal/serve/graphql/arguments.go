@@ -43,6 +43,11 @@ func (s *selection) request() (request query.Request, err error) {
 	if request.AsOf, err = s.offset("asOf"); err == nil {
 		request.MinOffset, err = s.offset("minOffset")
 	}
+	if at := s.args["asOfTime"]; err == nil && at != nil {
+		if request.SetAsOf(at) != nil || request.AsOf != nil {
+			err = refuse(query.InvalidRequest, `give either asOf, or asOfTime as an RFC 3339 time such as "2026-11-30T23:59:59+01:00"`)
+		}
+	}
 	return request, err
 }
 
@@ -84,17 +89,28 @@ func members(value any) (object query.Object) {
 	return object
 }
 
+// given leaves out the members that are null, which is how generated clients send what is not set.
+func given(value any) query.Object {
+	return slices.DeleteFunc(members(value), func(m query.Member) bool { return m.Value == nil || m.Key == "__typename" })
+}
+
 func (t *table) filter(value any) query.Condition {
 	all := query.All{}
-	for _, member := range members(value) {
-		switch {
-		case member.Value == nil || member.Key == "__typename":
-		case member.Key == "_and":
+	for _, member := range given(value) {
+		l, related := t.Links[member.Key]
+		switch column := t.columns[member.Key]; {
+		case related:
+			for _, match := range given(member.Value) {
+				all = append(all, query.Some{Field: l.relation, Where: query.All(l.Target.filters(match.Value))})
+			}
+		case column == "_and":
 			all = append(all, t.filters(member.Value)...)
-		case member.Key == "_or":
+		case column == "_or":
 			all = append(all, query.Any(t.filters(member.Value)))
+		case column == "_not":
+			all = append(all, query.Not{Of: query.Any(t.filters(member.Value))})
 		default:
-			all = append(all, tests(t.columns[member.Key], member.Value)...)
+			all = append(all, tests(column, member.Value)...)
 		}
 	}
 	if len(all) == 1 {
@@ -110,26 +126,40 @@ func (t *table) filters(value any) (conditions []query.Condition) {
 	return conditions
 }
 
-var stepEscaper = strings.NewReplacer(`\`, `\\`, `.`, `\.`)
-
+// tests takes null for a value only where it is a comparison's one operand, as in {eq: null}.
 func tests(field string, comparison any) (conditions []query.Condition) {
 	operands, _ := comparison.(map[string]any)
+	var steps []string
 	for _, step := range list(operands["path"]) {
-		field += "." + stepEscaper.Replace(fmt.Sprint(step))
+		steps = append(steps, fmt.Sprint(step))
 	}
-	for _, member := range members(comparison) {
-		test := query.Test{Field: field, Operator: query.Operator("$" + member.Key), Operand: operand(member.Value)}
-		switch member.Key {
-		case "path", "__typename":
-			continue
-		case "has":
-			test.Operator = query.Equal
-		case "in", "hasAny":
-			test.Operator, test.Operand = query.In, operand(list(member.Value))
-		}
-		conditions = append(conditions, test)
+	field = query.Path(field, steps)
+	set := slices.DeleteFunc(members(comparison), func(m query.Member) bool { return m.Key == "path" || m.Key == "__typename" })
+	if len(set) > 1 {
+		set = slices.DeleteFunc(set, func(m query.Member) bool { return m.Value == nil })
+	}
+	for _, member := range set {
+		conditions = append(conditions, test(field, member))
 	}
 	return conditions
+}
+
+func test(field string, member query.Member) query.Condition {
+	switch member.Key {
+	case "has":
+		return query.Test{Field: field, Operator: query.Equal, Operand: member.Value}
+	case "in", "hasAny":
+		return query.Test{Field: field, Operator: query.In, Operand: operand(list(member.Value))}
+	case "nin":
+		return query.Test{Field: field, Operator: query.NotIn, Operand: operand(list(member.Value))}
+	case "any":
+		var all query.All
+		for _, comparison := range list(member.Value) {
+			all = append(all, tests("", comparison)...)
+		}
+		return query.Some{Field: field, Where: all}
+	}
+	return query.Test{Field: field, Operator: query.Operator("$" + member.Key), Operand: operand(member.Value)}
 }
 
 func operand(value any) any {
@@ -152,8 +182,8 @@ func operand(value any) any {
 
 func (t *table) order(value any) (orders []query.Order, err error) {
 	for _, item := range list(value) {
-		named := members(item)
-		if len(named) != 1 || named[0].Value == nil {
+		named := given(item)
+		if len(named) != 1 {
 			return nil, refuse(query.InvalidRequest, "each item of orderBy names one column, as in [{a: DESC}, {b: ASC}]")
 		}
 		orders = append(orders, query.Order{Field: t.columns[named[0].Key], Descending: descending(named[0].Value)})

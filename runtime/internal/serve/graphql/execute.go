@@ -62,13 +62,16 @@ func tooLarge() error {
 func (e *execution) resolve(ctx context.Context, root *selection) (any, error) {
 	switch root.name {
 	case "__schema":
-		return describeSchema(introspection.WrapSchema(e.schema.types)), nil
+		return describeSchema(introspection.WrapSchema(e.schema.listed)), nil
 	case "__type":
 		name, _ := root.args["name"].(string)
-		return describeType(introspection.WrapTypeFromDef(e.schema.types, e.schema.types.Types[name])), nil
+		return describeType(introspection.WrapTypeFromDef(e.schema.listed, e.schema.listed.Types[name])), nil
 	}
 	if t, ok := e.schema.tables[root.name]; ok {
 		return e.page(ctx, t, root)
+	}
+	if t, ok := e.schema.totalled[root.name]; ok {
+		return e.totals(ctx, t, root)
 	}
 	return e.ledgerWide(ctx, root)
 }
@@ -122,7 +125,7 @@ func (e *execution) writeScalar(field *selection, text []byte) {
 	switch {
 	case isNull(text):
 		e.out = append(e.out, "null"...)
-	case field.kind == "BigInt":
+	case field.kind == "BigInt" && text[0] != '"':
 		e.out = append(append(append(e.out, '"'), text...), '"')
 	default:
 		e.out = append(e.out, text...)

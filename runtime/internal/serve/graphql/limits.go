@@ -21,6 +21,7 @@ const (
 	// readCost is the cost of a field that goes to the database.
 	readCost       = 5000
 	maxAnswerBytes = 64 << 20
+	maxBatch       = 32
 	maxErrors      = 20
 )
 

@@ -3,6 +3,7 @@ package graphql
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
@@ -13,7 +14,6 @@ import (
 
 var (
 	validName    = regexp.MustCompile(`^_?[A-Za-z][A-Za-z0-9_]*$`)
-	wordStart    = regexp.MustCompile(`(^|_)[a-z]`)
 	alphanumeric = regexp.MustCompile(`^[A-Za-z0-9]$`)
 )
 
@@ -25,12 +25,7 @@ func rootName(index string) string {
 	return index
 }
 
-// typeName is the stem of an index's types. No built-in type may end in Row, Page, Related, Filter, Order or Change.
-func typeName(index string) string {
-	return wordStart.ReplaceAllStringFunc(index, func(start string) string {
-		return strings.ToUpper(strings.TrimPrefix(start, "_"))
-	})
-}
+// No built-in type may end as one of an index's does in index.graphql.tmpl, and none of those endings in another.
 
 // columnName relies on only reserved columns starting with an underscore.
 func columnName(column string) string {
@@ -46,6 +41,21 @@ func columnName(column string) string {
 		}
 	}
 	return string(name)
+}
+
+// apart returns one of our names as it is listed beside a table's columns. Generators for Go drop the
+// underscore and raise the first letter, so it gains an underscore at its end for as long as a column would then have the same.
+func (t *table) apart(ours string) string {
+	fold := func(name string) string {
+		name = strings.TrimLeft(name, "_")
+		return strings.ToUpper(name[:1]) + name[1:]
+	}
+	collides := func(name string) bool { return !strings.HasPrefix(name, "_") && fold(columnName(name)) == fold(ours) }
+	for strings.HasPrefix(ours, "_") && (slices.ContainsFunc(t.Columns, func(c catalog.Column) bool { return collides(c.Name) }) ||
+		slices.ContainsFunc(t.Relations, func(r catalog.Relation) bool { return collides(r.Name) })) {
+		ours += "_"
+	}
+	return ours
 }
 
 func relationName(index *catalog.Index, relation string) string {

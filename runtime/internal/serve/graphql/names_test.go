@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
 )
 
 func TestDifferentColumnsGetDifferentValidNames(t *testing.T) {
@@ -29,7 +31,7 @@ func TestDifferentColumnsGetDifferentValidNames(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
-	got := []string{rootName("health"), rootName("fees"), typeName("fees_burned"), typeName("fees_2"), columnName("_offset"), columnName("a-b")}
+	got := []string{rootName("health"), rootName("fees"), (&catalog.Index{Name: "fees_burned"}).TypeName(), (&catalog.Index{Name: "fees_2"}).TypeName(), columnName("_offset"), columnName("a-b")}
 	if want := []string{"healthIndex", "fees", "FeesBurned", "Fees_2", "_offset", "_x_a_2d_b"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -118,14 +118,20 @@ func (e *execution) page(ctx context.Context, t *table, field *selection) (objec
 		return nil, err
 	}
 	rows := rowsOf(documents)
+	request.AsOf = page.AsOf
 	if err := e.relate(ctx, level{t, rows, field.under("nodes"), joined}, request); err != nil {
 		return nil, err
 	}
+	return pageOf(page, t.nodes(rows)), nil
+}
+
+func pageOf(page *query.Page, nodes []object) object {
 	info := map[string]any{"hasNextPage": page.Next != ""}
 	if page.Next != "" {
 		info["endCursor"] = page.Next
 	}
 	return fixed(map[string]any{
-		"nodes": t.nodes(rows), "pageInfo": fixed(info), "totalCount": page.Count, "offset": page.Offset, "historyFrom": page.HistoryFrom,
-	}), nil
+		"nodes": nodes, "pageInfo": fixed(info), "totalCount": page.Count, "offset": page.Offset, "historyFrom": page.HistoryFrom,
+		"state": page.State, "time": page.Time, "rejected": page.Rejected, "asOf": page.AsOf,
+	})
 }

@@ -1,6 +1,7 @@
 package graphql
 
 import (
+	"bytes"
 	_ "embed"
 	"fmt"
 	"slices"
@@ -9,8 +10,10 @@ import (
 
 	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/formatter"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
+	"github.com/cindex-project/cindex/runtime/internal/read/query"
 )
 
 var (
@@ -20,7 +23,7 @@ var (
 	indexSchema string
 
 	indexTemplate = template.Must(template.New("index").Funcs(template.FuncMap{
-		"root": rootName, "type": typeName, "column": columnName,
+		"root":   rootName,
 		"scalar": func(kind catalog.Type) string { return scalars[kind].output },
 		"tests":  func(kind catalog.Type) string { return scalars[kind].comparison },
 	}).Parse(indexSchema))
@@ -39,10 +42,11 @@ var scalars = map[catalog.Type]struct{ output, comparison string }{
 
 // schema is the types of one state of the catalog.
 type schema struct {
-	types   *ast.Schema
-	indexes []*catalog.Index
-	// tables is keyed by field of Query.
-	tables map[string]*table
+	// types are those that a request may use, and listed those that introspection shows.
+	types, listed *ast.Schema
+	indexes       []*catalog.Index
+	// tables is keyed by field of Query, and so is totalled.
+	tables, totalled map[string]*table
 }
 
 // table is an index, a view or a rollup, with what its GraphQL names stand for.
@@ -50,6 +54,15 @@ type table struct {
 	*catalog.Index
 	columns map[string]string
 	Links   map[string]link
+	// Fields are the columns under each of their names, and Connectives the names of _and, _or and _not.
+	Fields, Connectives []field
+}
+
+// A field is one name of a column. It is plain if generated code could not tell it from another, which only rows list.
+type field struct {
+	catalog.Column
+	Spelt string
+	Plain bool
 }
 
 // link is a relation whose target is served.
@@ -61,14 +74,43 @@ type link struct {
 // Live reports whether the rows are contracts, which can be active or not.
 func (t *table) Live() bool { return t.Shape.EndedBy != "" }
 
-func newSchema(indexes []*catalog.Index) (*schema, error) {
-	s := &schema{indexes: indexes, tables: map[string]*table{}}
+// Taking lists the fields that a function of totals takes.
+func (t *table) Taking(function string) []field {
+	return slices.DeleteFunc(slices.Clone(t.Fields), func(f field) bool { return f.Plain || !slices.Contains(query.FunctionTypes[function], f.Type) })
+}
+
+// Times lists the fields that can be bucketed.
+func (t *table) Times() []field {
+	return slices.DeleteFunc(t.Taking("min"), func(f field) bool { return f.Type != catalog.Time })
+}
+
+func (t *table) spell(column catalog.Column, name string) (fields []field) {
+	listed := name
+	if strings.HasPrefix(column.Name, "_") {
+		listed = t.apart(name)
+	}
+	if t.columns[name], t.columns[listed] = column.Name, column.Name; listed != name {
+		fields = append(fields, field{column, name, true})
+	}
+	return append(fields, field{column, listed, false})
+}
+
+func newTable(index *catalog.Index) *table {
+	t := &table{Index: index, columns: map[string]string{}, Links: map[string]link{}}
+	for _, column := range index.Columns {
+		t.Fields = append(t.Fields, t.spell(column, columnName(column.Name))...)
+	}
+	for _, name := range []string{"_and", "_or", "_not"} {
+		t.Connectives = append(t.Connectives, t.spell(catalog.Column{Name: name}, name)...)
+	}
+	return t
+}
+
+func newSchema(indexes []*catalog.Index) (s *schema, err error) {
+	s = &schema{indexes: indexes, tables: map[string]*table{}, totalled: map[string]*table{}}
 	for _, index := range indexes {
-		t := &table{Index: index, columns: map[string]string{}, Links: map[string]link{}}
-		for _, column := range index.Columns {
-			t.columns[columnName(column.Name)] = column.Name
-		}
-		s.tables[rootName(index.Name)] = t
+		t := newTable(index)
+		s.tables[rootName(index.Name)], s.totalled[index.Name+"Totals"] = t, t
 	}
 	for _, t := range s.tables {
 		for _, relation := range t.Relations {
@@ -77,16 +119,40 @@ func newSchema(indexes []*catalog.Index) (*schema, error) {
 			}
 		}
 	}
+	if s.types, err = s.load(true); err == nil {
+		s.listed, err = s.load(false)
+	}
+	return s, err
+}
+
+func (s *schema) load(plain bool) (types *ast.Schema, err error) {
 	var text strings.Builder
-	err := indexTemplate.Execute(&text, s.tables)
-	if err == nil {
-		s.types, err = gqlparser.LoadSchema(&ast.Source{Input: fixedSchema + text.String()})
+	if err = indexTemplate.Execute(&text, map[string]any{"Tables": s.tables, "Plain": plain}); err == nil {
+		types, err = gqlparser.LoadSchema(&ast.Source{Input: fixedSchema + text.String()})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("building the GraphQL schema: %w", err)
 	}
-	delete(s.types.Directives, "defer") // The parser offers it, and an answer here comes whole.
-	return s, nil
+	// The parser offers @defer, and an answer here comes whole. It also knows a location that is newer than many clients.
+	delete(types.Directives, "defer")
+	const newer = "DIRECTIVE_DEFINITION"
+	locations := types.Types["__DirectiveLocation"]
+	locations.EnumValues = slices.DeleteFunc(locations.EnumValues, func(v *ast.EnumValueDefinition) bool { return v.Name == newer })
+	for _, directive := range types.Directives {
+		directive.Locations = slices.DeleteFunc(directive.Locations, func(l ast.DirectiveLocation) bool { return l == newer })
+	}
+	return types, nil
+}
+
+// SDL returns the schema of some indexes, as introspection describes it.
+func SDL(indexes []*catalog.Index) ([]byte, error) {
+	s, err := newSchema(indexes)
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	formatter.NewFormatter(&text, formatter.WithIndent("  ")).FormatSchema(s.listed)
+	return text.Bytes(), nil
 }
 
 func (s *schema) describes(indexes []*catalog.Index) bool {

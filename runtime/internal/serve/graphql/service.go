@@ -45,7 +45,11 @@ type Request struct {
 	Query         string         `json:"query"`
 	OperationName string         `json:"operationName"`
 	Variables     map[string]any `json:"variables"`
+	Extensions    map[string]any `json:"extensions"`
 }
+
+// Persisted reports whether it has only the hash of a query, as Apollo's link sends first.
+func (r Request) Persisted() bool { return r.Query == "" && r.Extensions["persistedQuery"] != nil }
 
 // Response has no Data when the request was refused as a whole.
 type Response struct {
@@ -70,22 +74,40 @@ func Refused(code, detail string) Response {
 	return Response{Errors: gqlerror.List{{Message: detail, Extensions: map[string]any{"code": code}}}}
 }
 
-// Execute runs a query within scope. It returns an error, which is not for the
-// caller's eyes, only when the catalog cannot be read.
-func (s *Service) Execute(ctx context.Context, scope query.Scope, request Request) (Response, error) {
+// Execute runs some queries in turn, within scope. They share the limits on time and size. It returns an
+// error, which is not for the caller's eyes, only when the catalog cannot be read.
+func (s *Service) Execute(ctx context.Context, scope query.Scope, requests []Request) ([]Response, error) {
+	if len(requests) > maxBatch {
+		return nil, refuse(query.LimitExceeded, "a batch may have %d operations", maxBatch)
+	}
 	current, err := s.schema(ctx)
 	if err != nil {
-		return Response{}, err
+		return nil, err
 	}
-	roots, refusals := plan(current.types, request)
-	if refusals != nil {
-		return Response{Errors: refusals}, nil
+	responses, bytesRead := make([]Response, len(requests)), 0
+	for i, request := range requests {
+		e := &execution{Service: s, schema: current, scope: scope, bytesRead: bytesRead}
+		responses[i] = e.answer(ctx, request)
+		bytesRead += len(responses[i].Data)
 	}
-	if subscribes(roots) {
-		return Refused(string(invalidQuery), "a subscription needs a WebSocket to this path, with the protocol graphql-transport-ws"), nil
+	return responses, nil
+}
+
+func (e *execution) answer(ctx context.Context, request Request) Response {
+	if request.Persisted() {
+		// On these very words Apollo's link sends the whole query from then on.
+		return Refused("PERSISTED_QUERY_NOT_SUPPORTED", "PersistedQueryNotSupported")
 	}
-	e := &execution{Service: s, schema: current, scope: scope}
-	return e.run(ctx, roots), nil
+	roots, refusals := plan(e.schema.types, request)
+	switch {
+	case refusals != nil:
+		return Response{Errors: refusals}
+	case subscribes(roots):
+		return Refused(string(invalidQuery), "a subscription needs a WebSocket to this path, with the protocol graphql-transport-ws")
+	case e.bytesRead > maxAnswerBytes:
+		return Response{Errors: coded(tooLarge())}
+	}
+	return e.run(ctx, roots)
 }
 
 // schema reads the catalog each time, so that a request sees every migration that came before it.

@@ -1,5 +1,5 @@
-// Package http is the HTTP face of the read path: routes, problems, the
-// OpenAPI document, and the server's lifetime.
+// Package http is the HTTP face of the read path: routes, problems, exports
+// and the server's lifetime.
 package http
 
 import (
@@ -17,12 +17,15 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/cindex-project/cindex/runtime/internal/catalog"
 	"github.com/cindex-project/cindex/runtime/internal/pg"
 	"github.com/cindex-project/cindex/runtime/internal/read/feed"
+	"github.com/cindex-project/cindex/runtime/internal/read/live"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
 	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 	"github.com/cindex-project/cindex/runtime/internal/serve/console"
 	"github.com/cindex-project/cindex/runtime/internal/serve/metrics"
+	"github.com/cindex-project/cindex/runtime/internal/serve/openapi"
 )
 
 const maxBodyBytes = 1 << 20
@@ -55,11 +58,14 @@ type api struct {
 	logger *slog.Logger
 
 	// primary takes the writes. It is pool, unless that is a separate replica.
-	primary  *pgxpool.Pool
-	gate     *access.Gate
-	refusals *access.Refusals
-	streams  *streams
+	primary              *pgxpool.Pool
+	gate                 *access.Gate
+	refusals             *access.Refusals
+	streams              *streams
+	exports, userExports *live.Quota
 }
+
+type object = map[string]any
 
 // endpoint returns the JSON body of a successful answer.
 type endpoint func(ctx context.Context, r *http.Request) ([]byte, error)
@@ -68,7 +74,7 @@ func newHandler(primary *pgxpool.Pool, streams *streams, options Options) http.H
 	pool := cmp.Or(options.Replica, primary)
 	a := &api{pool: pool, reader: query.NewReader(pool, options.Logger, options.SlowQuery), feed: options.Feed, logger: options.Logger}
 	a.primary, a.gate, a.refusals = primary, options.Gate, access.NewRefusals(primary, options.Logger)
-	a.streams = streams
+	a.streams, a.exports, a.userExports = streams, live.NewQuota(maxExports), live.NewQuota(maxUserExports)
 	measures := metrics.New(pool, options.Logger)
 	mux := http.NewServeMux()
 	mux.Handle("/v1/health", a.route(http.MethodGet, a.health))
@@ -76,6 +82,7 @@ func newHandler(primary *pgxpool.Pool, streams *streams, options Options) http.H
 	missing := notFound("this address has only /v1/metrics and /v1/health")
 	if !options.MetricsOnly {
 		mux.Handle("/query/{name}", only(http.HandlerFunc(a.query), http.MethodGet, http.MethodPost))
+		mux.Handle("/query/{name}/totals", only(http.HandlerFunc(a.query), http.MethodPost))
 		mux.Handle("/v1/audit", a.forOperators(a.route(http.MethodGet, a.audit)))
 		mux.Handle("/v1/rejects", a.route(http.MethodGet, a.rejects))
 		mux.Handle("/v1/deliveries", a.route(http.MethodGet, a.deliveries))
@@ -138,9 +145,16 @@ func (a *api) respond(w http.ResponseWriter, r *http.Request, answer endpoint) {
 }
 
 func (a *api) query(w http.ResponseWriter, r *http.Request) {
+	w.Header().Add("Vary", "Accept")
 	request, err := readRequest(r)
+	format := exportFormat(r)
+	if err == nil && format != "" {
+		err = a.export(w, r, request, format)
+	}
 	if err != nil {
 		a.problemFor(r, err).write(w)
+	}
+	if err != nil || format != "" {
 		return
 	}
 	a.respond(w, r, func(ctx context.Context, r *http.Request) ([]byte, error) {
@@ -184,6 +198,14 @@ func readBody(r *http.Request) ([]byte, error) {
 		return nil, newProblem(http.StatusBadRequest, string(query.InvalidRequest), "the body did not arrive whole")
 	}
 	return body, nil
+}
+
+func (a *api) openAPI(ctx context.Context, _ *http.Request) ([]byte, error) {
+	indexes, err := catalog.All(ctx, a.pool)
+	if err != nil {
+		return nil, err
+	}
+	return openapi.Document(indexes)
 }
 
 func (a *api) health(ctx context.Context, _ *http.Request) ([]byte, error) {

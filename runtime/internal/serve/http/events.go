@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/cindex-project/cindex/runtime/internal/inspect/status"
 	"github.com/cindex-project/cindex/runtime/internal/read/feed"
 	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
@@ -55,5 +56,27 @@ func (a *api) subscriptions(ctx context.Context, r *http.Request) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(object{"subscriptions": slices.DeleteFunc(listed, func(s feed.Listed) bool { return s.Ended })})
+	webhooks, err := status.Webhooks(ctx, a.primary)
+	if err != nil {
+		return nil, err
+	}
+	described := []describedSubscription{}
+	for _, s := range slices.DeleteFunc(listed, func(s feed.Listed) bool { return s.Ended }) {
+		one := describedSubscription{Listed: s}
+		if i := slices.IndexFunc(webhooks, func(w status.Webhook) bool { return w.Subscription == s.Name }); i >= 0 {
+			if one.State = webhooks[i].State; caller.Operator {
+				one.Message, one.Dead = webhooks[i].Message, &webhooks[i].Dead
+			}
+		}
+		described = append(described, one)
+	}
+	return json.Marshal(object{"subscriptions": described})
+}
+
+// describedSubscription has the message and the count only for an operator, since they tell of others' events.
+type describedSubscription struct {
+	feed.Listed
+	State   status.WebhookState `json:"webhook_state,omitempty"`
+	Message string              `json:"webhook_message,omitempty"`
+	Dead    *int64              `json:"dead_letters,omitempty"`
 }

@@ -2,12 +2,14 @@ package http
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -26,44 +28,58 @@ func (a *api) graphQL() http.Handler {
 		}
 		ctx, cancel := context.WithTimeout(r.Context(), query.Timeout)
 		defer cancel()
-		var response graphql.Response
-		request, err := readOperation(r)
+		requests, batched, err := readOperations(r)
+		var responses []graphql.Response
 		if err == nil {
-			response, err = service.Execute(ctx, access.From(ctx).Scope, request)
+			responses, err = service.Execute(ctx, access.From(ctx).Scope, requests)
 		}
 		switch {
 		case err != nil:
 			p := a.problemFor(r, err)
 			send(w, p.Status, "application/json", graphql.Refused(p.Code, p.Detail).JSON())
-		case response.Data == nil:
-			send(w, http.StatusBadRequest, "application/json", response.JSON())
-		case response.Errors != nil:
-			send(w, http.StatusOK, "application/json", response.JSON())
+		case batched:
+			answers := make([][]byte, len(responses))
+			for i, response := range responses {
+				answers[i] = response.JSON()
+			}
+			send(w, http.StatusOK, "application/json", fmt.Appendf(nil, "[%s]\n", bytes.Join(answers, []byte(","))))
+		case responses[0].Data == nil && requests[0].Query != "":
+			send(w, http.StatusBadRequest, "application/json", responses[0].JSON())
+		case responses[0].Errors != nil:
+			send(w, http.StatusOK, "application/json", responses[0].JSON())
 		default:
-			sendTagged(w, r, response.JSON())
+			sendTagged(w, r, responses[0].JSON())
 		}
 	}), http.MethodGet, http.MethodPost)
 }
 
-func readOperation(r *http.Request) (request graphql.Request, err error) {
+// readOperations reads one, or a batch: an array of them.
+func readOperations(r *http.Request) (requests []graphql.Request, batched bool, err error) {
+	requests = make([]graphql.Request, 1)
 	if r.Method == http.MethodPost {
 		body, readErr := io.ReadAll(r.Body)
 		if _, large := errors.AsType[*http.MaxBytesError](readErr); large {
-			return request, newProblem(http.StatusRequestEntityTooLarge, string(query.LimitExceeded), fmt.Sprintf("the body is larger than %d bytes", maxBodyBytes))
+			return nil, false, newProblem(http.StatusRequestEntityTooLarge, string(query.LimitExceeded), fmt.Sprintf("the body is larger than %d bytes", maxBodyBytes))
 		}
-		err = errors.Join(readErr, decodeExactly(bytes.TrimPrefix(body, []byte("\uFEFF")), &request))
+		body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+		if batched = bytes.HasPrefix(body, []byte("[")); !batched {
+			body = slices.Concat([]byte("["), body, []byte("]"))
+		}
+		err = errors.Join(readErr, decodeExactly(body, &requests))
 	} else {
 		values := r.URL.Query()
-		request.Query, request.OperationName = values.Get("query"), values.Get("operationName")
-		if text := values.Get("variables"); text != "" {
-			err = decodeExactly([]byte(text), &request.Variables)
+		requests[0].Query, requests[0].OperationName = values.Get("query"), values.Get("operationName")
+		for name, into := range map[string]*map[string]any{"variables": &requests[0].Variables, "extensions": &requests[0].Extensions} {
+			err = errors.Join(err, decodeExactly([]byte(cmp.Or(values.Get(name), "null")), into))
 		}
 	}
-	if err != nil || strings.TrimSpace(request.Query) == "" || !utf8.ValidString(request.Query) {
-		return request, newProblem(http.StatusBadRequest, string(query.InvalidRequest),
-			`POST UTF-8 JSON like {"query": "{ __typename }", "variables": {}}, or GET with the same URL parameters`)
+	unfit := func(one graphql.Request) bool {
+		return strings.TrimSpace(one.Query) == "" && !one.Persisted() || !utf8.ValidString(one.Query)
 	}
-	return request, nil
+	if err != nil || len(requests) == 0 || len(requests) > 1 && !batched || slices.ContainsFunc(requests, unfit) {
+		return nil, false, invalidRequest(`POST UTF-8 JSON like {"query": "{ __typename }", "variables": {}} or an array of those, or GET with the same URL parameters`)
+	}
+	return requests, batched, nil
 }
 
 // decodeExactly keeps the digits of every number.

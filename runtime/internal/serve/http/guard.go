@@ -36,8 +36,8 @@ func guard(next http.Handler, anyHost bool, origins []string) http.Handler {
 func sharing(origins []string) *cors.Cors {
 	return cors.New(cors.Options{
 		AllowedOrigins: origins,
-		AllowedHeaders: []string{"Authorization", "Content-Type", "If-None-Match", "Last-Event-ID"},
-		ExposedHeaders: []string{"ETag", "Retry-After", "WWW-Authenticate"},
+		AllowedHeaders: []string{"*"},
+		ExposedHeaders: append([]string{"ETag", "Retry-After", "WWW-Authenticate", "Content-Disposition"}, exportHeaders...),
 		MaxAge:         600,
 	})
 }
@@ -48,12 +48,17 @@ func isLocalHost(host string) bool {
 	return strings.EqualFold(name, "localhost") || err == nil && address.IsLoopback()
 }
 
+// fromAnotherSite cannot rely on Host, which a proxy may have replaced. A page cannot forge Sec-Fetch-Site, but browsers send that only over HTTPS and
+// to localhost. A page on another site can add X-Requested-With only after a preflight, which is refused. The console's own files hold no data.
 func fromAnotherSite(r *http.Request) bool {
+	site := r.Header.Get("Sec-Fetch-Site")
+	if site == "same-origin" || site == "" && r.Method != http.MethodOptions && (r.Header.Get("X-Requested-With") != "" || strings.HasPrefix(r.URL.Path, "/console/")) {
+		return false
+	}
 	if origin := r.Header.Get("Origin"); origin != "" {
 		parsed, err := url.Parse(origin)
 		return err != nil || parsed.Host == "" || !strings.EqualFold(parsed.Host, r.Host)
 	}
 	// A script or image tag sends no Origin. Following a link is harmless: the page cannot read the answer.
-	site := r.Header.Get("Sec-Fetch-Site")
 	return (site == "cross-site" || site == "same-site") && r.Header.Get("Sec-Fetch-Dest") != "document"
 }

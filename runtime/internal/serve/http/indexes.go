@@ -69,10 +69,11 @@ func (a *api) indexes(ctx context.Context, _ *http.Request) ([]byte, error) {
 			}
 		}
 	}
-	if !access.From(ctx).Operator {
-		return json.Marshal(object{"indexes": outlines(described)})
+	caller := access.From(ctx)
+	if !caller.Operator {
+		return json.Marshal(object{"indexes": outlines(described), "caller": describeCaller(caller)})
 	}
-	return json.Marshal(object{"indexes": described, "prunable_offset": report.PrunableOffset})
+	return json.Marshal(object{"indexes": described, "caller": describeCaller(caller), "prunable_offset": report.PrunableOffset})
 }
 
 func (a *api) indexSQL(ctx context.Context, r *http.Request) ([]byte, error) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ func (a *api) serveSocket(w http.ResponseWriter, r *http.Request, service *graph
 func (s *socket) admit(ctx context.Context, payload transport.InitPayload) (context.Context, *transport.InitPayload, error) {
 	r, caller := s.request, access.From(ctx)
 	var err error
-	if given := payload.Authorization(); given != "" {
+	if given := authorizationIn(payload); given != "" {
 		r = r.Clone(ctx)
 		r.Header.Set("Authorization", given)
 		caller, err = s.api.identify(r)
@@ -92,6 +93,27 @@ func (s *socket) admit(ctx context.Context, payload transport.InitPayload) (cont
 	s.api.refusals.Add(r.Context(), caller.Subject, r.Pattern, p.Detail+" (from "+r.RemoteAddr+")")
 	s.closeFor(p, err)
 	return s.admitted, nil, p
+}
+
+// authorizationIn finds the token wherever clients put it, and gives it as a header has it.
+func authorizationIn(payload map[string]any) string {
+	for _, key := range slices.Sorted(maps.Keys(payload)) {
+		text, _ := payload[key].(string)
+		headers, _ := payload[key].(map[string]any)
+		switch strings.ToLower(key) {
+		case "headers":
+			text = authorizationIn(headers)
+		case "authorization", "token", "authtoken", "accesstoken", "access_token":
+		default:
+			continue
+		}
+		if len(strings.Fields(text)) == 1 {
+			return "Bearer " + text
+		} else if text != "" {
+			return text
+		}
+	}
+	return ""
 }
 
 func (s *socket) closeFor(p *problem, cause error) {

@@ -135,7 +135,13 @@ BEGIN
     USING ERRCODE = 'CX006', HINT = 'To read it as it stands, SET cindex.allow_stale = on.';
 END $$;
 
--- The same for a public view, whose reader needs no rights in this schema. It gives the generation back.
+-- Raises if the totals of a generation's rollups may count what they should not, whatever offset they are asked for.
+CREATE OR REPLACE FUNCTION cindex_internal.sound_totals(generation_id integer) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN CASE WHEN cindex_internal.totals_doubted(generation_id) THEN cindex_internal.require_current(generation_id, true, false) ELSE true END;
+GRANT EXECUTE ON FUNCTION cindex_internal.sound_totals TO PUBLIC;
+
+-- require_current for a public view, whose reader needs no rights in this schema. It gives the generation back.
 CREATE OR REPLACE FUNCTION cindex_internal.guard_view(generation_id integer, totals boolean) RETURNS integer
 LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 RETURN CASE WHEN cindex_internal.require_current(generation_id, totals, nullif(current_setting('cindex.allow_stale', true), '')::boolean)

@@ -64,3 +64,34 @@ CREATE OR REPLACE VIEW cindex._rejects AS
 SELECT g.index_name, r."offset", r.node_id, r.contract_id, r.template_fqn, r.event_type, r.column_name, r.error
 FROM cindex_internal.rejects AS r JOIN cindex_internal.generations AS g ON g.id = r.generation
 WHERE g.phase = 'serving';
+
+-- What every answer says beside its rows: the state, the ledger time that has been read, and how many of the records that were skipped the caller may see.
+CREATE OR REPLACE FUNCTION cindex_internal.standing(generation_id integer, everything boolean, OUT state text, OUT at timestamptz, OUT rejected bigint)
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  is_view boolean;
+  sources integer[] := ARRAY[generation_id];
+BEGIN
+  SELECT e.state, g.effective_at, g.rejected, g.objects IS NOT NULL INTO state, at, rejected, is_view
+  FROM cindex_internal.generations AS g JOIN cindex_internal.effective_states AS e USING (id) WHERE g.id = generation_id;
+  IF is_view THEN
+    sources := ARRAY(SELECT i.input FROM cindex_internal.view_inputs AS i WHERE i.generation = generation_id);
+    at := (SELECT g.effective_at FROM cindex_internal.generations AS g WHERE g.id = (SELECT cindex_internal.slowest_input(generation_id)));
+    rejected := (SELECT coalesce(sum(g.rejected), 0) FROM cindex_internal.generations AS g WHERE g.id = ANY (sources));
+  END IF;
+  IF rejected > 0 AND NOT everything THEN
+    rejected := (
+      SELECT count(*) FROM cindex_internal.scoped_rejects AS r
+      WHERE r.index_name IN (SELECT g.index_name FROM cindex_internal.generations AS g WHERE g.id = ANY (sources)));
+  END IF;
+END $$;
+
+-- Raises if a request for totals has more rows than it may.
+CREATE OR REPLACE FUNCTION cindex_internal.affordable(found_rows bigint, most bigint) RETURNS boolean
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+  IF found_rows > most THEN
+    RAISE 'these totals may read % rows, and more match: narrow the filter, ask for fewer values, or declare a rollup', most USING ERRCODE = 'CX007';
+  END IF;
+  RETURN true;
+END $$;

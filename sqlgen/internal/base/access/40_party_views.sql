@@ -43,7 +43,7 @@ BEGIN
       FROM cindex_internal.readable AS r WHERE r.generation = s.generation);
     RETURN;
   ELSIF s.objects ? 'visible' THEN
-    s.objects := s.objects || jsonb_build_object('rows', s.objects -> 'visible');
+    s.objects := s.objects || jsonb_build_object('rows', s.objects -> 'visible', 'as_of', s.objects -> 'visible_as_of');
     condition := coalesce((
       SELECT format('cindex_internal.sees_total(%I, %L)', c ->> 'sql_name', reading)
       FROM jsonb_array_elements(s.columns) AS c WHERE c -> 'name' = s.plan -> 'visible_to'), 'false');
@@ -80,6 +80,7 @@ BEGIN
     PERFORM cindex_internal.drop_party_view(p, change.name);
   END IF;
   PERFORM cindex_internal.point_view(wanted);
+  PERFORM cindex_internal.publish_offset_at(p.schema_name) WHERE change.name = '_status';
   FOR privilege, object IN
     SELECT 'SELECT', format('%I.%I', p.schema_name, change.name)
     UNION ALL SELECT 'EXECUTE', format('FUNCTION %I.%I(bigint)', p.schema_name, cindex_internal.as_of_name(change.name)) WHERE wanted.past IS NOT NULL

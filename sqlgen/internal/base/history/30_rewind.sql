@@ -96,6 +96,7 @@ DECLARE
   unknowable boolean;
 BEGIN
   DELETE FROM cindex_internal.checkpoints WHERE source = source_name AND "offset" > point;
+  PERFORM cindex_internal.forget_times(source_name, point);
   UPDATE cindex_internal.sources SET resets = resets + 1, rewound_to = point, parted_at = NULL,
     traceless_through = CASE WHEN traceless_through > point THEN nullif(point, -1) ELSE traceless_through END
   WHERE name = source_name;

@@ -59,6 +59,7 @@ BEGIN
   -- After a reset, any row since the last common point may have been undone, and is set aside.
   PERFORM cindex_internal.rewind(s.name, greatest(fork.common, CASE WHEN reread THEN lost END));
   DELETE FROM cindex_internal.checkpoints WHERE source = s.name AND "offset" > fork.common;
+  PERFORM cindex_internal.forget_times(s.name, fork.common);
   -- The rows that are kept are from the earlier reading, where the source has a new one.
   PERFORM cindex_internal.doubt(x.id) FROM cindex_internal.generations_of(s.name) AS x WHERE x."offset" > lost AND reread AND NOT cindex_internal.is_public(s.name);
   PERFORM cindex_internal.forget_reading(s.name) WHERE reread;

@@ -124,6 +124,21 @@ LANGUAGE sql AS $$
   UPDATE cindex_internal.generations SET unprinted_through = NULL WHERE id = g.id AND unprinted_through <= highest
 $$;
 
+-- Keeps the times of a stretch that no window has kept, as after an upgrade. It stops at the last transaction that was read.
+CREATE OR REPLACE FUNCTION cindex_internal.keep_earlier_times(source_name text, lowest bigint, highest bigint, lost bigint) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  through CONSTANT bigint := least(highest, (SELECT coalesce(max(c."offset"), -1) FROM cindex_internal.checkpoints AS c WHERE c.source = source_name));
+  first_ix CONSTANT bigint := cindex_internal.ix_from(lowest);
+  last_ix CONSTANT bigint := cindex_internal.ix_through(through);
+BEGIN
+  IF (CASE WHEN first_ix <= last_ix THEN NOT isempty(cindex_internal.untimed(source_name, first_ix, last_ix)) END) THEN
+    PERFORM cindex_internal.lock_catalog(true);
+    PERFORM cindex_internal.keep_times(source_name, lowest, through, first_ix, last_ix);
+    PERFORM cindex_internal.confirm_comparison(source_name, lost);
+  END IF;
+END $$;
+
 -- Compares one stretch of a source's history with what was read of it, if that is due. It returns the
 -- offset to go on from, or NULL at the end. The stretch that begins at 0 is that of the live contracts.
 CREATE OR REPLACE FUNCTION cindex_internal.compare_history(source_name text, lowest bigint) RETURNS bigint
@@ -150,6 +165,7 @@ BEGIN
   END IF;
   lowest := greatest(lowest, lost + 1, CASE WHEN NOT cindex_internal.marks_pruning() THEN cindex_internal.squashed_at() + 1 END);
   SELECT * INTO stretch FROM cindex_internal.stretch_from(lowest, 50000);
+  PERFORM cindex_internal.keep_earlier_times(source_name, lowest, stretch.highest, lost) WHERE stretch.highest IS NOT NULL;
   suspects := ARRAY(
     SELECT g.id FROM cindex_internal.following(source_name) AS g
     WHERE CASE WHEN (NOT g.doubted OR cindex_internal.has_base(g)) AND stretch.highest IS NOT NULL

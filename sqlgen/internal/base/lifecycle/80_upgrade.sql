@@ -32,7 +32,7 @@ LANGUAGE sql AS $$
     SELECT relname FROM pg_class
     WHERE relnamespace = 'cindex_internal'::regnamespace AND (relkind = 'v' AND NOT starts_with(relname, '_') OR relname IN (
       'answers', 'audiences', 'changes', 'comparisons', 'corrections', 'coverage', 'feeds', 'fingerprints', 'lineage', 'moves', 'noted_groups',
-      'pending_redactions', 'starts', 'travellers', 'view_inputs'))))
+      'pending_redactions', 'starts', 'times', 'travellers', 'view_inputs'))))
 $$;
 
 -- Layout 1 held each column as users see it, which is how insert_rows takes them.

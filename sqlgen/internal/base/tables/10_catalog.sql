@@ -64,3 +64,14 @@ CREATE TABLE IF NOT EXISTS cindex_internal.checkpoints (
   transaction_id text,
   PRIMARY KEY (source, "offset")
 );
+
+-- The offsets and times of up to 1,000 consecutive transactions, of which the first has the number ix.
+CREATE TABLE IF NOT EXISTS cindex_internal.times (
+  source  text NOT NULL,
+  ix      bigint NOT NULL,
+  latest  timestamptz,
+  offsets bigint[] NOT NULL,
+  times   timestamptz[] NOT NULL
+);
+CREATE INDEX IF NOT EXISTS times_ix ON cindex_internal.times (source, ix);
+CREATE INDEX IF NOT EXISTS times_latest ON cindex_internal.times (source, latest, ix);

@@ -83,6 +83,7 @@ BEGIN
     WHEN at_offset IS NULL OR at_offset < 0 THEN 'that is no offset'
     WHEN g.doubted THEN 'PQS has changed, and the index is being rebuilt'
     WHEN at_offset > coalesce(g."offset", -1) THEN coalesce('it has read only up to offset ' || g."offset", 'it has read nothing yet')
+    WHEN at_offset < (SELECT d.start_offset - 1 FROM cindex_internal.definitions AS d WHERE d.id = g.definition) THEN 'that is before its start_offset'
     ELSE (
       SELECT format('%s its history before offset %s', CASE c.origin WHEN 'expired' THEN 'retention has removed' ELSE 'PQS had pruned' END, upper(c.offsets) - 1)
       FROM cindex_internal.coverage AS c

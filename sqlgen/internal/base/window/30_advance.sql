@@ -5,6 +5,7 @@
 CREATE OR REPLACE FUNCTION cindex_internal.confirm_window(last cindex_internal.checkpoints, w cindex_internal.window_span, lost bigint)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
+  PERFORM cindex_internal.keep_times(last.source, w.from_offset, w.to_offset, w.first_ix, w.last_ix) WHERE w.size > 0;
   IF cindex_internal.still_has(last."offset", last.ix, last.transaction_id) IS NOT TRUE OR NOT cindex_internal.history_holds(last.source)
     OR (cindex_internal.lost_through() IS DISTINCT FROM lost AND coalesce(cindex_internal.lost_through() >= w.from_offset, true))
     OR (NOT cindex_internal.marks_pruning()

@@ -1,11 +1,19 @@
 // The token dialog, and what the console says about the caller's rights.
-import { setToken, token } from './api.js';
-import { onStatus, status } from './status.js';
+import { onToken, setToken, token } from './api.js';
+import { isOperator, status } from './status.js';
 
 function describe() {
-  if (status.error) return status.error.refused ? 'Token refused' : 'Not connected';
-  if (token()) return status.operator ? 'Token: operator' : 'Token: reader';
-  return status.operator ? 'Open access' : 'Enter a token';
+  if (!status.data || status.stale()) return 'Not connected';
+  if (token()) return isOperator() ? 'Token: operator' : 'Token: reader';
+  return isOperator() ? 'Open access' : 'Enter a token';
+}
+
+// Ends a token that has expired or has no rights left, even while the server is silent.
+function checkToken() {
+  const caller = token() && status.data?.caller;
+  if (!caller) return;
+  if (!caller.operator && !caller.reads) setToken(null, 'The token gives no rights');
+  else if (caller.expires_in != null && Date.now() > status.at + 1000 * caller.expires_in) setToken(null, 'The token has expired');
 }
 
 export function startAccount() {
@@ -17,16 +25,14 @@ export function startAccount() {
   dialog.addEventListener('close', () => {
     const pasted = input.value.trim().replace(/^Bearer\s+/i, '');
     input.value = '';
-    if (!dialog.returnValue) return;
-    setToken(dialog.returnValue === 'use' && pasted);
-    // Nothing that the last token saw stays in memory.
-    location.reload();
+    if (dialog.returnValue) setToken(dialog.returnValue === 'use' && pasted);
   });
-  onStatus(() => (opener.textContent = describe()));
+  onToken(status.restart);
+  for (const listen of [status.on, status.everySecond]) listen(() => (checkToken(), (opener.textContent = describe())));
 }
 
 // Why a page may show no rows.
 export function whyNoRows() {
-  if (!token()) return status.operator ? '' : ' Without a token you see only public data.';
-  return status.operator ? ' An operator role by itself shows no rows.' : ' You see only what your parties may see.';
+  if (!token()) return isOperator() ? '' : ' Without a token you see only public data.';
+  return isOperator() ? ' An operator role by itself shows no rows.' : ' You see only what your parties may see.';
 }

@@ -31,8 +31,18 @@ function ticks(values) {
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 
+// A total belongs to its bucket alone, so nothing joins one to the next.
+const stems = (points, floor) => svg('path', { class: 'stem', d: points.map(([x, y]) => `M${x} ${floor}V${y}`).join('') });
+
+// A balance holds until the next one.
+const steps = (points, floor) => curve(points.flatMap((point, i) => (i ? [[point[0], points[i - 1][1]], point] : [point])), floor);
+
 // Each series is { name, points: [{ at, value }] }, oldest first, with at in milliseconds.
-export function timeChart(label, series) {
+export const bucketChart = (label, series) => timeChart(label, series, stems);
+
+export const balanceChart = (label, one) => timeChart(label, [one], steps);
+
+function timeChart(label, series, draw) {
   const points = series.flatMap((one) => one.points);
   const times = [...new Set(points.map((point) => point.at))].sort((a, b) => a - b);
   const levels = ticks(points.map((point) => approximate(point.value)));
@@ -48,7 +58,7 @@ export function timeChart(label, series) {
       svg('text', { x: 46, y: y(level) + 4, 'text-anchor': 'end' }, compact.format(level)),
     ]),
     labelled.map((at) => svg('text', { x: x(at), y: 292, 'text-anchor': 'middle' }, moment(at).slice(5, 16))),
-    series.map((one, i) => svg('g', { class: `series${i}` }, curve(one.points.map(place), y(0)), one.points.map((point) => dot(one.name, point)))));
+    series.map((one, i) => svg('g', { class: `series${i}` }, draw(one.points.map(place), y(0)), one.points.map((point) => dot(one.name, point)))));
   return h('div', { class: 'stack padded' },
     h('div', { class: 'scroll' }, chart),
     h('div', { class: 'row legend' }, series.map((one, i) => h('span', { class: `series${i}`, title: one.name }, `● ${one.name}`))));

@@ -2,19 +2,21 @@
 import { call } from './api.js';
 import { sparkline } from './charts.js';
 import { code, copyButton } from './code.js';
-import { h, patch } from './dom.js';
+import { h } from './dom.js';
 import { duration, whole } from './format.js';
-import { progress, recentRate, remarks } from './overview.js';
-import { onStatus, rates, rateUnit, status } from './status.js';
-import { badge, card, empty, entry, heading, notice, outlet, stats, table } from './widgets.js';
+import { live, nothing, panel } from './fresh.js';
+import { asKnown, progress, recentRate, remarks } from './overview.js';
+import { linkTo } from './place.js';
+import { indexes, isOperator, rates, rateUnit, status } from './status.js';
+import { badge, card, empty, entry, heading, notice, stats, table } from './widgets.js';
 
 const standing = (index) => [
   stats(
     ['State', badge(index.state)],
     ['Offset', whole(index.offset)],
-    status.operator && ['Lag', duration(index.lag_seconds)],
-    status.operator && ['Backfill', progress(index)],
-    status.operator && ['Rows', whole(index.documents)],
+    isOperator() && ['Lag', duration(index.lag_seconds)],
+    isOperator() && ['Backfill', progress(index)],
+    isOperator() && ['Rows', whole(index.documents)],
     [rateUnit(), [sparkline(rates(index), 48), recentRate(index)]]),
   remarks(index),
   index.warning && notice(index.warning, 'warn'),
@@ -29,33 +31,27 @@ const columnTable = (index) => table([
 
 const relationTable = (index) => table([
   { title: 'Name', cell: (relation) => relation.name },
-  { title: 'To', cell: (relation) => h('a', { href: `#/query/${relation.to}` }, relation.to) },
+  { title: 'To', cell: (relation) => h('a', { href: linkTo('query', relation.to) }, relation.to) },
   { title: 'On', cell: (relation) => h('code', null, relation.on.map((link) => `${link.column} = ${link.target}`).join(', ')) },
 ], index.relations);
 
-async function generatedSQL(name) {
-  if (!status.operator) return card('Generated SQL', empty('The SQL needs an operator’s token.'));
-  const { functions } = await call(`v1/indexes/${name}/sql`);
+function generatedSQL({ functions }) {
   const entries = functions.map((one) => entry(h('code', null, one.name), code(one.sql)));
   entries[0]?.setAttribute('open', '');
   return card('Generated SQL', entries, copyButton(() => functions.map((one) => `${one.sql};`).join('\n\n')));
 }
 
-export function detailPage(name, signal) {
-  const find = () => status.indexes.find((index) => index.name === name);
+export function detailPage({ name, signal }) {
+  const find = () => indexes().find((index) => index.name === name);
   const index = find();
-  if (!index) return notice(`No index is named ${name}.`, 'bad');
-  const top = h('div', { class: 'stack' }, standing(index));
-  onStatus(() => patch(top, standing(find() ?? index)), signal);
-  const sql = outlet();
-  sql.load(() => generatedSQL(name));
-  const link = (label, path) => h('a', { class: 'button', href: `#/${path}` }, label);
+  const top = panel(status, signal, (_, stale) => (find() ? standing(asKnown(find(), stale)) : nothing(`No index is named ${name}.`)));
+  if (!index) return [heading(name), top];
+  const link = (label, page, of) => h('a', { class: 'button', href: linkTo(page, of) }, label);
   return [
-    heading(name, `Source: ${index.source}`,
-      index.rollups.map((rollup) => link(rollup.name, `rollups/${rollup.name}`)), link('Rejects', `rejects/${name}`), link('Query', `query/${name}`)),
+    heading(name, `Source: ${index.source}`, index.rollups.map((rollup) => link(rollup.name, 'rollups', rollup.name)), link('Rejects', 'rejects', name), link('Query', 'query', name)),
     top,
     card('Columns', columnTable(index)),
     index.relations.length > 0 && card('Relations', relationTable(index)),
-    sql.element,
+    isOperator() ? live(() => call(`v1/indexes/${name}/sql`), signal, generatedSQL, Infinity) : card('Generated SQL', empty('The SQL needs an operator’s token.')),
   ];
 }

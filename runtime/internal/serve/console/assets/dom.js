@@ -4,7 +4,7 @@ const present = (children) => children.flat(Infinity).filter((child) => child !=
 
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (typeof value === 'function') element.addEventListener(name.slice('on'.length), value);
+    if (typeof value === 'function') element[name] = (event) => void value(event);
     else if (value != null && value !== false) element.setAttribute(name, value === true ? '' : value);
   }
   return fill(element, children);
@@ -20,14 +20,20 @@ export function fill(element, ...children) {
   return element;
 }
 
-// Makes element show children by changing only what differs, which keeps focus and scrolling. It copies no listener.
+// What the user has unfolded stays so.
+function alike(old, next) {
+  if (old.open && next.nodeName === 'DETAILS') next.open = true;
+  return old.cloneNode().isEqualNode(next.cloneNode());
+}
+
+// Makes element show children by changing only what differs, which keeps focus and scrolling.
 export function patch(element, ...children) {
   const wanted = [...fill(document.createDocumentFragment(), children).childNodes];
   wanted.forEach((next, i) => {
     const old = element.childNodes[i];
     if (!old) element.append(next);
-    else if (old.cloneNode().isEqualNode(next.cloneNode())) old.nodeType === Node.ELEMENT_NODE && patch(old, [...next.childNodes]);
-    else old.replaceWith(next);
+    else if (!alike(old, next)) old.replaceWith(next);
+    else if (old.nodeType === Node.ELEMENT_NODE) patch(Object.assign(old, { onclick: next.onclick, onchange: next.onchange }), [...next.childNodes]);
   });
   while (element.childNodes.length > wanted.length) element.lastChild.remove();
 }

@@ -1,63 +1,72 @@
-// Shows the page that the URL's fragment names: #/page or #/page/name.
+// Shows the page that the URL names.
 import { startAccount } from './account.js';
+import { onToken } from './api.js';
 import { deliveriesPage } from './deliveries.js';
 import { detailPage } from './detail.js';
 import { fill, h, patch } from './dom.js';
+import { panel } from './fresh.js';
 import { graphqlPage } from './graphql.js';
+import { contractPage, searchPage, transactionPage } from './lookup.js';
 import { overviewPage } from './overview.js';
+import { partyPage } from './party.js';
+import { here, linkTo } from './place.js';
 import { queryPage } from './query.js';
 import { referencePage } from './reference.js';
 import { rejectsPage } from './rejects.js';
 import { rollupsPage } from './rollups.js';
-import { followStatus, onStatus, status } from './status.js';
-import { notice, outlet } from './widgets.js';
+import { queryable, status } from './status.js';
+import { notice } from './widgets.js';
 
-// A page takes the name from the URL, and a signal that fires when it is left.
-const pages = new Map([
-  ['indexes', (name, signal) => (name ? detailPage(name, signal) : overviewPage(signal))],
-  ['query', queryPage],
-  ['rollups', rollupsPage],
-  ['rejects', rejectsPage],
-  ['deliveries', deliveriesPage],
-  ['graphql', graphqlPage],
-  ['reference', referencePage],
-]);
+// A page takes the name and parameters of the URL, and a signal that fires when it is left.
+const pages = new Map(Object.entries({
+  indexes: (visit) => (visit.name ? detailPage(visit) : overviewPage(visit)),
+  party: partyPage, contract: contractPage, transaction: transactionPage, search: searchPage,
+  query: queryPage, rollups: rollupsPage, rejects: rejectsPage, deliveries: deliveriesPage, graphql: graphqlPage, reference: referencePage,
+}));
 
 const main = document.querySelector('main');
-const trouble = h('div', { hidden: true });
-const content = outlet();
+const [ended, broken, content] = [h('div', { hidden: true }), h('div', { hidden: true }), h('div', { class: 'stack' })];
 let visit = new AbortController();
+let shownFor;
 
-async function show() {
+// What every page is built on. When it changes, nothing that was shown may stay.
+const basis = () => JSON.stringify(status.data && [status.data.caller.rights, queryable().map((one) => [one.name, one.columns])]);
+
+function show() {
   visit.abort();
   visit = new AbortController();
-  const [, asked, name] = location.hash.split('/');
+  shownFor = basis();
+  const { page: asked, name, parameters } = here();
   const page = pages.has(asked) ? asked : 'indexes';
-  for (const link of document.querySelectorAll('nav a')) {
-    link.ariaCurrent = link.hash === `#/${page}` ? 'page' : null;
-    if (link.ariaCurrent) document.title = [name, link.textContent, 'cindex'].filter(Boolean).join(' · ');
-  }
-  const chooser = document.activeElement.id;
-  await content.load(async () => pages.get(page)(name, visit.signal));
-  if (chooser) document.getElementById(chooser)?.focus();
+  for (const link of document.querySelectorAll('nav a')) link.ariaCurrent = link.hash === `#/${page}` ? 'page' : null;
+  const focused = document.activeElement.id;
+  fill(content, status.data ? pages.get(page)({ name, parameters, signal: visit.signal }) : panel(status, visit.signal, () => null));
+  document.title = [content.querySelector('h1')?.textContent, 'cindex'].filter(Boolean).join(' · ');
+  if (focused) document.getElementById(focused)?.focus();
 }
 
-function showTrouble() {
-  trouble.hidden = !status.error;
-  patch(trouble, status.error && notice(`${status.error.message} Any figures below are out of date.`, 'bad'));
+function say(place, message) {
+  place.hidden = !message;
+  patch(place, message && notice(message, 'bad'));
 }
 
-if (JSON.rawJSON) {
-  fill(main, h('div', { class: 'stack' }, trouble, content.element));
+function start() {
+  fill(main, h('div', { class: 'stack' }, ended, broken, content));
   startAccount();
-  onStatus(showTrouble);
-  await followStatus();
+  onToken((reason) => say(ended, reason && `${reason}. What it showed is cleared. Enter a token to go on.`));
+  status.on(() => basis() !== shownFor && show());
+  status.everySecond(() => say(broken, status.data && status.stale() && 'The console has lost touch with cindex, and keeps trying.'));
   addEventListener('hashchange', () => {
-    if (document.activeElement.tagName !== 'SELECT') main.focus({ preventScroll: true });
-    scrollTo(0, 0);
+    if (!document.activeElement.id) main.focus({ preventScroll: true });
+    if (!location.hash.includes('?')) scrollTo(0, 0);
     show();
   });
+  document.querySelector('#search').addEventListener('submit', (event) => {
+    event.preventDefault();
+    location.assign(linkTo('search', event.target.elements.q.value.trim()));
+  });
   show();
-} else {
-  fill(main, notice('This browser would round large numbers, because it lacks JSON.rawJSON. Use a newer one.', 'bad'));
 }
+
+if (JSON.rawJSON) start();
+else fill(main, notice('This browser would round large numbers, because it lacks JSON.rawJSON. Use a newer one.', 'bad'));

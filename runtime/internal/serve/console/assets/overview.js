@@ -1,10 +1,15 @@
 // Every index at a glance.
-import { call } from './api.js';
 import { sparkline } from './charts.js';
-import { h, patch } from './dom.js';
+import { webhookNotices, webhooks } from './deliveries.js';
+import { h } from './dom.js';
 import { approximate, duration, whole } from './format.js';
-import { onStatus, rates, rateUnit, status } from './status.js';
+import { panel } from './fresh.js';
+import { linkTo } from './place.js';
+import { isOperator, rates, rateUnit, status } from './status.js';
 import { badge, card, empty, heading, notice, stats, table, toneOf } from './widgets.js';
+
+// An answer that is out of date says nothing of how an index stands now.
+export const asKnown = (index, stale) => (stale ? { ...index, state: 'unknown', lag_seconds: null } : index);
 
 // Rounds down, so that 100% means done. A live index has finished its backfill, and the rest is lag.
 export function progress(version) {
@@ -18,12 +23,15 @@ export function recentRate(index) {
   return recent.length ? (recent.reduce((a, b) => a + b) / recent.length).toFixed(1) : '–';
 }
 
-export const remarks = (index) => [
-  index.message && notice(`${index.name}: ${index.message}`, toneOf(index.state) === 'bad' ? 'bad' : 'warn'),
-  index.next?.message && notice(`The next version of ${index.name}: ${index.next.message}`, 'warn'),
-];
+function remark(subject, { state, message, advice }) {
+  const stopped = toneOf(state) === 'bad';
+  const said = [`${subject} is ${state.replace('_', ' ')}`, message ?? (stopped && 'An operator can see why, here or with cindex status'), advice];
+  return (stopped || message != null) && notice(`${said.filter(Boolean).join('. ')}.`, stopped ? 'bad' : 'warn');
+}
 
-function summary({ indexes, operator }) {
+export const remarks = (index) => [remark(index.name, index), index.next != null && remark(`The next version of ${index.name}`, index.next)];
+
+function summary(indexes, operator) {
   const total = (key) => indexes.reduce((sum, index) => sum + approximate(index[key]), 0);
   const live = indexes.filter((index) => index.state === 'live').length;
   const stopped = indexes.filter((index) => toneOf(index.state) === 'bad').length;
@@ -42,40 +50,28 @@ function hint({ warning, message }) {
 }
 
 const columns = (operator) => [
-  { title: 'Index', cell: (index) => h('a', { href: `#/indexes/${index.name}` }, index.name) },
+  { title: 'Index', cell: (index) => h('a', { href: linkTo('indexes', index.name) }, index.name) },
   { title: 'State', cell: (index) => [badge(index.state), ' ', hint(index)] },
   { title: 'Source', cell: (index) => h('span', { class: 'muted' }, index.source) },
-  operator && { title: 'Backfill', cell: (index) => [progress(index.next ?? index), index.next && ' of the next version'] },
+  operator && { title: 'Backfill', cell: (index) => [progress(index.next ?? index), index.next && [' of the next version ', badge(index.next.state)]] },
   { title: 'Offset', number: true, cell: (index) => whole(index.offset) },
   operator && { title: 'Lag', number: true, cell: (index) => duration(index.lag_seconds) },
   operator && { title: 'Rows', number: true, cell: (index) => whole(index.documents) },
   { title: rateUnit(), cell: (index) => [sparkline(rates(index)), recentRate(index)] },
 ];
 
-// A failed read keeps the last answer: the poll of the indexes already reports trouble.
-function watchDeadLetters(report, signal) {
-  const look = () => status.operator && !status.error && !document.hidden &&
-    call('v1/deliveries?state=dead&limit=1').then(({ deliveries }) => report(deliveries.length > 0), () => {});
-  const timer = setInterval(look, 15000);
-  signal.addEventListener('abort', () => clearInterval(timer));
-  look();
+function overview(answer, stale) {
+  const indexes = answer.indexes.map((index) => asKnown(index, stale));
+  return [
+    !stale && summary(indexes, isOperator()),
+    !isOperator() && notice('Lag, backfill progress and counts need an operator’s token.'),
+    indexes.filter((index) => toneOf(index.state) === 'bad' || index.next).map(remarks),
+    card(null, indexes.length ? table(columns(isOperator()), indexes) : empty('No index is installed. Run cindex compile, then cindex migrate.')),
+  ];
 }
 
-export function overviewPage(signal) {
-  const body = h('div', { class: 'stack' });
-  let deadLetters = false;
-  const draw = () => patch(body, (!status.error || status.indexes.length > 0) && [
-    summary(status),
-    !status.operator && notice('Lag, backfill progress and counts need an operator’s token.'),
-    deadLetters && notice(['Some webhook deliveries ran out of attempts. ', h('a', { href: '#/deliveries/dead' }, 'See the dead letters')], 'warn'),
-    status.indexes.filter((index) => toneOf(index.state) === 'bad' || index.next).map(remarks),
-    card(null, status.indexes.length ? table(columns(status.operator), status.indexes) : empty('No index is installed. Run cindex compile, then cindex migrate.')),
-  ]);
-  draw();
-  onStatus(draw, signal);
-  watchDeadLetters((any) => {
-    deadLetters = any;
-    draw();
-  }, signal);
-  return [heading('Indexes', 'How far each one has read the ledger.'), body];
-}
+export const overviewPage = ({ signal }) => [
+  heading('Indexes', 'How far each one has read the ledger.'),
+  isOperator() && panel(webhooks(signal, 15000), signal, webhookNotices),
+  panel(status, signal, overview),
+];

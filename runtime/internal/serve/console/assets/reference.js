@@ -3,6 +3,7 @@ import { call } from './api.js';
 import { code } from './code.js';
 import { fill, h } from './dom.js';
 import { pretty } from './format.js';
+import { live } from './fresh.js';
 import { card, empty, entry, field, heading, table } from './widgets.js';
 
 const resolve = (spec, node) => (node?.$ref ? node.$ref.split('/').slice(1).reduce((at, key) => at[key], spec) : node);
@@ -11,6 +12,7 @@ const schemaOf = (node) => node.schema ?? Object.values(node.content ?? {})[0]?.
 
 function typeOf(schema) {
   if (!schema) return '';
+  if (schema.allOf) return typeOf(schema.allOf[0]);
   if (schema.$ref) return schema.$ref.split('/').at(-1);
   if (schema.type === 'array') return `${typeOf(schema.items)}[]`;
   return (schema.enum?.join(' | ') ?? schema.format ?? schema.type ?? 'JSON') + (schema.nullable ? ' | null' : '');
@@ -38,8 +40,7 @@ function operation(spec, path, method, { summary, description, parameters = [], 
     listing('Answer', properties(resolve(spec, schemaOf(answers[0][1])))));
 }
 
-export async function referencePage() {
-  const spec = await call('openapi.json');
+function reference(spec) {
   const routes = (wanted) => Object.entries(spec.paths).filter(([path]) => path.startsWith('/query/') === wanted)
     .flatMap(([path, item]) => Object.entries(item).map(([method, one]) => operation(spec, path, method, one)));
   const schemas = Object.entries(spec.components.schemas)
@@ -53,5 +54,10 @@ export async function referencePage() {
   }
   const search = h('input', { type: 'search', oninput: draw });
   draw();
-  return [heading('API reference', ['From ', h('a', { href: 'openapi.json' }, 'openapi.json'), '. A star marks what is required.'], field('Search', search)), body];
+  return [field('Find a route or a schema', search), body];
 }
+
+export const referencePage = ({ signal }) => [
+  heading('API reference', ['From ', h('a', { href: 'openapi.json' }, 'openapi.json'), '. A star marks what is required.']),
+  live(() => call('openapi.json'), signal, reference, Infinity),
+];

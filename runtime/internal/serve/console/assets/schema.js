@@ -6,7 +6,7 @@ import { button, card, table } from './widgets.js';
 const introspection = `
   { __schema { queryType { name } types {
     name description enumValues { name } inputFields { name type { ...Type } }
-    fields { name description type { ...Type } args { name type { ...Type } } }
+    fields { name description type { ...Type } args { name defaultValue type { ...Type } } }
   } } }
   fragment Type on __Type { kind name ofType { kind name ofType { kind name ofType { kind name } } } }`;
 
@@ -26,20 +26,28 @@ function selection(types, type, indent) {
   return lines.length ? ` {\n${lines.map((line) => `${indent}  ${line}\n`).join('')}${indent}}` : '';
 }
 
+const sample = (type) => type.enumValues?.[0]?.name ?? { Int: '1', BigInt: '1', Boolean: 'true' }[type.name] ?? '"…"';
+
 function example(types, field) {
-  const given = field.args.flatMap(({ name, type }) => {
+  const given = field.args.flatMap(({ name, type, defaultValue }) => {
     if (name === 'first' || name === 'limit') return [`${name}: 5`];
-    return type.kind === 'NON_NULL' ? [`${name}: ""`] : [];
+    return type.kind === 'NON_NULL' && defaultValue == null ? [`${name}: ${sample(types.get(named(type).name))}`] : [];
   });
   return `{\n  ${field.name}${given.length ? `(${given.join(', ')})` : ''}${selection(types, field.type, '  ')}\n}`;
 }
 
-// Calls use with a query when one is asked for.
-export async function schemaBrowser(use) {
+export async function readSchema() {
   const { answer } = await send('graphql', JSON.stringify({ query: introspection }));
   if (!answer.data) throw new Error(`The schema cannot be read: ${answer.errors?.[0].message ?? answer.detail}`);
   const types = new Map(answer.data.__schema.types.map((type) => [type.name, type]));
-  const root = types.get(answer.data.__schema.queryType.name);
+  return { types, root: types.get(answer.data.__schema.queryType.name) };
+}
+
+export const firstExample = ({ types, root }) =>
+  example(types, root.fields.find((field) => field.args.some((argument) => argument.name === 'first')) ?? root.fields[0]);
+
+// Calls use with a query when one is asked for.
+export function schemaBrowser({ types, root }, use) {
   const element = h('div', { id: 'schema' });
 
   function show(trail) {
@@ -56,6 +64,5 @@ export async function schemaBrowser(use) {
     return fill(element, card(`Schema: ${trail.map((one) => one.name).join(' › ')}`, body, trail.length > 1 && button('Back', go(trail.slice(0, -1)), 'small')));
   }
 
-  const first = root.fields.find((field) => field.args.some((argument) => argument.name === 'first')) ?? root.fields[0];
-  return { element: show([root]), example: example(types, first) };
+  return show([root]);
 }

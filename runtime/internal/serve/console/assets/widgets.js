@@ -1,6 +1,7 @@
 // The parts that pages are made of.
-import { fill, h } from './dom.js';
+import { h } from './dom.js';
 import { pretty, text } from './format.js';
+import { linkTo } from './place.js';
 
 export const heading = (title, subtitle, ...actions) =>
   h('header', { class: 'heading' }, h('div', null, h('h1', null, title), h('p', { class: 'muted' }, subtitle)), h('div', { class: 'row' }, actions));
@@ -25,7 +26,7 @@ export const select = (attributes, choices, chosen) =>
 export const stats = (...items) =>
   h('dl', { class: 'stats' }, items.filter(Boolean).map(([label, value, tone]) => h('div', { class: 'stat' }, h('dt', null, label), h('dd', { class: tone }, value))));
 
-const tones = { live: 'good', delivered: 'good', backfilling: 'accent', pending: 'warn', waiting: 'warn', removed: 'muted', withdrawn: 'muted' };
+const tones = { live: 'good', delivered: 'good', backfilling: 'accent', pending: 'warn', waiting: 'warn', removed: 'muted', unknown: 'muted', withdrawn: 'muted' };
 
 export const toneOf = (state) => tones[state] ?? 'bad';
 
@@ -48,28 +49,6 @@ export function datum(value) {
   return h('details', { class: 'long mono' }, h('summary', null, spelt), h('pre', null, typeof value === 'string' ? value : pretty(value)));
 }
 
-// A place for what is fetched. Only the latest load is shown, or its error.
-export function outlet() {
-  const element = h('div', { class: 'stack' });
-  let latest = 0;
-  async function load(produce) {
-    const mine = ++latest;
-    element.ariaBusy = 'true';
-    const content = await produce().catch((error) => notice(error.message, 'bad'));
-    if (mine !== latest) return;
-    const hadFocus = element.contains(document.activeElement);
-    fill(element, content).ariaBusy = 'false';
-    if (hadFocus) element.querySelector('[tabindex]')?.focus();
-  }
-  return { element, load };
-}
-
-// Shows one page at a time. read(cursor) gives { title, body, next }.
-export function paged(place, read, cursors = []) {
-  return place.load(async () => {
-    const { title, body, next } = await read(cursors.at(-1));
-    return card(title, body, h('div', { class: 'row' },
-      cursors.length > 0 && button('Previous page', () => paged(place, read, cursors.slice(0, -1)), 'small'),
-      next && button('Next page', () => paged(place, read, [...cursors, next]), 'small')));
-  });
-}
+// A list that leads to #/page/choice.
+export const chooser = (label, page, choices, chosen) =>
+  field(label, select({ id: 'chooser', onchange: ({ target }) => location.assign(linkTo(page, target.value)) }, choices, chosen));
