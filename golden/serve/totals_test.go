@@ -2,6 +2,7 @@ package serve_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -151,4 +152,37 @@ func TestNegationsPrefixesAndLists(t *testing.T) {
 		}
 	}
 	expectProblem(t, server.Post("/query/fees", `{"filter": {"legs": {"gt": "1"}}}`), 400, "unknown_operator", "lack their $")
+	expectProblem(t, server.Post("/query/fees", `{"filter": {"legs": {"$any": {"gt": "1"}}}}`), 400, "unknown_operator", "lack their $")
+	expectData(t, server, `{fees(filter: {memo: {in: null}, legs: {any: null}}) {totalCount}}`, "", `{"fees":{"totalCount":"4"}}`)
+}
+
+func TestTotalsThatCannotBeKnownAsOfThenAreRefused(t *testing.T) {
+	t.Parallel()
+	made := strings.NewReplacer(`"fees"`, `"made"`, "lifecycle", "creates", "owed", "paid").Replace(feesFilter)
+	p := harness.New(t)
+	p.Install(feesFilter, "retention = { max_offsets = 5 }\n"+made)
+	p.Ingest(harness.Tx(10, fee("a", "alice", "1", `, "tip": "50"`)), harness.Tx(15, harness.Archive("app:Main:Fee", "a")), harness.Tx(20, fee("b", "alice", "2", `, "tip": "1"`)),
+		harness.Tx(30, fee("c", "alice", "400", `, "tip": "1"`)), harness.Tx(50, fee("d", "alice", "8", `, "tip": "1"`)))
+	p.Refresh()
+	p.Owner.Exec("SELECT prune_archived_to_offset(15)")
+	p.Refresh()
+	p.Install(made, strings.Replace(feesFilter, "[rollups", "tip = 'decimal(.payload.tip)'\n[rollups", 1))
+	p.Refresh()
+	server := p.Serve()
+	expectProblem(t, server.Post("/query/paid", `{"as_of": 20}`), 422, "unanswerable_offset", "pruned")
+	expectDocuments(t, server, "paid", `{"as_of": 50}`, `{"payer":"alice","total":"411","largest":"400"}`)
+	expectProblem(t, server.Post("/query/fees", `{"as_of": 10, "live": true, "values": {"tips": "sum(tip)"}}`), 422, "unanswerable_offset", "only from offset 16")
+	expectDocuments(t, server, "fees", `{"as_of": 30, "live": true, "values": {"tips": "sum(tip)"}}`, `{"tips":"2"}`)
+	contains(t, fmt.Sprint(p.Strict().TryExec("SELECT * FROM cindex.owed_as_of(10)")), "CX003")
+}
+
+func TestRejectedCountsWhatARelationSkipped(t *testing.T) {
+	t.Parallel()
+	p := twoNotes(t, scopedIndexes)
+	p.Ingest(harness.Tx(4, harness.Exercise(template, "Use", "private", `{"id": "bad", "amount": "much"}`, `{}`)))
+	p.Refresh()
+	const unused = `{"filter": {"$not": {"uses": {"$any": {}}}}}`
+	server := p.ServeAuth()
+	expect(t, server.As("alice").Post("/query/notes", unused), 200, `"rejected":1`)
+	expect(t, server.As("bob").Post("/query/notes", unused), 200, `"rejected":0`)
 }

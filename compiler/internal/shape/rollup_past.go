@@ -17,7 +17,7 @@ func (u Rollup) pastFunctions(seen sql.Expr) []sql.Statement {
 	for _, column := range rows.Columns {
 		base.Columns = append(base.Columns, sql.Column{Value: ofPart(column.As)})
 	}
-	parts, known := sql.Subquery{Query: sql.UnionAll{rows, base}}, sql.Op("AND", Fixed("answerable", generation, offset), Fixed("sound_totals", generation))
+	parts, known := sql.Subquery{Query: sql.UnionAll{rows, base}}, sql.Op("AND", Fixed("answerable", generation, offset), Fixed("sound_totals", generation, offset))
 	function := func(suffix, comment string, query sql.Select) sql.Statement {
 		return sql.QueryFunction{Comment: comment, Name: u.object(suffix), Parameters: AsOfParameters, Returns: u.object("_rows"), Query: query}
 	}

@@ -868,7 +868,7 @@ FROM (
   FROM cindex_internal.balances_c36074c69fbe AS p
   WHERE p._generation = $1 AND p._base
 ) AS p
-WHERE (cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1))
+WHERE (cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1, $2))
   AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
 GROUP BY p.owner, p._generation
 $body$;
@@ -936,7 +936,7 @@ FROM (
   FROM cindex_internal.balances_c36074c69fbe AS p
   WHERE p._generation = $1 AND p._base
 ) AS p
-WHERE ((cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1)) AND p._visible)
+WHERE ((cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1, $2)) AND p._visible)
   AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
 GROUP BY p.owner, p._generation
 $body$;

@@ -662,7 +662,7 @@ FROM (
   FROM cindex_internal.fees_per_hour_58e4290704dc AS p
   WHERE p._generation = $1 AND p._base
 ) AS p
-WHERE (cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1))
+WHERE (cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1, $2))
   AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
 GROUP BY p.at, p._generation
 $body$;
@@ -727,7 +727,7 @@ FROM (
   FROM cindex_internal.fees_per_hour_58e4290704dc AS p
   WHERE p._generation = $1 AND p._base
 ) AS p
-WHERE ((cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1)) AND p._visible)
+WHERE ((cindex_internal.answerable($1, $2) AND cindex_internal.sound_totals($1, $2)) AND p._visible)
   AND (substr(p._unknown, 5, 1) = 't') IS NOT TRUE
 GROUP BY p.at, p._generation
 $body$;

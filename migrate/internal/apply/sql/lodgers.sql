@@ -5,6 +5,7 @@ WITH public_names (schema_name, name) AS (
   UNION ALL SELECT cindex_internal.former_schema(schema_name), view_name FROM cindex_internal.former_views
 ), ours (name) AS (
   SELECT unnest($2::text[] || 'cindex_migrations.cindex_schema_version'::text)
+  UNION ALL SELECT 'cindex.offset_at' UNION ALL SELECT schema_name || '.offset_at' FROM cindex_internal.party_roles
   UNION ALL SELECT schema_name || '.' || unnest(ARRAY[name, cindex_internal.as_of_name(name)]) FROM public_names
   UNION ALL SELECT 'cindex_internal.' || cindex_internal.partition_name(g) FROM cindex_internal.generations AS g
   UNION ALL SELECT 'cindex_internal.' || unnest(cindex_internal.object_names(objects)) FROM cindex_internal.definitions

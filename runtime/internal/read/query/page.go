@@ -182,6 +182,8 @@ func (s *statement) collect(rows pgx.Rows) (*Page, error) {
 		return nil, errOutdated
 	case s.after != nil && s.after.Resets != r.resets:
 		return nil, staleCursor("the source of index " + s.index.Name + " was reset")
+	case s.request.AsOf != nil && r.historyFrom.Valid && r.historyFrom.Int64-1 > *s.request.AsOf:
+		return nil, refuse(UnanswerableOffset, "%s cannot be read so as of offset %d: what this request needs is known only from offset %d", s.index.Name, *s.request.AsOf, r.historyFrom.Int64)
 	}
 	page.Offset, page.HistoryFrom, page.Count = optional(r.offset), optional(r.historyFrom), optional(r.count)
 	page.State, page.Time, page.Rejected, page.AsOf = r.state, SpellTime(r.at), r.rejected, s.request.AsOf

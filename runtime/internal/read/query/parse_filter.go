@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -104,7 +105,7 @@ func parseTest(field string, member Member) (Condition, error) {
 		return Not{simplest(negated)}, err
 	case member.Key == "$any" && isObject:
 		where, err := parseFilter(member.Value)
-		return Some{field, where}, err
+		return Some{field, where}, cmp.Or(err, checkSpelling(field, member.Value.(Object)))
 	case member.Key == "$any":
 		return Some{field, Test{"", Equal, member.Value}}, nil
 	}

@@ -77,3 +77,15 @@ func (b *builder) someRelated(test Some, depth int) (string, error) {
 	b.relies = append(b.relies, reliance{inner.index, inner.tested})
 	return fmt.Sprintf("EXISTS (SELECT FROM (SELECT %s %s) AS related WHERE %s)", strings.Join(keys, ", "), inner.rowsOf(source, b.scope, holds), allOf(equal...)), err
 }
+
+// alsoRejected adds the skipped records of the related indexes that decide which rows match.
+func (b *builder) alsoRejected() (sql string) {
+	counted := map[int]bool{b.index.Generation: true}
+	for _, r := range b.relies {
+		if !counted[r.index.Generation] {
+			counted[r.index.Generation] = true
+			sql += fmt.Sprintf(" + (cindex_internal.standing(%d, %t)).rejected", r.index.Generation, !b.scope.limits(r.index))
+		}
+	}
+	return sql
+}

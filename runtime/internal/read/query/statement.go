@@ -125,7 +125,7 @@ func (s *statement) print(b *builder, rows string) string {
 	}
 	page := s.page(b, strings.Join(inner, ", "), rows)
 	return strings.NewReplacer("{with}", with, "{served}", servedView(s.index), "{limit}", strconv.Itoa(s.request.Limit+1), "{targets}", allOf(s.current(b), enough, s.affordable), "{count}", count,
-		"{history_from}", b.historyFrom(s.request), "{everything}", strconv.FormatBool(!b.scope.limits(s.index)), "{cells}", strings.Join(cells, ", "), "{page}", page, "{order}", orderBy(outer)).Replace(statementSQL)
+		"{history_from}", b.historyFrom(s.request), "{also_rejected}", b.alsoRejected(), "{everything}", strconv.FormatBool(!b.scope.limits(s.index)), "{cells}", strings.Join(cells, ", "), "{page}", page, "{order}", orderBy(outer)).Replace(statementSQL)
 }
 
 // current holds while the other indexes are at the revisions that the statement was written for, and a time stands for the same offset.

@@ -3,7 +3,7 @@
 -- or when the scope has more audiences than it merges. It gives one row with a null "found" when the page is empty.
 -- It raises when one of those indexes is not current.
 {with}
-SELECT head."offset", head.history_from, head.resets, (head.standing).*, {count}, page.found, {cells}
+SELECT head."offset", head.history_from, head.resets, (head.standing).state, (head.standing).at, (head.standing).rejected{also_rejected}, {count}, page.found, {cells}
 FROM (
   SELECT "offset", {history_from} AS history_from, resets, cindex_internal.standing(generation, {everything}) AS standing
   FROM {served}

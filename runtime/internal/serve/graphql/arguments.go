@@ -126,7 +126,7 @@ func (t *table) filters(value any) (conditions []query.Condition) {
 	return conditions
 }
 
-// tests takes null for a value only where it is a comparison's one operand, as in {eq: null}.
+// tests takes null for a value only where it is the operand of a lone eq or ne.
 func tests(field string, comparison any) (conditions []query.Condition) {
 	operands, _ := comparison.(map[string]any)
 	var steps []string
@@ -135,7 +135,7 @@ func tests(field string, comparison any) (conditions []query.Condition) {
 	}
 	field = query.Path(field, steps)
 	set := slices.DeleteFunc(members(comparison), func(m query.Member) bool { return m.Key == "path" || m.Key == "__typename" })
-	if len(set) > 1 {
+	if len(set) != 1 || set[0].Key != "eq" && set[0].Key != "ne" {
 		set = slices.DeleteFunc(set, func(m query.Member) bool { return m.Value == nil })
 	}
 	for _, member := range set {

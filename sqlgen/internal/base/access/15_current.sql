@@ -136,10 +136,18 @@ BEGIN
 END $$;
 
 -- Raises if the totals of a generation's rollups may count what they should not, whatever offset they are asked for.
-CREATE OR REPLACE FUNCTION cindex_internal.sound_totals(generation_id integer) RETURNS boolean
-LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-RETURN CASE WHEN cindex_internal.totals_doubted(generation_id) THEN cindex_internal.require_current(generation_id, true, false) ELSE true END;
-GRANT EXECUTE ON FUNCTION cindex_internal.sound_totals TO PUBLIC;
+-- It also raises where a base has the least or greatest value of a later row, or rows were carried over without some of their columns.
+CREATE OR REPLACE FUNCTION cindex_internal.sound_totals(generation_id integer, at_offset bigint) RETURNS boolean
+LANGUAGE plpgsql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  known_from CONSTANT bigint := (
+    SELECT max(greatest(c.extremes_through, CASE WHEN cardinality(c.lacks) > 0 THEN upper(c.offsets) - 1 END)) FROM cindex_internal.coverage AS c WHERE c.generation = generation_id);
+BEGIN
+  IF at_offset < known_from THEN
+    RAISE 'the totals cannot be read as of offset %: PQS has pruned what they were before offset %', at_offset, known_from USING ERRCODE = 'CX003';
+  END IF;
+  RETURN CASE WHEN cindex_internal.totals_doubted(generation_id) THEN cindex_internal.require_current(generation_id, true, false) ELSE true END;
+END $$;
 
 -- require_current for a public view, whose reader needs no rights in this schema. It gives the generation back.
 CREATE OR REPLACE FUNCTION cindex_internal.guard_view(generation_id integer, totals boolean) RETURNS integer

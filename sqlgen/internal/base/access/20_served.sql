@@ -75,7 +75,8 @@ BEGIN
   SELECT e.state, g.effective_at, g.rejected, g.objects IS NOT NULL INTO state, at, rejected, is_view
   FROM cindex_internal.generations AS g JOIN cindex_internal.effective_states AS e USING (id) WHERE g.id = generation_id;
   IF is_view THEN
-    sources := ARRAY(SELECT i.input FROM cindex_internal.view_inputs AS i WHERE i.generation = generation_id);
+    sources := ARRAY(
+      WITH RECURSIVE below (id) AS (SELECT generation_id UNION SELECT i.input FROM below JOIN cindex_internal.view_inputs AS i ON i.generation = below.id) TABLE below);
     at := (SELECT g.effective_at FROM cindex_internal.generations AS g WHERE g.id = (SELECT cindex_internal.slowest_input(generation_id)));
     rejected := (SELECT coalesce(sum(g.rejected), 0) FROM cindex_internal.generations AS g WHERE g.id = ANY (sources));
   END IF;
