@@ -81,7 +81,7 @@ soak:
 
 # Speed, as ratios between contenders on one synthetic ledger. ONLY is a regular expression
 # that picks sections. DATA is a folder in which the loaded ledger is kept between runs.
-RECORDS ?= 1000000
+RECORDS ?= 400000
 ROUNDS ?= 3
 bench:
 	$(WITH_POSTGRES) go test -count=1 -v -timeout 0 -run TestBench ./golden/bench \

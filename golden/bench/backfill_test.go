@@ -1,196 +1,97 @@
 package bench
 
 import (
+	"embed"
 	"fmt"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/cindex-project/cindex/compiler"
 	"github.com/cindex-project/cindex/golden/internal/harness"
-	"github.com/cindex-project/cindex/grammar"
-	"github.com/cindex-project/cindex/runtime"
-	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 // baselineSettings spare the baselines compilation, and plans made for any offsets.
 const baselineSettings = "SET search_path = " + harness.Schema + "; SET jit = off; SET plan_cache_mode = force_custom_plan"
 
-// race is one backfill, done in several ways. The baselines fill the very tables that
-// cindex last filled, emptied, so columns, database indexes and rollup triggers are the same.
-type race struct {
-	t       *testing.T
-	p       *harness.Project
-	indexes []index
-	// first and last are the ledger's offsets.
-	first, last int64
-	// want has the first contender's checksums: of whole rows, and of their reserved columns.
-	want map[bool][]string
+//go:embed testdata/own
+var ownTables embed.FS
+
+// A backfill is one workload, which cindex does with one worker and with its default of two.
+type backfill struct {
+	ledger  func(*testing.T) harness.Option
+	filters filterSet
+	// own names the index for which testdata/own has the table that an engineer would build: the columns
+	// that are needed, with bare casts, and then a key, a few database indexes and ANALYZE.
+	own string
+	// oneWorker and twoWorkers are the targets against that table.
+	oneWorker, twoWorkers target
+	// pulled also races the pull design.
+	pulled bool
 }
 
-// index is what a baseline needs to know of one filter.
-type index struct {
-	catalog.Entry
-	filter *grammar.Filter
-	// records reads one record for each row. A contract's create also tells of its archive.
-	records compiler.RecordQuery
-	known   []string
-	// templates is how the table spells each template, unless by its name.
-	templates map[string]string
-}
-
-func (x index) holdsContracts() bool {
-	return x.filter.Source == grammar.SourceLifecycle || x.filter.Source == grammar.SourceActive
-}
-
-func backfillOf(filters filterSet, headline bool) func(*testing.T, *table) {
-	return func(t *testing.T, results *table) {
-		r := newRace(t, sharedLedger(t, *records, filters))
-		byHand, floor := func() { r.insert(true) }, func() { r.insert(false) }
-		entrants := []struct {
-			name    string
-			payload bool
-			run     func() time.Duration
-		}{
-			{"cindex --workers 1", true, refreshAfresh(t, r.p, "--workers", "1")},
-			{"cindex", true, refreshAfresh(t, r.p)},
-			{"hand-written", true, r.baseline(byHand, false)},
-			{"hand-written, indexes afterwards", true, r.baseline(byHand, true)},
-			{"pull", true, r.baseline(r.pull, false)},
-			{"floor", false, r.baseline(floor, false)},
-			{"floor, indexes afterwards", false, r.baseline(floor, true)},
-		}
-		var contenders []func() time.Duration
-		for _, entrant := range entrants {
-			contenders = append(contenders, func() time.Duration {
-				took := entrant.run()
-				t.Logf("%s: %.2f s", entrant.name, took.Seconds())
-				r.compare(entrant.name, entrant.payload)
-				return took
-			})
-		}
-		times := interleave(*rounds, contenders...)
-		var rows float64
-		_, err := fmt.Sscan(r.p.Value("SELECT sum(documents) FROM cindex._status"), &rows)
-		must(t, err)
-		results.figure("rows", rows/1000, "thousand", target{})
-		for i, entrant := range entrants {
-			results.seconds(entrant.name, times[i])
-		}
-		ratio := func(a, b int, goal target) {
-			results.ratio(entrants[a].name+" / "+entrants[b].name, times[a], times[b], goal)
-		}
-		var againstHand target
-		if headline {
-			againstHand = atMost(0.75)
-		}
-		ratio(0, 2, againstHand)
-		ratio(0, 3, target{})
-		ratio(4, 1, atLeast(6))
-		ratio(1, 5, atMost(2.5))
-		ratio(1, 6, target{})
-	}
-}
-
-func newRace(t *testing.T, p *harness.Project) *race {
-	r := &race{t: t, p: p, want: map[bool][]string{}}
-	_, err := fmt.Sscanf(p.Owner.Value("SELECT oldest_offset(), latest_offset()"), "%d|%d", &r.first, &r.last)
-	must(t, err)
+func (b backfill) run(t *testing.T, results *table) {
+	p := inPlace(t, b.ledger(t), b.filters)
 	p.Exec(baselineSettings)
-	filters, err := grammar.Load(p.Filters)
-	must(t, err)
-	records, err := p.Database().Explore(t.Context(), grammar.FromPQS)
-	if err != nil {
-		t.Fatal(err)
+	names := []string{"cindex --workers 1", "cindex"}
+	contenders := []func() time.Duration{refreshAfresh(t, p, "--workers", "1"), refreshAfresh(t, p)}
+	if b.pulled {
+		names, contenders = append(names, "pull"), append(contenders, newRace(t, p).timedPull)
 	}
-	types, err := records.Types(t.Context())
-	must(t, err)
-	for _, planned := range p.Plan().Indexes {
-		x := index{Entry: planned.Entry}
-		x.filter, err = filters[slices.IndexFunc(filters, func(f *grammar.Filter) bool { return f.Name == x.Name })].Bind(p.Params)
-		must(t, err)
-		source := x.filter.Source
-		if x.holdsContracts() {
-			source = grammar.SourceCreates
-		}
-		x.records = compiler.Records(source, x.filter.Fields(), &x.filter.Where)
-		x.known = slices.DeleteFunc(slices.Clone(x.records.Names), func(name string) bool {
-			return !slices.ContainsFunc(types, func(known runtime.Type) bool { return known.Name == name })
-		})
-		r.indexes = append(r.indexes, x)
+	if b.own != "" {
+		defer p.Exec(dropOwn)
+		names, contenders = append(names, "the engineer's table"), append(contenders, b.byHand(t, p))
 	}
-	return r
+	times := interleave(*rounds, contenders...)
+	for i, name := range names {
+		results.seconds(name, times[i])
+	}
+	if b.pulled {
+		results.ratio("pull / cindex", times[2], times[1], atLeast(8))
+	}
+	contenders[1]()
+	var rows float64
+	_, err := fmt.Sscan(p.Value("SELECT sum(documents) FROM cindex._status"), &rows)
+	must(t, err)
+	results.figure("rows", rows/1000, "thousand", target{})
+	results.figure("cindex, for each row", bytesIn(t, p, "cindex%")/rows, "bytes", target{})
+	if b.own != "" {
+		b.expectSameRows(t, p)
+		results.figure("the engineer's table, for each row", bytesIn(t, p, "own")/rows, "bytes", target{})
+		results.ratio("cindex --workers 1 / the engineer's table", times[0], times[len(times)-1], b.oneWorker)
+		results.ratio("cindex / the engineer's table", times[1], times[len(times)-1], b.twoWorkers)
+	}
 }
 
-// baseline times fill, and ANALYZE as cindex runs it. With late, database indexes are built
-// afterwards, except the unique ones, those of audiences and those that rollup triggers read.
-func (r *race) baseline(fill func(), late bool) func() time.Duration {
+const dropOwn = "DROP SCHEMA IF EXISTS own CASCADE"
+
+func (b backfill) byHand(t *testing.T, p *harness.Project) func() time.Duration {
+	script, err := ownTables.ReadFile("testdata/own/" + b.own + ".sql")
+	must(t, err)
 	return func() time.Duration {
-		tables, finish := []string{"audiences"}, []string{"ANALYZE cindex_internal.audiences"}
-		for i, x := range r.indexes {
-			r.indexes[i].templates = r.storedTemplates(x)
-			partition := r.p.Value("SELECT cindex_internal.partition_name(g) FROM cindex_internal.generations AS g WHERE index_name = $1", x.Name)
-			tables, finish = append(tables, partition), append(finish, "ANALYZE cindex_internal."+partition)
-			for _, rollup := range x.Rollups {
-				tables = append(tables, rollup.Objects.Table)
-			}
-		}
-		for _, name := range tables {
-			r.p.Exec("TRUNCATE cindex_internal." + name)
-			const secondary = ` FROM pg_index JOIN pg_class ON oid = indexrelid
-				WHERE indrelid = $1::text::regclass AND NOT indisunique AND NOT relispartition`
-			if late && name != "audiences" {
-				finish = append(r.p.Rows("SELECT pg_get_indexdef(indexrelid)"+secondary, "cindex_internal."+name), finish...)
-				r.execute(r.p.Rows("SELECT 'DROP INDEX ' || indexrelid::regclass"+secondary, "cindex_internal."+name))
-			}
-		}
-		r.p.Admin.Exec("CHECKPOINT")
-		return timed(func() {
-			fill()
-			r.execute(finish)
-		})
+		p.Exec(dropOwn + "; CREATE SCHEMA own")
+		p.Admin.Exec("CHECKPOINT")
+		return timed(func() { p.Exec(string(script)) })
 	}
 }
 
-func (r *race) execute(statements []string) {
-	for _, statement := range statements {
-		r.p.Exec(statement)
+func (b backfill) expectSameRows(t *testing.T, p *harness.Project) {
+	columns := p.Value("SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = $1::text::regclass AND attnum > 0", "own."+b.own)
+	if own, ours := checksum(p, "TABLE own."+b.own), checksum(p, "SELECT "+columns+" FROM cindex."+b.own); own != ours {
+		t.Errorf("the engineer's table has the checksum %s, and cindex's %s", own, ours)
 	}
 }
 
-func (r *race) generation(x index) string {
-	return r.p.Value("SELECT id FROM cindex_internal.generations WHERE index_name = $1", x.Name)
+// bytesIn is the size of the tables and database indexes in the schemas that match a pattern.
+func bytesIn(t *testing.T, p *harness.Project, schemas string) (bytes float64) {
+	_, err := fmt.Sscan(p.Value("SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r' AND relnamespace::regnamespace::text LIKE $1", schemas), &bytes)
+	must(t, err)
+	return bytes
 }
 
-// compare fails the test unless a contender stored the rows of the first.
-func (r *race) compare(name string, payload bool) {
-	if len(r.want) == 0 {
-		r.want[true], r.want[false] = r.checksums(true), r.checksums(false)
-	} else if diff := cmp.Diff(r.want[payload], r.checksums(payload)); diff != "" {
-		r.t.Errorf("%s stored other rows than cindex first did (-want +got):\n%s", name, diff)
+// refreshAfresh times `cindex refresh` on empty indexes.
+func refreshAfresh(t *testing.T, p *harness.Project, args ...string) func() time.Duration {
+	return func() time.Duration {
+		reinstall(p)
+		took, _ := command(t, p, append([]string{"refresh"}, args...)...)
+		return took
 	}
-}
-
-func (r *race) checksums(payload bool) (sums []string) {
-	add := func(columns, relation string) {
-		sums = append(sums, relation+" "+checksum(r.p, "SELECT "+columns+" FROM "+relation))
-	}
-	for _, x := range r.indexes {
-		if !payload {
-			names := x.given(false)
-			if x.filter.Source != grammar.SourceExercises {
-				names = append(names, catalog.KeyColumn, catalog.TieColumn)
-			}
-			add(strings.Join(names, ", "), "cindex_internal."+x.Objects.All)
-			continue
-		}
-		add("*", "cindex."+x.Name)
-		for _, rollup := range x.Rollups {
-			add("*", "cindex."+rollup.Name)
-		}
-	}
-	return sums
 }

@@ -12,7 +12,7 @@ import (
 
 // deliveries times `cindex serve` from its start until a loopback receiver has verified every event of an index.
 func deliveries(t *testing.T, results *table) {
-	p := sharedLedger(t, min(*records, 200_000), lifecycleFilter)
+	p := inPlace(t, ledger(t, min(*records, 200_000)), lifecycleFilter)
 	reinstall(p)
 	p.Refresh()
 	events, err := strconv.Atoi(p.Value("SELECT count(*) + count(_archived_at_offset) FROM cindex.holdings WHERE NOT _divulged_only"))

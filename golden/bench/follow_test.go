@@ -29,19 +29,23 @@ type sighting struct {
 	committed, queryable int64
 }
 
-func followAt(transactionRate int) func(*testing.T, *table) {
-	return func(t *testing.T, results *table) { follow(t, results, transactionRate) }
+func followAt(transactionRate int, statements bool) func(*testing.T, *table) {
+	return func(t *testing.T, results *table) { follow(t, results, transactionRate, statements) }
 }
 
 // follow measures, for each transaction, the time from when the source shows it until every index does.
 // The source's writer, cindex, the clients and PostgreSQL share the machine.
-func follow(t *testing.T, results *table, transactionRate int) {
+func follow(t *testing.T, results *table, transactionRate int, statements bool) {
 	p := caughtUp(t, exampleFilters, func(t *testing.T, p *harness.Project) {
 		wideCopies(followedIndexes-len(p.Plan().Indexes))(t, p)
+		if statements {
+			p.Run("init", "--tokens")
+		}
 	})
 	indexes, server, stop := p.Statuses(), p.Serve(), p.Follow(runtime.RefreshOptions{})
+	queried := slices.DeleteFunc(slices.Clone(indexes), func(index runtime.IndexStatus) bool { return index.Source == "sql" })
 	p.Admin.Exec("SET search_path = " + harness.Schema)
-	transactions := transactionRate * min(max(*records/5000, 2), 20)
+	transactions := transactionRate * min(max(*records/5000, 2), 10)
 	var delays, answers, writing samples
 	var rates []float64
 	for range *rounds {
@@ -51,7 +55,7 @@ func follow(t *testing.T, results *table, transactionRate int) {
 		var seen []sighting
 		var asked samples
 		group.Go(func() (err error) { seen, err = watch(ctx, p); return err })
-		group.Go(func() (err error) { asked, err = ask(ctx, server, indexes); return err })
+		group.Go(func() (err error) { asked, err = ask(ctx, server, queried); return err })
 		took := timed(func() {
 			write(t, p, runtime.SyntheticOptions{Transactions: transactions, Rate: float64(transactionRate)})
 		})
@@ -73,7 +77,7 @@ func follow(t *testing.T, results *table, transactionRate int) {
 	if !verification.OK() {
 		t.Errorf("the followed indexes differ from the ledger: %+v", verification)
 	}
-	results.milliseconds(fmt.Sprintf("commit to queryable in all %d indexes, p95", followedIndexes), delays.median(), under(500))
+	results.milliseconds(fmt.Sprintf("commit to queryable in all %d indexes and views, p95", len(indexes)), delays.median(), under(250))
 	results.figure(fmt.Sprintf("transactions written, of %d asked for", transactionRate),
 		float64(transactions)/writing.median().Seconds(), "a second", atLeast(float64(transactionRate)*0.95))
 	results.figure("queries answered, in the worst round", slices.Min(rates), "a second", target{})
@@ -85,7 +89,7 @@ func watch(writing context.Context, p *harness.Project) (seen []sighting, err er
 	const patience = 5 * time.Minute
 	for tick, start := time.Tick(sightingGap), time.Now(); time.Since(start) < patience; <-tick {
 		ended := writing.Err() != nil
-		rows, err := p.Admin.TryRows(`SELECT (SELECT latest_offset()), min("offset") FROM cindex_internal.generations`)
+		rows, err := p.Admin.TryRows(`SELECT (SELECT latest_offset()), min("offset") FROM cindex_internal.generations WHERE objects IS NULL`)
 		if err != nil {
 			return nil, err
 		}

@@ -2,7 +2,9 @@ package bench
 
 import (
 	"context"
+	"crypto/sha256"
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"regexp"
@@ -18,6 +20,8 @@ import (
 var (
 	//go:embed testdata/wide.toml
 	wide string
+	//go:embed testdata/legs.toml
+	legs string
 	//go:embed testdata/multiply.sql
 	multiplySQL string
 )
@@ -44,6 +48,38 @@ func ledger(t *testing.T, size int) harness.Option {
 	return ledgers[size]
 }
 
+func wholeLedger(t *testing.T) harness.Option { return ledger(t, *records) }
+
+// wideLedger has three transfers for every ten records of the whole ledger, each in its own transaction. They repeat those of a small ledger.
+func wideLedger(t *testing.T) harness.Option {
+	const rules, batch = "splice-amulet:Splice.AmuletRules:AmuletRules", 5000
+	size := *records * 3 / 10
+	return harness.Kept(fmt.Sprint("transfers_", size), func(p *harness.Project) {
+		write(t, p, runtime.SyntheticOptions{Records: 10 * smallLedger})
+		var models []harness.Event
+		for _, text := range p.Owner.Rows(`SELECT jsonb_build_object('type', 'exercised', 'template_fqn', template_fqn, 'contract_id', contract_id, 'choice', choice,
+			'consuming', false, 'argument', argument, 'result', result, 'controllers', controllers, 'witnesses', witnesses,
+			'package_id', package_id, 'package_version', package_version) FROM exercises('` + rules + `:AmuletRules_Transfer')`) {
+			var model harness.Event
+			must(t, json.Unmarshal([]byte(text), &model))
+			models = append(models, model)
+		}
+		head, err := p.Store().Head(t.Context())
+		must(t, err)
+		var transactions []harness.Transaction
+		for n := len(models); n < size; n++ {
+			tx := harness.Tx(head.Offset+int64(n), models[n%len(models)])
+			tx.ID, tx.EffectiveAt = fmt.Sprintf("1220%x", sha256.Sum256([]byte(tx.ID))), head.EffectiveAt.Add(time.Duration(n)*time.Second)
+			if transactions = append(transactions, tx); len(transactions) == batch || n == size-1 {
+				p.Ingest(transactions...)
+				transactions = nil
+			}
+		}
+		registerPackages(p)
+		p.Admin.Exec("VACUUM (FREEZE, ANALYZE)")
+	})
+}
+
 // registerPackages gives the store as many names as a validator's PQS has, each with its own partition.
 func registerPackages(p *harness.Project) {
 	const templates, choices = 200, 500
@@ -67,11 +103,12 @@ func write(t *testing.T, p *harness.Project, options runtime.SyntheticOptions) r
 type filterSet func(*testing.T, *harness.Project)
 
 func wideFilter(_ *testing.T, p *harness.Project)      { p.WriteFilters(wide) }
+func legsFilter(_ *testing.T, p *harness.Project)      { p.WriteFilters(legs) }
 func lifecycleFilter(_ *testing.T, p *harness.Project) { p.WriteExamples("holdings") }
 
 var retention = regexp.MustCompile(`(?m)^retention = .*$`)
 
-// exampleFilters are those that have SQL by hand. It leaves out retention, so that every contender keeps the same rows at any size.
+// exampleFilters are those that the pull design can run. It leaves out retention, so that every contender keeps the same rows at any size.
 func exampleFilters(t *testing.T, p *harness.Project) {
 	for _, name := range []string{"ans_operations", "cc_holdings", "holdings", "my_active_holdings", "reward_coupons", "spent_holdings", "validator_licenses"} {
 		text, err := fs.ReadFile(examples.Single.Files(), name+".toml")
@@ -98,9 +135,9 @@ func compiled(t *testing.T, p *harness.Project, sets ...filterSet) *harness.Proj
 	return p
 }
 
-// sharedLedger is a project on the loaded ledger itself, which it must not write to.
-func sharedLedger(t *testing.T, size int, sets ...filterSet) *harness.Project {
-	p := harness.New(t, ledger(t, size), harness.InPlace)
+// inPlace is a project on a loaded ledger itself, which it must not write to.
+func inPlace(t *testing.T, loaded harness.Option, sets ...filterSet) *harness.Project {
+	p := harness.New(t, loaded, harness.InPlace)
 	conn := connect(t, p)
 	// Autovacuum would otherwise work on these tables while a later section is timed.
 	t.Cleanup(func() {
@@ -137,3 +174,5 @@ func multiply(p *harness.Project, index string, rows int) {
 func checksum(p *harness.Project, query string) string {
 	return p.Value("SELECT count(*), sum(hashtextextended(r::text, 0)) FROM (" + query + ") AS r")
 }
+
+func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }

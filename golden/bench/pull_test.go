@@ -110,7 +110,7 @@ func (r *race) newEvaluator(x index, ids map[int64]string, conn *pgx.Conn) *eval
 	head, err := grammar.ParseSelect(x.filter.Source, 2, text)
 	must(r.t, err)
 	e := &evaluator{
-		index: x, names: x.given(true), stored: r.storedColumns(x, true), audience: r.audiences(x, conn), query: x.records.SQL(x.known, false), ids: ids,
+		index: x, names: x.given(), stored: r.storedColumns(x), audience: r.audiences(x, conn), query: x.records.SQL(x.known, false), ids: ids,
 		where: program(x.filter.Where), header: program(head),
 	}
 	for _, column := range x.filter.Columns {

@@ -9,7 +9,7 @@ import (
 func scale(t *testing.T, results *table) {
 	var peaks [2]float64
 	backfill := func(size int, peak *float64) func() time.Duration {
-		p := sharedLedger(t, size, wideFilter, lifecycleFilter)
+		p := inPlace(t, ledger(t, size), wideFilter, lifecycleFilter)
 		return func() time.Duration {
 			reinstall(p)
 			took, megabytes := command(t, p, "refresh")

@@ -78,7 +78,7 @@ func scoped(t *testing.T, results *table) {
 			}
 			times := interleave(3**rounds, timedSelect(t, role, "typed "+page.sql), timedSelect(t, owner, "cindex.typed "+page.sql))
 			results.milliseconds(name+"SQL role", times[0].median(), target{})
-			results.ratio(name+"SQL role / unscoped", times[0], times[1], target{})
+			results.ratio(name+"SQL role / unscoped", times[0], times[1], atMost(2))
 		}
 		must(t, role.Close(t.Context()))
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/cindex-project/cindex/grammar"
 )
 
-// stored is a column of an index's table, and how each baseline makes it from a row as users see it.
+// stored is a column of an index's table, and how the pull design makes it from a row as users see it.
 type stored struct {
-	name, sql string
+	name string
 	// cell gives it in COPY's text format.
 	cell func(row) string
 }
@@ -19,49 +19,45 @@ type stored struct {
 // row has the cells of a row by the names that users see, and its _audience.
 type row map[string]string
 
-// given names the values that a baseline works out for each row.
-func (x index) given(payload bool) []string {
+// given names the values that it works out for each row.
+func (x index) given() []string {
 	names := []string{"_offset", "_node_id", "_effective_at", "_transaction_id", "_contract_id", "_template_fqn", "_readers", "_observers"}
 	if x.holdsContracts() {
 		names = append(names, "_archived_at_offset", "_divulged_only",
 			"_created_at_offset", "_created_node_id", "_created_effective_at", "_created_transaction_id", "_create_kept")
 	}
 	for _, column := range x.Columns {
-		if payload {
-			names = append(names, `"`+column.Held()+`"`)
-		}
+		names = append(names, `"`+column.Held()+`"`)
 	}
 	return names
 }
 
 var packedIDs = map[string]string{"_transaction_id": "_transaction", "_contract_id": "_contract", "_created_transaction_id": "_created_transaction"}
 
-// storedColumns lists what a baseline writes. The ids of the synthetic ledger are hexadecimal, and the baselines rely on that.
-func (r *race) storedColumns(x index, payload bool) []stored {
+// storedColumns lists what it writes. The ids of the synthetic ledger are hexadecimal, and it relies on that.
+func (r *race) storedColumns(x index) []stored {
 	generation := r.generation(x)
-	columns := []stored{{"_generation", generation, func(row) string { return generation }}}
-	for _, name := range append(x.given(payload), "_audience") {
+	columns := []stored{{"_generation", func(row) string { return generation }}}
+	for _, name := range append(x.given(), "_audience") {
 		switch packed, isID := packedIDs[name]; {
 		case name == "_readers" || name == "_observers":
 		case isID:
-			columns = append(columns, stored{packed, "decode('00' || " + name + ", 'hex')", func(r row) string { return `\\x00` + r[name] }})
+			columns = append(columns, stored{packed, func(r row) string { return `\\x00` + r[name] }})
 		case name == "_template_fqn" && x.templates != nil:
-			numbers, err := json.Marshal(x.templates)
-			must(r.t, err)
-			columns = append(columns, stored{"_template", literal(string(numbers)) + "::jsonb ->> " + name, func(r row) string { return x.templates[r[name]] }})
+			columns = append(columns, stored{"_template", func(r row) string { return x.templates[r[name]] }})
 		default:
-			columns = append(columns, stored{name, name, func(r row) string { return r[name] }})
+			columns = append(columns, stored{name, func(r row) string { return r[name] }})
 		}
 	}
 	if x.filter.Source == grammar.SourceExercises {
 		return columns
 	}
 	return append(columns,
-		stored{"_key", "cindex_internal.contract_key(_contract_id)", func(r row) string {
+		stored{"_key", func(r row) string {
 			digest := sha256.Sum256([]byte(r["_contract_id"]))
 			return fmt.Sprintf(`\\x%x`, digest[:19])
 		}},
-		stored{"_tie", "('x' || left(_contract_id, 7))::bit(28)::integer", func(r row) string {
+		stored{"_tie", func(r row) string {
 			tie, _ := strconv.ParseInt(r["_contract_id"][:7], 16, 32) // The checksums would show a failure.
 			return strconv.FormatInt(tie, 10)
 		}})

@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	goruntime "runtime"
 	"testing"
 	"time"
 
@@ -53,9 +54,11 @@ func writerSlowdown(t *testing.T, results *table) {
 		}
 	}
 	write(t, p, runtime.SyntheticOptions{Transactions: 100}) // So that no contender pays for connecting.
-	times := interleave(*rounds, alone, beside(runtime.RefreshOptions{}), beside(runtime.RefreshOptions{Duty: gentleDuty}))
+	times := interleave(*rounds, alone, beside(runtime.RefreshOptions{}), beside(runtime.RefreshOptions{Duty: gentleDuty}),
+		beside(runtime.RefreshOptions{Workers: max(goruntime.NumCPU()-1, 1)}))
 	results.seconds("the writer alone", times[0])
-	results.figure("slowdown at default settings", 100*(1-times[0].over(times[1])), "%", target{})
+	results.figure("slowdown at default settings", 100*(1-times[0].over(times[1])), "%", under(20))
+	results.figure("slowdown with one worker fewer than there are cores", 100*(1-times[0].over(times[3])), "%", under(20))
 	results.figure(fmt.Sprintf("slowdown at a duty of %g", gentleDuty), 100*(1-times[0].over(times[2])), "%", under(20))
 	results.figure("least share of the writing that a backfill lasted", 100*overlap, "%", target{})
 }
