@@ -12,8 +12,17 @@ const redactionInterval = time.Minute
 
 // eraseRedacted erases what the sources have redacted.
 func (r *run) eraseRedacted(ctx context.Context) error {
-	if err := r.scan(ctx, "SELECT cindex_internal.find_redactions($1, $2)"); err != nil {
+	var unseen *string
+	if err := r.pool.QueryRow(ctx, "SELECT cindex_internal.begin_redaction_scan()::text").Scan(&unseen); err != nil {
 		return err
+	}
+	if unseen != nil {
+		if err := r.scan(ctx, "SELECT cindex_internal.find_redactions($1, $2)"); err != nil {
+			return err
+		}
+		if _, err := r.pool.Exec(ctx, "SELECT cindex_internal.end_redaction_scan($1::text::xid8)", unseen); err != nil {
+			return err
+		}
 	}
 	return r.warnOfBases(ctx)
 }

@@ -124,6 +124,21 @@ BEGIN
   RETURN stretch.next;
 END $$;
 
+-- A redaction is a commit, so a server that has committed nothing since the last scan has none to find. This gives NULL then.
+-- Otherwise it gives what end_redaction_scan needs: the oldest transaction that the scan may not see.
+CREATE OR REPLACE FUNCTION cindex_internal.begin_redaction_scan() RETURNS xid8
+LANGUAGE sql STABLE AS $$
+  SELECT pg_snapshot_xmin(now) FROM pg_current_snapshot() AS now WHERE NOT EXISTS (
+    SELECT FROM cindex_internal.comparisons AS c
+    WHERE c.xmin = c.scanned_by::xid AND c.scanned_by::text::numeric + 1 = pg_snapshot_xmax(now)::text::numeric)
+$$;
+
+CREATE OR REPLACE FUNCTION cindex_internal.end_redaction_scan(oldest_unseen xid8) RETURNS void
+LANGUAGE sql AS $$
+  UPDATE cindex_internal.comparisons SET scanned_by = oldest_unseen WHERE source IN (
+    SELECT source FROM cindex_internal.comparisons WHERE pg_current_xact_id() = oldest_unseen FOR UPDATE SKIP LOCKED)
+$$;
+
 -- The contracts on which we hold, or the source has, an exercise at a position.
 CREATE OR REPLACE FUNCTION cindex_internal.exercised_at(source_name text, at_offset bigint, at_node integer) RETURNS SETOF text
 LANGUAGE plpgsql AS $$

@@ -35,7 +35,7 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
       WHEN jsonb_typeof(x) = 'string' AND pg_column_size(x) < 100 AND (x ->> 0) COLLATE "C" ~ '^-?[0-9]+[.]?[0-9]*$'
       THEN x ->> 0
     END)::numeric,
-    cindex_internal.jq_parse_decimal(x))
+    cindex_internal.jq_parse_decimal(nullif(x, 'null')))
 $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.jq_parse_int(x jsonb) RETURNS bigint
@@ -56,7 +56,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
       WHEN jsonb_typeof(x) IN ('string', 'number') AND octet_length(x ->> 0) <= 18 AND (x ->> 0) COLLATE "C" ~ '^-?[0-9]+$'
       THEN x ->> 0
     END)::bigint,
-    cindex_internal.jq_parse_int(x))
+    cindex_internal.jq_parse_int(nullif(x, 'null')))
 $$;
 
 CREATE OR REPLACE FUNCTION cindex_internal.jq_time_in_range(t timestamptz) RETURNS timestamptz
@@ -113,7 +113,7 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
         || 'T(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:[.][0-9]{1,6})?(?:Z|[+]00:00)$')
       THEN x ->> 0
     END)::timestamptz,
-    cindex_internal.jq_parse_time(x))
+    cindex_internal.jq_parse_time(nullif(x, 'null')))
 $$;
 
 -- The string that time gives.

@@ -21,15 +21,16 @@ BEGIN
 END $$;
 
 -- The value at some keys, or NULL if that is an error. No key may look like an integer.
+-- An Optional that is None is common enough to be tested inline.
 CREATE OR REPLACE FUNCTION cindex_internal.jq_get(x jsonb, VARIADIC keys text[]) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT coalesce(x #> keys, cindex_internal.jq_absent(x, keys))
+  SELECT coalesce(x #> keys, CASE WHEN x -> keys[1] = 'null' THEN 'null' ELSE cindex_internal.jq_absent(x, keys) END)
 $$;
 
 -- jq_get on a field of the record, where NULL stands for JSON null.
 CREATE OR REPLACE FUNCTION cindex_internal.jq_field(x jsonb, VARIADIC keys text[]) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT coalesce(x #> keys, cindex_internal.jq_absent(coalesce(x, 'null'), keys))
+  SELECT coalesce(x #> keys, CASE WHEN x -> keys[1] = 'null' THEN 'null' ELSE cindex_internal.jq_absent(coalesce(x, 'null'), keys) END)
 $$;
 
 -- Why jq_get or jq_field gave NULL.

@@ -53,7 +53,9 @@ CREATE TABLE IF NOT EXISTS cindex_internal.comparisons (
   ix       bigint,
   version  text,
   -- The last of a local store's revisions that was acted on.
-  revision bigint NOT NULL DEFAULT 0
+  revision bigint NOT NULL DEFAULT 0,
+  -- The transaction that closed the last scan for redactions, if no other ran on the server during that scan.
+  scanned_by xid8
 ) WITH (fillfactor = 10);
 
 -- A thinned log of the transactions read, to find the last common point after a reset.

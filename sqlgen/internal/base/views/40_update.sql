@@ -72,10 +72,7 @@ DECLARE
 BEGIN
   WITH gone AS (DELETE FROM cindex_internal.noted_groups WHERE generation = g.id AND id = ANY (notes) RETURNING groups) SELECT array_agg(groups) INTO taken FROM gone;
   PERFORM cindex_internal.run_groups(g, taken, false, whole);
-  -- ANALYZE ends a plan that was made while the tables were small. This does when ANALYZE is late.
-  IF clock_timestamp() > began + interval '1 second' THEN
-    DISCARD PLANS;
-  END IF;
+  PERFORM cindex_internal.plan_afresh() WHERE clock_timestamp() > began + interval '1 second';
   RETURN true;
 EXCEPTION
   WHEN transaction_rollback OR lock_not_available THEN
