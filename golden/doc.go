@@ -1,3 +1,3 @@
 // Package golden holds the tests that cross package borders. It exports nothing.
-// docs/contributing.md says what each folder holds.
+// CONTRIBUTING.md says what each folder holds.
 package golden

@@ -1,4 +1,4 @@
-# cindex beside a PQS of yours. docs/deploy.md lists the variables.
+# cindex beside a PQS of yours. docs/production.md lists the variables.
 name: cindex
 
 x-cindex: &cindex

@@ -18,11 +18,7 @@ validation:
 
 nav:
   - README.md
-  - Start: [install.md, getting-started.md, tokens.md, recipes.md, first-event.md, from-cinder.md]
-  - Define tables: [filters.md, exploring.md, examples.md, dar.md, rollups.md, views.md, storage.md]
-  - Read them: [console.md, http-api.md, graphql.md, party-sql.md]
-  - React to changes: [events.md, live.md, webhooks.md]
-  - Do without PQS: [ledger-api.md, scan.md, network.md, local-store.md]
-  - Run it: [deploy.md, operations.md, checking.md, security.md, performance.md, scaling.md]
-  - Look up: [commands.md, configuration.md]
-  - Change it: [architecture.md, contributing.md]
+  - tutorial.md
+  - Guides: [developing.md, tokens.md, deposits.md, examples.md, bi-tools.md, production.md, operations.md, security.md, scaling.md, sources.md, network.md, from-cinder.md]
+  - Reference: [filters.md, views.md, http-api.md, graphql.md, events.md, commands.md, configuration.md]
+  - How it works: [architecture.md, performance.md]

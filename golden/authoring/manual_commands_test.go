@@ -39,7 +39,7 @@ func TestReadme(t *testing.T) {
 	shown(t, second, `"documents":\[\{"buyer":[^}]+"purchases":[1-9]`)
 	shown(t, second, `(?m)^exercised \d+ \S+ \{.*"paid":"[\d.]+"`)
 
-	for _, recipe := range blocks(t, "docs/recipes.md") {
+	for _, recipe := range blocks(t, "docs/examples.md") {
 		if recipe.language == "sql" {
 			expectRows(t, url, recipe.text)
 			continue
@@ -74,7 +74,7 @@ func TestGettingStarted(t *testing.T) {
 	address := freeAddress(t)
 	filledIn := strings.NewReplacer(usualAddress, address, "cindex serve", "cindex serve --listen "+address, "getting_started", harness.RoleName())
 
-	shell := terminal(t, p, p.Dir, filledIn.Replace(script(t, blocks(t, "docs/getting-started.md"))))
+	shell := terminal(t, p, p.Dir, filledIn.Replace(script(t, blocks(t, "docs/tutorial.md"))))
 	shown(t, shell, typedAll)
 	shown(t, shell, `(?m)^coins .*live`)
 	shown(t, shell, `"documents":\[\{"owner":"[^"]+","amount":"[\d.]+"\}`)

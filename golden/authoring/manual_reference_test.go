@@ -73,10 +73,10 @@ func TestReferenceCoversHelp(t *testing.T) {
 
 func TestContributingListsEveryMakeTarget(t *testing.T) {
 	t.Parallel()
-	page := readPage(t, "docs/contributing.md")
+	page := readPage(t, "CONTRIBUTING.md")
 	for _, target := range groups(makeTarget, readPage(t, "Makefile")) {
 		if !hasWord(page, "`make "+target) {
-			t.Errorf("docs/contributing.md lacks make %s", target)
+			t.Errorf("CONTRIBUTING.md lacks make %s", target)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 // TestTutorial runs the page's own configuration, cindex commands and URLs, on free ports.
 func TestTutorial(t *testing.T) {
 	t.Parallel()
-	page := harness.ReadFile(t, filepath.Join(harness.Root(t), "docs/first-event.md"))
+	page := harness.ReadFile(t, filepath.Join(harness.Root(t), "docs/tutorial.md"))
 	p := harness.New(t, harness.NoStore)
 	p.Env = append(p.Env, "WEBHOOK_SECRET="+secret, "CINDEX_PQS_URL="+p.Owner.URL)
 	consumer := p.StartCommand(p.Command(goConsumer(t), "127.0.0.1:0"))

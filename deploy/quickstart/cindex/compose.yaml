@@ -1,4 +1,4 @@
-# A cn-quickstart module that indexes the app provider's PQS. docs/deploy.md says how to add it.
+# A cn-quickstart module that indexes the app provider's PQS. docs/production.md says how to add it.
 x-cindex: &cindex
   image: ${CINDEX_IMAGE}
   pull_policy: ${CINDEX_PULL_POLICY}

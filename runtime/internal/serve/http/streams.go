@@ -15,7 +15,7 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/serve/access"
 )
 
-// The limits on live connections. docs/live.md states them.
+// The limits on live connections. docs/events.md states them.
 const (
 	maxConnections     = 1000
 	maxUserConnections = 100
