@@ -34,3 +34,8 @@ func (s Set) Files() fs.FS {
 	}
 	return files
 }
+
+// Ledger is a short synthetic ledger file. The folder tests has the rows that the examples make of it.
+//
+//go:embed tests/synthetic.jsonl
+var Ledger []byte

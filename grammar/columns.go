@@ -23,9 +23,26 @@ func (r *reader) columns(table map[string]any) {
 	inFileOrder := func(a, b string) int { return r.file.place("select", a).Key - r.file.place("select", b).Key }
 	for _, name := range slices.SortedFunc(maps.Keys(table), inFileOrder) {
 		r.columnName(name, r.file.place("select", name).Key)
+		reported := len(r.found)
 		r.column(name, table[name])
+		r.checkPlace(name, reported)
 	}
 }
+
+// checkPlace reports a key of the filter that stands below [select], in place of what was reported of it as a column. A valid column only gets a warning.
+func (r *reader) checkPlace(name string, reported int) {
+	if !slices.Contains(optionalKeys, name) || r.file.place(name).Key != absent {
+		return
+	}
+	misplaced := r.file.errorAt(r.file.place("select", name).Key, fmt.Sprintf("`%s` stands below [select], so it is taken for a column", name)).Suggest("Move it above [select].")
+	if len(r.found) > reported {
+		r.found = append(r.found[:reported], misplaced)
+	} else if name == "where" || name == "each" || name == "start_offset" {
+		r.found = append(r.found, misplaced.AsWarning())
+	}
+}
+
+var optionalKeys = []string{"renamed_from", "each", "where", "on_error", "start_offset", "from", "indexes", "retention", "readers", "allow"}
 
 func (r *reader) columnName(name string, at int) {
 	switch {

@@ -2,6 +2,8 @@ package grammar
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/cindex-project/cindex/grammar/internal/diagnostic"
 	"github.com/cindex-project/cindex/grammar/internal/syntax"
@@ -75,3 +77,24 @@ func (e Expression) diagnose(problem syntax.Problem) Diagnostic {
 
 // ChooseFrom returns the hint for a word that is none of choices: the nearest one, or else all of them.
 func ChooseFrom(word string, choices []string) string { return chooseFrom(word, choices) }
+
+// ErrorAtFailure points at the expression of a [Failure]'s column, which is empty for `where`. If the cause names a coercion that is called once, it points at that.
+func (f *Filter) ErrorAtFailure(column, cause, format string, args ...any) Diagnostic {
+	e := f.Where
+	if i := slices.IndexFunc(f.Columns, func(c Column) bool { return c.Name == column }); i >= 0 {
+		e = f.Columns[i].Expression
+	} else if column == ItemColumn {
+		e = *f.Each
+	}
+	var calls []*Call
+	Walk(e.Tree, func(node Node) bool {
+		if call, ok := node.(*Call); ok && len(call.Args) == 1 && strings.HasSuffix(cause, " "+strings.TrimSuffix(call.Name, "_or_null")) {
+			calls = append(calls, call)
+		}
+		return true
+	})
+	if len(calls) != 1 {
+		return e.ErrorAt(e.Tree, format, args...)
+	}
+	return e.ErrorAt(calls[0], format, args...).Suggest("That is the value of `" + Canonical(calls[0].Args[0]) + "`.")
+}

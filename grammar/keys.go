@@ -87,7 +87,7 @@ func readFilter(path string, data []byte) (*Filter, Diagnostics) {
 		return r.filter, found
 	}
 	known := keys
-	if values["source"] == string(SourceSQL) {
+	if _, named := values["source"]; values["source"] == string(SourceSQL) || !named && values["sql"] != nil {
 		known, r.filter.View = viewKeys, &View{}
 	}
 	for _, key := range known {
@@ -176,6 +176,9 @@ func (r *reader) version(version int64) {
 }
 
 var namePattern = regexp.MustCompile(`^[a-z][a-z0-9_]{0,62}$`)
+
+// IsName reports whether a filter could have a name.
+func IsName(name string) bool { return namePattern.MatchString(name) }
 
 func (r *reader) name(name string) {
 	if r.isName(name, r.file.place("name").Value) {

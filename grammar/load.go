@@ -17,7 +17,7 @@ import (
 // of their paths, leaving out what is hidden. If any is invalid, the
 // error is a [Diagnostics] with the errors and warnings of them all.
 func Load(path string) ([]*Filter, error) {
-	paths, err := filterPaths(path)
+	paths, err := Paths(path)
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
@@ -50,7 +50,8 @@ func Parse(path string, data []byte) (*Filter, error) {
 	return filter, nil
 }
 
-func filterPaths(path string) ([]string, error) {
+// Paths lists the files that Load reads.
+func Paths(path string) ([]string, error) {
 	info, err := os.Stat(path)
 	if err != nil || !info.IsDir() {
 		return []string{path}, err

@@ -14,6 +14,7 @@ import (
 	"github.com/cindex-project/cindex/runtime/internal/inspect/explore"
 	"github.com/cindex-project/cindex/runtime/internal/inspect/status"
 	"github.com/cindex-project/cindex/runtime/internal/inspect/verify"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 	"github.com/cindex-project/cindex/runtime/internal/read/feed"
 	"github.com/cindex-project/cindex/runtime/internal/read/party"
 	"github.com/cindex-project/cindex/runtime/internal/read/query"
@@ -54,6 +55,10 @@ const (
 
 // Inspecting.
 type (
+	// Records is a source that is read with no migration installed.
+	Records = explore.Source
+	// Progress is how far some long work has come.
+	Progress = pace.Progress
 	// Status is what `cindex status` prints.
 	Status = status.Report
 	// IndexStatus is one index of a Status.
@@ -167,6 +172,7 @@ var (
 	NewDocumenter      = explore.NewDocumenter
 	EventKinds         = feed.Kinds
 	Everything         = query.Everything
+	Watched            = pace.Watched
 	Planned            = catalog.Planned
 	CheckSubscriptions = feed.CheckAgainst
 	ParseRequest       = query.Parse

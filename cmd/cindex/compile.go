@@ -1,15 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/cindex-project/cindex/cmd/internal/cmdline"
 	"github.com/cindex-project/cindex/compiler"
 	"github.com/cindex-project/cindex/migrate"
 	"github.com/cindex-project/cindex/sqlgen/catalog"
@@ -19,24 +18,15 @@ func compileCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "compile",
 		Usage:     "turn filters into a tern migration",
-		ArgsUsage: "FILTERS [MIGRATIONS]",
+		ArgsUsage: "[FILTERS] [MIGRATIONS]",
 		Description: describe("Appends a migration to the folder MIGRATIONS for each filter that changed, and those that upgrade cindex.\n"+
 			"It reads subfolders, and removes an index only with --remove.\n"+
-			"Without a folder, prints one complete migration for a first install.",
-			"cindex compile filters/ migrations/", "cindex compile filters/ migrations/ --check", "cindex compile filters/ migrations/ --remove holdings"),
+			"The folders are ./filters and ./migrations unless given. With FILTERS alone, it prints one complete migration for a first install.",
+			"cindex compile", "cindex compile --check", "cindex compile filters/ migrations/ --remove holdings"),
 		Flags: []cli.Flag{
 			switchFlag("check", "write nothing, and fail if a migration is due"),
 			repeatedFlag("remove", "remove the index `NAME`, whose filter is gone"),
 			typesFlag(),
-		},
-		Before: func(c *cli.Context) error {
-			if c.Bool("check") && c.NArg() < 2 {
-				return cmdline.Misuse(c, "--check needs the MIGRATIONS folder to compare with")
-			}
-			if len(repeatedValues(c, "remove")) > 0 && c.NArg() < 2 {
-				return cmdline.Misuse(c, "--remove needs the MIGRATIONS folder that installs the index")
-			}
-			return nil
 		},
 		Action: action(runCompile),
 	}
@@ -44,19 +34,20 @@ func compileCommand() *cli.Command {
 
 func runCompile(in *invocation) error {
 	plan, err := in.compile()
-	if err == nil && in.line.NArg() > 1 {
-		err = keepsTypes(in.line.Args().Get(1), plan)
-	}
-	switch folder, remove := in.line.Args().Get(1), repeatedValues(in.line, "remove"); {
-	case err != nil:
+	if err != nil {
 		return err
-	case in.line.NArg() < 2:
-		return printMigration(in, plan.Indexes)
-	case in.line.Bool("check"):
-		return in.explainMissing(checkMigrations(folder, plan.Indexes, remove))
-	default:
-		return in.explainMissing(appendMigration(folder, plan.Indexes, remove))
 	}
+	folder, remove := cmp.Or(in.line.Args().Get(1), defaultMigrations), repeatedValues(in.line, "remove")
+	if in.line.NArg() == 1 && !in.line.Bool("check") && len(remove) == 0 {
+		return printMigration(in, plan.Indexes)
+	}
+	if err := keepsTypes(folder, plan); err != nil {
+		return err
+	}
+	if in.line.Bool("check") {
+		return in.explainMissing(checkMigrations(folder, plan.Indexes, remove))
+	}
+	return in.explainMissing(appendMigration(folder, plan.Indexes, remove))
 }
 
 // explainMissing adds the likely causes and their cures to an error about indexes that have no filter.
@@ -66,7 +57,7 @@ func (in *invocation) explainMissing(err error) error {
 		return err
 	}
 	var advice []string
-	if info, err := os.Stat(in.line.Args().First()); err == nil && !info.IsDir() {
+	if !isFolder(in.filtersPath()) {
 		advice = append(advice, "Only one file was given: name the folder that holds all the filters.")
 	}
 	if len(in.config.Subscriptions) == 0 {

@@ -41,6 +41,24 @@ func onDatabase(run func(context.Context, *invocation, *runtime.Database) error)
 	})
 }
 
+// onIndexes is onDatabase for a command whose arguments are indexes.
+func onIndexes(run func(context.Context, *invocation, *runtime.Database) error) cli.ActionFunc {
+	return stoppable(ofIndexes(func(ctx context.Context, in *invocation) error {
+		return in.withDatabase(ctx, func(database *runtime.Database) error { return run(ctx, in, database) })
+	}))
+}
+
+// withRecords keeps the source that a filter's `from` names open while use runs.
+func (in *invocation) withRecords(ctx context.Context, from string, use func(*runtime.Records) error) error {
+	return in.withDatabase(ctx, func(database *runtime.Database) error {
+		records, err := database.Explore(ctx, from)
+		if err != nil {
+			return err
+		}
+		return use(records)
+	})
+}
+
 // changeNamed applies change to the first argument, and says so.
 func changeNamed(done string, change func(*runtime.Database, context.Context, string) error) cli.ActionFunc {
 	return onDatabase(func(ctx context.Context, in *invocation, database *runtime.Database) error {

@@ -17,12 +17,12 @@ func dropCommand() *cli.Command {
 		Description: describe("Deletes rows for good, including those that PQS has pruned. It refuses an index that still has a filter.",
 			"cindex drop holdings", "cindex drop transfers --retired"),
 		Flags:  []cli.Flag{switchFlag("retired", "delete only the versions that no longer serve, of any index")},
-		Action: onDatabase(runDrop),
+		Action: onIndexes(runDrop),
 	}
 }
 
 func runDrop(ctx context.Context, in *invocation, database *runtime.Database) error {
-	name, options := in.line.Args().First(), runtime.DropOptions{Retired: in.line.Bool("retired")}
+	name, options := in.names[0], runtime.DropOptions{Retired: in.line.Bool("retired")}
 	if err := database.Drop(ctx, name, options); err != nil {
 		return err
 	}

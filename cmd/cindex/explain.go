@@ -12,7 +12,7 @@ func explainCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "explain",
 		Usage:     "show each column's type and engine, and what is read from PQS",
-		ArgsUsage: "FILTERS",
+		ArgsUsage: "[FILTERS]",
 		Description: describe("Shows which columns run in SQL, and why any other needs gojq. It needs no database.",
 			"cindex explain filters/holdings.toml --sql"),
 		Flags:  []cli.Flag{switchFlag("json", "print JSON"), switchFlag("sql", "include the generated SQL"), typesFlag()},

@@ -29,7 +29,7 @@ func exportCommand() *cli.Command {
 			&cli.StringFlag{Name: "query", Usage: "take any other keys of a query, such as sort, fields or totals, from `JSON`"},
 			&cli.StringFlag{Name: "output", Usage: "write to `FILE`, which appears only when it is whole", DefaultText: "standard output", TakesFile: true},
 		},
-		Action: piped(runExport),
+		Action: piped(ofIndexes(runExport)),
 	}
 }
 
@@ -67,16 +67,12 @@ func runExport(ctx context.Context, in *invocation) error {
 		return err
 	}
 	return in.withDatabase(ctx, func(database *runtime.Database) error {
-		export, err := database.Export(ctx, in.line.Args().First(), request)
+		export, err := database.Export(ctx, in.names[0], request)
 		if err != nil {
 			return err
 		}
 		defer export.Close(ctx)
-		bar := in.newBar("rows")
-		err = writeWhole(path, func(out io.Writer) error {
-			defer bar.Close()
-			return export.Write(ctx, out, format, func(rows int64) { bar.Show(rows, float64(rows)/float64(*export.Count)) })
-		})
+		err = writeWhole(path, func(out io.Writer) error { return export.Write(ctx, out, format) })
 		if err == nil {
 			in.log.Info("exported", "rows", *export.Count, "offset", report.Number(cmp.Or(export.AsOf, export.Offset)), "history_from", report.Number(export.HistoryFrom), "rejected", export.Rejected)
 		}

@@ -48,6 +48,10 @@ func ingestFile(ctx context.Context, store *runtime.Store, path string, follow b
 		return err
 	}
 	defer file.Close()
-	result, err := store.IngestFile(ctx, file, runtime.IngestOptions{Name: path, Follow: follow})
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	result, err := store.IngestFile(ctx, file, runtime.IngestOptions{Name: path, Size: info.Size(), Follow: follow})
 	return printIngested(path, result, err)
 }

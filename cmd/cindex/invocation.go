@@ -9,14 +9,12 @@ import (
 	"os/signal"
 	"syscall"
 
-	"golang.org/x/term"
-
 	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
 
 	"github.com/cindex-project/cindex/cmd/internal/config"
 	"github.com/cindex-project/cindex/cmd/internal/report"
-	"github.com/cindex-project/cindex/compiler"
-	"github.com/cindex-project/cindex/grammar"
+	"github.com/cindex-project/cindex/runtime"
 )
 
 // invocation is what a command is given: its line, the configuration and the log.
@@ -24,6 +22,10 @@ type invocation struct {
 	line   *cli.Context
 	config config.Config
 	log    *slog.Logger
+	// bar is nil unless stderr is a terminal.
+	bar *report.Bar
+	// names are the indexes that the arguments stand for.
+	names []string
 }
 
 // action adapts a command that only reads and writes files. A signal ends it at once.
@@ -49,7 +51,8 @@ func stoppable(run func(context.Context, *invocation) error) cli.ActionFunc {
 		ctx, stop := signal.NotifyContext(in.line.Context, os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-		err := run(ctx, in)
+		err := run(in.showProgress(ctx), in)
+		in.bar.Close()
 		if ctx.Err() == nil || !errors.Is(err, context.Canceled) {
 			return err
 		}
@@ -65,46 +68,24 @@ func (in *invocation) endless() bool {
 	return in.line.Bool("follow") || in.line.String("listen") != ""
 }
 
-// compile loads and compiles the filters that the first argument names, and prints their warnings.
-func (in *invocation) compile() (*compiler.Plan, error) {
-	filters, err := grammar.Load(in.line.Args().First())
-	if err != nil {
-		return nil, err
+// showProgress draws the progress that is reported under the context, if stderr is a terminal. It redirects the log.
+func (in *invocation) showProgress(ctx context.Context) context.Context {
+	if !term.IsTerminal(int(os.Stderr.Fd())) || in.config.Log.JSON() {
+		return ctx
 	}
-	if filters, err = in.refined(filters); err != nil {
-		return nil, err
-	}
-	if filters, err = in.config.WithGenerated(filters); err != nil {
-		return nil, err
-	}
-	if len(filters) == 0 {
-		in.notify(slog.LevelWarn, in.line.Args().First()+": warning: no *.toml file is here")
-	}
-	plan, err := compiler.Compile(filters)
-	if err != nil {
-		return nil, err
-	}
-	// One file is only a part of a project, so it need not have the indexes that subscriptions name.
-	if info, err := os.Stat(in.line.Args().First()); err == nil && info.IsDir() {
-		if err := in.config.CheckIndexes(plan.Indexes); err != nil {
-			return nil, err
-		}
-	}
-	in.config.AnnounceWebhooks(plan.Indexes)
-	for _, warning := range plan.Warnings {
-		in.notify(slog.LevelWarn, warning.String())
-	}
-	return plan, nil
+	in.bar = report.NewBar(os.Stderr)
+	in.log = in.config.Log.Logger(in.bar)
+	return runtime.Watched(ctx, in.bar.Show)
 }
 
-// newBar is nil unless stderr is a terminal. It redirects the log, so it comes before whatever keeps that.
-func (in *invocation) newBar(unit string) *report.Bar {
-	if !term.IsTerminal(int(os.Stderr.Fd())) || in.config.Log.JSON() {
-		return nil
+// ofIndexes adapts a command whose arguments are indexes.
+func ofIndexes(run func(context.Context, *invocation) error) func(context.Context, *invocation) error {
+	return func(ctx context.Context, in *invocation) (err error) {
+		if in.names, err = in.indexNames(); err != nil {
+			return err
+		}
+		return run(ctx, in)
 	}
-	bar := report.NewBar(os.Stderr, unit)
-	in.log = in.config.Log.Logger(bar)
-	return bar
 }
 
 // notify writes prose to stderr: as it is, unless the log must be JSON.

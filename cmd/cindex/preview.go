@@ -9,6 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/cindex-project/cindex/cmd/internal/cmdline"
+	"github.com/cindex-project/cindex/cmd/internal/project"
+	"github.com/cindex-project/cindex/compiler"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/runtime"
 )
@@ -26,7 +28,7 @@ func previewCommand() *cli.Command {
 			&cli.StringFlag{Name: "source", Usage: "read `SOURCE`: " + sourceChoices, Value: string(grammar.SourceLifecycle)},
 			switchFlag("scan", `read the Scan store, as from = "scan" does`),
 			&cli.StringFlag{Name: "where", Usage: "keep the records that match `EXPRESSION`", Value: "true"},
-			countFlag("filter-version", "read --where as version `N` of the filter format", "1, or 2 for its sources and for parameters"),
+			countFlag("filter-version", "read --where as version `N` of the filter format", "1, or 2 if the expression or the source needs that"),
 			&cli.Int64Flag{Name: "limit", Usage: "stop after `N` records; 0 is no limit", Value: 10, Base: 10},
 			&cli.StringFlag{Name: "range", Usage: "read the offsets `S:E`, from S on, or up to :E", DefaultText: "all"},
 			&cli.StringFlag{Name: "save", Usage: "start a new filter `FILE` with this source and where", TakesFile: true},
@@ -60,17 +62,14 @@ func runPreview(ctx context.Context, in *invocation) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists, and --save never overwrites: choose another name", path)
 	}
-	options.Query = in.recordQuery(source, fields, &options.Where)
-	database, err := in.openDatabase(ctx)
-	if err != nil {
+	options.Query = project.Query(source, fields, &options.Where)
+	in.warn(compiler.Records(source, fields, &options.Where).Warnings)
+	var shown int64
+	err = in.withRecords(ctx, draft.From, func(records *runtime.Records) (err error) {
+		in.warn(project.UnseenPaths(ctx, records, bound, options.Range))
+		shown, err = records.Preview(ctx, os.Stdout, options)
 		return err
-	}
-	defer database.Close()
-	records, err := database.Explore(ctx, draft.From)
-	if err != nil {
-		return err
-	}
-	shown, err := records.Preview(ctx, os.Stdout, options)
+	})
 	if err != nil && !closedPipe(err) {
 		return err
 	}

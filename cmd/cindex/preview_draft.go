@@ -21,12 +21,15 @@ var firstVersions = map[grammar.Source]int{
 }
 
 // newDraft returns the filter that preview's flags describe. Version 0 is 1,
-// unless the source or a parameter needs 2.
+// unless the source, a parameter or the expression needs 2.
 func newDraft(source grammar.Source, where string, version int) (*grammar.Filter, error) {
 	if version == 2 || version == 0 && (firstVersions[source] == 2 || strings.Contains(where, "{{")) {
 		return parseDraft(source, where)
 	}
 	expression, err := grammar.ParseWhere(source, where)
+	if err != nil && version == 0 {
+		return parseDraft(source, where)
+	}
 	return &grammar.Filter{Source: source, Version: 1, Where: expression}, err
 }
 

@@ -17,12 +17,12 @@ func promoteCommand() *cli.Command {
 		Description: describe("A changed filter that matches nothing does not replace a version that has rows until you say so.\n"+
 			"The old rows are kept. Exits with 1 if something else still holds up the swap.",
 			"cindex promote holdings"),
-		Action: onDatabase(runPromote),
+		Action: onIndexes(runPromote),
 	}
 }
 
 func runPromote(ctx context.Context, in *invocation, database *runtime.Database) error {
-	name := in.line.Args().First()
+	name := in.names[0]
 	if err := database.Promote(ctx, name); err != nil {
 		return err
 	}

@@ -19,12 +19,12 @@ func pruneCommand() *cli.Command {
 			"and PQS is not changed.",
 			"cindex prune --dry-run", "cindex prune spent_holdings"),
 		Flags:  []cli.Flag{switchFlag("dry-run", "count the rows, and delete none")},
-		Action: stoppable(runPrune),
+		Action: stoppable(ofIndexes(runPrune)),
 	}
 }
 
 func runPrune(ctx context.Context, in *invocation) error {
-	options := runtime.ExpireOptions{Names: in.line.Args().Slice(), DryRun: in.line.Bool("dry-run")}
+	options := runtime.ExpireOptions{Names: in.names, DryRun: in.line.Bool("dry-run")}
 	return in.withDatabase(ctx, func(database *runtime.Database) error {
 		if !options.DryRun {
 			if err := database.AnnounceWebhooks(ctx, in.config.SubscriptionOptions()); err != nil {

@@ -25,14 +25,14 @@ func rebuildCommand() *cli.Command {
 			"Exits with 1 if the swap is blocked.",
 			"cindex rebuild holdings", "cindex rebuild holdings --no-wait"),
 		Flags:  []cli.Flag{switchFlag("no-wait", "only start the new version, and leave it to the next refresh")},
-		Action: stoppable(runRebuild),
+		Action: stoppable(ofIndexes(runRebuild)),
 	}
 }
 
 func runRebuild(ctx context.Context, in *invocation) error {
-	name := in.line.Args().First()
+	name := in.names[0]
 	options := runtime.RefreshOptions{Names: []string{name}}
-	defer in.showProgress(&options)()
+	in.drawRefresh(&options)
 	return in.withDatabase(ctx, func(database *runtime.Database) error {
 		if err := database.Rebuild(ctx, name); err != nil {
 			return err
@@ -42,7 +42,7 @@ func runRebuild(ctx context.Context, in *invocation) error {
 			return nil
 		}
 		index, err := refreshUntilSwapped(ctx, database, options)
-		if err == nil {
+		if in.bar.Close(); err == nil {
 			fmt.Printf("%s: rebuilt; documents: %d\n", name, index.Documents)
 		}
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cindex-project/cindex/cmd/internal/cmdline"
 	"github.com/cindex-project/cindex/runtime"
+	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
 func refreshCommand() *cli.Command {
@@ -27,13 +28,13 @@ func refreshCommand() *cli.Command {
 			countFlag("window", "commit every `N` transactions", "about half a second of work"),
 			addressFlag("metrics", "with --follow, serve only metrics and health on `ADDR`", ""),
 		},
-		Action: stoppable(runRefresh),
+		Action: stoppable(ofIndexes(runRefresh)),
 	}
 }
 
 func runRefresh(ctx context.Context, in *invocation) error {
 	options := runtime.RefreshOptions{
-		Names:   in.line.Args().Slice(),
+		Names:   in.names,
 		Follow:  in.line.Bool("follow"),
 		Workers: in.line.Int("workers"),
 		Duty:    float64(in.line.Int("duty")) / 100,
@@ -46,7 +47,7 @@ func runRefresh(ctx context.Context, in *invocation) error {
 	if options.Duty > 1 {
 		return cmdline.Misuse(in.line, "--duty is a percentage, from 1 to 100")
 	}
-	defer in.showProgress(&options)()
+	in.drawRefresh(&options)
 	return in.withDatabase(ctx, func(database *runtime.Database) error {
 		if address == "" {
 			return in.refresh(ctx, database, options)
@@ -78,23 +79,28 @@ func (in *invocation) refresh(ctx context.Context, database *runtime.Database, o
 	return database.Refresh(ctx, options)
 }
 
-// showProgress draws the mean progress of the indexes that are refreshed.
-func (in *invocation) showProgress(options *runtime.RefreshOptions) (stop func()) {
-	bar, names := in.newBar("documents"), options.Names
-	if bar == nil {
-		return bar.Close
+// drawRefresh draws the mean progress of the indexes that are refreshed.
+func (in *invocation) drawRefresh(options *runtime.RefreshOptions) {
+	if in.bar == nil {
+		return
 	}
 	options.Progress = func(status runtime.Status) {
-		var done, count float64
-		var documents int64
-		for _, index := range status.Indexes {
-			if len(names) == 0 || slices.Contains(names, index.Name) {
-				done, count, documents = done+index.Progress, count+1, documents+index.Documents
+		progress, indexes := runtime.Progress{Unit: "documents"}, in.chosen(status)
+		for _, index := range indexes {
+			if index.Next != nil {
+				index.Progress, index.Documents = index.Next.Progress, index.Next.Documents
 			}
+			progress.Share, progress.Count = progress.Share+index.Progress, progress.Count+index.Documents
 		}
-		if count > 0 {
-			bar.Show(documents, done/count)
+		if progress.Share /= float64(len(indexes)); len(indexes) > 0 {
+			in.bar.Show(progress)
 		}
 	}
-	return bar.Close
+}
+
+// chosen returns the indexes that the arguments name, or all that have a filter.
+func (in *invocation) chosen(status runtime.Status) []runtime.IndexStatus {
+	return slices.DeleteFunc(status.Indexes, func(index runtime.IndexStatus) bool {
+		return index.State == catalog.Removed || len(in.names) > 0 && !slices.Contains(in.names, index.Name)
+	})
 }

@@ -24,7 +24,7 @@ func resumeCommand() *cli.Command {
 			switchFlag(string(runtime.DiscardRows), "let the new version serve without the pruned rows"),
 			switchFlag("restored", "tell readers of events that PostgreSQL's files were restored before it last started"),
 		},
-		Action: stoppable(runResume),
+		Action: stoppable(ofIndexes(runResume)),
 	}
 }
 
@@ -42,7 +42,7 @@ func runResume(ctx context.Context, in *invocation) error {
 		return cmdline.Misuse(in.line, "pass exactly one of --accept-gap, --accept-schema, --carry-rows and --discard-rows, or --restored alone")
 	}
 	return in.withDatabase(ctx, func(database *runtime.Database) error {
-		if err := database.Resume(ctx, in.line.Args().Slice(), chosen[0]); err != nil {
+		if err := database.Resume(ctx, in.names, chosen[0]); err != nil {
 			return err
 		}
 		fmt.Printf("applied --%s; `cindex refresh`, or a running follower, goes on from here\n", chosen[0])

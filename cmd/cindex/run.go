@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"log/slog"
 	"os"
 	"os/signal"
 	"strconv"
@@ -12,9 +10,10 @@ import (
 	"syscall"
 
 	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
 
 	"github.com/cindex-project/cindex/cmd/internal/cmdline"
-	"github.com/cindex-project/cindex/compiler"
+	"github.com/cindex-project/cindex/cmd/internal/project"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/runtime"
 )
@@ -48,50 +47,26 @@ func runRun(ctx context.Context, in *invocation) error {
 	if err != nil {
 		return err
 	}
-	if filter.Source == grammar.SourceActive && !in.line.IsSet("to") {
-		offsets.Span = nil // A part of a live set is no answer.
+	// A part of a live set is no answer.
+	if !in.line.IsSet("to") && !in.line.IsSet("cursor") && filter.Source != grammar.SourceActive {
+		offsets.Span = new(defaultSpan)
 	}
 	where := &filter.Where
 	if in.line.Bool("no-predicate") {
 		where = nil
 	}
-	options := runtime.RunOptions{Filter: filter, Query: in.recordQuery(filter.Source, filter.Fields(), where), Range: offsets}
-	database, err := in.openDatabase(ctx)
-	if err != nil {
-		return err
-	}
-	defer database.Close()
-	records, err := database.Explore(ctx, filter.From)
-	if err != nil {
-		return err
-	}
-	result, err := records.Run(ctx, os.Stdout, options)
-	if err != nil {
-		return err
-	}
-	in.log.Info("run complete", "documents", result.Documents, "dropped", result.Dropped)
-	if result.Cursor != "" {
-		in.log.Info("resume from this cursor", "cursor", result.Cursor)
-	}
-	return nil
-}
-
-func (in *invocation) onlyFilter() (*grammar.Filter, error) {
-	path := in.line.Args().First()
-	filters, err := grammar.Load(path)
-	if err != nil {
-		return nil, err
-	}
-	if len(filters) != 1 {
-		return nil, fmt.Errorf("%s holds %d filters, and run takes one: name its file", path, len(filters))
-	}
-	if filters[0].View != nil {
-		return nil, fmt.Errorf("%s is a view, and run takes a filter of records: install it, and query cindex.%s", path, filters[0].Name)
-	}
-	for _, warning := range filters[0].Warnings {
-		in.notify(slog.LevelWarn, warning.String())
-	}
-	return in.bind(filters[0])
+	return in.withRecords(ctx, filter.From, func(records *runtime.Records) error {
+		in.warn(project.UnseenPaths(ctx, records, filter, offsets))
+		result, err := records.Run(ctx, os.Stdout, runtime.RunOptions{Filter: filter, Query: project.Query(filter.Source, filter.Fields(), where), Range: offsets})
+		if err != nil {
+			return project.Locate(filter, err)
+		}
+		in.log.Info("run complete", "documents", result.Documents, "dropped", result.Dropped)
+		if result.Cursor != "" {
+			in.log.Info("resume from this cursor", "cursor", result.Cursor)
+		}
+		return nil
+	})
 }
 
 func runRange(c *cli.Context) (offsets runtime.Range, err error) {
@@ -113,8 +88,6 @@ func runRange(c *cli.Context) (offsets runtime.Range, err error) {
 		offsets.To, offsets.Span = nil, offsets.To
 	case backwards(offsets):
 		err = cmdline.Misuse(c, "--to is before --from")
-	case offsets.To == nil && !resumes:
-		offsets.Span = new(defaultSpan)
 	}
 	return offsets, err
 }
@@ -130,19 +103,13 @@ func parseOffset(text string) *int64 {
 
 func backwards(r runtime.Range) bool { return r.From != nil && r.To != nil && *r.To < *r.From }
 
-// recordQuery compiles the reading of a source, and prints its warnings.
-func (in *invocation) recordQuery(source grammar.Source, fields []grammar.Field, where *grammar.Expression) runtime.RecordQuery {
-	query := compiler.Records(source, fields, where)
-	for _, warning := range query.Warnings {
-		in.notify(slog.LevelWarn, warning.String())
-	}
-	return runtime.RecordQuery{Function: query.Function(), Names: query.Names, SQL: query.SQL}
-}
-
 // piped adapts a command that ends quietly when its reader has had enough, as `head` does.
 func piped(run func(context.Context, *invocation) error) cli.ActionFunc {
 	return stoppable(func(ctx context.Context, in *invocation) error {
 		signal.Ignore(syscall.SIGPIPE)
+		if term.IsTerminal(int(os.Stdout.Fd())) && in.line.String("output") == "" {
+			ctx = runtime.Watched(ctx, func(runtime.Progress) {}) // A bar would run into the rows.
+		}
 		if err := run(ctx, in); !closedPipe(err) {
 			return err
 		}

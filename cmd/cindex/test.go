@@ -12,25 +12,32 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/cindex-project/cindex/cmd/internal/cmdline"
+	"github.com/cindex-project/cindex/cmd/internal/project"
 	"github.com/cindex-project/cindex/cmd/internal/trial"
-	"github.com/cindex-project/cindex/grammar"
 )
 
 func testCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "test",
-		Usage:     "run a filter on records from a file",
-		ArgsUsage: "FILTER RECORDS [EXPECTED]",
-		Description: describe("Prints the documents, or compares them with the expected ones. It needs no database.\n"+
-			"RECORDS is what `cindex preview` prints, and - is standard input.",
-			"cindex test filters/holdings.toml tests/holdings.records.jsonl",
-			"cindex test filters/holdings.toml tests/holdings.records.jsonl --expect tests/holdings.expected.jsonl"),
+		Usage:     "run filters on a ledger or on records, and compare their rows with the expected ones",
+		ArgsUsage: "[FILTERS] [RECORDS] [EXPECTED]",
+		Description: describe("With --ledger, takes that file through every index, rollup and view in a private PostgreSQL, and compares each with NAME.jsonl in a folder.\n"+
+			"With RECORDS, which is what `cindex preview` prints or - for standard input, runs one filter with no database.",
+			"cindex test --ledger tests/ledger.jsonl --expect tests/expected --update",
+			"cindex test holdings tests/holdings.records.jsonl --expect tests/holdings.expected.jsonl"),
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "expect", Usage: "compare the documents with those in `FILE`", TakesFile: true},
-			switchFlag("update", "write the documents to the expected file instead"),
+			ledgerFlag(),
+			&cli.StringFlag{Name: "expect", Usage: "compare the rows with those in `PATH`: a folder for a ledger, or a file for records", TakesFile: true},
+			switchFlag("update", "write the rows there instead"),
+			typesFlag(),
 		},
 		Before: checkTestFlags,
-		Action: action(runTest),
+		Action: func(c *cli.Context) error {
+			if c.IsSet("ledger") {
+				return sandboxed(runLedgerTest)(c)
+			}
+			return action(runTest)(c)
+		},
 	}
 }
 
@@ -38,6 +45,11 @@ func expectedPath(c *cli.Context) string { return cmp.Or(c.String("expect"), c.A
 
 func checkTestFlags(c *cli.Context) error {
 	switch expected := expectedPath(c); {
+	case c.IsSet("ledger") && (c.NArg() > 1 || c.String("expect") == ""):
+		return cmdline.Misuse(c, "--ledger needs --expect FOLDER, and takes no RECORDS")
+	case c.IsSet("ledger"):
+	case c.NArg() < 2:
+		return cmdline.Misuse(c, "missing RECORDS, or --ledger FILE")
 	case c.IsSet("expect") && c.NArg() > 2:
 		return cmdline.Misuse(c, "name the expected file once: with --expect, or as the third argument")
 	case expected == "" && (c.IsSet("expect") || c.NArg() > 2), expected == "-":
@@ -57,7 +69,7 @@ func sameFile(a, b string) bool {
 }
 
 func runTest(in *invocation) error {
-	filter, err := in.filterUnderTest()
+	filter, err := in.onlyFilter()
 	if err != nil {
 		return err
 	}
@@ -66,6 +78,7 @@ func runTest(in *invocation) error {
 		return err
 	}
 	result, halt := trial.Run(filter, records)
+	halt = project.Locate(filter, halt)
 	for _, skipped := range result.Skipped {
 		in.notify(slog.LevelWarn, "skipped "+skipped.Error())
 	}
@@ -78,29 +91,9 @@ func runTest(in *invocation) error {
 		return errors.Join(halt, err)
 	case halt != nil:
 		return halt
-	case in.line.Bool("update"):
-		return updateExpected(expected, result)
 	default:
-		return compareExpected(expected, result)
+		return in.checkExpected(expected, result)
 	}
-}
-
-func (in *invocation) filterUnderTest() (*grammar.Filter, error) {
-	path := in.line.Args().First()
-	filters, err := grammar.Load(path)
-	if err != nil {
-		return nil, err
-	}
-	if len(filters) != 1 {
-		return nil, cmdline.Misuse(in.line, "%s holds %d filters: name one file", path, len(filters))
-	}
-	if filters[0].View != nil {
-		return nil, fmt.Errorf("%s is a view, and test takes a filter of records: install it, and query cindex.%s", path, filters[0].Name)
-	}
-	for _, warning := range filters[0].Warnings {
-		in.notify(slog.LevelWarn, warning.String())
-	}
-	return in.bind(filters[0])
 }
 
 func readObjects(path string) ([]trial.Object, error) {
@@ -115,7 +108,10 @@ func readObjects(path string) ([]trial.Object, error) {
 	return trial.ReadObjects(file, path)
 }
 
-func updateExpected(path string, result trial.Result) error {
+func (in *invocation) checkExpected(path string, result trial.Result) error {
+	if !in.line.Bool("update") {
+		return compareExpected(path, result)
+	}
 	if err := os.WriteFile(path, result.Lines, 0o644); err != nil {
 		return err
 	}
@@ -130,7 +126,7 @@ func compareExpected(path string, result trial.Result) error {
 	} else if err != nil {
 		return err
 	}
-	differences := trial.Differences(want, result.Documents)
+	differences := result.Differences(want)
 	if len(differences) == 0 {
 		fmt.Printf("%s: ok\n", path)
 		return nil

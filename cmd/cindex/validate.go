@@ -11,7 +11,7 @@ func validateCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "validate",
 		Usage:     "check filters without writing anything",
-		ArgsUsage: "FILTERS",
+		ArgsUsage: "[FILTERS]",
 		Description: describe("Reports every problem in a filter file, or a folder of them. It needs no database.",
 			"cindex validate filters/", "cindex validate filters/ --strict"),
 		Flags:  []cli.Flag{switchFlag("strict", "exit with 1 on a warning too"), typesFlag()},

@@ -21,12 +21,12 @@ func verifyCommand() *cli.Command {
 			"It writes nothing, and may run beside a refresh.",
 			"cindex verify", "cindex verify holdings --json"),
 		Flags:  []cli.Flag{switchFlag("json", "print JSON"), countFlag("limit", "list up to `N` differences for each index", "20")},
-		Action: onDatabase(runVerify),
+		Action: onIndexes(runVerify),
 	}
 }
 
 func runVerify(ctx context.Context, in *invocation, database *runtime.Database) error {
-	result, err := database.Verify(ctx, in.line.Args().Slice(), in.line.Int("limit"))
+	result, err := database.Verify(ctx, in.names, in.line.Int("limit"))
 	if err != nil {
 		return err
 	}

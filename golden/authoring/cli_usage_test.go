@@ -14,8 +14,8 @@ func TestWrongUsageExitsWith2(t *testing.T) {
 	for line, want := range map[string]string{
 		"":                                "expected a command",
 		"compil filters":                  "did you mean `compile`?",
-		"compile":                         "missing FILTERS",
-		"compile filters --check":         "--check needs the MIGRATIONS folder",
+		"run":                             "missing FILTER",
+		"test --ledger x":                 "--ledger needs --expect FOLDER",
 		"compile filters out --chek":      "did you mean `--check`?",
 		"status extra":                    "takes no arguments",
 		"status --log-format xml":         "must be one of text, json",

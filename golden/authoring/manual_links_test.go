@@ -39,7 +39,7 @@ func pages(t *testing.T) []string {
 
 func TestLinksResolve(t *testing.T) {
 	t.Parallel()
-	for _, page := range append(pages(t), "README.md") {
+	for _, page := range append(pages(t), "README.md", "CONTRIBUTING.md", "CHANGELOG.md") {
 		for _, match := range link.FindAllStringSubmatch(prose(t, page), -1) {
 			file, anchor, _ := strings.Cut(match[1], "#")
 			target := page

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -27,18 +28,18 @@ func script(t *testing.T, blocks []block) string {
 			typed.WriteString(b.text)
 		case b.language == "toml" && named:
 			fmt.Fprintf(&typed, "cat > %s <<'END'\n%sEND\n", file, b.text)
-		case b.language != "sql":
-			t.Fatalf("this block is neither commands, a query nor a named file:\n%s", b.text)
+		case b.language != "json":
+			t.Fatalf("this block is neither commands, an answer nor a named file:\n%s", b.text)
 		}
 	}
 	return typed.String()
 }
 
-// terminal types commands into a shell that stops at the first failure, which
-// for curl includes an error status. It and its jobs end with the test.
+// terminal types commands into a shell that stops at the first failure, which for curl
+// includes an error status that lasts longer than a reader would wait for a server. It and its jobs end with the test.
 func terminal(t *testing.T, p *harness.Project, dir, commands string) *harness.Process {
 	t.Helper()
-	const strict = "set -eo pipefail\ncurl() { command curl --fail-with-body --silent --show-error --noproxy '*' \"$@\"; }\n"
+	const strict = "set -eo pipefail\ncurl() { command curl --fail-with-body --retry 90 --retry-delay 1 --retry-all-errors --silent --show-error --noproxy '*' \"$@\"; }\n"
 	const killJobs = "trap 'kill $(jobs -p) 2>/dev/null' EXIT\n"
 	shell := p.Command("bash", "-c", strict+killJobs+commands+"echo "+typedAll+"\nwait\n")
 	shell.Dir, shell.SysProcAttr = dir, &syscall.SysProcAttr{Setpgid: true}
@@ -73,12 +74,16 @@ func freeAddress(t *testing.T) string {
 	return listener.Addr().String()
 }
 
-// searchPath is a PATH that has cindex, and PostgreSQL's programs if they are not installed.
+// searchPath is a PATH that has cindex and the example consumer, and PostgreSQL's programs if they are not installed.
 func searchPath(t *testing.T) string {
 	t.Helper()
 	folders := []string{t.TempDir(), os.Getenv("PATH")}
 	if err := os.Symlink(harness.Binary(t), filepath.Join(folders[0], "cindex")); err != nil {
 		t.Fatal(err)
+	}
+	build := exec.Command("go", "build", "-C", harness.Root(t), "-o", filepath.Join(folders[0], "consumer"), "./examples/consumers/go")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("building the consumer: %v\n%s", err, out)
 	}
 	if postgres := os.Getenv("CINDEX_PG_BIN"); postgres != "" {
 		folders = append(folders, postgres)

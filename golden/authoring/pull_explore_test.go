@@ -18,15 +18,15 @@ func TestTypes(t *testing.T) {
 	}
 	p.Ingest(harness.Tx(1, harness.Create(iou, "c", `{}`).WithView("api:Api:Asset", `{}`), harness.Exercise(iou, "Pay", "c", `{}`, `{}`)))
 	for line, want := range map[string]string{
-		"types --templates":               "interface  api:Api:Asset\ntemplate   app:Main:Iou\n",
-		"types --templates --package app": "template   app:Main:Iou\n",
-		"types --package ap":              "",
+		"types --templates":                           "interface  api:Api:Asset  1\ntemplate   app:Main:Iou  1\n",
+		"types --templates --package app --no-counts": "template   app:Main:Iou\n",
+		"types --package ap":                          "",
 	} {
 		if got := p.Run(strings.Fields(line)...).Stdout; got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
-	expectText(t, p.Run("types").Stdout, "template   app:Main:Iou\n", "choice     app:Main:Iou:Pay\n")
+	expectText(t, p.Run("types").Stdout, "choice     app:Main:Iou:Archive  0\n", "choice     app:Main:Iou:Pay  1\n")
 	choices := strings.Join(strings.Fields(p.Run("types", "--choices", "--json").Stdout), "")
 	expectText(t, choices, `"aliases":["app:Main:Iou:Pay","Main:Iou:Pay","Iou:Pay","Pay"],"consuming":false`)
 	if strings.Contains(choices, `"template"`) {
@@ -52,7 +52,8 @@ func TestPreview(t *testing.T) {
 	expectOffsets(t, p, "preview --source exercises", 9000)
 	expectOffsets(t, p, `preview --where .contract_id=="c50"`, 50)
 	expectText(t, expectOffsets(t, p, `preview --range :1 --where .payload.n.id!="x"`).Stderr, "cannot index")
-	expectFailure(t, p, "preview --where .offset>1", 1, "cannot order")
+	expectOffsets(t, p, "preview --where .offset>68", 69, 70)
+	expectFailure(t, p, "preview --filter-version 1 --where .offset>1", 1, "cannot order")
 
 	line := expectOffsets(t, p, "preview --limit 1", 1).Stdout
 	expectText(t, line, `"created_effective_at":"2026-01-01T00:00:01+00:00"`)

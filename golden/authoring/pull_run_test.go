@@ -92,7 +92,7 @@ func TestWhere(t *testing.T) {
 	writeFilter(p, `.template_fqn == "new:Main:Later"`, "halt")
 	expectOffsets(t, p, "run f.toml")
 	writeFilter(p, `.template_fqn == "Iou"`, "halt")
-	expectText(t, expectOffsets(t, p, "run f.toml").Stderr, "the full one")
+	expectText(t, expectOffsets(t, p, "run f.toml").Stderr, "no record has this name")
 }
 
 func TestPruning(t *testing.T) {

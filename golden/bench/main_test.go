@@ -45,6 +45,7 @@ var sections = []section{
 	{"follow", followAt(500, false)},
 	{"follow-tokens-500", followAt(500, true)},
 	{"follow-tokens-100", followAt(100, true)},
+	{"dev", editLoop},
 	{"reconcile", reconciling},
 	{"pages", pages},
 	{"export", export},

@@ -66,6 +66,19 @@ func TestSocketFollowsEveryIndexAResetAndAShutdown(t *testing.T) {
 	contains(t, next(), "GoingAway")
 }
 
+func TestContractEventsLeaveOutTransactions(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Ingest(harness.Tx(1, mintFor("first", "alice")))
+	p.Install(coins, "name = 'all_transactions'\nsource = 'transactions'\nversion = 2\n[select]\nid = '.transaction_id'\n")
+	p.Refresh()
+	next := subscribe(t, p.Serve(), "subscription { contractEvents { index } }")
+	commit(p, 2, mintFor("a", "alice"))
+	commit(p, 3, mintFor("b", "alice"))
+	contains(t, next(), `"index":"coins"`)
+	contains(t, next(), `"index":"coins"`)
+}
+
 func TestConnectionsOutliveTheServersTimeouts(t *testing.T) {
 	if !*long {
 		t.Skip("run `make test-streams`")

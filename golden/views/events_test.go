@@ -63,6 +63,19 @@ func TestARedactionReachesTheLog(t *testing.T) {
 	expect(t, m.documents(), documents(server, "filled")...)
 }
 
+// A reader keeps the effects of a row that was redacted, and undoes those of one that a reset took back.
+func TestARedactionDoesNotClaimEarlierDeletions(t *testing.T) {
+	p := start(t, filled)
+	commit(p, 3, fill("bob", 7, "1"))
+	commit(p, 4, fill("bob", 8, "1"))
+	server, m := p.Serve(), newMirror()
+	m.follow(t, server, "index=filled")
+	p.Owner.Exec("SELECT reset_to_offset(3)")
+	p.Refresh()
+	p.Run("redact", "3:0")
+	expect(t, m.follow(t, server, "index=filled"), "deleted {}", "deleted null redacted")
+}
+
 func TestADeletionNamesItsRowAsItsOwnVersionDid(t *testing.T) {
 	p := start(t, filled)
 	bob, m := p.ServeAuth().As("bob"), newMirror()

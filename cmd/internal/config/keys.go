@@ -1,6 +1,7 @@
 package config
 
 import (
+	_ "embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +14,11 @@ import (
 
 	"github.com/cindex-project/cindex/cmd/internal/spelling"
 )
+
+// JSONSchema describes the file to editors.
+//
+//go:embed config.schema.json
+var JSONSchema string
 
 // maxProblems bounds the report on a file that is not a configuration at all.
 const maxProblems = 20

@@ -16,12 +16,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cindex-project/cindex/cmd/internal/sandbox"
 	"github.com/cindex-project/cindex/compiler"
 	"github.com/cindex-project/cindex/examples"
 	"github.com/cindex-project/cindex/grammar"
 	"github.com/cindex-project/cindex/migrate"
 	"github.com/cindex-project/cindex/runtime"
-	"github.com/cindex-project/cindex/runtime/cluster"
 )
 
 // The history is long enough to hold the last full hour.
@@ -52,38 +52,13 @@ func Run(ctx context.Context, listener net.Listener, out io.Writer, log *slog.Lo
 	defer func() { err = errors.Join(err, os.RemoveAll(d.folder)) }()
 
 	log.Info("starting a private PostgreSQL")
-	data, err := os.MkdirTemp("", "cindex-postgres-")
-	if err != nil {
-		return fmt.Errorf("create a folder for PostgreSQL: %w", err)
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(data)) }()
-	server, err := cluster.Open(ctx, data)
-	if err == nil {
-		// Nothing in it has to outlast the demo.
-		err = server.Start(ctx, map[string]string{"fsync": "off", "full_page_writes": "off"})
-	}
-	if err != nil {
-		return unlessStopped(ctx, err)
-	}
-	defer server.Stop()
-	d.url = server.URL()
-	return unlessStopped(ctx, d.run(ctx))
+	return sandbox.Run(ctx, func(box *sandbox.Sandbox) error {
+		d.url = box.URL
+		return d.run(ctx, box.Store)
+	})
 }
 
-// unlessStopped drops the error of a step that was cut short on purpose.
-func unlessStopped(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return nil
-	}
-	return err
-}
-
-func (d demo) run(ctx context.Context) error {
-	store, err := runtime.OpenStore(ctx, d.url, runtime.StoreOptions{})
-	if err != nil {
-		return err
-	}
-	defer store.Close()
+func (d demo) run(ctx context.Context, store *runtime.Store) error {
 	d.log.Info("writing a synthetic ledger", "transactions", history.Transactions, "span", history.Span)
 	if _, err := runtime.IngestSynthetic(ctx, store, history); err != nil {
 		return err

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/cindex-project/cindex/runtime"
 )
 
 const progressSteps = 1000
@@ -14,7 +16,6 @@ const progressSteps = 1000
 // Bar is the progress bar of a long command, with its rate and the time left. Logs written through it appear above it. A nil one shows nothing.
 type Bar struct {
 	terminal io.Writer
-	unit     string
 
 	mu  sync.Mutex
 	bar *progressbar.ProgressBar
@@ -22,30 +23,37 @@ type Bar struct {
 	began time.Time
 	first int64
 	share float64
+	// drawn is when it was last drawn.
+	drawn time.Time
 }
 
-// NewBar returns a bar that counts some unit, such as rows.
-func NewBar(terminal io.Writer, unit string) *Bar { return &Bar{terminal: terminal, unit: unit} }
+// NewBar returns a bar that draws on a terminal.
+func NewBar(terminal io.Writer) *Bar { return &Bar{terminal: terminal} }
 
-// Show redraws it with a count, and the share of the work that is done. At 1 it goes, until the share falls again.
-func (b *Bar) Show(count int64, share float64) {
+// Show redraws it at most ten times a second. At a share of 1 it goes, until the share falls again.
+func (b *Bar) Show(progress runtime.Progress) {
+	count, share := progress.Count, progress.Share
 	if b == nil || share >= 1 {
 		b.Close()
 		return
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.bar == nil {
+	if b.bar != nil && time.Since(b.drawn) < 100*time.Millisecond {
+		return
+	}
+	if b.drawn = time.Now(); b.bar == nil {
 		b.began, b.first, b.share = time.Now(), count, share
 		b.bar = progressbar.NewOptions(progressSteps, progressbar.OptionSetWriter(b.terminal), progressbar.OptionSetWidth(20), progressbar.OptionSetPredictTime(false))
 	}
-	b.bar.Describe(b.describe(count, share, time.Since(b.began)))
+	b.bar.Describe(b.describe(progress, time.Since(b.began)))
 	_ = b.bar.Set(int(share * progressSteps)) // Failing to draw must not stop the work.
 }
 
 // describe measures from where the bar appeared, since the work may have been begun by an earlier run.
-func (b *Bar) describe(count int64, share float64, spent time.Duration) string {
-	text := fmt.Sprintf("%d %s", count, b.unit)
+func (b *Bar) describe(progress runtime.Progress, spent time.Duration) string {
+	count, share := progress.Count, progress.Share
+	text := fmt.Sprintf("%d %s", count, progress.Unit)
 	if share <= b.share || spent <= 0 {
 		return text
 	}

@@ -3,6 +3,7 @@ package scaffold
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -15,7 +16,9 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/cindex-project/cindex/cmd/internal/config"
 	"github.com/cindex-project/cindex/examples"
+	"github.com/cindex-project/cindex/grammar"
 )
 
 //go:embed files
@@ -43,6 +46,9 @@ func Write(folder string, names []string, sets []examples.Set, out io.Writer) er
 		if err := p.writeConfiguration(); err != nil {
 			return err
 		}
+	}
+	if err := p.writeSupport(); err != nil {
+		return err
 	}
 	withTest := slices.Contains(names, tested) && !p.has("filters/"+tested+".toml")
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
@@ -88,6 +94,15 @@ func (p project) writeConfiguration() error {
 		return err
 	}
 	return p.create("cindex.toml", text.Bytes(), 0o600)
+}
+
+// writeSupport writes what lets editors check the files, and a synthetic ledger to test with.
+func (p project) writeSupport() error {
+	return cmp.Or(
+		p.create(".cindex/filter.schema.json", []byte(grammar.JSONSchema), 0o644),
+		p.create(".cindex/config.schema.json", []byte(config.JSONSchema), 0o644),
+		p.copy(files, "files/taplo.toml", ".taplo.toml"),
+		p.create("tests/synthetic.jsonl", examples.Ledger, 0o644))
 }
 
 func (p project) copySet(filters fs.FS) error {

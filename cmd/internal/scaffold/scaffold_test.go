@@ -16,7 +16,7 @@ func TestWriteKeepsWhatIsThere(t *testing.T) {
 		t.Fatal(err)
 	}
 	edited := filepath.Join(folder, "filters", tested+".toml")
-	if err := errors.Join(os.WriteFile(edited, []byte("mine"), 0o644), os.RemoveAll(filepath.Join(folder, "tests"))); err != nil {
+	if err := errors.Join(os.WriteFile(edited, []byte("mine"), 0o644), os.Remove(filepath.Join(folder, "tests", tested+".records.jsonl"))); err != nil {
 		t.Fatal(err)
 	}
 	var out strings.Builder

@@ -11,22 +11,27 @@ import (
 
 // Differences describes how the documents differ from the expected ones, one
 // paragraph for each. The order of documents counts; that of keys does not.
-func Differences(want, got []Object) (found []string) {
-	wanted, made := countOrigins(want), countOrigins(got)
+func (r Result) Differences(want []Object) (found []string) {
+	got, origin := r.Documents, r.origin
+	wanted, made := r.countOrigins(want), r.countOrigins(got)
+	lacking, surplusText, other := "no record gave this document", "this record gave a document that is not expected", "the document of %s differs"
+	if r.Name != "" {
+		lacking, surplusText, other = r.Name+" lacks this row", "this row is not expected", "row %s differs"
+	}
 	for len(want) > 0 || len(got) > 0 {
 		// A document that only one side has must not put all later ones out of step.
 		missing := len(got) == 0 || len(want) > 0 && made[origin(want[0])] == 0
 		surplus := len(want) == 0 || len(got) > 0 && wanted[origin(got[0])] == 0
 		switch {
 		case len(got) == 0, len(want) > 0 && missing && !surplus:
-			found = append(found, fmt.Sprintf("%s: no record gave this document\n  - %s", want[0].Place, spell(want[0].Members)))
+			found = append(found, fmt.Sprintf("%s: %s\n  - %s", want[0].Place, lacking, spell(want[0].Members)))
 			want = want[1:]
 		case len(want) == 0, surplus && !missing:
-			found = append(found, fmt.Sprintf("%s: this record gave a document that is not expected\n  + %s", got[0].Place, spell(got[0].Members)))
+			found = append(found, fmt.Sprintf("%s: %s\n  + %s", got[0].Place, surplusText, spell(got[0].Members)))
 			got = got[1:]
 		default:
 			if columns := columnDifferences(want[0].Members, got[0].Members); columns != "" {
-				found = append(found, fmt.Sprintf("%s: the document of %s differs%s", want[0].Place, got[0].Place, columns))
+				found = append(found, fmt.Sprintf("%s: "+other+"%s", want[0].Place, r.subject(got[0]), columns))
 			}
 			want, got = want[1:], got[1:]
 		}
@@ -34,15 +39,34 @@ func Differences(want, got []Object) (found []string) {
 	return found
 }
 
-// origin identifies the record that a document comes from.
-func origin(document Object) string {
-	return spell([]any{document.Members["_offset"], document.Members["_node_id"], document.Members["_contract_id"], document.Members["_item"]})
+// origin identifies the record that a document comes from, or a row by its key.
+func (r Result) origin(document Object) string {
+	key := r.Key
+	if _, isContract := document.Members["_live"]; isContract && key == nil {
+		key = []string{"_contract_id", "_item"}
+	} else if key == nil {
+		key = []string{"_offset", "_node_id", "_contract_id", "_item"}
+	}
+	values := map[string]any{}
+	for _, name := range key {
+		if value, has := document.Members[name]; has {
+			values[name] = value
+		}
+	}
+	return spell(values)
 }
 
-func countOrigins(documents []Object) map[string]int {
+func (r Result) subject(document Object) string {
+	if r.Name == "" {
+		return document.Place
+	}
+	return r.origin(document)
+}
+
+func (r Result) countOrigins(documents []Object) map[string]int {
 	counts := map[string]int{}
 	for _, document := range documents {
-		counts[origin(document)]++
+		counts[r.origin(document)]++
 	}
 	return counts
 }

@@ -21,6 +21,9 @@ type Result struct {
 	Documents []Object
 	// Skipped says why each record that on_error dropped failed.
 	Skipped []error
+	// Name is set for the rows of a table. Key has the columns that tell those of a rollup or a view apart.
+	Name string
+	Key  []string
 }
 
 // Run makes the documents of the records. If one halts the filter, the result
@@ -32,6 +35,9 @@ func Run(filter *grammar.Filter, records []Object) (result Result, err error) {
 	}
 	database, present := newPreselector(filter, records), filter.Fields()
 	for _, record := range records {
+		if _, isTransaction := record.Members["events"].([]any); isTransaction {
+			return result, fmt.Errorf("%s: this is a transaction of a ledger file, and not a record: pass the file as --ledger FILE, with --expect FOLDER", record.Place)
+		}
 		fields := withFields(filter.Source, present, record.Members)
 		data := []byte(spell(fields))
 		if !database.passes(fields, data) {

@@ -47,7 +47,7 @@ func TestDifferences(t *testing.T) {
 		{one + two + three, one + three, "w:1: no record gave this document\n  - " + two},
 		{two + three, one + two + three, "g:1: this record gave a document that is not expected\n  + " + one},
 	} {
-		if found := strings.Join(Differences(read(t, "w", c.want), read(t, "g", c.got)), "\n"); found != c.found {
+		if found := strings.Join(Result{Documents: read(t, "g", c.got)}.Differences(read(t, "w", c.want)), "\n"); found != c.found {
 			t.Errorf("%s against %s:\n%s", c.want, c.got, found)
 		}
 	}

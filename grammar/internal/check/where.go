@@ -56,7 +56,7 @@ func (w *where) operator(binary *syntax.Binary) {
 	case syntax.OpEqual, syntax.OpNotEqual:
 		w.comparison(binary)
 	case syntax.OpLess, syntax.OpLessEqual, syntax.OpGreater, syntax.OpGreaterEqual:
-		w.add(binary, "`where` cannot order values", "To limit offsets, use start_offset, or --from on `cindex run`.")
+		w.add(binary, "`where` cannot order values", orderAdvice(binary))
 	case syntax.OpPipe:
 		if isNegations(binary.Right) {
 			w.condition(binary.Left)
@@ -171,4 +171,11 @@ func (w *where) literal(literal syntax.Literal, field schema.Field) {
 	if wanted, ok := condition.Fits(literal.Kind, field); !ok {
 		w.add(literal, fmt.Sprintf("the literal does not fit `.%s`", field.Name), "Compare this field with "+wanted+".")
 	}
+}
+
+func orderAdvice(comparison *syntax.Binary) string {
+	if strings.Contains(syntax.Print(comparison), "offset") {
+		return "To limit offsets, use start_offset, or --from on `cindex run`."
+	}
+	return Version2Advice
 }

@@ -9,6 +9,15 @@ import (
 // DidYouMean suggests the candidate that word is most likely a misspelling of,
 // or returns fallback if none is near.
 func DidYouMean(word string, candidates []string, fallback string) string {
+	best, found := Nearest(word, candidates)
+	if !found {
+		return fallback
+	}
+	return "Did you mean `" + best + "`?"
+}
+
+// Nearest returns the candidate that word is most likely a misspelling of, if one is near.
+func Nearest(word string, candidates []string) (string, bool) {
 	// A substitution costs as much as a swap of two letters: a deletion and an insertion.
 	best, bestDistance := "", 3+len(word)/5
 	for _, candidate := range candidates {
@@ -20,8 +29,5 @@ func DidYouMean(word string, candidates []string, fallback string) string {
 			best, bestDistance = candidate, distance
 		}
 	}
-	if best == "" {
-		return fallback
-	}
-	return "Did you mean `" + best + "`?"
+	return best, best != ""
 }

@@ -18,9 +18,10 @@ type note struct {
 	Message string
 }
 
-// notes logs each note once, when it appears.
+// notes logs each note once: for a follower when it appears, and otherwise at the end, so that it is no state from before the run.
 type notes struct {
 	logger  *slog.Logger
+	follows bool
 	current []note
 	// seenResets is each source's count of resets, as last logged.
 	seenResets map[string]int
@@ -31,8 +32,16 @@ func (n *notes) update(rows pgx.Rows) error {
 	if err != nil {
 		return err
 	}
+	if n.follows {
+		n.log(latest, n.current)
+	}
+	n.current = latest
+	return nil
+}
+
+func (n *notes) log(latest, logged []note) {
 	for _, each := range latest {
-		known := slices.ContainsFunc(n.current, func(old note) bool { return old.Name == each.Name && old.Message == each.Message })
+		known := slices.ContainsFunc(logged, func(old note) bool { return old.Name == each.Name && old.Message == each.Message })
 		switch {
 		case known, each.State == catalog.NeedsRuntime: // The runtime that it needs is here.
 		case each.State == catalog.Live, each.State == catalog.Backfilling:
@@ -41,8 +50,6 @@ func (n *notes) update(rows pgx.Rows) error {
 			n.logger.Warn(each.Message, "index", each.Name, "state", each.State)
 		}
 	}
-	n.current = latest
-	return nil
 }
 
 // resets logs each rewind, whichever process made it.

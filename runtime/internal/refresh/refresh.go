@@ -49,7 +49,8 @@ type run struct {
 // Run brings the indexes to the latest offset of their sources, or keeps them
 // there until ctx ends. Unless it follows, its error names each index that stopped.
 func Run(ctx context.Context, pool *pgxpool.Pool, bindParameters func(context.Context) error, options Options) error {
-	r := &run{Options: options.withDefaults(), pool: pool, fallback: &fallback{}, notes: notes{logger: options.Logger}, done: make(chan *window)}
+	r := &run{Options: options.withDefaults(), pool: pool, fallback: &fallback{}, notes: notes{logger: options.Logger, follows: options.Follow}, done: make(chan *window)}
+	began := time.Now()
 	r.inOrder, r.retries = map[int32]bool{}, pace.NewBackoff(firstPause, longestPause)
 	often := rate.Sometimes{Interval: progressInterval}
 	r.committed = func() { often.Do(func() { r.reportProgress(ctx) }) }
@@ -87,7 +88,11 @@ func Run(ctx context.Context, pool *pgxpool.Pool, bindParameters func(context.Co
 	case err != nil:
 		return pg.Explain(err)
 	}
-	return r.notes.failure()
+	r.notes.log(r.notes.current, nil)
+	if err = r.notes.failure(); err == nil {
+		r.Logger.Info("refreshed", "offsets", r.targets, "took", time.Since(began).Round(time.Millisecond))
+	}
+	return err
 }
 
 // begin prepares the run. A follower waits for a database that is down or read-only.

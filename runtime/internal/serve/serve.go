@@ -42,6 +42,8 @@ type Options struct {
 	WebhookAllow []string
 	// ParticipantID goes in every event. Empty is null.
 	ParticipantID string
+	// Notices, if set, gives what operators should know just now. The console shows it on every page.
+	Notices func() []string
 	// Check, if set, can refuse the start before any subscription is stored. It may write.
 	Check func(context.Context) error
 	// Ready, if set, is called just before the first request is taken. By then retention
@@ -110,6 +112,7 @@ func start(ctx context.Context, listener net.Listener, settings httpapi.Options,
 
 func (o Options) settings(pool *pgxpool.Pool, logger *slog.Logger, address net.Addr) (settings httpapi.Options, err error) {
 	settings = httpapi.Options{
+		Notices:   o.Notices,
 		Logger:    logger,
 		AnyHost:   o.Auth != nil || !isLoopback(address),
 		SlowQuery: cmp.Or(o.SlowQuery, defaultSlowQuery),

@@ -19,6 +19,8 @@ type Transaction struct {
 	// RecordTime is by default EffectiveAt.
 	RecordTime time.Time `json:"record_time,omitzero"`
 	Events     []Event   `json:"events"`
+	// Seed marks a line of a recording that is no transaction, and lists contracts that were live where the recording begins.
+	Seed bool `json:"seed,omitempty"`
 
 	// Origin says where it was read, such as "ledger.jsonl:12", for messages.
 	Origin string `json:"-"`

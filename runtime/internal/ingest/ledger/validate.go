@@ -28,9 +28,11 @@ func (t *Transaction) Validate() error {
 	switch {
 	case t.Offset < 1:
 		return errors.New("offset is missing or below 1")
-	case t.ID == "":
+	case t.Seed && slices.ContainsFunc(t.Events, func(e Event) bool { return e.Kind != Created }):
+		return errors.New("a seed holds only created events")
+	case t.ID == "" && !t.Seed:
 		return errors.New("transaction_id is missing")
-	case t.EffectiveAt.IsZero():
+	case t.EffectiveAt.IsZero() && !t.Seed:
 		return errors.New("effective_at is missing")
 	case t.Events == nil:
 		return errors.New("events is missing")

@@ -189,6 +189,7 @@ func (f *follower) take(ctx context.Context, m *message) error {
 	case f.saved.wantsBackfill() && u.Offset-1 > f.saved.Offset && u.Offset-1+f.saved.Shift > f.last:
 		return f.advance(u.Offset-1, ledger.Transaction{})
 	}
+	pace.Report(ctx, "offsets", u.Offset, pace.Share(0, u.Offset, f.scope.end))
 	// The conversion can fail and be tried again, so it comes before anything is noted.
 	tx, err := f.transaction(ctx, u)
 	if err != nil {

@@ -134,6 +134,7 @@ func (c *copier) step(ctx context.Context, differs bool) (busy bool, err error) 
 	if c.goal == nil || c.Follow || found.latest < *c.goal {
 		c.goal = &found.latest
 	}
+	pace.Report(ctx, "transactions", c.saved.Last+1, pace.Share(-1, c.saved.Last, *c.goal))
 	if busy = c.saved.Last < *c.goal; busy {
 		if err := c.extend(ctx); err != nil || c.saved.Last < *c.goal {
 			return true, err

@@ -53,7 +53,7 @@ func Ingest(ctx context.Context, pool *pgxpool.Pool, url string, options Options
 	if err != nil {
 		return store.Result{}, err
 	}
-	r := &run{Options: options, pool: pool, pages: &pager{c, options.PageSize, options.PageSize}, logged: map[string]string{}}
+	r := &run{Options: options, pool: pool, pages: &pager{client: c, size: options.PageSize, fullSize: options.PageSize}, logged: map[string]string{}}
 	if r.store, err = store.Open(ctx, url, store.Options{Schema: pg.ScanSchema, Wait: options.Follow, Logger: options.Logger}); err != nil {
 		return store.Result{}, err
 	}

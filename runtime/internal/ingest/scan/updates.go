@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
 // A position orders the history. Time alone does not: it can go back at a migration.
@@ -93,6 +95,19 @@ func (u *update) walk(ids []string) error {
 type pager struct {
 	*client
 	size, fullSize int
+	// first is the time of the first update that it gave, and count the number of them.
+	first time.Time
+	count int64
+}
+
+// report measures progress in ledger time, since Scan does not say how many updates it has.
+func (p *pager) report(ctx context.Context, page []update) {
+	share := 1.0
+	if p.count += int64(len(page)); len(page) > 0 {
+		p.first = cmp.Or(p.first, page[0].EffectiveAt)
+		share = pace.Share(p.first.Unix(), page[len(page)-1].EffectiveAt.Unix(), time.Now().Add(-time.Minute).Unix())
+	}
+	pace.Report(ctx, "updates", p.count, share)
 }
 
 // next returns the updates after a position. None means that no instance in reach has any.
@@ -101,6 +116,7 @@ func (p *pager) next(ctx context.Context, after *position) (page []update, err e
 		page, err = p.fetch(ctx, in, after)
 		return err
 	}
+	defer func() { p.report(ctx, page) }()
 	if err := p.anywhere(ctx, fetch); err != nil || len(page) > 0 {
 		return page, err
 	}

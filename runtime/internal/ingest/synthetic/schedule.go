@@ -81,6 +81,7 @@ func (g *Generator) Stream(ctx context.Context, o Options, last time.Time) ledge
 		for n, records := 0, 0; o.progress(n, records) < 1; n++ {
 			tx := g.Next(next(n, o.progress(n, records)))
 			records += len(tx.Events)
+			pace.Report(ctx, "transactions", int64(n+1), o.progress(n+1, records))
 			if ctx.Err() != nil || !yield(tx, nil) {
 				return
 			}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 	"github.com/cindex-project/cindex/sqlgen/catalog"
 )
 
@@ -110,7 +111,9 @@ func (s *Source) known(names []string, types []Type) (known []string) {
 // each visits the records in position order. No transaction is open while it calls visit.
 func (r *reader) each(ctx context.Context, visit func(record []byte) error) error {
 	defer r.spool.clear()
-	for r.at.Through < r.to {
+	defer pace.Report(ctx, "", 0, 1)
+	for first, records := r.at.Through, int64(0); r.at.Through < r.to; {
+		pace.Report(ctx, "records", records, pace.Share(first, r.at.Through, r.to))
 		var next cursor
 		began := time.Now()
 		err := r.snapshot(ctx, func(tx pgx.Tx) (err error) {
@@ -125,6 +128,7 @@ func (r *reader) each(ctx context.Context, visit func(record []byte) error) erro
 			if err := ctx.Err(); err != nil {
 				return err
 			}
+			records++
 			return visit(record)
 		})
 		if err != nil {
@@ -169,15 +173,20 @@ func (r *reader) fetch(ctx context.Context, tx pgx.Tx) (next cursor, err error) 
 	if count == 0 {
 		return next, nil
 	}
-	// PQS resolves offsets while it plans, so this statement is never prepared.
-	rows, _ := tx.Query(ctx, r.sql, pgx.QueryExecModeExec, max(from, held.oldest), to) // Err returns the error.
+	return next, r.fill(ctx, tx, r.sql, max(from, held.oldest), to)
+}
+
+// fill puts the rows of a query over some offsets in the spool. PQS resolves offsets while it plans, so the statement is never prepared.
+func (r *reader) fill(ctx context.Context, tx pgx.Tx, sql string, from, to int64) error {
+	r.spool.clear()
+	rows, _ := tx.Query(ctx, sql, pgx.QueryExecModeExec, from, to) // Err returns the error.
 	defer rows.Close()
 	for rows.Next() {
 		if err := r.spool.add(rows.RawValues()[0]); err != nil {
-			return next, err
+			return err
 		}
 	}
-	return next, rows.Err()
+	return rows.Err()
 }
 
 // checkHistory fails when a reset has taken away what was read, or what is left to read.

@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"log/slog"
 
 	"github.com/cindex-project/cindex/grammar"
 )
@@ -46,7 +48,7 @@ func (s *Source) Run(ctx context.Context, out io.Writer, options RunOptions) (re
 			result.Documents++
 		}
 		switch {
-		case options.Filter.OnError == grammar.OnErrorSkip && s.drops(err):
+		case options.Filter.OnError == grammar.OnErrorSkip && s.drops(options.Filter, err):
 			result.Dropped++
 		case err != nil:
 			return err
@@ -67,15 +69,35 @@ func (s *Source) Run(ctx context.Context, out io.Writer, options RunOptions) (re
 }
 
 // drops reports whether err is one record's failure, and if so logs it.
-func (s *Source) drops(err error) bool {
+func (s *Source) drops(filter *grammar.Filter, err error) bool {
 	failure, ok := errors.AsType[*RecordError](err)
 	if ok {
-		s.log.Warn("dropped a record", "contract_id", failure.ContractID, "error", failure.Error())
+		place := filter.ErrorAtFailure(failure.Column, failure.Message, "")
+		s.log.Warn("dropped a record", "contract_id", failure.ContractID, "error", failure.Error(), "at", fmt.Sprintf("%s:%d:%d", place.File, place.Line, place.Column))
 	}
 	return ok
 }
 
 var errEnough = errors.New("the limit is reached")
+
+// Each shows visit the records of a range, which may start before the oldest offset, until it returns false. It logs nothing.
+func (s Source) Each(ctx context.Context, query Query, offsets Range, visit func(record []byte) bool) error {
+	s.log = slog.New(slog.DiscardHandler)
+	r, err := s.newReader(ctx, query, offsets, true)
+	if r == nil {
+		return err
+	}
+	err = r.each(ctx, func(record []byte) error {
+		if visit(record) {
+			return nil
+		}
+		return errEnough
+	})
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
 
 // PreviewOptions says what Preview reads. Its Range may start before the oldest offset.
 type PreviewOptions struct {
@@ -89,7 +111,8 @@ type PreviewOptions struct {
 
 // Preview writes a line for each record that `where` keeps, and returns their number. One on which it raises is logged and left out.
 func (s *Source) Preview(ctx context.Context, out io.Writer, options PreviewOptions) (shown int64, err error) {
-	documenter, err := NewDocumenter(&grammar.Filter{Source: options.Source, Where: options.Where})
+	filter := &grammar.Filter{Source: options.Source, Where: options.Where}
+	documenter, err := NewDocumenter(filter)
 	if err != nil {
 		return 0, err
 	}
@@ -99,7 +122,7 @@ func (s *Source) Preview(ctx context.Context, out io.Writer, options PreviewOpti
 	}
 	var line bytes.Buffer
 	err = r.each(ctx, func(record []byte) error {
-		if kept, err := documenter.Lines(record); s.drops(err) {
+		if kept, err := documenter.Lines(record); s.drops(filter, err) {
 			return nil
 		} else if kept == nil {
 			return err

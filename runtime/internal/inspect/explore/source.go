@@ -21,6 +21,9 @@ import (
 //go:embed sql/settings.sql
 var settingsSQL string
 
+//go:embed sql/counts.sql
+var countsSQL string
+
 const (
 	attempts                 = 6
 	firstPause, longestPause = 300 * time.Millisecond, 5 * time.Second
@@ -93,6 +96,26 @@ type Type struct {
 	Aliases []string `json:"aliases"`
 	// Consuming is set for choices only.
 	Consuming *bool `json:"consuming,omitempty"`
+	// Count is of its creates or exercises, once they are counted.
+	Count *int64 `json:"count,omitempty" db:"-"`
+}
+
+// Count counts the records of each type, which reads them all.
+func (s *Source) Count(ctx context.Context, types []Type) error {
+	return s.snapshot(ctx, func(tx pgx.Tx) error {
+		counts := map[string]int64{}
+		var name string
+		var count int64
+		rows, _ := tx.Query(ctx, countsSQL, pgx.QueryExecModeExec) // ForEachRow returns the error.
+		_, err := pgx.ForEachRow(rows, []any{&name, &count}, func() error {
+			counts[name] += count
+			return nil
+		})
+		for i := range types {
+			types[i].Count = new(counts[types[i].Name])
+		}
+		return err
+	})
 }
 
 // Types lists what PQS knows, by name.

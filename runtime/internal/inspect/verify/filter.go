@@ -12,8 +12,8 @@ import (
 
 // definition is what the catalog says of an index that serves.
 type definition struct {
-	Name, Source      string
-	Generation, Start int64
+	Name, Source                 string
+	Generation, Start, Documents int64
 	// Diverged is set while the source cannot be followed.
 	Diverged bool
 	// Inexact is the offset up to which rows need not match the source, or -1.

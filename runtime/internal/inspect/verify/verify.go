@@ -169,7 +169,11 @@ func (c *checker) verifyRows(ctx context.Context, tx pgx.Tx, limit int) (index I
 	if err != nil {
 		return index, err
 	}
+	var seen int64
+	defer pace.Report(ctx, "", 0, 1)
 	err = merge(ctx, records, stored, func(records, stored []object) {
+		seen += int64(len(stored))
+		pace.Report(ctx, "rows of "+d.Name, seen, pace.Share(0, seen, d.Documents))
 		v := c.judge(records, stored)
 		index.add(v, limit)
 		c.tally(stored, v)

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/cindex-project/cindex/runtime/internal/catalog"
+	"github.com/cindex-project/cindex/runtime/internal/pg/pace"
 )
 
 // An Export is every document that matches a request, in one snapshot. It holds a connection until it is closed.
@@ -83,8 +84,9 @@ func (e *Export) Close(ctx context.Context) {
 // progressEvery is how many rows pass between two reports.
 const progressEvery = 4096
 
-// Write writes the documents, and now and then says how many it has. If it fails, it ends with a line that no reader of the format accepts.
-func (e *Export) Write(ctx context.Context, to io.Writer, format Format, progress func(rows int64)) error {
+// Write writes the documents. If it fails, it ends with a line that no reader of the format accepts.
+func (e *Export) Write(ctx context.Context, to io.Writer, format Format) error {
+	defer pace.Report(ctx, "", 0, 1)
 	out, r := bufio.NewWriterSize(to, 64<<10), newScanner(e.statement)
 	targets := make([]any, len(r.outputs))
 	for i, c := range r.outputs {
@@ -95,7 +97,7 @@ func (e *Export) Write(ctx context.Context, to io.Writer, format Format, progres
 	rows, _ := e.tx.Query(ctx, e.statement.sql, e.statement.args...) // ForEachRow reports the error.
 	_, err := pgx.ForEachRow(rows, targets, func() error {
 		if written++; written%progressEvery == 0 {
-			progress(written)
+			pace.Report(ctx, "rows", written, pace.Share(0, written, *e.Count))
 		}
 		line = format.appendRow(line[:0], r)
 		_, err := out.Write(line)

@@ -23,7 +23,7 @@ func (s *schema) followed(field string) (names []string) {
 		switch {
 		case !index.HoldsRecords():
 		case ledgerWide && index.Name != contractsIndex && index.Name != exercisesIndex:
-		case field == "contractEvents" && index.Shape.Records == "exercises":
+		case field == "contractEvents" && (index.Shape.Records == "exercises" || index.Shape.Records == "transactions"):
 		default:
 			names = append(names, index.Name)
 		}

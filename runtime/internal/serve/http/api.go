@@ -47,15 +47,18 @@ type Options struct {
 	Replica *pgxpool.Pool
 	// TLS, if set, makes the server speak HTTPS.
 	TLS *tls.Config
+	// Notices may be nil.
+	Notices func() []string
 	// Feed gives the events. It is nil only with MetricsOnly.
 	Feed *feed.Feed
 }
 
 type api struct {
-	pool   *pgxpool.Pool
-	reader *query.Reader
-	feed   *feed.Feed
-	logger *slog.Logger
+	pool    *pgxpool.Pool
+	reader  *query.Reader
+	feed    *feed.Feed
+	logger  *slog.Logger
+	notices func() []string
 
 	// primary takes the writes. It is pool, unless that is a separate replica.
 	primary              *pgxpool.Pool
@@ -72,7 +75,7 @@ type endpoint func(ctx context.Context, r *http.Request) ([]byte, error)
 
 func newHandler(primary *pgxpool.Pool, streams *streams, options Options) http.Handler {
 	pool := cmp.Or(options.Replica, primary)
-	a := &api{pool: pool, reader: query.NewReader(pool, options.Logger, options.SlowQuery), feed: options.Feed, logger: options.Logger}
+	a := &api{pool: pool, reader: query.NewReader(pool, options.Logger, options.SlowQuery), feed: options.Feed, logger: options.Logger, notices: options.Notices}
 	a.primary, a.gate, a.refusals = primary, options.Gate, access.NewRefusals(primary, options.Logger)
 	a.streams, a.exports, a.userExports = streams, live.NewQuota(maxExports), live.NewQuota(maxUserExports)
 	measures := metrics.New(pool, options.Logger)

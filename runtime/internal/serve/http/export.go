@@ -68,7 +68,7 @@ func (a *api) export(w http.ResponseWriter, r *http.Request, request query.Reque
 		return nil
 	}
 	out := patientWriter{w, http.NewResponseController(w)}
-	if err := export.Write(ctx, out, format, func(int64) {}); err != nil {
+	if err := export.Write(ctx, out, format); err != nil {
 		_ = a.problemFor(r, err) // It logs the cause.
 		_ = out.control.Flush()
 		// The connection breaks with no last chunk, which every HTTP client reports.

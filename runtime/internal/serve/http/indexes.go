@@ -73,7 +73,11 @@ func (a *api) indexes(ctx context.Context, _ *http.Request) ([]byte, error) {
 	if !caller.Operator {
 		return json.Marshal(object{"indexes": outlines(described), "caller": describeCaller(caller)})
 	}
-	return json.Marshal(object{"indexes": described, "caller": describeCaller(caller), "prunable_offset": report.PrunableOffset})
+	answer := object{"indexes": described, "caller": describeCaller(caller), "prunable_offset": report.PrunableOffset}
+	if a.notices != nil {
+		answer["notices"] = a.notices()
+	}
+	return json.Marshal(answer)
 }
 
 func (a *api) indexSQL(ctx context.Context, r *http.Request) ([]byte, error) {

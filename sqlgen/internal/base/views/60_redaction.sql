@@ -44,7 +44,8 @@ BEGIN
 END $$;
 
 -- Leaves in a log only what its table still shows, for some tags or for all. Earlier events go, and deletions lose their documents.
-CREATE OR REPLACE FUNCTION cindex_internal.scrub_log(f cindex_internal.feeds, tags bytea[]) RETURNS void
+-- A NULL document tells readers that a redaction deleted the row. The deletions up to "earlier" had other causes, and get an empty one.
+CREATE OR REPLACE FUNCTION cindex_internal.scrub_log(f cindex_internal.feeds, tags bytea[], earlier bigint) RETURNS void
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
   r CONSTANT cindex_internal.readable := (
@@ -52,9 +53,10 @@ DECLARE
 BEGIN
   DELETE FROM cindex_internal.changes AS c WHERE c.feed = f.name AND NOT c.deleted AND coalesce(c.tag = ANY (tags), true)
     AND EXISTS (SELECT FROM cindex_internal.changes AS later WHERE (later.key, later.feed) = (c.key, c.feed) AND later.number > c.number);
-  UPDATE cindex_internal.changes SET document = NULL WHERE feed = f.name AND deleted AND document IS NOT NULL AND coalesce(tag = ANY (tags), true);
+  UPDATE cindex_internal.changes SET document = CASE WHEN number <= earlier THEN '{}' END
+  WHERE feed = f.name AND deleted AND document IS NOT NULL AND coalesce(tag = ANY (tags), true);
   IF cindex_internal.counts_redacted(r.generation) OR cindex_internal.redacted_input(r.generation) IS NOT NULL THEN
-    UPDATE cindex_internal.changes SET document = NULL WHERE feed = f.name AND document IS NOT NULL;
+    UPDATE cindex_internal.changes SET document = CASE WHEN deleted AND number <= earlier THEN '{}' END WHERE feed = f.name AND document IS NOT NULL;
     UPDATE cindex_internal.feeds SET generation = NULL WHERE name = f.name;
   ELSIF f.name IN (SELECT name FROM cindex_internal.logs_behind) THEN
     EXECUTE format($q$
@@ -69,6 +71,7 @@ CREATE OR REPLACE FUNCTION cindex_internal.erase_derived(concerned jsonb) RETURN
 LANGUAGE plpgsql AS $$
 DECLARE
   g cindex_internal.generations;
+  logged_before CONSTANT jsonb := (SELECT jsonb_object_agg(name, corrected) FROM cindex_internal.feeds WHERE logged);
 BEGIN
   PERFORM cindex_internal.follow_changes();
   FOR g IN
@@ -79,7 +82,7 @@ BEGIN
   LOOP
     PERFORM cindex_internal.discard_noted(g);
   END LOOP;
-  PERFORM cindex_internal.scrub_log(f, erased.tags) FROM cindex_internal.feeds AS f, LATERAL (
+  PERFORM cindex_internal.scrub_log(f, erased.tags, (logged_before ->> f.name)::bigint) FROM cindex_internal.feeds AS f, LATERAL (
     SELECT CASE WHEN every(c.party IS NOT NULL) THEN array_agg(cindex_internal.viewer_tag(c.party, false)) || ''::bytea END AS tags
     FROM jsonb_to_recordset(concerned) AS c (lineage text, party text) WHERE c.lineage = ANY (f.made_from) HAVING count(*) > 0
   ) AS erased WHERE f.logged AND f.index_name IS NOT NULL;

@@ -25,7 +25,8 @@ const pages = new Map(Object.entries({
 }));
 
 const main = document.querySelector('main');
-const [ended, broken, content] = [h('div', { hidden: true }), h('div', { hidden: true }), h('div', { class: 'stack' })];
+const [ended, broken, diagnostics] = [0, 1, 2].map(() => h('div', { class: 'stack', hidden: true }));
+const content = h('div', { class: 'stack' });
 let visit = new AbortController();
 let shownFor;
 
@@ -50,10 +51,17 @@ function say(place, message) {
   patch(place, message && notice(message, 'bad'));
 }
 
+function showDiagnostics() {
+  const texts = status.data?.notices ?? [];
+  diagnostics.hidden = texts.length === 0;
+  patch(diagnostics, texts.map((text) => h('pre', { class: `notice scroll ${text.includes(' warning: ') ? 'warn' : 'bad'}`, role: 'alert' }, text)));
+}
+
 function start() {
-  fill(main, h('div', { class: 'stack' }, ended, broken, content));
+  fill(main, h('div', { class: 'stack' }, ended, broken, diagnostics, content));
   startAccount();
   onToken((reason) => say(ended, reason && `${reason}. What it showed is cleared. Enter a token to go on.`));
+  status.on(showDiagnostics);
   status.on(() => basis() !== shownFor && show());
   status.everySecond(() => say(broken, status.data && status.stale() && 'The console has lost touch with cindex, and keeps trying.'));
   addEventListener('hashchange', () => {

@@ -1,0 +1,93 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
+)
+
+// A recording is the lines of a file, of which one has been read ahead.
+type recording struct {
+	rest    <-chan parsed
+	stopped func() error
+	parsed
+	more bool
+}
+
+type parsed struct {
+	line ledger.Transaction
+	err  error
+}
+
+func openRecording(ctx context.Context, stream ledger.Stream) *recording {
+	rest := make(chan parsed)
+	go func() {
+		defer close(rest)
+		for line, err := range stream {
+			select {
+			case rest <- parsed{line, err}:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	r := &recording{rest: rest, stopped: ctx.Err}
+	r.advance()
+	return r
+}
+
+func (r *recording) advance() { r.parsed, r.more = <-r.rest }
+
+// seed yields the contracts of the leading lines that make up one.
+func (r *recording) seed(yield func(ledger.Event, error) bool) {
+	for offset := r.line.Offset; r.err == nil && r.line.Seed && r.line.Offset == offset; r.advance() {
+		for _, create := range r.line.Events {
+			if !yield(create, nil) {
+				return
+			}
+		}
+	}
+	// A bad line may be one of the seed's, which counts only if it is whole.
+	if err := cmp.Or(r.err, r.stopped()); err != nil {
+		yield(ledger.Event{}, err)
+	}
+}
+
+func (r *recording) transactions(yield func(ledger.Transaction, error) bool) {
+	for ; r.more; r.advance() {
+		if r.err == nil && r.line.Seed {
+			r.err = fmt.Errorf("%s: a seed must come first in its file, and have one offset", r.line.Origin)
+		}
+		if !yield(r.line, r.err) || r.err != nil {
+			return
+		}
+	}
+}
+
+// writeSeed stores a recording's seed in an empty store. One that has come as far has those contracts already.
+func (w *Writer) writeSeed(ctx context.Context, lines *recording) error {
+	if lines.err != nil || !lines.line.Seed {
+		return nil
+	}
+	head, err := w.store.Head(ctx)
+	switch {
+	case err != nil:
+		return err
+	case head.Offset >= lines.line.Offset:
+		for _, err = range lines.seed {
+		}
+		w.result.Skipped++
+		return err
+	case head.Offset > 0:
+		return fmt.Errorf("%s: this file begins after offset %d, and the store ends at %d; load it into an empty database", lines.line.Origin, lines.line.Offset, head.Offset)
+	}
+	if err := w.Claim(ctx); err != nil {
+		return err
+	}
+	if err := w.DiscardSnapshot(ctx); err != nil {
+		return err
+	}
+	return w.WriteSnapshot(ctx, lines.line.Offset, lines.seed, nil)
+}
