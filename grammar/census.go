@@ -59,7 +59,8 @@ func (c *Census) seek(e Expression, node Node, optional bool) {
 	case *Binary:
 		if node.Op == OpPipe {
 			children = children[:1]
-		} else if node.Op == OpAlternative {
+		}
+		if node.Op == OpAlternative {
 			c.seek(e, node.Left, true)
 			children = children[1:]
 		}

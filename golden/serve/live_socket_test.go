@@ -70,7 +70,7 @@ func TestContractEventsLeaveOutTransactions(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t)
 	p.Ingest(harness.Tx(1, mintFor("first", "alice")))
-	p.Install(coins, "name = 'all_transactions'\nsource = 'transactions'\nversion = 2\n[select]\nid = '.transaction_id'\n")
+	p.Install(ownedCoins, "name = 'all_transactions'\nsource = 'transactions'\nversion = 2\n[select]\nid = '.transaction_id'\n")
 	p.Refresh()
 	next := subscribe(t, p.Serve(), "subscription { contractEvents { index } }")
 	commit(p, 2, mintFor("a", "alice"))

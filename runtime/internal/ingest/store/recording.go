@@ -76,10 +76,9 @@ func (w *Writer) writeSeed(ctx context.Context, lines *recording) error {
 	case err != nil:
 		return err
 	case head.Offset >= lines.line.Offset:
-		for _, err = range lines.seed {
-		}
+		lines.seed(func(ledger.Event, error) bool { return true })
 		w.result.Skipped++
-		return err
+		return lines.err
 	case head.Offset > 0:
 		return fmt.Errorf("%s: this file begins after offset %d, and the store ends at %d; load it into an empty database", lines.line.Origin, lines.line.Offset, head.Offset)
 	}
