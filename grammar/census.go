@@ -60,6 +60,9 @@ func (c *Census) seek(e Expression, node Node, optional bool) {
 		if node.Op == OpPipe {
 			children = children[:1]
 		}
+		if other, ok := node.Right.(*Literal); ok && other.Kind == LiteralNull {
+			optional = true
+		}
 		if node.Op == OpAlternative {
 			c.seek(e, node.Left, true)
 			children = children[1:]

@@ -16,7 +16,7 @@ func recordCommand() *cli.Command {
 		Name:      "record",
 		Usage:     "write a range of PQS as a ledger file",
 		ArgsUsage: "FILE",
-		Description: describe("Writes the transactions of the range, after a seed of the earlier contracts that they use. It only reads PQS.\n"+
+		Description: describe("Writes the transactions of the range, after the creates of the earlier contracts that they use. It only reads PQS.\n"+
 			"The file holds real payloads and party ids.",
 			"cindex record tests/ledger.jsonl --from 114984 --to +200"),
 		Flags: []cli.Flag{

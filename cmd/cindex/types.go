@@ -43,7 +43,7 @@ func runTypes(ctx context.Context, in *invocation) error {
 			return name != "" && t.Package != name || templates != choices && (t.Kind == "choice") != choices || !strings.Contains(strings.ToLower(t.Name), part)
 		})
 		if len(types) == 0 {
-			in.log.Warn("PQS knows no such types; it learns them when their package is uploaded")
+			in.log.Warn("no name matches; PQS learns names when their package is uploaded")
 		} else if !in.line.Bool("no-counts") {
 			if err := records.Count(ctx, types); err != nil {
 				return err

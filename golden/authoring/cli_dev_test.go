@@ -100,6 +100,11 @@ func TestDevFollowsEachSave(t *testing.T) {
 
 	p.WriteFilters(strings.Replace(ious, "(.payload.amount)", `("10")`, 1))
 	awaitAnswer(t, server, "total", `"total":"20"`)
+	p.WriteFilters(strings.Replace(ious, `Iou"'`, `Iou" and .payload.amount == "0"'`, 1))
+	awaitAnswer(t, server, "total", `"total":null`)
+	p.WriteFilters("on_error = 'skip'\n" + strings.Replace(ious, "decimal(", "int(", 1))
+	shown(t, dev, "ious has skipped records")
+	awaitAnswer(t, server, "total", `"total":"2"`)
 	p.RemoveFilter("total")
 	awaitAnswer(t, server, "total", "unknown_index")
 	if after := generation(); after != before {
@@ -127,7 +132,10 @@ func TestDevCopiesPQSAndOnlyReadsIt(t *testing.T) {
 	awaitAnswer(t, server, "total", `"total":"3.5"`)
 	p.WriteFilters(strings.Replace(ious, "Iou", "Loan", 1))
 	awaitAnswer(t, server, "total", `"total":"7"`)
-	expectOutcome(t, dev.Stop(os.Interrupt), 0, "only read", "")
+	shown(t, dev, "Serving .*ious")
+	if ended := dev.Stop(os.Interrupt); ended.Code != 0 || strings.Contains(ended.Stdout+ended.Stderr, "`cindex ") {
+		t.Errorf("want no advice to run a command, which would go to the user's PQS: %s", ended)
+	}
 }
 
 func TestDevSendsOnlyWebhooksOnThisMachine(t *testing.T) {

@@ -38,7 +38,7 @@ func TestInitKeepsWhatIsThere(t *testing.T) {
 		t.Errorf("the filters are:\n%s", got)
 	}
 	expectOutcome(t, p.TryRun("init", "new", "--example", "holding"), 2, "", "did you mean `holdings`?")
-	for _, path := range []string{"old/cindex.toml", "old/tests", "new"} {
+	for _, path := range []string{"old/cindex.toml", "old/tests/holdings.records.jsonl", "new"} {
 		if _, err := os.Stat(filepath.Join(p.Dir, path)); !os.IsNotExist(err) {
 			t.Errorf("%s was written: %v", path, err)
 		}

@@ -2,11 +2,17 @@ package authoring_test
 
 import (
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/cindex-project/cindex/golden/internal/harness"
 )
+
+// ownNumbers are the fields that count a database's own rows.
+var ownNumbers = regexp.MustCompile(`"\w+_(ix|pk)":("[^"]*"|\d+)`)
 
 // replay records a project's PQS, and loads the file into a new store.
 func replay(t *testing.T, p *harness.Project, flags ...string) *harness.Project {
@@ -73,6 +79,13 @@ func TestARecordedRangeHasTheStatementsOfThatRange(t *testing.T) {
 		t.Fatalf("the range has only the steps %v", want)
 	}
 	copied.Expect(steps, want...)
+	archives := []string{"preview", "--source", "archives", "--range", "200:350", "--limit", "0"}
+	fields := func(p *harness.Project) []string {
+		return strings.Split(ownNumbers.ReplaceAllString(p.Run(archives...).Stdout, ""), `,"`)
+	}
+	if diff := cmp.Diff(fields(p), fields(copied)); diff != "" {
+		t.Errorf("the archives differ (-PQS +recording):\n%.3000s", diff)
+	}
 	copied.Expect("SELECT DISTINCT kind FROM cindex.token_history WHERE ledger_offset < 200", "opening")
 
 	p.Owner.Exec(`SELECT prune_archived_to_offset((SELECT max("offset") FROM transactions WHERE "offset" < 200))`)

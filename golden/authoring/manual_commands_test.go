@@ -34,6 +34,8 @@ func TestReadme(t *testing.T) {
 	shell := terminal(t, p, harness.Root(t), strings.NewReplacer(
 		"~/cindex-tour", p.Dir+"/tour", usualAddress, address, "cindex dev", "cindex dev --listen "+address, "127.0.0.1:9000", freeAddress(t)).Replace(typed))
 	shown(t, shell, `"documents":\[\{"party":"[^"]+","kind":"\w+",[^}]+"balance":"[\d.]+"\}`)
+	shown(t, shell, `"documents":\[\{"total"`)
+	shown(t, shell, `tests/expected/received.jsonl: updated`)
 	shown(t, shell, `tests/expected/received.jsonl: ok`)
 	shown(t, shell, `(?m)upserted \d+ .*"amount":"[\d.]+"`)
 	shown(t, shell, typedAll)

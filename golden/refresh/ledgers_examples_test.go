@@ -72,6 +72,7 @@ func answer(t *testing.T, p *harness.Project, example, columns string, want ...s
 func documented(t *testing.T, example string) string {
 	t.Helper()
 	page := harness.ReadFile(t, filepath.Join(harness.Root(t), "docs", "examples.md"))
+	_, page, _ = strings.Cut(page, "\n## Example filters\n")
 	match := regexp.MustCompile("```sql\\s([^`]*FROM cindex\\." + example + "[^`]*)```").FindStringSubmatch(page)
 	if match == nil {
 		t.Fatalf("docs/examples.md has no query of %s", example)

@@ -27,7 +27,8 @@ func TestAsOfFollowsSwaps(t *testing.T) {
 	p.Expect("SELECT sum(amount) FROM cindex.ious_as_of(30)", "28")
 
 	apply(p, contracts("ious", "creates", "", ""))
-	p.Expect(asOfFunctions)
+	p.Expect(asOfFunctions, "ious_as_of")
+	p.Expect("SELECT count(*) FROM cindex.ious_as_of(30)", "5")
 }
 
 func TestLongestNamesKeepTheirOwnObjects(t *testing.T) {
@@ -41,8 +42,8 @@ func TestLongestNamesKeepTheirOwnObjects(t *testing.T) {
 	p := refreshed(t, filters("")...)
 	apply(p, filters(offsetLine)...)
 	functions := p.Rows(asOfFunctions + " ORDER BY prorettype::regtype::text")
-	if len(functions) != 2 {
-		t.Fatalf("got the functions %v, want two", functions)
+	if len(functions) != 4 {
+		t.Fatalf("got the functions %v, want one for each index and rollup", functions)
 	}
 	p.Expect("SELECT count(note) FROM cindex."+functions[0]+"(30)", "3")
 	p.Expect("SELECT count(note) FROM cindex."+functions[1]+"(30)", "5")

@@ -26,10 +26,10 @@ func TestPruningBoundsTheHistoryOfEventsButNotOfLiveContracts(t *testing.T) {
 	mentions(t, p.Run("status", "--json").Stdout, `"history_from": 31`, `"paid": 31`)
 
 	server := p.Serve()
-	mentions(t, server.Get("/query/paid").Body, `"offset":50,"history_from":31}`)
-	mentions(t, server.Get("/query/ious").Body, `"history_from":31}`)
-	mentions(t, server.Post("/query/ious", `{"live": true}`).Body, `"history_from":null}`)
-	mentions(t, server.Get("/query/held").Body, `"history_from":null}`)
+	mentions(t, server.Get("/query/paid").Body, `"offset":50,"history_from":31,"state"`)
+	mentions(t, server.Get("/query/ious").Body, `"history_from":31,"state"`)
+	mentions(t, server.Post("/query/ious", `{"live": true}`).Body, `"history_from":null,"state"`)
+	mentions(t, server.Get("/query/held").Body, `"history_from":null,"state"`)
 	mentions(t, server.Get("/v1/indexes").Body, `"history_from":31,"rollup_history_from":{"paid":31}`)
 	mentions(t, server.Post("/graphql", `{"query": "{ paid { historyFrom } live { historyFrom } }"}`).Body, `"paid":{"historyFrom":"31"},"live":{"historyFrom":null}`)
 }
@@ -79,7 +79,7 @@ func TestRowsThatLackAColumnAreInNoGroupOfIt(t *testing.T) {
 		{"fees", `{"filter": {"owner": "bob"}}`}:       "null",
 		{"fees", `{"filter": {"fee": {"$gt": 0}}}`}:    "21",
 	} {
-		mentions(t, server.Post("/query/"+request[0], request[1]).Body, `"history_from":`+from+"}")
+		mentions(t, server.Post("/query/"+request[0], request[1]).Body, `"history_from":`+from+",")
 	}
 }
 

@@ -12,7 +12,7 @@ func TestAFilterOnAColumnThatReleasedRowsLackIsMarked(t *testing.T) {
 		s.serve("", nil)
 		for column, from := range map[string]string{"serial": "181", "owner": "null"} {
 			body := s.client(bank).Post("/query/changed", `{"filter": {"`+column+`": {"$exists": true}}, "limit": 1}`).Body
-			if !strings.Contains(body, `"history_from":`+from+"}") {
+			if !strings.Contains(body, `"history_from":`+from+",") {
 				s.t.Errorf("a filter on %s should cover history from %s: %s", column, from, body)
 			}
 		}

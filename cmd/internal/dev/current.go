@@ -26,7 +26,7 @@ func (s *session) keepCurrent(ctx context.Context, changed []string, began time.
 	if ctx.Err() != nil {
 		return
 	}
-	s.announce(status, changed, time.Since(began))
+	changed = s.announce(status, changed, time.Since(began))
 	s.open()
 	var following sync.WaitGroup
 	defer following.Wait()
@@ -38,6 +38,7 @@ func (s *session) keepCurrent(ctx context.Context, changed []string, began time.
 	findings := map[string]finding{}
 	for reviews := time.Tick(reviewInterval); ctx.Err() == nil; status = s.settle(ctx) {
 		if remarks := s.review(ctx, status, findings); ctx.Err() == nil {
+			changed = s.announce(status, changed, time.Since(began))
 			s.board.remark(remarks)
 		}
 		select {
@@ -56,8 +57,9 @@ func (s *session) settle(ctx context.Context) runtime.Status {
 		case index.State == catalog.Removed:
 			acted = s.database.Drop(ctx, index.Name, runtime.DropOptions{}) == nil || acted
 		case index.Next != nil && index.Next.State == catalog.Blocked:
-			acted = s.database.Resume(ctx, []string{index.Name}, runtime.DiscardRows) == nil ||
-				index.Next.Documents == 0 && s.database.Promote(ctx, index.Name) == nil || acted
+			discarded := s.database.Resume(ctx, []string{index.Name}, runtime.DiscardRows) == nil
+			promoted := index.Next.Documents == 0 && s.database.Promote(ctx, index.Name) == nil
+			acted = acted || discarded || promoted
 		}
 	}
 	if acted {
@@ -67,7 +69,8 @@ func (s *session) settle(ctx context.Context) runtime.Status {
 	return status
 }
 
-func (s *session) announce(status runtime.Status, changed []string, took time.Duration) {
+// announce names the changed indexes that now serve, and returns the others.
+func (s *session) announce(status runtime.Status, changed []string, took time.Duration) []string {
 	var served []string
 	for _, index := range status.Indexes {
 		if slices.Contains(changed, index.Name) && index.State == catalog.Live && index.Next == nil {
@@ -77,6 +80,7 @@ func (s *session) announce(status runtime.Status, changed []string, took time.Du
 	if served != nil {
 		fmt.Fprintf(s.Out, "Serving %s, after %.2f s.\n", strings.Join(served, ", "), took.Seconds())
 	}
+	return slices.DeleteFunc(changed, func(name string) bool { return slices.Contains(served, name) })
 }
 
 // A finding is what a filter's records say of it, while its index is in some state.
@@ -102,8 +106,14 @@ func (s *session) review(ctx context.Context, status runtime.Status, findings ma
 		if findings[index.Name].state != state {
 			findings[index.Name] = finding{state, s.examine(ctx, filter, state)}
 		}
-		if remarks = append(remarks, findings[index.Name].remarks...); state != catalog.Live && message != "" {
+		remarks = append(remarks, findings[index.Name].remarks...)
+		switch {
+		case s.PQS != nil && strings.Contains(message, "cindex ingest pqs"):
+			remarks = append(remarks, fmt.Sprintf("%s: %s waits for its records to be copied from your PQS", filter.Path, index.Name))
+		case state != catalog.Live && message != "":
 			remarks = append(remarks, fmt.Sprintf("%s: %s is %s: %s", filter.Path, index.Name, state, message))
+		case index.Rejected > 0 && index.Next == nil && filter.View == nil:
+			remarks = append(remarks, fmt.Sprintf("%s: warning: %s has skipped records, which the console lists under Rejects", filter.Path, index.Name))
 		}
 	}
 	return remarks

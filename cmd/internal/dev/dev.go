@@ -68,7 +68,10 @@ func Run(ctx context.Context, listener net.Listener, options Options) error {
 		s.open = sync.OnceFunc(func() { group.Go(func() error { return s.serve(ctx, uninstalled, listener) }) })
 		group.Go(func() error { return s.watch(ctx, installed) })
 		if s.PQS != nil {
-			group.Go(func() error { return s.copyPQS(ctx, true) })
+			group.Go(func() error {
+				<-uninstalled.Done()
+				return s.copyPQS(ctx, runtime.CopyOptions{Follow: true, Logger: slog.New(withoutNotes{s.Log.Handler()})})
+			})
 		}
 		return group.Wait()
 	})
@@ -81,17 +84,16 @@ func (s *session) fill(ctx context.Context) error {
 		return s.Load(ctx, s.Ledger)
 	case s.PQS != nil:
 		fmt.Fprintln(s.Out, "Copying what the filters read from your PQS, which is only read. --synthetic invents a ledger instead.")
-		return s.copyPQS(ctx, false)
+		// No filter is installed yet, so this only gives the store PQS's form.
+		return s.copyPQS(ctx, runtime.CopyOptions{Logger: slog.New(slog.DiscardHandler)})
 	}
 	fmt.Fprintln(s.Out, "Writing a synthetic ledger. --ledger FILE loads a recording instead.")
 	_, err := runtime.IngestSynthetic(ctx, s.Store, synthetic)
 	return err
 }
 
-// copyPQS runs once before any filter is installed, which gives the store PQS's form.
-func (s *session) copyPQS(ctx context.Context, follow bool) error {
-	options := *s.PQS
-	options.Follow, options.Logger = follow, slog.New(withoutNotes{s.Log.Handler()})
+func (s *session) copyPQS(ctx context.Context, options runtime.CopyOptions) error {
+	options.URL, options.Schema = s.PQS.URL, s.PQS.Schema
 	_, err := runtime.IngestPQS(ctx, s.Store, options)
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/cindex-project/cindex/compiler"
 	"github.com/cindex-project/cindex/migrate"
@@ -70,5 +71,8 @@ func (s *Sandbox) Install(ctx context.Context, indexes []catalog.Compiled) (chan
 	}
 	defer conn.Close(ctx)
 	changed, err = s.history.Install(ctx, conn, indexes, compiler.Recompile)
+	if err != nil && strings.Contains(err.Error(), "--remove") {
+		err = fmt.Errorf("%w\nHere, delete its file instead, and save the new one a moment later", err)
+	}
 	return slices.Sorted(slices.Values(changed)), err
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -22,6 +23,12 @@ type fallback struct {
 	evaluators sync.Map
 }
 
+// Answers are sent once they are this large, or have taken this long.
+const (
+	answerBytes = 1 << 20
+	answerTime  = time.Second
+)
+
 type question struct {
 	Offset                             int64
 	NodeID                             int32
@@ -35,6 +42,10 @@ func (f *fallback) answer(ctx context.Context, tx pgx.Tx, generation int32) erro
 	if err != nil {
 		return err
 	}
+	// One record can take seconds on a busy machine. The next step of the window brings back the usual limit.
+	if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = '2min'"); err != nil {
+		return err
+	}
 	for last := (question{Offset: -1}); ; {
 		rows, _ := tx.Query(ctx, `
 			SELECT DISTINCT ON (1, 2, 3, 5, 4) "offset", node_id, contract_id, template_fqn, event_type, record FROM cindex_internal.problems
@@ -44,16 +55,19 @@ func (f *fallback) answer(ctx context.Context, tx pgx.Tx, generation int32) erro
 		if err != nil || len(questions) == 0 {
 			return err
 		}
-		_, err = tx.CopyFrom(ctx, pgx.Identifier{"cindex_internal", "answers"},
-			[]string{"generation", "offset", "node_id", "contract_id", "template_fqn", "event_type", "rows"},
-			pgx.CopyFromSlice(len(questions), func(i int) ([]any, error) {
-				q := questions[i]
-				return []any{generation, q.Offset, q.NodeID, q.ContractID, q.TemplateFQN, q.EventType, evaluate(evaluator, q.Record)}, nil
-			}))
-		if err != nil {
-			return err
+		for len(questions) > 0 {
+			// A connection that waits in the middle of a COPY is taken for lost, so the answers are ready before it begins.
+			var answers [][]any
+			for began, size := time.Now(), 0; len(questions) > 0 && size < answerBytes && time.Since(began) < answerTime; questions = questions[1:] {
+				last = questions[0]
+				spelt := evaluate(evaluator, last.Record)
+				answers, size = append(answers, []any{generation, last.Offset, last.NodeID, last.ContractID, last.TemplateFQN, last.EventType, spelt}), size+len(spelt)
+			}
+			if _, err := tx.CopyFrom(ctx, pgx.Identifier{"cindex_internal", "answers"},
+				[]string{"generation", "offset", "node_id", "contract_id", "template_fqn", "event_type", "rows"}, pgx.CopyFromRows(answers)); err != nil {
+				return err
+			}
 		}
-		last = questions[len(questions)-1]
 	}
 }
 

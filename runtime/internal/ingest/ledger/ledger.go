@@ -21,6 +21,8 @@ type Transaction struct {
 	Events     []Event   `json:"events"`
 	// Seed marks a line of a recording that is no transaction, and lists contracts that were live where the recording begins.
 	Seed bool `json:"seed,omitempty"`
+	// Pruned marks a line of a recording that has only the contracts which outlived its transaction, as in a pruned PQS.
+	Pruned bool `json:"pruned,omitempty"`
 
 	// Origin says where it was read, such as "ledger.jsonl:12", for messages.
 	Origin string `json:"-"`

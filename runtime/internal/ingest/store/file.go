@@ -33,6 +33,9 @@ func (s *Store) IngestFile(ctx context.Context, r io.Reader, options FileOptions
 	lines, w := openRecording(reading, ledger.Read(r, cmp.Or(options.Name, "recording"))), s.NewWriter(WriteOptions{})
 	err := w.writeSeed(ctx, lines)
 	if err == nil {
+		err = w.writePruned(ctx, lines)
+	}
+	if err == nil {
 		_, err = w.Write(ctx, lines.transactions)
 	}
 	return w.result, ledger.UnlessStopped(ctx, options.Follow, err)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/cindex-project/cindex/runtime/internal/ingest/ledger"
 )
 
@@ -59,6 +61,8 @@ func (r *recording) transactions(yield func(ledger.Transaction, error) bool) {
 	for ; r.more; r.advance() {
 		if r.err == nil && r.line.Seed {
 			r.err = fmt.Errorf("%s: a seed must come first in its file, and have one offset", r.line.Origin)
+		} else if r.err == nil && r.line.Pruned {
+			r.err = fmt.Errorf("%s: pruned transactions must come before all others", r.line.Origin)
 		}
 		if !yield(r.line, r.err) || r.err != nil {
 			return
@@ -89,4 +93,30 @@ func (w *Writer) writeSeed(ctx context.Context, lines *recording) error {
 		return err
 	}
 	return w.WriteSnapshot(ctx, lines.line.Offset, lines.seed, nil)
+}
+
+// writePruned stores a recording's pruned transactions, and marks the store as pruned that far.
+func (w *Writer) writePruned(ctx context.Context, lines *recording) error {
+	if lines.err != nil || !lines.line.Pruned {
+		return nil
+	}
+	var through int64
+	// Readers see none of them before the mark.
+	held := w.options.HoldWatermark
+	w.options.HoldWatermark = true
+	_, err := w.Write(ctx, func(yield func(ledger.Transaction, error) bool) {
+		for ; lines.err == nil && lines.line.Pruned && yield(lines.line, nil); lines.advance() {
+			through = lines.line.Offset
+		}
+	})
+	if w.options.HoldWatermark = held; err != nil {
+		return err
+	}
+	return w.store.exclusively(ctx, func(tx pgx.Tx) error {
+		if w.result.Transactions == 0 && w.result.LatestOffset > through {
+			return nil // The store had these and more, perhaps whole.
+		}
+		_, err := tx.Exec(ctx, "UPDATE __pruning_metadata SET pruned_offset = greatest(pruned_offset, $1)", through)
+		return err
+	})
 }

@@ -28,7 +28,7 @@ func ledgerSQL(stays, earlier bool) string {
 	return sql.String()
 }
 
-// Record writes a range as a ledger file, after a seed of the earlier contracts that the range uses. It returns the number of lines.
+// Record writes a range as a ledger file, after the creates of the earlier contracts that the range uses. It returns the number of lines.
 func (s *Source) Record(ctx context.Context, to io.Writer, offsets Range) (written int64, err error) {
 	var stays bool
 	r, err := s.newReader(ctx, Query{Function: "creates", SQL: func(_ []string, has bool) string {

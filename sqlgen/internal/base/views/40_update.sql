@@ -62,6 +62,19 @@ BEGIN
     'error', coalesce(cindex_internal.try_groups(g, groups), error), 'noted', (SELECT max(id) FROM cindex_internal.noted_groups WHERE generation = g.id))));
 END $$;
 
+-- ANALYZE ends a plan that no longer fits. This does when ANALYZE is late, after a slow step. Planning over
+-- hundreds of PQS's partitions makes the next step slow too, so a session does this at most twice a minute.
+CREATE OR REPLACE FUNCTION cindex_internal.plan_afresh() RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+  seconds CONSTANT numeric := extract(epoch FROM clock_timestamp());
+BEGIN
+  IF coalesce(seconds > nullif(current_setting('cindex.planned_at', true), '')::numeric + 30, true) THEN
+    PERFORM set_config('cindex.planned_at', seconds::text, false);
+    DISCARD PLANS;
+  END IF;
+END $$;
+
 -- Computes the groups of a generation's notes up to one. A failure stops this view alone, and keeps the notes. The caller holds its row.
 -- A caller that can go on without the time limit is attended. False: it failed.
 CREATE OR REPLACE FUNCTION cindex_internal.update_view(g cindex_internal.generations, notes bigint[], whole boolean, attended boolean) RETURNS boolean

@@ -1,18 +1,5 @@
 -- Storing one window of one generation.
 
--- ANALYZE ends a plan that no longer fits. This does when ANALYZE is late, after a slow step. Planning over
--- hundreds of PQS's partitions makes the next step slow too, so a session does this at most twice a minute.
-CREATE OR REPLACE FUNCTION cindex_internal.plan_afresh() RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-  seconds CONSTANT numeric := extract(epoch FROM clock_timestamp());
-BEGIN
-  IF coalesce(seconds > nullif(current_setting('cindex.planned_at', true), '')::numeric + 30, true) THEN
-    PERFORM set_config('cindex.planned_at', seconds::text, false);
-    DISCARD PLANS;
-  END IF;
-END $$;
-
 -- Calls a definition's refresh function. A large window gets a plan that fits it. For a follower's small one planning would
 -- be most of the work, so the session keeps one plan, which starts no workers. The SET clauses also undo, on return, what the body sets.
 CREATE OR REPLACE FUNCTION cindex_internal.call_refresh(

@@ -1,6 +1,6 @@
 {{- /*
-  The transactions between the offsets $1 and $2, as the lines of a ledger file. With .Earlier, it is a seed instead, of the earlier
-  contracts that the range ends or exercises. A row is read as jsonb, since its columns differ between versions of PQS.
+  The transactions between the offsets $1 and $2, as the lines of a ledger file. With .Earlier, it is those before $1 instead, marked as pruned,
+  and each has only the creates of the contracts that the range ends or exercises. A row is read as jsonb, since its columns differ between versions of PQS.
 */ -}}
 WITH begun AS (
   SELECT c.contract_id, c.template_fqn, c.payload_type::text, c.payload, c.package_name, to_jsonb(c) - 'payload' AS r,
@@ -29,8 +29,7 @@ WITH begun AS (
   FROM {{template "ends" .}} AND c.redaction_id IS NULL AND NOT {{.Earlier}} GROUP BY 1, 2, 3
 ), events (at, node_id, contract_id, facts, data) AS (
   SELECT at, node_id, contract_id, jsonb_build_object(
-    'type', CASE WHEN r ->> 'activation_type' = 'assign' AND NOT {{.Earlier}} THEN 'assigned' ELSE 'created' END, 'template_fqn', template_fqn,
-    'offset', {{if .Earlier}}origin{{else}}nullif(origin, at){{end}},
+    'type', CASE r ->> 'activation_type' WHEN 'assign' THEN 'assigned' ELSE 'created' END, 'template_fqn', template_fqn, 'offset', nullif(origin, at),
     'package_version', r -> 'package_version', 'package_id', r -> 'package_id', 'creation_package_id', nullif(r -> 'creation_package_id', r -> 'package_id'),
     'signatories', r -> 'signatories', 'observers', r -> 'observers', 'witnesses', r -> 'witnesses',
     'metadata', encode(decode(substr(r ->> 'metadata', 3), 'hex'), 'base64'), 'contract_key_hash', encode(decode(substr(r ->> 'contract_key_hash', 3), 'hex'), 'base64'),
@@ -54,14 +53,12 @@ WITH begun AS (
     'reassignment_counter', CASE r ->> 'deactivation_type' WHEN 'unassign' THEN (r ->> 'reassignment_counter')::bigint + 1 END), '{}'
   FROM ended WHERE (at, contract_id) NOT IN (SELECT exercised_at_offset, contract_id FROM exercised WHERE consuming)
 ), seeded AS (
-  SELECT "offset" FROM transactions WHERE "offset" BETWEEN $1 AND $2 AND transaction_id IS NULL
+  SELECT "offset" FROM transactions WHERE "offset" = oldest_offset() AND transaction_id IS NULL
 ), lists AS (
   SELECT at, part, jsonb_agg(jsonb_strip_nulls(facts || jsonb_build_object('node_id', node_id, 'contract_id', contract_id)) || data ORDER BY node_id, contract_id) AS events
   FROM (
     -- A seed can be of any size, so it takes a line for every 100 contracts.
-    SELECT {{if .Earlier}}$1::bigint - 1 AS {{end}}at, node_id, contract_id, facts, data,
-      CASE WHEN {{.Earlier}} OR at IN (TABLE seeded) THEN row_number() OVER (ORDER BY at, node_id, contract_id) / 100 END AS part
-    FROM events
+    SELECT *, CASE WHEN at IN (TABLE seeded) THEN row_number() OVER (ORDER BY at, node_id, contract_id) / 100 END AS part FROM events
   ) AS e GROUP BY at, part
 )
 SELECT line::text FROM (
@@ -69,11 +66,11 @@ SELECT line::text FROM (
   UNION ALL
   -- A reassignment has only a record time.
   SELECT t."offset", NULL, jsonb_strip_nulls(jsonb_build_object(
-    'offset', t."offset", 'transaction_id', t.transaction_id, 'workflow_id', nullif(t.workflow_id, ''),
+    'offset', t."offset", 'pruned', nullif({{.Earlier}}, false), 'transaction_id', t.transaction_id, 'workflow_id', nullif(t.workflow_id, ''),
     'effective_at', coalesce(t.effective_at, (r ->> 'record_time')::timestamptz, 'epoch'), 'record_time', r -> 'record_time',
     'synchronizer_id', r -> 'synchronizer_id', 'paid_traffic_cost', r -> 'paid_traffic_cost')) || jsonb_build_object('events', coalesce(l.events, '[]'))
-  FROM transactions AS t CROSS JOIN to_jsonb(t) AS r LEFT JOIN lists AS l ON l.at = t."offset"
-  WHERE t."offset" BETWEEN $1 AND $2 AND t.transaction_id IS NOT NULL AND NOT {{.Earlier}}
+  FROM transactions AS t CROSS JOIN to_jsonb(t) AS r {{if not .Earlier}}LEFT {{end}}JOIN lists AS l ON l.at = t."offset"
+  WHERE t.transaction_id IS NOT NULL{{if not .Earlier}} AND t."offset" BETWEEN $1 AND $2{{end}}
 ) AS lines ORDER BY at, part
 
 {{- define "numbers"}}(SELECT min(ix) FROM transactions WHERE "offset" BETWEEN $1 AND $2) AND (SELECT max(ix) FROM transactions WHERE "offset" BETWEEN $1 AND $2){{end}}
