@@ -21,7 +21,7 @@ func (p *tapper) step(offset int64) harness.Transaction {
 	tap.LastDescendant = new(1)
 	view := fmt.Sprintf(`{"owner": %q, "instrumentId": {"admin": "bank", "id": "EUR"}, "amount": "1", "lock": null}`, p.party)
 	return harness.Tx(offset, tap.ControlledBy(p.party).WitnessedBy(p.party),
-		harness.Create("bank:Main:Cash", fmt.Sprintf("%064x", offset), `{}`).WithView(holdingView, view).SignedBy(p.party))
+		harness.Create("bank:Main:Cash", fmt.Sprintf("%064x", offset), `{}`).WithView(holdingView, view).SignedBy("bank", p.party).WitnessedBy(p.party))
 }
 
 // statementStep refreshes one new step of a party with a short history, and of one with a long history, in one database.
