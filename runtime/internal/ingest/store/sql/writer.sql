@@ -98,13 +98,15 @@ DECLARE
     key bigint;
 BEGIN
     FOR key IN SELECT DISTINCT tpe_pk FROM __tmp_archived_contracts WHERE archived_at_ix BETWEEN first_ix AND last_ix LOOP
-        UPDATE __contracts c
+        -- It names the partition, so that no index on tpe_pk competes with the one on contract_id.
+        EXECUTE format($q$
+        UPDATE __contracts_%s c
         SET archive_event_pk = a.archive_event_pk, archive_event_id = a.archive_event_id, archived_at_ix = a.archived_at_ix, unassigned = a.unassigned,
             redaction_id = a.redaction_id, payload = CASE WHEN a.redaction_id IS NULL THEN c.payload END,
             contract_key = CASE WHEN a.redaction_id IS NULL THEN c.contract_key END, contract_key_hash = CASE WHEN a.redaction_id IS NULL THEN c.contract_key_hash END
         FROM __tmp_archived_contracts a
-        WHERE (c.tpe_pk, a.tpe_pk) = (key, key) AND a.archived_at_ix BETWEEN first_ix AND last_ix
-          AND (c.contract_id, c.create_event_pk) = (a.contract_id, a.create_event_pk);
+        WHERE a.tpe_pk = $1 AND a.archived_at_ix BETWEEN $2 AND $3 AND (c.contract_id, c.create_event_pk) = (a.contract_id, a.create_event_pk)
+        $q$, key) USING key, first_ix, last_ix;
     END LOOP;
 END
 $$;
@@ -152,12 +154,12 @@ BEGIN
         WHERE a.archived_at_ix BETWEEN first_ix AND last_ix
         GROUP BY target.pk
     LOOP
-        UPDATE __contracts c
-        SET archive_event_pk = a.event_pk, archived_at_ix = a.ix
-        FROM unnest(batch.ids, batch.events, batch.ixs) a (contract_id, event_pk, ix)
-        WHERE c.tpe_pk = batch.pk AND c.contract_id = a.contract_id
-          -- Written so that no index on the two ix columns competes with the one on contract_id.
-          AND int8range(c.created_at_ix, c.archived_at_ix) @> int8range(a.ix, NULL);
+        -- Written so that no index on tpe_pk or on the two ix columns competes with the one on contract_id.
+        EXECUTE format($q$
+            UPDATE __contracts_%s c SET archive_event_pk = a.event_pk, archived_at_ix = a.ix
+            FROM unnest($1, $2, $3) a (contract_id, event_pk, ix)
+            WHERE c.contract_id = a.contract_id AND int8range(c.created_at_ix, c.archived_at_ix) @> int8range(a.ix, NULL)
+        $q$, batch.pk) USING batch.ids, batch.events, batch.ixs;
     END LOOP;
 END
 $$;
