@@ -30,6 +30,9 @@ type approach struct {
 	walks bool
 }
 
+// serial reports whether the statement is to start no workers. A merge would start them anew for each audience.
+func (a approach) serial() bool { return a.narrow || a.merged > 0 }
+
 // chooseApproach keeps a plan only where no operand can make it a bad one.
 func chooseApproach(index *catalog.Index, scope breadth, request Request) approach {
 	a := approach{planning: planEachTime}

@@ -57,6 +57,18 @@ func TestPagesInLedgerOrderReadAboutAPage(t *testing.T) {
 	}
 }
 
+func TestMergedPagesStartNoWorkers(t *testing.T) {
+	reader := crowd(t)
+	// These make workers look as worthwhile as they do on a large table.
+	for _, setting := range []string{"parallel_setup_cost", "parallel_tuple_cost", "min_parallel_index_scan_size", "min_parallel_table_scan_size"} {
+		execute(t, reader, fmt.Sprintf("DO $$ BEGIN EXECUTE format('ALTER ROLE CURRENT_USER IN DATABASE %%I SET %s = 0', current_database()); END $$", setting))
+	}
+	reader.pool.Reset()
+	if explained(t, reader, Parties("late"), "crowd", parsed(t, `{"filter": {"parent": {"$prefix": "008"}}}`)).hasWorkers() {
+		t.Error("a page in ledger order starts workers")
+	}
+}
+
 func TestScopeOfManyAudiencesWalksInOrder(t *testing.T) {
 	reader := crowd(t)
 	for body, order := range map[string]string{`{}`: "_offset, _node_id, _contract_id", `{"sort": ["amount"]}`: "amount, _offset, _node_id, _contract_id"} {

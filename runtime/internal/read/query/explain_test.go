@@ -17,7 +17,12 @@ type planNode struct {
 	Loops    float64 `json:"Actual Loops"`
 	Hit      int     `json:"Shared Hit Blocks"`
 	Read     int     `json:"Shared Read Blocks"`
+	Workers  int     `json:"Workers Planned"`
 	Plans    []planNode
+}
+
+func (n planNode) hasWorkers() bool {
+	return n.Workers > 0 || slices.ContainsFunc(n.Plans, planNode.hasWorkers)
 }
 
 // cost is what a statement read of some tables.
@@ -47,7 +52,7 @@ func preparedOn(t testing.TB, reader *Reader, scope Scope, name string, request 
 
 func explained(t *testing.T, reader *Reader, scope Scope, name string, request Request) planNode {
 	s := preparedOn(t, reader, scope, name, request)
-	return analyzed(t, reader, settings(scope, s.planning, s.narrow), s.sql, s.args)
+	return analyzed(t, reader, settings(scope, s.planning, s.serial()), s.sql, s.args)
 }
 
 // analyzed runs a statement as a reader does: prepared, and under its settings.

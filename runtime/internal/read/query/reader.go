@@ -63,7 +63,7 @@ func (r *Reader) Read(ctx context.Context, scope Scope, name string, request Req
 			return nil, err
 		}
 		start := time.Now()
-		page, err := s.run(ctx, r.pool, settings(scope, s.planning, s.narrow))
+		page, err := s.run(ctx, r.pool, settings(scope, s.planning, s.serial()))
 		if r.advisor.observe(s, time.Since(start), err); errors.Is(err, errOutdated) {
 			r.breadths.forget(indexes[0], scope)
 		}
