@@ -77,12 +77,14 @@ SELECT g FROM cindex_internal.generations AS g WHERE g.objects IS NOT NULL AND g
 
 -- Drops one of those, unless a reader has it. False: it dropped none.
 CREATE OR REPLACE FUNCTION cindex_internal.drop_unused_view() RETURNS boolean
-LANGUAGE plpgsql SET lock_timeout = '10ms' AS $$
+LANGUAGE plpgsql SET lock_timeout = '500ms' AS $$
 DECLARE
   unused cindex_internal.generations;
 BEGIN
   FOR unused IN SELECT (u.g).* FROM cindex_internal.unused_views AS u LOOP
     BEGIN
+      -- New readers queue behind the drop.
+      SET LOCAL lock_timeout = '10ms';
       PERFORM cindex_internal.lock_catalog(false);
       PERFORM FROM cindex_internal.generations WHERE id = unused.id FOR UPDATE;
       CONTINUE WHEN NOT FOUND;
