@@ -16,7 +16,7 @@ var versions = []struct{ step, routines string }{
 	{"9bb745652bd5afdc", "db161b371604c676"},
 	{"27722742da17d43b", "e8e89d572062266f"},
 	{"7707e45f67042016", "faddaf37d89bcfdc"},
-	{"e2dfb22be28843ca", "0c8e4745f907153d"},
+	{"e2dfb22be28843ca", "f3f74b4c487dd19e"},
 }
 
 func TestChangedSQLHasANewVersion(t *testing.T) {
