@@ -40,43 +40,82 @@ func (f *Filter) Census() *Census {
 		c.each, _ = CompileProgram(*f.Each) // Without it, no path into an item is judged.
 	}
 	for _, e := range f.expressions() {
-		c.seek(e, e.Tree, false)
+		c.seek(e, e.Tree, nil, false)
 	}
 	return c
 }
 
-// mappers evaluate their last argument on other values than their input.
-var mappers = []string{"map", "map_values", "with_entries", "sort_by", "min_by", "max_by", "unique_by", "paths", "any", "all"}
+// mappers evaluate their last argument on each member of their input, or for `any` and `all` on what a first argument gives.
+var mappers = []string{"map", "map_values", "sort_by", "min_by", "max_by", "unique_by", "any", "all"}
 
-// seek gathers the paths below a node whose input is the record.
-func (c *Census) seek(e Expression, node Node, optional bool) {
+// reshapers evaluate their argument on values that are no part of the record.
+var reshapers = []string{"with_entries", "paths"}
+
+// seek gathers the paths below a node whose input is the part of the record that some steps lead to.
+func (c *Census) seek(e Expression, node Node, input []Step, optional bool) {
 	children := Children(node)
 	switch node := node.(type) {
 	case *Path:
-		if _, fromRecord := node.Subject.(*Identity); fromRecord {
-			c.add(e, node.Steps, optional)
+		if steps, known := leadsTo(node, input); known {
+			c.add(e, steps, optional)
 		}
 	case *Binary:
 		if node.Op == OpPipe {
+			if steps, known := leadsTo(node.Left, input); known {
+				c.seek(e, node.Right, steps, optional)
+			}
 			children = children[:1]
 		}
 		if other, ok := node.Right.(*Literal); ok && other.Kind == LiteralNull {
 			optional = true
 		}
 		if node.Op == OpAlternative {
-			c.seek(e, node.Left, true)
+			c.seek(e, node.Left, input, true)
 			children = children[1:]
 		}
+	case *If:
+		// A branch may be for records that this ledger lacks.
+		c.seek(e, node.Condition, input, optional)
+		children, optional = children[1:], true
 	case *Try:
 		children, optional = children[:1], true
 	case *Call:
-		if optional = optional || node.Name == "one_of"; slices.Contains(mappers, node.Name) && len(children) > 0 {
-			children = children[:len(children)-1]
+		optional = optional || node.Name == "one_of"
+		if slices.Contains(reshapers, node.Name) {
+			return
+		}
+		if last := len(children) - 1; last >= 0 && slices.Contains(mappers, node.Name) {
+			members, known := append(slices.Clip(input), Step{Kind: StepIterate}), true
+			if last > 0 {
+				members, known = leadsTo(children[0], input)
+			}
+			if known {
+				c.seek(e, children[last], members, optional)
+			}
+			children = children[:last]
 		}
 	}
 	for _, child := range children {
-		c.seek(e, child, optional)
+		c.seek(e, child, input, optional)
 	}
+}
+
+// leadsTo returns the steps to the part of the record that a node gives, if it gives one unchanged.
+func leadsTo(node Node, input []Step) (steps []Step, known bool) {
+	switch node := node.(type) {
+	case *Identity:
+		return input, true
+	case *Path:
+		steps, known = leadsTo(node.Subject, input)
+		return slices.Concat(steps, node.Steps), known
+	case *Call:
+		return input, node.Name == "select"
+	case *Binary:
+		if steps, known = leadsTo(node.Left, input); known && node.Op == OpPipe {
+			return leadsTo(node.Right, steps)
+		}
+	}
+	return nil, false
 }
 
 func (c *Census) add(e Expression, steps []Step, optional bool) {

@@ -17,8 +17,11 @@ func TestAWrongFilterSaysSo(t *testing.T) {
 	}
 	expectOutcome(t, run(ious+"owner = '.payload.ownr'\n"), 0, `"owner":null`, "ious.toml:8:18: warning: no record has `.payload.ownr`")
 	expectOutcome(t, run(strings.Replace(ious, `Iou"'`, `Iou" and .payload.ownr == "bob"'`, 1)), 0, "", "Did you mean `.payload.owner`?")
+	for _, piped := range []string{`.payload | .ownr`, `.payload | select(.amount != "0") | .ownr`, `any(.payload; .ownr == "bob")`} {
+		expectOutcome(t, run(ious+"owner = '"+piped+"'\n"), 0, `"amount":"7"`, "Did you mean `.payload.owner`?")
+	}
 	// One record has the first, and the second lies beneath an Optional that is None.
-	if quiet := run(ious + "owner = '.payload.owner'\nuntil = '.payload.lock.expiresAt'\n"); strings.Contains(quiet.Stderr, "warning") {
+	if quiet := run(ious + "owner = '.payload.owner'\nuntil = '.payload.lock.expiresAt'\nown = '{ownr: 1} | .ownr'\n"); strings.Contains(quiet.Stderr, "warning") {
 		t.Errorf("a warning of a path that may be right: %s", quiet)
 	}
 	expectOutcome(t, run(strings.Replace(ious, "where = ", "#", 1)), 0, `"amount":"7"`, "can keep two records of one contract")
