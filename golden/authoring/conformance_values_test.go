@@ -135,7 +135,8 @@ func install(t *testing.T, p *harness.Project, tried []trial) (names []string) {
 	return names
 }
 
-// refreshed reads the results over HTTP, which spells a typed column as its JSON value.
+// refreshed reads the results over HTTP, which spells a typed column as its JSON value. It also
+// spells a large integer as text, so the columns that can hold one are read in SQL.
 func refreshed(t *testing.T, tried []trial) []result {
 	p := harness.New(t)
 	names := install(t, p, tried)
@@ -148,7 +149,12 @@ func refreshed(t *testing.T, tried []trial) []result {
 			id := document["_contract_id"].(string)
 			number, err := strconv.Atoi(id)
 			must(t, err)
-			found[id] = append(found[id], result{value: document[fmt.Sprint("c", number%(2*casesPerIndex))]})
+			column := fmt.Sprint("c", number%(2*casesPerIndex))
+			value := document[column]
+			for _, stored := range p.Rows(fmt.Sprintf("SELECT to_jsonb(%s)::text FROM cindex.%s WHERE _contract_id = $1 AND %[1]s IS NOT NULL AND pg_typeof(%[1]s)::text IN ('jsonb', 'bigint')", column, name), id) {
+				value = corpus.Decode[any](t, []byte(stored))
+			}
+			found[id] = append(found[id], result{value: value})
 		}
 	}
 	for _, row := range p.Rows("SELECT contract_id, column_name = 'c' || contract_id::int % $1::int, error FROM cindex._rejects", 2*casesPerIndex) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -30,6 +31,11 @@ func (s *site) catalogCommands() []string {
 		"deliveries status", "deliveries list", "deliveries retry 1", "deliveries give-up 1", "deliveries discard 1", "deliveries enable coins", "deliveries replay coins --from 1 --to 2",
 		"ingest scan --url " + scan.URL + "/api/scan",
 	}
+}
+
+// lacks reports whether the binary is older than a command.
+func (s *site) lacks(line string) bool {
+	return strings.Contains(s.start(append(strings.Fields(line), "--help")...).Wait().Stderr, "unknown command")
 }
 
 // expectRefusals checks that each command exits with 1, and gives all of the advice.
@@ -84,7 +90,7 @@ func TestReleaseRefusesTheUpgrade(t *testing.T) {
 		s.expectFolderRefused()
 		for _, destination := range []int{first, s.files()} {
 			s.Tern("migrate", "-d", strconv.Itoa(destination))
-			s.expectRefusals(s.catalogCommands(), "upgrade cindex")
+			s.expectRefusals(slices.DeleteFunc(s.catalogCommands(), s.lacks), "upgrade cindex")
 		}
 		s.binary = current
 		s.replay(transcript)
