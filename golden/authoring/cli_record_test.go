@@ -94,6 +94,33 @@ func TestARecordedRangeHasTheStatementsOfThatRange(t *testing.T) {
 	pruned.Install()
 	pruned.Refresh()
 	pruned.Expect(steps, want...)
+	const balances = "SELECT party, admin, instrument, total FROM cindex.token_balances WHERE total <> 0 ORDER BY 1, 2, 3"
+	pruned.Expect(balances, p.Rows(balances)...)
+}
+
+func TestARecordingOfAPrunedPQSHasEveryLiveContract(t *testing.T) {
+	t.Parallel()
+	const iou, live = "app:Main:Iou", "SELECT contract_id, created_at_offset, payload FROM active() ORDER BY 1"
+	for name, on := range map[string]string{"one synchronizer": "", "several": "x"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := harness.New(t)
+			create := func(id string) harness.Event { return harness.Create(iou, id, `{"n": 1}`).On(on) }
+			p.Ingest(harness.Tx(1, create("old"), create("spent"), create("moved")), harness.Tx(2, harness.Archive(iou, "spent").On(on)))
+			if on != "" {
+				p.Ingest(harness.Tx(3, harness.Unassign(iou, "moved", on, 1)), harness.Tx(4, create("moved").AssignedTo("y", 1)))
+			}
+			p.Ingest(harness.Tx(5, create("new")), harness.Tx(6, create("newest")))
+			for _, offset := range []int{4, 5} {
+				p.Owner.Exec(`SELECT prune_archived_to_offset((SELECT max("offset") FROM transactions WHERE "offset" <= $1))`, offset)
+				if got, want := replay(t, p).Owner.Rows(live), p.Owner.Rows(live); len(want) != 4 || !cmp.Equal(got, want) {
+					t.Errorf("pruned to %d, the recording has %v, and PQS %v", offset, got, want)
+				}
+			}
+			replay(t, p, "--to", "5").Owner.Expect("SELECT contract_id FROM active() ORDER BY 1", "moved", "new", "old")
+			expectOutcome(t, p.TryRun("record", "early.jsonl", "--to", "2"), 1, "", "pruned that range")
+		})
+	}
 }
 
 func TestASeedComesFirstAndWhole(t *testing.T) {

@@ -1,13 +1,18 @@
 {{- /*
   The transactions between the offsets $1 and $2, as the lines of a ledger file. With .Earlier, it is those before $1 instead, marked as pruned,
-  and each has only the creates of the contracts that the range ends or exercises. A row is read as jsonb, since its columns differ between versions of PQS.
+  and each has only the creates of the contracts that the range ends or exercises, or with .Survivors of all that are live as it begins.
+  A row is read as jsonb, since its columns differ between versions of PQS.
 */ -}}
 WITH begun AS (
   SELECT c.contract_id, c.template_fqn, c.payload_type::text, c.payload, c.package_name, to_jsonb(c) - 'payload' AS r,
   {{- if .Stays}} c.activated_at_offset AS at, c.activate_event_id AS id{{else}} c.created_at_offset AS at, c.create_event_id AS id{{end}}
   {{- if .Earlier}}
+  {{- if .Survivors}}
+  FROM __contracts(NULL) AS c
+  {{- else}}
   FROM (SELECT contract_id FROM {{template "ends" .}} UNION SELECT contract_id FROM exercises(NULL, $1, $2)) AS used,
     LATERAL (SELECT * FROM __contracts(NULL) AS s WHERE s.contract_id = used.contract_id OFFSET 0) AS c
+  {{- end}}
   WHERE {{if .Stays}}c.activated_at_offset < $1 AND coalesce(c.deactivated_at_offset >= $1, true){{else}}c.created_at_offset < $1{{end}} AND
   {{- else if .Stays}}
   FROM __contracts(NULL) AS c WHERE c.activated_at_ix BETWEEN {{template "numbers"}} AND
