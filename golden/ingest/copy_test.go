@@ -203,3 +203,25 @@ func TestACopyOutlastsAResetBetweenTwoSnapshots(t *testing.T) {
 	p.Refresh()
 	p.Strict().Expect("SELECT sum(amount) FROM cindex.coins", "10111")
 }
+
+func TestACopyThatHasLostPQSIsNotServedAsCurrent(t *testing.T) {
+	t.Parallel()
+	source, p := harness.New(t), harness.New(t)
+	source.Ingest(harness.Tx(1, create("a"), create("b")))
+	p.Install(ids("notes", "active", note))
+	p.CopyFrom(source.URL)()
+	following, stop := ingestPQS(p, "--follow"), p.Follow(runtime.RefreshOptions{})
+	const standing = "SELECT state, documents, message LIKE '%cannot read PQS%' FROM cindex._status"
+	p.Await(standing, "live|2|NULL")
+	letIn := source.ShutOut()
+	source.Ingest(harness.Tx(2, archive("a")))
+	p.Await(standing, "failed|2|t")
+	if got := p.Serve().Post("/query/notes", "{}"); !strings.Contains(got.Body, "index_not_current") {
+		t.Errorf("the server answers %s", got.Body)
+	}
+	letIn()
+	p.Await(standing, "live|1|NULL")
+	if err, ended := stop(), following.Stop(os.Interrupt); err != nil || ended.Code != 0 {
+		t.Error(err, ended)
+	}
+}

@@ -19,3 +19,12 @@ func (p *Project) CopyFrom(url string) (sync func() runtime.IngestResult) {
 		return result
 	}
 }
+
+// ShutOut keeps the role that reads the project's PQS from its database, until the function that it returns is called.
+func (p *Project) ShutOut() (letIn func()) {
+	p.t.Helper()
+	database, role := p.Value("SELECT quote_ident(current_database())"), p.Value("SELECT current_user::text")
+	p.Admin.Exec("ALTER DATABASE " + database + " CONNECTION LIMIT 0")
+	p.Admin.Exec("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = current_database() AND usename = $1", role)
+	return func() { p.Admin.Exec("ALTER DATABASE " + database + " CONNECTION LIMIT -1") }
+}

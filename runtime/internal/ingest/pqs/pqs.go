@@ -59,6 +59,7 @@ type copier struct {
 	writer *store.Writer
 	saved  checkpoint
 	result store.Result
+	pauses *pace.Backoff
 
 	// These are as the last step found them.
 	dialect  dialect
@@ -81,12 +82,11 @@ func Ingest(ctx context.Context, into *store.Store, options Options) (store.Resu
 		return store.Result{}, fmt.Errorf("[sources.pqs]: %w", err)
 	}
 	defer pool.Close()
-	c := &copier{Options: options, source: source{pool, options.Schema}, store: into}
-	pauses := pace.NewBackoff(minBackoff, maxBackoff)
-	err = pauses.Retry(ctx, func() (bool, error) {
-		err := c.run(ctx, pauses.Reset)
+	c := &copier{Options: options, source: source{pool, options.Schema}, store: into, pauses: pace.NewBackoff(minBackoff, maxBackoff)}
+	err = c.pauses.Retry(ctx, func() (bool, error) {
+		err := c.run(ctx)
 		passes := pg.Passing(err) || errors.Is(err, errBehind) || options.Follow && errors.Is(err, errNoPQS)
-		return passes && (options.Follow || pauses.Failures()+1 < maxFailures), err
+		return passes && (options.Follow || c.pauses.Failures()+1 < maxFailures), err
 	}, func(err error, pause time.Duration) {
 		options.Logger.Warn("copying PQS failed; trying again", "error", err.Error(), "in", pause.Round(time.Millisecond))
 	})
@@ -97,7 +97,7 @@ func Ingest(ctx context.Context, into *store.Store, options Options) (store.Resu
 }
 
 // run starts from what the store has committed.
-func (c *copier) run(ctx context.Context, progressed func()) error {
+func (c *copier) run(ctx context.Context) error {
 	c.writer, c.parts, c.saved = c.store.NewWriter(store.WriteOptions{Source: "a PQS"}), nil, checkpoint{history: history{Last: -1}}
 	if err := c.writer.Claim(ctx); err != nil {
 		return err
@@ -112,7 +112,7 @@ func (c *copier) run(ctx context.Context, progressed func()) error {
 		if differs = errors.Is(err, errDiffers); differs || errors.Is(err, errChanged) {
 			err = nil
 		} else if err == nil {
-			if progressed(); !busy && (!c.Follow || !pace.Wait(ctx, pollInterval)) {
+			if c.pauses.Reset(); !busy && (!c.Follow || !pace.Wait(ctx, pollInterval)) {
 				return ctx.Err()
 			}
 		}

@@ -50,7 +50,7 @@ func (c *copier) survey(ctx context.Context, differs bool) (found finding, err e
 		return err
 	})
 	if err != nil {
-		return found, fmt.Errorf("reading the PQS of [sources.pqs]: %w", err)
+		return found, errors.Join(fmt.Errorf("reading the PQS of [sources.pqs]: %w", err), c.noteOutage(ctx))
 	}
 	if c.AcceptSchema, c.position = false, seen.position; obstacle != "" {
 		return found, errors.Join(errors.New(obstacle), c.stop(ctx, seen.dialect, obstacle))
@@ -120,6 +120,15 @@ func (c *copier) prepare(ctx context.Context, seen look, needs []string, types [
 		c.dialect, c.types, c.parts = seen.dialect, seen.types, partsFor(needs, keys)
 	}
 	return err
+}
+
+// noteOutage stops the indexes once PQS has failed to answer for as long as would end a run that does not follow. The next answer lifts that.
+func (c *copier) noteOutage(ctx context.Context) error {
+	if c.pauses.Failures()+1 < maxFailures || c.saved.Needs == nil || c.saved.Obstacle != "" {
+		return nil
+	}
+	c.position = c.saved.Position
+	return c.stop(ctx, c.dialect, "it cannot read PQS, and its log says why. The indexes go on when it can")
 }
 
 // stop tells the indexes why nothing more will come.
