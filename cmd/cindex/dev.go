@@ -31,7 +31,10 @@ func ledgerFlag() cli.Flag {
 }
 
 func runDev(ctx context.Context, in *invocation) (err error) {
-	options := dev.Options{Filters: in.filtersPath(), Compile: in.compileQuietly, Ledger: in.line.String("ledger"), Params: in.config.Params, Out: os.Stdout, Log: in.log}
+	options := dev.Options{
+		Filters: in.filtersPath(), Compile: in.compileQuietly, Config: config.Path(in.line.String), Ledger: in.line.String("ledger"),
+		Params: in.config.Params, Out: os.Stdout, Log: in.log,
+	}
 	if options.Ledger != "" && in.line.Bool("synthetic") {
 		return cmdline.Misuse(in.line, "give --ledger or --synthetic, not both")
 	}

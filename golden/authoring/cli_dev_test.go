@@ -151,3 +151,35 @@ func TestDevSendsOnlyWebhooksOnThisMachine(t *testing.T) {
 	receiver.Await(1)
 	expectOutcome(t, dev.Stop(os.Interrupt), 0, "The webhook of far is not on this machine", "")
 }
+
+func TestDevSettlesAGapInItsOwnDatabase(t *testing.T) {
+	t.Parallel()
+	p := withOwnPostgres(t)
+	p.Ingest(iouAt(1, "a", "1.5"), iouAt(2, "b", "2"))
+	p.WriteFilters(strings.NewReplacer("lifecycle", "active", "version = 1", "version = 2").Replace(ious), iouTotal)
+	dev, server := startDev(t, p)
+	awaitAnswer(t, server, "total", `"total":"3.5"`)
+	letIn := p.ShutOut()
+	p.Ingest(harness.Tx(3, harness.Archive("app:Main:Iou", "a")), iouAt(4, "c", "10"), iouAt(5, "d", "100"))
+	p.Admin.Exec("SET search_path = " + harness.Schema + "; SELECT prune_archived_to_offset(4)")
+	letIn()
+	awaitAnswer(t, server, "total", `"total":"112"`)
+	if ended := dev.Stop(os.Interrupt); ended.Code != 0 || strings.Contains(ended.Stdout+ended.Stderr, "`cindex ") {
+		t.Errorf("want no advice to run a command, which would go to the user's PQS: %s", ended)
+	}
+}
+
+func TestDevSaysThatItsConfigurationIsOld(t *testing.T) {
+	t.Parallel()
+	p := withOwnPostgres(t, harness.NoStore)
+	p.WriteFile("ledger.jsonl", harness.Lines(t, iouAt(1, "a", "1.5")))
+	p.WriteFile("cindex.toml", "[params]\nLEAST = '1'\n")
+	p.WriteFilters(ious)
+	dev, server := startDev(t, p, "--ledger", "ledger.jsonl")
+	p.WriteFile("cindex.toml", "[params]\nLEAST = '2'\n")
+	shown(t, dev, "cindex.toml has changed")
+	if listed := server.Get("/v1/indexes").Body; !strings.Contains(listed, "cindex.toml has changed") {
+		t.Errorf("the console is not told: %s", listed)
+	}
+	expectOutcome(t, dev.Stop(os.Interrupt), 0, "start this command again", "")
+}

@@ -74,11 +74,14 @@ func (s Setting) Check(value string) error {
 	return fmt.Errorf("must be one of %s", strings.Join(s.choices, ", "))
 }
 
+// Path is the file that Load reads, or empty.
+func Path(flag func(name string) string) string { return cmp.Or(flag("config"), search()) }
+
 // Load merges the configuration. flag returns a flag's value by name, or "" when
 // it was not given; the flag "config" names the file. params are those of --param.
 func Load(flag func(name string) string, params Assignments) (Config, error) {
 	var config Config
-	if path := cmp.Or(flag("config"), search()); path != "" {
+	if path := Path(flag); path != "" {
 		if err := readFile(path, &config); err != nil {
 			return Config{}, err
 		}

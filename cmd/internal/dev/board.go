@@ -15,7 +15,9 @@ type board struct {
 
 	mu      sync.Mutex
 	failure string
-	remarks []string
+	// outdated is set while the configuration's file is not the one in use.
+	outdated string
+	remarks  []string
 }
 
 // broken takes the reason why the files as they stand are not installed, or nil.
@@ -29,6 +31,18 @@ func (b *board) broken(err error) {
 	case b.failure != "":
 		b.failure = ""
 		fmt.Fprintln(b.out, "The filters are valid again.")
+	}
+}
+
+func (b *board) outdate(config string, changed bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch {
+	case !changed:
+		b.outdated = ""
+	case b.outdated == "":
+		b.outdated = config + " has changed. Its old settings and parameters are in use until you start this command again."
+		fmt.Fprintln(b.out, b.outdated)
 	}
 }
 
@@ -46,7 +60,7 @@ func (b *board) remark(remarks []string) {
 func (b *board) notices() []string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.DeleteFunc(append([]string{b.failure}, b.remarks...), func(text string) bool { return text == "" })
+	return slices.DeleteFunc(append([]string{b.failure, b.outdated}, b.remarks...), func(text string) bool { return text == "" })
 }
 
 // withoutNotes drops routine lines, and those about an index, which the board gives with its file.

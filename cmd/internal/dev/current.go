@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +19,9 @@ import (
 )
 
 const reviewInterval = 500 * time.Millisecond
+
+// advice is the end of a message, from the clause that names a command. That command would go to the user's own database.
+var advice = regexp.MustCompile("[.;] [^.;]*`cindex .*")
 
 // keepCurrent fills what has changed, says how that went, and then follows the store until ctx ends.
 func (s *session) keepCurrent(ctx context.Context, changed []string, began time.Time) {
@@ -56,6 +60,10 @@ func (s *session) settle(ctx context.Context) runtime.Status {
 		switch {
 		case index.State == catalog.Removed:
 			acted = s.database.Drop(ctx, index.Name, runtime.DropOptions{}) == nil || acted
+		case index.State == catalog.Diverged || index.Next != nil && index.Next.State == catalog.Gap:
+			acted = s.database.Resume(ctx, nil, runtime.AcceptGap) == nil || acted
+		case index.State == catalog.Gap && index.Next == nil:
+			acted = s.database.Rebuild(ctx, index.Name) == nil || acted
 		case index.Next != nil && index.Next.State == catalog.Blocked:
 			discarded := s.database.Resume(ctx, []string{index.Name}, runtime.DiscardRows) == nil
 			promoted := index.Next.Documents == 0 && s.database.Promote(ctx, index.Name) == nil
@@ -111,7 +119,7 @@ func (s *session) review(ctx context.Context, status runtime.Status, findings ma
 		case s.PQS != nil && strings.Contains(message, "cindex ingest pqs"):
 			remarks = append(remarks, fmt.Sprintf("%s: %s waits for its records to be copied from your PQS", filter.Path, index.Name))
 		case state != catalog.Live && message != "":
-			remarks = append(remarks, fmt.Sprintf("%s: %s is %s: %s", filter.Path, index.Name, state, message))
+			remarks = append(remarks, fmt.Sprintf("%s: %s is %s: %s", filter.Path, index.Name, state, advice.ReplaceAllString(message, "")))
 		case index.Rejected > 0 && index.Next == nil && filter.View == nil:
 			remarks = append(remarks, fmt.Sprintf("%s: warning: %s has skipped records, which the console lists under Rejects", filter.Path, index.Name))
 		}

@@ -26,6 +26,8 @@ type Options struct {
 	// Filters is the file or folder to watch, and Compile reads it.
 	Filters string
 	Compile func() (*project.Project, error)
+	// Config is the configuration's file, if there is one.
+	Config string
 	// Ledger is a file to load, and PQS a database to copy. With neither, the ledger is synthetic.
 	Ledger string
 	PQS    *runtime.CopyOptions

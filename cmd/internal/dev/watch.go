@@ -21,12 +21,14 @@ func (s *session) watch(ctx context.Context, installed func()) error {
 	stop := func() {}
 	defer func() { stop() }()
 	var loaded, seen [sha256.Size]byte
+	configured := digest(s.Config)
 	for looks := time.Tick(lookInterval); ; {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-looks:
 		}
+		s.board.outdate(s.Config, digest(s.Config) != configured)
 		if now := digest(s.Filters); now != seen || now == loaded {
 			seen = now
 			continue
