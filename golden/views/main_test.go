@@ -1,6 +1,7 @@
 // Package views_test checks SQL views, and the events of views and rollups. A file's prefix is its topic:
 //
 //	change   new versions of a view or of its inputs, removal and upgrades
+//	cost     what a change reads
 //	events   the log, live streams and webhooks
 //	example  the order book in examples/
 //	faces    HTTP, GraphQL and the commands

@@ -53,8 +53,9 @@ CREATE OR REPLACE FUNCTION cindex_internal.list_of(value jsonb) RETURNS text[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE jsonb_typeof(value) WHEN 'array' THEN ARRAY(SELECT jsonb_array_elements_text(value)) ELSE ARRAY[value #>> ARRAY[]::text[]] END;
 
-CREATE OR REPLACE FUNCTION cindex_internal.list_hashes(list text[]) RETURNS bigint[]
-LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN ARRAY(SELECT coalesce(hashtextextended(element COLLATE "C", 0), 0) FROM unnest(list) AS element);
+-- Each is mixed with the hash of the group's other values, so that one key finds one group, and not all rows of an element.
+CREATE OR REPLACE FUNCTION cindex_internal.list_hashes(list text[], others bigint) RETURNS bigint[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN ARRAY(SELECT coalesce(hashtextextended(element COLLATE "C", 0), 0) # others FROM unnest(list) AS element);
 
 -- A number from -1 up, as text that sorts as it does.
 CREATE OR REPLACE FUNCTION cindex_internal.sortable(n bigint) RETURNS text

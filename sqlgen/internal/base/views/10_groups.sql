@@ -32,27 +32,32 @@ LANGUAGE sql STABLE AS $$ SELECT quote_ident(r.plan #>> '{shape, ended_by}') || 
 -- The keys of the database indexes that find a group's rows. The lists of an audience have theirs already.
 CREATE OR REPLACE FUNCTION cindex_internal.group_indexes(d cindex_internal.definitions, per text[], r cindex_internal.readable) RETURNS text[]
 LANGUAGE sql STABLE AS $$
+  WITH scalars (hash) AS (SELECT string_agg(cindex_internal.hash_of(stored, type, seed), ' # ') FROM cindex_internal.group_columns(d, per, r) WHERE NOT list)
   SELECT array_agg(concat(keys, ' WHERE ' || cindex_internal.shown_test(r))) FROM (
-    SELECT '((' || string_agg(cindex_internal.hash_of(stored, type, seed), ' # ') || '))' FROM cindex_internal.group_columns(d, per, r) WHERE NOT list
+    SELECT '((' || hash || '))' FROM scalars
     UNION
-    SELECT format('USING gin (cindex_internal.list_hashes(%s)) WITH (fastupdate = off)', stored)
-    FROM cindex_internal.group_columns(d, per, r) WHERE list AND NOT in_audience
+    SELECT format('USING gin (cindex_internal.list_hashes(%s, %s)) WITH (fastupdate = off)', stored, coalesce(hash, '0'))
+    FROM cindex_internal.group_columns(d, per, r), scalars WHERE list AND NOT in_audience
   ) AS wanted (keys) WHERE keys IS NOT NULL
 $$;
 
 -- The query for the rows of an input that are in the group, and that its party may read.
 CREATE OR REPLACE FUNCTION cindex_internal.group_rows(d cindex_internal.definitions, per text[], r cindex_internal.readable) RETURNS text
 LANGUAGE sql STABLE AS $$
+  WITH scalars (of_row, of_group) AS (
+    SELECT string_agg(cindex_internal.hash_of(shown, type, seed), ' # '), string_agg(cindex_internal.hash_of(name, type, seed), ' # ')
+    FROM cindex_internal.group_columns(d, per, r) WHERE NOT list
+  )
   SELECT cindex_internal.seen_rows(r, 'ARRAY[per.' || quote_ident(d.plan #>> '{view, visible_to}') || ' COLLATE "default"]', 'NULL::text[]',
     concat_ws(' AND ',
-      '(' || string_agg(cindex_internal.hash_of(shown, type, seed), ' # ') FILTER (WHERE NOT list)
-        || ') = (' || string_agg(cindex_internal.hash_of(name, type, seed), ' # ') FILTER (WHERE NOT list) || ')',
+      '(' || min(of_row) || ') = (' || min(of_group) || ')',
       string_agg(CASE
-        WHEN NOT in_audience THEN format('cindex_internal.list_hashes(%s) @> ARRAY[%s]', shown, cindex_internal.hash_of(name, type, 0))
+        WHEN NOT in_audience THEN format('cindex_internal.list_hashes(%s, %s) @> ARRAY[%s # %s]',
+          shown, coalesce(of_row, '0'), cindex_internal.hash_of(name, type, 0), coalesce(of_group, '0'))
         WHEN shown = '_readers' THEN format('cindex_internal.may_see(_readers, ARRAY[%s])', name)
         ELSE format('%s = ANY (%s)', name, shown) END, ' AND ') FILTER (WHERE list)),
     string_agg(format(CASE WHEN list THEN 'array_position(%s, %s) IS NOT NULL' ELSE '%s IS NOT DISTINCT FROM %s' END, shown, name), ' AND '))
-  FROM cindex_internal.group_columns(d, per, r)
+  FROM cindex_internal.group_columns(d, per, r), scalars
 $$;
 
 -- The query for the groups of an input's rows: all of them, or those that a trigger on its table is given.
