@@ -21,16 +21,18 @@ BEGIN
 END $$;
 
 -- The value at some keys, or NULL if that is an error. No key may look like an integer.
--- An Optional that is None is common enough to be tested inline.
+-- A first key that is null or absent is common enough to be tested inline.
 CREATE OR REPLACE FUNCTION cindex_internal.jq_get(x jsonb, VARIADIC keys text[]) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT coalesce(x #> keys, CASE WHEN x -> keys[1] = 'null' THEN 'null' ELSE cindex_internal.jq_absent(x, keys) END)
+  SELECT coalesce(x #> keys, CASE WHEN coalesce(x -> keys[1], 'null') = 'null' AND jsonb_typeof(x) IN ('object', 'null') THEN 'null'
+    ELSE cindex_internal.jq_absent(x, keys) END)
 $$;
 
 -- jq_get on a field of the record, where NULL stands for JSON null.
 CREATE OR REPLACE FUNCTION cindex_internal.jq_field(x jsonb, VARIADIC keys text[]) RETURNS jsonb
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-  SELECT coalesce(x #> keys, CASE WHEN x -> keys[1] = 'null' THEN 'null' ELSE cindex_internal.jq_absent(coalesce(x, 'null'), keys) END)
+  SELECT coalesce(x #> keys, CASE WHEN coalesce(x -> keys[1], 'null') = 'null' AND jsonb_typeof(x) IN ('object', 'null') THEN 'null'
+    ELSE cindex_internal.jq_absent(coalesce(x, 'null'), keys) END)
 $$;
 
 -- Why jq_get or jq_field gave NULL.
