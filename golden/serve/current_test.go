@@ -2,6 +2,7 @@ package serve_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -231,6 +232,10 @@ func TestRollupThatMayCountARedactedRecordIsNeverServed(t *testing.T) {
 
 func TestGuardKeepsAPlanParallelAndFreeOfJoins(t *testing.T) {
 	r := hundredCoins(t)
+	// PostgreSQL 18 does not share out a table of one row.
+	for offset := range int64(20) {
+		r.Ingest(harness.Tx(offset+2, mint(fmt.Sprint("empty", offset), "bob", "0")))
+	}
 	r.Refresh()
 	r.sql.Exec("SET cpu_tuple_cost = 100; SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0; SET min_parallel_table_scan_size = 0; SET enable_indexscan = off; SET enable_bitmapscan = off")
 	const sum = "SELECT sum(amount) FROM cindex.coins"
