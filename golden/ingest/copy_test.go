@@ -225,3 +225,22 @@ func TestACopyThatHasLostPQSIsNotServedAsCurrent(t *testing.T) {
 		t.Error(err, ended)
 	}
 }
+
+// PQS numbers the new transaction and its event as it did those that the reset undid.
+func TestACopyTakesNoRecordForOneThatAResetUndid(t *testing.T) {
+	t.Parallel()
+	source, p := harness.New(t), harness.New(t)
+	pay := func(offset int64, amount string) harness.Transaction {
+		return harness.Tx(offset, harness.Exercise(note, "Pay", "a", amount, "null"))
+	}
+	source.Ingest(harness.Tx(1, create("a")), pay(3, "2"))
+	p.Install("version = 2\nname = 'paid'\nsource = 'exercises'\n[select]\namount = 'int(.argument)'\n")
+	sync := p.CopyFrom(source.URL)
+	sync()
+	p.Refresh()
+	source.Owner.Exec("SELECT reset_to_offset(1)")
+	source.Ingest(pay(2, "10"))
+	sync()
+	p.Refresh()
+	p.Strict().Expect("SELECT _offset, amount FROM cindex.paid", "2|10")
+}

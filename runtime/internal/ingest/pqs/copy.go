@@ -99,13 +99,16 @@ func (c *copier) mend(ctx context.Context, change store.Change, l *look, first, 
 	if s.Count == spanSize {
 		last = s.Last
 	}
+	// After a reset PQS gives its numbers to other records, so a record counts as the same only within the same transactions. Those are the first part.
+	anew := false
 	for _, p := range c.parts {
 		if err != nil {
 			break
 		}
 		var other bool
 		var copied int64
-		other, copied, err = p.mend(ctx, change, l, first, last, s)
+		other, copied, err = p.mend(ctx, change, l, first, last, s, anew)
+		anew = anew || other && p.table == store.Transactions
 		differed = differed || other && slices.Contains(c.saved.Whole, p.need)
 		count(stored, p, copied)
 	}

@@ -102,7 +102,7 @@ func (p part) held(first, last int64) string {
 // compared are the columns of each table that tell whether its rows are still PQS's. A payload changes only by a redaction.
 var compared = map[store.Table]struct{ record, redaction string }{
 	store.Transactions: {`ix, "offset", transaction_id`, "0"},
-	store.Contracts:    {"tpe_pk, contract_id, create_event_pk, created_at_ix, archive_event_pk, archived_at_ix, witnesses, divulged_only", "create_event_pk"},
+	store.Contracts:    {"tpe_pk, contract_id, create_event_pk, created_at_ix, archive_event_pk, archive_event_id, archived_at_ix, witnesses, divulged_only", "create_event_pk"},
 	store.Exercises:    {"tpe_pk, contract_id, exercise_event_pk, exercised_at_ix, witnesses", "exercise_event_pk"},
 }
 
@@ -120,14 +120,14 @@ func (p part) fingerprint(ctx context.Context, db pgx.Tx, from string) (f finger
 }
 
 // mend makes the copy's rows between two transaction numbers those of a span, which has all that PQS holds there.
-// It reports whether they differed in more than redactions, and how many it copied.
-func (p part) mend(ctx context.Context, change store.Change, l *look, first, last int64, s span) (differed bool, copied int64, err error) {
+// It reports whether they differed in more than redactions, and how many it copied. With anew it copies them even if they look the same.
+func (p part) mend(ctx context.Context, change store.Change, l *look, first, last int64, s span, anew bool) (differed bool, copied int64, err error) {
 	here, err := p.fingerprint(ctx, change, p.held(first, last))
 	there := fingerprint{redactions: "0"}
 	if err == nil && s.Count > 0 && here.records != "" {
 		there, err = p.fingerprint(ctx, l, "FROM ("+p.query(l, p.table, s)+") AS rows")
 	}
-	if err != nil || here == there && here.records != "" {
+	if err != nil || here == there && here.records != "" && !anew {
 		return false, 0, err
 	}
 	if _, err := change.Exec(ctx, "DELETE "+p.held(first, last), pgx.QueryExecModeExec); err != nil {
