@@ -118,7 +118,7 @@ func (h *history) erase(key string) {
 	delete(h.pqs.unswept, key)
 	// A copy has only the choices that its indexes read.
 	if contract, place, isExercise := strings.Cut(key, "@"); isExercise && h.source != h.p &&
-		h.p.Owner.Rows("SELECT count(*) FROM exercises() WHERE contract_id = $1 AND exercised_at_offset || ':' || (exercise_event_id).node_id = $2", contract, place)[0] == "0" && err != nil {
+		h.p.Owner.Rows("SELECT count(*) FROM exercises(NULL, oldest_offset()) WHERE contract_id = $1 AND exercised_at_offset || ':' || (exercise_event_id).node_id = $2", contract, place)[0] == "0" && err != nil {
 		return
 	}
 	h.must(err)

@@ -74,7 +74,8 @@ func (c *checker) originOf(record, stored object) (origin int64, moved bool) {
 	}
 	read := stored.number("_created_at_offset")
 	seeded = seeded || prunedAway(read)
-	return min(origin, read), (read < now && (seeded || origin < now)) || (read == now && seeded && stored.has("_created_effective_at"))
+	return min(origin, read), (read < now && (seeded || origin < now)) ||
+		(read == now && seeded && (stored.has("_created_effective_at") || stored.has("_created_transaction_id")))
 }
 
 // unmoved gives other values to the fields that a squash or a seed rewrites.
