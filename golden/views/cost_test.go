@@ -40,3 +40,18 @@ func TestTheDatabaseIndexOfAListFindsOneGroup(t *testing.T) {
 		t.Errorf("want one row from the list's database index:\n%s", plan)
 	}
 }
+
+func TestLoggingATotalReadsOnlyItsLastEvent(t *testing.T) {
+	p := start(t)
+	for offset := range int64(40) {
+		commit(p, 10+offset, fill("alice", 1, "1"))
+	}
+	group := p.Value("SELECT DISTINCT encode(substr(key, 1, length(key) - 1), 'hex') FROM cindex_internal.changes GROUP BY key HAVING count(*) >= 40")
+	p.Exec("BEGIN; SET LOCAL enable_seqscan = off")
+	defer p.Exec("ROLLBACK")
+	const read = "SELECT pg_stat_get_xact_tuples_returned('cindex_internal.changes_key'::regclass)"
+	before := p.Value(read)
+	p.Exec(`SELECT cindex_internal.log_rows(f, r, ARRAY[decode($1, 'hex')])
+		FROM cindex_internal.feeds AS f JOIN cindex_internal.readable AS r ON (r.generation, r.id) = (f.generation, f.behind) WHERE f.index_name = 'volumes'`, group)
+	p.Expect(read+" - "+before+" BETWEEN 1 AND 4", "t")
+}

@@ -45,7 +45,7 @@ CREATE TABLE IF NOT EXISTS cindex_internal.changes (
   PRIMARY KEY (feed, number)
 );
 
-CREATE INDEX IF NOT EXISTS changes_key ON cindex_internal.changes (key);
+CREATE INDEX IF NOT EXISTS changes_key ON cindex_internal.changes (key, feed, number);
 CREATE INDEX IF NOT EXISTS changes_tag ON cindex_internal.changes (tag, feed, number) WHERE tag IS NOT NULL;
 CREATE INDEX IF NOT EXISTS changes_deleted ON cindex_internal.changes (feed, number) WHERE deleted;
 

@@ -24,16 +24,17 @@ BEGIN
     WITH standing AS (
       SELECT d.key, d.whole, d.document, cindex_internal.viewer_tag(d.viewer, $4) AS tag, row_number() OVER () AS place
       FROM %s AS d WHERE d._generation = $3 AND (d.whole OR NOT $4) %s
-    ), told AS (
-      SELECT DISTINCT ON (c.key, c.tag) c.* FROM cindex_internal.changes AS c WHERE %s ORDER BY c.key, c.tag, c.number DESC
-    )
+    ), told AS (%s)
     INSERT INTO cindex_internal.changes (feed, number, "offset", effective_at, deleted, whole, key, tag, document)
     SELECT $1, $2 + row_number() OVER (ORDER BY n.place NULLS FIRST, o.number), $5, $6, n.key IS NULL, coalesce(n.whole, o.whole), coalesce(n.key, o.key), coalesce(n.tag, o.tag),
       coalesce(n.document, CASE WHEN o.document IS NOT NULL THEN (SELECT coalesce(json_object_agg(name, o.document::json -> name), '{}') FROM unnest($7) AS name)::text END)
     FROM standing AS n FULL JOIN (SELECT * FROM told WHERE NOT deleted) AS o ON o.key = n.key AND coalesce(o.tag, '-') = coalesce(n.tag, '-')
     WHERE CASE WHEN n.document = o.document THEN false ELSE (n.document::jsonb = o.document::jsonb) IS NOT TRUE END
   $q$, cindex_internal.object(r.objects, 'documents'), CASE WHEN groups IS NOT NULL THEN 'AND d._group = ANY ($8)' END,
-    CASE WHEN groups IS NULL THEN 'c.feed = $1' ELSE 'c.key = ANY ($9) AND (c.feed = $1) IS TRUE' END)
+    CASE WHEN groups IS NULL THEN 'SELECT DISTINCT ON (c.key, c.tag) c.* FROM cindex_internal.changes AS c WHERE c.feed = $1 ORDER BY c.key, c.tag, c.number DESC'
+      -- A key stands for one tag at a time, and deletions are logged first, so its last event tells all. Only one database index has this order.
+      ELSE 'SELECT c.* FROM unnest($9) AS wanted (key), LATERAL (SELECT * FROM cindex_internal.changes AS c WHERE (c.key, c.feed) <= (wanted.key, $1) '
+        'ORDER BY c.key DESC, c.feed DESC, c.number DESC LIMIT 1) AS c WHERE (c.key, c.feed) = (wanted.key, $1)' END)
   USING f.name, f.corrected, r.generation, r.public, coalesce(at."offset", 0), at.effective_at, f.named_by, groups,
     ARRAY(SELECT name || decode(lane, 'hex') FROM unnest(groups) AS name, unnest(ARRAY['00', '01']) AS lane);
   GET DIAGNOSTICS written = ROW_COUNT;
@@ -113,9 +114,10 @@ BEGIN
   PERFORM cindex_internal.lock_catalog(false);
   through := least(f.corrected - kept, (SELECT min(number) + 50000 FROM cindex_internal.changes WHERE feed = f.name AND number > f.compacted));
   DELETE FROM cindex_internal.changes WHERE ctid = ANY (ARRAY(
-    SELECT earlier.ctid FROM cindex_internal.changes AS c, LATERAL (
-      SELECT x.ctid FROM cindex_internal.changes AS x WHERE x.key = c.key AND (x.feed = f.name AND x.number < c.number AND NOT x.deleted) IS TRUE OFFSET 0) AS earlier
-    WHERE c.feed = f.name AND c.number > f.compacted AND c.number <= through));
+    SELECT earlier.ctid FROM (
+      SELECT key, max(number) AS number FROM cindex_internal.changes WHERE feed = f.name AND number > f.compacted AND number <= through GROUP BY key
+    ) AS c, LATERAL (
+      SELECT x.ctid FROM cindex_internal.changes AS x WHERE x.key = c.key AND (x.feed = f.name AND x.number < c.number AND NOT x.deleted) IS TRUE OFFSET 0) AS earlier));
   WITH gone AS (
     DELETE FROM cindex_internal.changes AS c WHERE c.feed = f.name AND c.deleted AND c.number <= through AND NOT EXISTS (
       SELECT FROM cindex_internal.current_holds AS h WHERE h.index_name = f.index_name AND (c.number > h.corrected OR c."offset" > h.through))

@@ -3,9 +3,10 @@
 WITH wanted AS NOT MATERIALIZED (
   SELECT * FROM cindex_internal.changes AS c
   WHERE c.feed = $1 AND c.number > $2 AND c.deleted = ANY ($5::boolean[]) AND (c.deleted OR c.document IS NOT NULL OR $8) AND c."offset" BETWEEN $6 AND $7
-    AND NOT ($8 AND EXISTS (
-      SELECT FROM cindex_internal.changes AS later
-      WHERE later.key = c.key AND (later.feed = c.feed AND later.number > c.number AND later.tag IS NOT DISTINCT FROM c.tag) IS TRUE))
+    AND NOT ($8 AND (
+      SELECT later.number FROM cindex_internal.changes AS later
+      WHERE (later.key, later.feed, later.number) > (c.key, c.feed, c.number) AND later.key <= c.key AND (later.feed = c.feed AND later.tag IS NOT DISTINCT FROM c.tag) IS TRUE
+      ORDER BY later.key, later.feed, later.number LIMIT 1) IS NOT NULL)
 )
 SELECT number, "offset", effective_at, deleted, whole, key, tag, document FROM (
   (SELECT * FROM wanted WHERE $3 AND (whole OR $8) ORDER BY number LIMIT $9)

@@ -3,7 +3,9 @@
 SELECT c.number > $3 AND c.number <= f.compacted OR (NOT p.deleted AND p.document IS NULL) IS TRUE, CASE WHEN NOT p.deleted THEN p.document END
 FROM cindex_internal.feeds AS f JOIN cindex_internal.changes AS c ON c.feed = f.name COLLATE "C" LEFT JOIN LATERAL (
   SELECT x.deleted, x.document FROM cindex_internal.changes AS x
-  WHERE x.key = c.key AND (x.feed = c.feed AND x.number < c.number AND CASE WHEN $4 THEN x.whole ELSE x.tag = c.tag END) IS TRUE ORDER BY x.number + 0 DESC LIMIT 1
+  -- This spelling leaves the planner only one way: back from the entry, through those of its key.
+  WHERE (x.key, x.feed, x.number) < (c.key, c.feed, c.number) AND x.key >= c.key AND (x.feed = c.feed AND CASE WHEN $4 THEN x.whole ELSE x.tag = c.tag END) IS TRUE
+  ORDER BY x.key DESC, x.feed DESC, x.number DESC LIMIT 1
 ) AS p ON true
 WHERE f.name = $1 AND c.number = ANY ($2)
 ORDER BY c.number
