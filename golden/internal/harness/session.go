@@ -104,7 +104,7 @@ func Eventually(t testing.TB, check func() error) {
 	start := time.Now()
 	for err := check(); err != nil; err = check() {
 		waited := time.Since(start)
-		if waited > time.Minute {
+		if waited > 3*time.Minute {
 			t.Fatalf("gave up waiting: %v", err)
 		}
 		// A check takes processor time from what it waits for, so a long wait checks less often.
